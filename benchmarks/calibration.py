@@ -16,7 +16,7 @@ from tabulate import tabulate
 
 from mlplr import AutoRanker, DeepLabelRanker, load_dataset
 from mlplr.datasets.catalogue import GROUPS
-from mlplr.rankers.pairs import outcomes
+from mlplr.rankers.base.pairs import outcomes
 
 METHODS = {"deep": DeepLabelRanker, "auto": AutoRanker}
 MEASURES = ("ECE", "Brier", "base rate")

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mlplr.rankers.folds import seeded
+from mlplr.rankers.base.folds import seeded
 from mlplr.rankers.methods import METHODS, load_estimator
 from mlplr.rankings import scores_to_ranks
 

@@ -16,7 +16,8 @@ MAY_IMPORT = {
     "predictions": BASE | {"rankers"},
     "experiments": BASE | {"metrics", "datasets", "rankers", "results"},
     "analysis": BASE | {"results"},
-    "report": BASE | {"results", "analysis"},
+    "report": BASE | {"results", "analysis", "datasets"},
+    "paper": BASE | {"results", "analysis", "report", "datasets", "experiments"},
 }
 MODULES = [
     path.relative_to(PACKAGE)
@@ -46,7 +47,7 @@ def test_imports_point_one_way():
     ("module", "heavy"),
     [
         ("mlplr.cli", {"numpy", "pandas", "numba", "sklearn", "matplotlib"}),
-        ("mlplr.report.paper", {"numba", "sklearn", "matplotlib"}),
+        ("mlplr.paper.tables", {"numba", "sklearn", "matplotlib"}),
     ],
 )
 def test_start_up_spares_the_heavy_libraries(module, heavy):

@@ -8,11 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES
-from mlplr.analysis.scores import Scores, by_repeat
+from mlplr.analysis.scores import Scores
 from mlplr.results import method_name, split_method_name
-
-PAPER_EPOCHS = 5
 
 
 @dataclass(frozen=True)
@@ -66,14 +63,3 @@ def _parsed(text: str) -> dict[str, Any]:
         return dict(json.loads(text))
     except (ValueError, TypeError):
         return {}
-
-
-def epoch_curves(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """For each of the paper's approaches, its tau on one dataset as epochs x repeats."""
-    taus = pd.DataFrame({i: scores.table.mean() for i, scores in by_repeat(results).items()})
-    curves: dict[str, dict[int, pd.Series]] = {approach: {} for approach in APPROACHES}
-    for method, row in taus.dropna(how="all").iterrows():
-        base, settings = split_method_name(method)
-        if base in curves and set(settings) <= {"epochs"}:
-            curves[base][settings.get("epochs", PAPER_EPOCHS)] = row
-    return {base: pd.DataFrame(rows).T.sort_index() for base, rows in curves.items() if rows}

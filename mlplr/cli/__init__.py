@@ -12,12 +12,21 @@ import sys
 import click
 
 from mlplr import __version__
-from mlplr.cli.inspect import inspect
-from mlplr.cli.listing import datasets, methods
-from mlplr.cli.model import predict, train
-from mlplr.cli.paper import check_claims, reproduce_figure1, reproduce_table2, reproduce_table3
-from mlplr.cli.run import run, study
-from mlplr.cli.stats import report, stats
+from mlplr.cli.commands.datasets import datasets
+from mlplr.cli.commands.inspect import inspect
+from mlplr.cli.commands.methods import methods
+from mlplr.cli.commands.predict import predict
+from mlplr.cli.commands.report import report
+from mlplr.cli.commands.reproduce import (
+    check_claims,
+    reproduce_figure1,
+    reproduce_table2,
+    reproduce_table3,
+)
+from mlplr.cli.commands.run import run
+from mlplr.cli.commands.stats import stats
+from mlplr.cli.commands.study import study
+from mlplr.cli.commands.train import train
 from mlplr.errors import InputError
 
 

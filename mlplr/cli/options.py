@@ -93,6 +93,35 @@ setting_options = gathered(
 )
 
 
+def dataset_option(required: bool) -> Decorator:
+    return click.option(
+        "--dataset",
+        "datasets",
+        multiple=True,
+        required=required,
+        metavar="NAME|FILE",
+        help="Repeat it or use commas. 'paper' is the paper's 16, and 'yeast' the 5 yeast sets.",
+    )
+
+
+def method_option(required: bool) -> Decorator:
+    return click.option(
+        "--approach",
+        "--method",
+        "methods",
+        multiple=True,
+        required=required,
+        metavar="NAME",
+        help="A name from 'mlplr methods', 'CA(epochs=50)' or package.module:Class. Repeat it or "
+        "use commas.",
+    )
+
+
+drop_option = click.option(
+    "--drop-labels", type=float, metavar="P", help="Drop each training label with probability P."
+)
+
+
 def metric_option(default: str | None = "tau") -> Decorator:
     return click.option(
         "--metric",

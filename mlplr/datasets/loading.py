@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, GROUPS
+from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.datasets.dataset import Dataset
-from mlplr.datasets.download import DataFolder
-from mlplr.datasets.options import ReadOptions
-from mlplr.datasets.reading import read_dataset
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.reading import read_dataset
 from mlplr.errors import InputError, listing, match_name
 from mlplr.files import from_home
 
@@ -42,7 +42,7 @@ def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> 
         return _load_file(from_home(source), options)
     name = match_name(source, CATALOGUE, "dataset")
     if name in BUILT_IN:  # Even if its file is there: results never depend on what was downloaded.
-        from mlplr.datasets.builtin import rebuild
+        from mlplr.datasets.catalogue.builtin import rebuild
 
         return rebuild(name)
     return replace(read_dataset(folder.fetch(CATALOGUE[name]), ReadOptions()), name=name)

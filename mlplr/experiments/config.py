@@ -14,7 +14,7 @@ import pandas as pd
 
 from mlplr.datasets import Dataset
 from mlplr.datasets.catalogue import CATALOGUE
-from mlplr.datasets.download import DataFolder
+from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.datasets.loading import expand_groups, is_path, load
 from mlplr.errors import InputError, match_name
 from mlplr.experiments.method import Method

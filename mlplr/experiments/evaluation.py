@@ -15,7 +15,7 @@ from mlplr.errors import InputError
 from mlplr.experiments.method import Method
 from mlplr.experiments.splits import Split
 from mlplr.metrics import measure
-from mlplr.rankers.folds import predict_folds
+from mlplr.rankers.base.folds import predict_folds
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Outcome, Task, evaluate
-from mlplr.rankers.folds import trains_folds_together
+from mlplr.rankers.base.folds import trains_folds_together
 
 _LOG = logging.getLogger("mlplr")
 

@@ -11,7 +11,7 @@ from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Task
 from mlplr.experiments.method import Method
 from mlplr.experiments.splits import Split
-from mlplr.rankers.folds import trains_folds_together
+from mlplr.rankers.base.folds import trains_folds_together
 from mlplr.results import KEY, Ledger
 
 

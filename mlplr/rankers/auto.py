@@ -7,12 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr.arrays import Floats
-from mlplr.rankers.blending import BlendedRanker, Candidate, Rows
-from mlplr.rankers.deep import LINEAR_MODELS, NETWORKS, network_candidate, network_odds
-from mlplr.rankers.forest import forest_odds, grow_forest, least_leaf
-from mlplr.rankers.losses import LOSSES
+from mlplr.rankers.blend import BlendedRanker, Candidate, Rows
+from mlplr.rankers.network.losses import LOSSES
+from mlplr.rankers.network.recipes import LINEAR_MODELS, NETWORKS, network_candidate, network_odds
 from mlplr.rankers.pairwise import fit_regressions, regression_odds
 from mlplr.rankers.parameters import Rule, one_of
+from mlplr.rankers.trees.votes import forest_odds, grow_forest, least_leaf
 
 ODDS = {"network": network_odds, "forest": forest_odds, "regressions": regression_odds}
 NETWORK_COPIES = 4

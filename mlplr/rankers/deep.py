@@ -1,41 +1,23 @@
 """A blend of multilayer perceptrons that chooses its own regularisation and encoding."""
 
-from functools import partial
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlplr.arrays import Attributes, Floats
 from mlplr.errors import InputError
-from mlplr.rankers import network
-from mlplr.rankers.blending import BlendedRanker, Candidate, Rows
-from mlplr.rankers.encoding import ENCODINGS, encode, learn_encoding
-from mlplr.rankers.losses import LOSSES
-from mlplr.rankers.pairs import leads
-from mlplr.rankers.parameters import Rule, between, either, one_of, whole
-from mlplr.rankings import mean_positions
-
-
-class Recipe(NamedTuple):
-    """One kind of network."""
-
-    hidden: tuple[int, ...]
-    encoding: str
-    penalty: float
-
-    def __str__(self) -> str:
-        shape = f"network {'x'.join(map(str, self.hidden))}" if self.hidden else "linear model"
-        return f"{shape}, {self.encoding}, penalty {self.penalty:g}"
-
-
-NETWORKS = (
-    Recipe((64, 64), "squares", 0.2),
-    Recipe((64, 64), "squares", 3),
-    Recipe((64, 64), "bins", 0.5),
-    Recipe((64, 64), "plain", 1),
+from mlplr.rankers.blend import BlendedRanker, Candidate, Rows
+from mlplr.rankers.network.encoding import ENCODINGS
+from mlplr.rankers.network.losses import LOSSES
+from mlplr.rankers.network.recipes import (
+    LINEAR_MODELS,
+    NETWORKS,
+    Recipe,
+    network_candidate,
+    network_odds,
 )
-LINEAR_MODELS = (Recipe((), "plain", 0.001), Recipe((), "plain", 0.5), Recipe((), "plain", 10))
+from mlplr.rankers.parameters import Rule, between, either, one_of, whole
 
 AUTO = one_of("auto")
 WIDTHS = Rule(
@@ -104,59 +86,6 @@ class DeepLabelRanker(BlendedRanker):
             fixed["hidden"] = tuple(int(width) for width in np.ravel(self.hidden) if width)
             recipes = NETWORKS if fixed["hidden"] else LINEAR_MODELS
         return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
-
-
-def network_candidate(
-    recipe: Recipe, copies: int, loss: str, steps: int | None = None
-) -> Candidate:
-    """A recipe as an entry in the race. Linear models all come out alike, so one is enough."""
-    fit = partial(_fit_network, recipe, loss, steps)
-    return Candidate(str(recipe), fit, copies if recipe.hidden else 1)
-
-
-def network_odds(model: dict[str, Any], X: Floats) -> Floats:
-    """The log-odds of each pair, up to a factor."""
-    return leads(network.outputs(model["parameters"], model["sizes"], encode(model["encoding"], X)))
-
-
-def _fit_network(
-    recipe: Recipe, loss: str, steps: int | None, rows: Rows, rng: np.random.Generator
-) -> dict[str, Any]:
-    count, labels = rows.y.shape
-    encoding = learn_encoding(recipe.encoding, rows.X)
-    inputs = encode(encoding, rows.X)
-    sizes = np.array([inputs.shape[1], *recipe.hidden, labels])
-    parameters = network.initial_parameters(sizes, rng)
-    rate, batch = _rate_and_batch(recipe, count)
-    network.train(
-        parameters,
-        sizes,
-        inputs,
-        mean_positions(rows.y).astype(np.float32),
-        rows.weights,
-        loss=LOSSES[loss],
-        penalty=recipe.penalty / count,  # A fixed prior, which more rows outweigh.
-        decay=0.1 if recipe.hidden else 0.0,
-        rate=rate,
-        steps=steps or _steps(recipe, count),
-        batch=batch,
-        rng=rng,
-    )
-    return {"kind": "network", "encoding": encoding, "sizes": sizes, "parameters": parameters}
-
-
-def _rate_and_batch(recipe: Recipe, rows: int) -> tuple[float, int]:
-    large = rows >= 3000
-    if not recipe.hidden and recipe.penalty < 0.1:
-        # Exactly linear rankings need huge, precise weights: long steps on a quiet gradient.
-        return (1.0, 512) if large else (0.3, 64)
-    return 0.015 if recipe.hidden else 0.08, 128 if large else 64
-
-
-def _steps(recipe: Recipe, rows: int) -> int:
-    """Few rows need many epochs and many rows few. A weakly penalised network settles last."""
-    pace = 50 if recipe.hidden and recipe.penalty < 0.5 else 25
-    return int(max(min(pace * rows**0.5, 4000), rows / 16, 100))
 
 
 def _check_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from mlplr.arrays import Floats, Ints
 from mlplr.metrics import kendall_tau
 from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.consensus import MOST_RECOUNTS, consensus_votes, orders_a_pair
+from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes, orders_a_pair
 from mlplr.rankers.parameters import Rule, either, one_of, whole
 from mlplr.rankings import mean_positions, strict_positions
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.pairs import expected_wins, in_blocks, outcomes
+from mlplr.rankers.base.pairs import expected_wins, in_blocks, outcomes
 from mlplr.rankers.parameters import POSITIVE, Rule
 
 # Newton's method needs few steps, but each costs the square of the number of attributes.

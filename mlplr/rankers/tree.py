@@ -12,7 +12,7 @@ import numpy as np
 from mlplr.arrays import Floats, Ints, Mask
 from mlplr.compiled import kernel
 from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.consensus import MOST_RECOUNTS, consensus_votes
+from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
 from mlplr.rankers.parameters import Rule, either, one_of, whole
 from mlplr.rankings import mean_positions
 

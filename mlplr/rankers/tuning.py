@@ -11,7 +11,7 @@ from mlplr.arrays import Attributes, Floats
 from mlplr.errors import match_name
 from mlplr.metrics import kendall_tau
 from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.folds import predict_folds, seeded
+from mlplr.rankers.base.folds import predict_folds, seeded
 from mlplr.rankers.foreign import able_to_read
 from mlplr.rankers.parameters import Rule, check_parameters, whole
 

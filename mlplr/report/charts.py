@@ -10,7 +10,7 @@ import pandas as pd
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.sweeps import Sweep
 from mlplr.report.canvas import look
-from mlplr.report.wording import counted, metric_name
+from mlplr.report.wording import metric_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,7 +24,7 @@ def draw_boxplot(figure: Figure, scores: Scores) -> None:
     upright = longest * len(methods) <= 60
     size = (6, 3.2) if upright else (5 + 0.08 * longest, 0.8 + 0.28 * len(methods))
     figure.set_size_inches(size)
-    _boxes(figure.subplots(), scores, upright)
+    draw_boxes(figure.subplots(), scores, upright)
 
 
 def draw_scatter(figure: Figure, pairs: pd.DataFrame) -> None:
@@ -43,20 +43,6 @@ def draw_scatter(figure: Figure, pairs: pd.DataFrame) -> None:
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-def draw_figure1(figure: Figure, scores: Scores, curves: dict[str, pd.DataFrame]) -> None:
-    figure.set_size_inches(8, 3.2)
-    left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
-    _boxes(left, scores, upright=True)
-    left.set_title(f"(a) Over {counted(len(scores.complete), 'dataset')}")
-    for series, (approach, curve) in enumerate(curves.items()):
-        low, high = curve.quantile([0.25, 0.75], axis=1).to_numpy()
-        right.fill_between(curve.index, low, high, color=look(series)["color"], alpha=0.18, lw=0)
-        right.plot(curve.mean(axis=1), label=approach, linewidth=1.2, **look(series))
-    right.set(title="(b) On iris: mean and middle half of the repeats", ylabel="Kendall tau")
-    _parameter_axis(right, "epochs", sorted({n for curve in curves.values() for n in curve.index}))
-    right.legend(loc="upper left", bbox_to_anchor=(1, 1))
-
-
 def draw_sweep(figure: Figure, sweep: Sweep, metric: str) -> None:
     """The first parameter runs across, the second has a line for each value, the rest panels."""
     across, *others = sweep.parameters
@@ -73,7 +59,7 @@ def draw_sweep(figure: Figure, sweep: Sweep, metric: str) -> None:
             style = look(series.index(value))
             [handles[value]] = axes.plot(line[across], line["mean"], linewidth=1.2, **style)
         axes.set_title(", ".join(map(_setting, panel_by, key)))
-        _parameter_axis(axes, across, sorted(sweep.points[across].unique()))
+        set_parameter_axis(axes, across, sorted(sweep.points[across].unique()))
     for axes in grid[::columns]:
         axes.set_ylabel(f"mean {metric_name(metric)}")
     for axes in grid[len(panels) :]:
@@ -86,7 +72,7 @@ def _setting(name: str, value: Any) -> str:
     return str(value) if name == "method" else f"{name} = {value:g}"
 
 
-def _parameter_axis(axes: Axes, name: str, values: list[float]) -> None:
+def set_parameter_axis(axes: Axes, name: str, values: list[float]) -> None:
     from matplotlib.ticker import LogLocator
 
     if values and values[0] > 0 and values[-1] >= 10 * values[0]:
@@ -100,7 +86,7 @@ def _parameter_axis(axes: Axes, name: str, values: list[float]) -> None:
     axes.grid()
 
 
-def _boxes(axes: Axes, scores: Scores, upright: bool) -> None:
+def draw_boxes(axes: Axes, scores: Scores, upright: bool) -> None:
     """Over the complete datasets, so that all boxes describe the same ones."""
     table = scores.table.dropna()
     axes.boxplot(

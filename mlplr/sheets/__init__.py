@@ -1,4 +1,4 @@
-"""Tables as people save them: from a CSV, TSV or spreadsheet file to cells, and on to numbers.
+"""Tables as people save them: from a text file, ARFF or a spreadsheet to cells, and on to numbers.
 
 sheet = read_sheet(path)
 sheet.names                 # the columns' names
@@ -8,6 +8,7 @@ sheet.place(row=4, column=1)  # "scores.csv, line 6, column 'A'", to start a mes
 """
 
 from mlplr.sheets.cells import is_missing
-from mlplr.sheets.sheet import Sheet, read_sheet
+from mlplr.sheets.opening import read_sheet
+from mlplr.sheets.sheet import Sheet
 
 __all__ = ["Sheet", "is_missing", "read_sheet"]

@@ -17,21 +17,30 @@ from numpy.typing import NDArray
 
 from mlplr.arrays import Floats, Ints
 from mlplr.errors import InputError, listing
-from mlplr.files import SPREADSHEETS
 from mlplr.sheets import cells
 from mlplr.sheets.header import Counts, find_counts, find_start, has_subheader
 from mlplr.sheets.records import (
     ROW_END,
     Records,
-    read_lines,
-    read_spreadsheet,
-    split_lines,
 )
 
 MOST_COLUMNS = 10_000
 # Before 3.1, pandas needs this argument to get a number's last digit right. Later, it warns.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+
+
+@dataclass
+class Declared:
+    """What a file says of its columns, by their indices."""
+
+    text: set[int] = field(default_factory=set)
+    numeric: set[int] = field(default_factory=set)
+    rankings: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> set[int]:
+        return {*self.text, *self.numeric, *self.rankings}
 
 
 @dataclass(eq=False)
@@ -43,6 +52,7 @@ class Sheet:
     has_header: bool = True
     decimal: str | None = None  # "point" or "comma"; None finds it from the numbers
     counts: Counts | None = None  # what a first line such as 150,4,3 promises
+    declared: Declared = field(default_factory=Declared)
     _distinct: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -177,22 +187,6 @@ class Sheet:
                 **_EXACT_DIGITS,
             )
         return {column: values.to_numpy() for column, values in frame.items()}
-
-
-def read_sheet(
-    path: Path,
-    *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    header: bool | None = None,
-) -> Sheet:
-    """The table in a text file, or in a sheet of a spreadsheet. What is None is found out."""
-    if path.suffix.lower() in SPREADSHEETS:
-        records = read_spreadsheet(path, sheet, cells.DECIMAL_MARKS[decimal or "point"])
-    else:
-        records = split_lines(path, read_lines(path, encoding))
-    return find_table(records, decimal, header)
 
 
 def find_table(records: Records, decimal: str | None, header: bool | None) -> Sheet:

@@ -4,7 +4,7 @@ from frames import table_of
 
 from mlplr.analysis.published import collections, counterparts, distance, published
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.subgroups import discover
+from mlplr.paper.subgroups import discover
 
 
 def test_the_files_agree_with_each_other():

@@ -1,7 +1,7 @@
 from frames import results_of, table_of
 
 from mlplr.analysis.scores import score_results
-from mlplr.analysis.sweeps import epoch_curves, find_sweeps
+from mlplr.analysis.sweeps import find_sweeps
 
 
 def sweeps_of(text):
@@ -27,10 +27,3 @@ def test_rates_of_dropped_labels_are_a_sweep():
 
 def test_one_value_is_no_sweep():
     assert sweeps_of("dataset,CA(epochs=9),LA,odd(name\nx,1,2,3") == []
-
-
-def test_plain_names_have_the_papers_epochs():
-    table = table_of("dataset,CA(epochs=50),CA,CA(epochs=1),CA(hidden=9),constant\niris,3,2,1,0,0")
-    [(name, curve)] = epoch_curves(results_of(table, repeats=2)).items()
-    assert (name, curve.to_dict("list")) == ("CA", {0: [1, 2, 3], 1: [1, 2, 3]})
-    assert list(curve.index) == [1, 5, 50]

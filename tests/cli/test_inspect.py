@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 from click.testing import CliRunner
 
-from mlplr.cli.inspect import inspect
-from mlplr.cli.reading import reading_options, sheet_options
-from mlplr.datasets.options import ReadOptions
+from mlplr.cli.commands.inspect import inspect
+from mlplr.cli.reading_options import reading_options, sheet_options
+from mlplr.datasets.table.options import ReadOptions
 
 REACTIONS = str(Path(__file__).parents[2] / "data" / "reactions.csv")
 

@@ -10,7 +10,8 @@ from click.testing import CliRunner
 from frames import UNANIMOUS, results_of, table_of
 
 from mlplr.analysis.published import published
-from mlplr.cli.stats import report, stats
+from mlplr.cli.commands.report import report
+from mlplr.cli.commands.stats import stats
 from mlplr.errors import InputError
 from mlplr.files import csv_text
 

@@ -8,7 +8,7 @@ import pytest
 
 from mlplr import InputError
 from mlplr.datasets.catalogue import Entry
-from mlplr.datasets.download import DataFolder, Unavailable
+from mlplr.datasets.catalogue.download import DataFolder, Unavailable
 
 CONTENT = b"0.5,a>b\n" * 500
 ENTRY = Entry("toy", "paper", "toy.csv", 500, 1, 2, hashlib.sha256(CONTENT).hexdigest(), [])

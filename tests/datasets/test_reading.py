@@ -9,9 +9,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_equal
 from synthetic import rankings
 
-from mlplr.datasets.new_rows import read_attributes
-from mlplr.datasets.options import ReadOptions
-from mlplr.datasets.reading import read_dataset
+from mlplr.datasets.table.new_rows import read_attributes
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.reading import read_dataset
 from mlplr.errors import InputError
 from mlplr.files import csv_text
 from mlplr.notation import write_rankings
@@ -355,7 +355,9 @@ def test_the_example_tables_are_what_their_script_makes(tmp_path):
 
 
 def test_reading_imports_no_heavy_library():
-    code = "import sys, mlplr.datasets.reading; print({'numba', 'sklearn'} & set(sys.modules))"
+    code = (
+        "import sys, mlplr.datasets.table.reading; print({'numba', 'sklearn'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

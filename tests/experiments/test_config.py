@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from mlplr import InputError, run_study
-from mlplr.datasets.download import DataFolder
+from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.experiments.config import read_config
 
 CONFIGS = sorted(Path(__file__).parents[2].glob("configs/*.toml"))

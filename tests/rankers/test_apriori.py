@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.rankers import apriori, rule_mining
-from mlplr.rankers.apriori import AprioriRanker
-from mlplr.rankers.consensus import orders_a_pair
-from mlplr.rankers.discretization import minimum_entropy_cuts
+from mlplr.rankers import apriori
+from mlplr.rankers.apriori import AprioriRanker, mining
+from mlplr.rankers.base.consensus import orders_a_pair
+from mlplr.rankers.base.discretization import minimum_entropy_cuts
 from mlplr.rankings import borda_votes, strict_positions
 
 
@@ -89,7 +89,7 @@ def test_without_a_supported_rule_the_consensus_predicts():
 
 
 def test_a_bounded_search_follows_the_attributes_that_matter(monkeypatch):
-    monkeypatch.setattr(rule_mining, "SETS_PER_LENGTH", 2)
+    monkeypatch.setattr(mining, "SETS_PER_LENGTH", 2)
     monkeypatch.setattr(apriori, "MOST_ROWS", 400)
     X = np.random.default_rng(0).integers(2, size=(600, 30)).astype(float)
     y = strict_positions(X[:, [11, 11, 23, 23]] * [1, 0, 1, 0] + [2, 2.5, 0, 0.5])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.rankers.consensus import MOST_RECOUNTS, completed, consensus_votes, orders_a_pair
+from mlplr.rankers.base.consensus import MOST_RECOUNTS, completed, consensus_votes, orders_a_pair
 from mlplr.rankings import borda_votes, mean_positions
 
 

@@ -4,7 +4,7 @@ from synthetic import rankings
 
 from mlplr.errors import InputError
 from mlplr.rankers.deep import DeepLabelRanker
-from mlplr.rankers.losses import LOSSES
+from mlplr.rankers.network.losses import LOSSES
 
 
 def quick(**parameters):

@@ -6,8 +6,9 @@ from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 from synthetic import rankings
 
-from mlplr.rankers import forest
-from mlplr.rankers.forest import ForestRanker, forest_odds, grow_forest
+from mlplr.rankers.forest import ForestRanker
+from mlplr.rankers.trees import votes
+from mlplr.rankers.trees.votes import forest_odds, grow_forest
 
 
 def wins_and_meetings(y, a, b):
@@ -18,7 +19,7 @@ def wins_and_meetings(y, a, b):
 @pytest.mark.parametrize("leaf_size", [1, 6])
 def test_exported_tree_votes_like_the_rows_of_scikit_learns_leaf(monkeypatch, leaf_size):
     oracle = DecisionTreeRegressor(min_samples_leaf=leaf_size, random_state=0)
-    monkeypatch.setattr(forest, "ExtraTreeRegressor", lambda **settings: oracle)
+    monkeypatch.setattr(votes, "ExtraTreeRegressor", lambda **settings: oracle)
     X, y = rankings(80, ties=True, gaps=0.3)
     new = np.vstack([X[:10], rankings(20, seed=1)[0]])
     grown = grow_forest(
@@ -30,7 +31,7 @@ def test_exported_tree_votes_like_the_rows_of_scikit_learns_leaf(monkeypatch, le
             wins, meetings = wins_and_meetings(y, *pair)
             prior = (wins + 1) / (meetings + 2)
             wins, meetings = np.divide(wins_and_meetings(mates, *pair), len(mates))
-            expected = (wins + forest.PRIOR_SHARE * prior) / (meetings + forest.PRIOR_SHARE)
+            expected = (wins + votes.PRIOR_SHARE * prior) / (meetings + votes.PRIOR_SHARE)
             assert chance == pytest.approx(expected, abs=1e-6)
 
 
@@ -46,7 +47,7 @@ def test_overlapping_partial_rankings_are_pieced_together():
 
 
 def test_trees_of_a_large_dataset_see_a_sample(monkeypatch):
-    monkeypatch.setattr(forest, "MOST_ROWS_PER_TREE", 100)
+    monkeypatch.setattr(votes, "MOST_ROWS_PER_TREE", 100)
     X, y = rankings(600)
     ranker = ForestRanker(trees=30, random_state=0).fit(X[:500], y[:500])
     assert len(ranker.forest_["kinds"]) <= 30 * 100

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.rankers.losses import LOSSES
+from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankings import mean_positions
 
 

@@ -4,8 +4,8 @@ import pytest
 from synthetic import rankings
 
 from mlplr import InputError, MLPLabelRanker
-from mlplr.rankers import mlp_training
-from mlplr.rankers.mlp_kernel import APPROACHES, MIXES
+from mlplr.rankers.mlp import training
+from mlplr.rankers.mlp.kernel import APPROACHES, MIXES
 
 each_approach = pytest.mark.parametrize("approach", APPROACHES)
 
@@ -47,9 +47,9 @@ def test_top_weights_match_their_rule(approach):
 def test_equal_values_are_ordered_by_index(approach):
     X, y = rankings(1, 2, 5)
     hidden, output = np.full((3, 3), 0.5), np.full((5, 4), 0.25)
-    start = mlp_training.Start(-1, np.zeros(2), np.ones(2), hidden, output)
-    rows = mlp_training.shared_rows(X, y, np.zeros(1), 0.0)
-    [ours] = mlp_training.train(rows, [start], approach=approach, mix="product", rate=0.2, epochs=1)
+    start = training.Start(-1, np.zeros(2), np.ones(2), hidden, output)
+    rows = training.shared_rows(X, y, np.zeros(1), 0.0)
+    [ours] = training.train(rows, [start], approach=approach, mix="product", rate=0.2, epochs=1)
     oracles.learn_row(hidden, output, X[0], y[0], approach, 0.2, "product", 0.0)
     assert np.ptp(output) > 0
     np.testing.assert_allclose(ours.output_weights, output, atol=1e-5)
@@ -94,7 +94,7 @@ def test_sorted_rows_are_shuffled_by_default():
 def test_the_sorting_network_sorts(size):
     values = np.random.default_rng(size).integers(size, size=(size, 200))
     expected = np.sort(values, axis=0)
-    for low, high in mlp_training.sorting_network(size):
+    for low, high in training.sorting_network(size):
         values[[low, high]] = np.sort(values[[low, high]], axis=0)
     assert np.array_equal(values, expected)
 

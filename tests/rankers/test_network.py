@@ -2,11 +2,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from mlplr.rankers.training.encoding import MOST_RAMPS, encode, learn_encoding
 from sklearn.linear_model import LogisticRegression
 from synthetic import rankings
 
-from mlplr.rankers import losses, network
-from mlplr.rankers.encoding import MOST_RAMPS, encode, learn_encoding
+from mlplr.rankers.network import losses, training
 
 SHAPES = [[4, 3], [4, 5, 3], [4, 6, 5, 3], [1, 1, 2]]
 
@@ -25,14 +25,14 @@ def literal_outputs(parameters, sizes, X):
 
 def random_network(sizes):
     rng = np.random.default_rng(0)
-    count = len(network.initial_parameters(np.array(sizes), rng))
+    count = len(training.initial_parameters(np.array(sizes), rng))
     return rng.normal(size=count), np.array(sizes), rng.normal(size=(7, sizes[0]))
 
 
 @pytest.mark.parametrize("sizes", SHAPES)
 def test_outputs_match_the_formula(sizes):
     arguments = random_network(sizes)
-    np.testing.assert_allclose(network.outputs(*arguments), literal_outputs(*arguments))
+    np.testing.assert_allclose(training.outputs(*arguments), literal_outputs(*arguments))
 
 
 @pytest.mark.parametrize("sizes", SHAPES)
@@ -48,8 +48,8 @@ def test_backward_matches_finite_differences(sizes):
     parameters, X, signal = (each.astype(np.float32) for each in (parameters, X, signal))
     hidden = np.empty(len(X) * sizes[1:-1].sum(), np.float32)
     gradient = np.full_like(parameters, np.nan)
-    network.forward(parameters, sizes, X, hidden)
-    network.backward(parameters, sizes, X, hidden, signal, gradient)
+    training.forward(parameters, sizes, X, hidden)
+    training.backward(parameters, sizes, X, hidden, signal, gradient)
     np.testing.assert_allclose(gradient, expected, atol=1e-4)
 
 
@@ -57,13 +57,13 @@ def test_two_labels_without_a_hidden_layer_are_logistic_regression():
     X, y = rankings(100, labels=2, noise=2)
     rng, sizes = np.random.default_rng(0), np.array([4, 2])
     weights = rng.uniform(size=100)
-    parameters = network.initial_parameters(sizes, rng)
+    parameters = training.initial_parameters(sizes, rng)
     data = X.astype(np.float32), y.astype(np.float32), weights
     settings = {"penalty": 0.1, "decay": 0.0, "rate": 0.05, "steps": 2000, "batch": 100}
-    network.train(parameters, sizes, *data, loss=losses.pairwise, rng=rng, **settings)
+    training.train(parameters, sizes, *data, loss=losses.pairwise, rng=rng, **settings)
     # Each label carries half of the difference, which halves the penalty on it.
     oracle = LogisticRegression(tol=1e-8).fit(X, y[:, 0] == 1, 2 * weights / (0.1 * weights.sum()))
-    lead = network.outputs(parameters, sizes, X) @ [1, -1]
+    lead = training.outputs(parameters, sizes, X) @ [1, -1]
     np.testing.assert_allclose(lead, oracle.decision_function(X), atol=0.01)
 
 

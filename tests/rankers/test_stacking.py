@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from mlplr.rankers import pairs
-from mlplr.rankers.stacking import first_scale, first_scores, pair_scale, stack
+from mlplr.rankers.base import pairs
+from mlplr.rankers.blend.stacking import first_scale, first_scores, pair_scale, stack
 from mlplr.rankings import scores_to_ranks, strict_positions
 
 ONES = np.ones(4000)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.rankers.consensus import MOST_RECOUNTS, consensus_votes
+from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
 from mlplr.rankers.tree import LEAF, TreeRanker
 from mlplr.rankings import mean_positions
 

@@ -1,0 +1,84 @@
+"""`mlplr study`: any methods on any datasets, from a file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlplr.cli import options
+from mlplr.cli.output import check_output, format_option, show
+from mlplr.cli.progress import checked_metric, compute
+from mlplr.files import csv_text, protect_inputs, replacing
+
+if TYPE_CHECKING:
+    from mlplr.experiments.study import Study
+    from mlplr.report.document import Document
+
+
+@click.command(epilog="Example: mlplr study configs/table2.toml --repeats 3 --dry-run")
+@click.argument("config", type=options.FILE)
+@options.dataset_option(required=False)
+@options.method_option(required=False)
+@click.option("--tune/--no-tune", default=None, help="Search for parameters in each training fold.")
+@options.drop_option
+@options.protocol_options()
+@options.runner_options(out="results.csv")
+@click.option("--dry-run", is_flag=True, help="List the work that remains, and do none of it.")
+@click.option("--export-folds", type=options.FILE, help="Only write each row's fold to this CSV.")
+@options.metric_option(default=None)
+@format_option
+@options.source_options
+def study(
+    config: Path,
+    datasets: tuple[str, ...],
+    methods: tuple[str, ...],
+    protocol: dict[str, Any],
+    runner: dict[str, Any],
+    dry_run: bool,
+    export_folds: Path | None,
+    format: str,
+    source: dict[str, Any],
+    **keys: Any,
+) -> None:
+    """Run the study that a TOML file describes. Flags beat the file."""
+    from mlplr.datasets.catalogue.download import DataFolder
+    from mlplr.experiments.config import read_config
+    from mlplr.report.summary import run_summary
+
+    overwrite = runner.pop("overwrite", False)
+    keys["datasets"] = options.comma_list(datasets) or None
+    keys["methods"] = options.comma_list(methods) or None
+    plan = read_config(config, keys | protocol | runner, DataFolder(**source))
+    out = plan.out or Path("results.csv")
+    protect_inputs(out, plan.inputs)
+    if dry_run:
+        show(_remaining(plan.study, out, overwrite), format)
+    elif export_folds:
+        check_output(export_folds, plan.inputs)
+        with replacing(export_folds) as stream:
+            stream.write(csv_text(plan.study.fold_table()).encode())
+        click.echo(f"Wrote {export_folds}.", err=True)
+    else:
+        metric = checked_metric(plan.metric, plan.study)
+        workers = {"jobs": plan.jobs, "scheduler": plan.scheduler}
+        results = compute(plan.study, out=out, overwrite=overwrite, **workers)
+        show(run_summary(results, metric), format)
+        click.echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
+
+
+def _remaining(study: "Study", out: Path, overwrite: bool) -> "Document":
+    from collections import Counter
+
+    from mlplr.report.document import Document, Table
+    from mlplr.results import Ledger
+
+    tasks = study.remaining(Ledger(out, overwrite=overwrite))
+    fits = Counter((task.dataset, task.method.name) for task in tasks for _ in task.folds)
+    total = len(study.datasets) * len(study.methods) * study.repeats * study.folds
+    rows = [(*cell, count) for cell, count in fits.items()]
+    document = Document(data={"remaining": fits.total(), "total": total})
+    document.add(
+        Table("Work that remains", ["dataset", "method", "folds"], rows, keys=2) if rows else None,
+        f"{fits.total()} of {total} rows remain to be computed for {out}.",
+    )
+    return document

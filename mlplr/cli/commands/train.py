@@ -1,0 +1,86 @@
+"""`mlplr train`: from a user's table to a model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlplr.cli import options
+from mlplr.cli.output import check_output, format_option, show
+from mlplr.cli.progress import summary_beside_constant
+from mlplr.cli.reading_options import reading_options
+from mlplr.errors import InputError
+
+if TYPE_CHECKING:
+    from mlplr.report.document import Document
+
+
+@click.command(
+    epilog='Example: mlplr train --dataset data/reactions.csv --id substrate --scores "yield *" '
+    "--best high --out reactions.mlplr"
+)
+@click.option("--dataset", "name", required=True, metavar="NAME|FILE", help="What to learn from.")
+@click.option(
+    "--method",
+    "--approach",
+    "method",
+    default="auto",
+    metavar="NAME",
+    help="A name from 'mlplr methods'.  [default: auto]",
+)
+@click.option("--out", type=options.FILE, required=True, help="The model file to write.")
+@options.setting_options
+@options.protocol_options()
+@options.gathered("runner", options.WORKER_FLAGS)
+@options.metric_option()
+@format_option
+@options.source_options
+@reading_options
+def train(
+    name: str,
+    method: str,
+    out: Path,
+    settings: dict[str, Any],
+    protocol: dict[str, Any],
+    runner: dict[str, Any],
+    metric: str,
+    format: str,
+    source: dict[str, Any],
+    reading: dict[str, Any],
+) -> None:
+    """Cross-validate a method, then train and save a model."""
+    from mlplr.datasets.catalogue.download import DataFolder
+    from mlplr.datasets.loading import load_all
+    from mlplr.experiments.method import parse_methods
+    from mlplr.experiments.study import Study
+    from mlplr.models import save_model
+    from mlplr.rankers.base.folds import seeded
+
+    check_output(out, [name])
+    if out.suffix.lower() in (".csv", ".tsv", ".txt", ".arff", ".xarff"):
+        raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
+    if ":" in method:
+        raise InputError(f"{method} cannot be saved as plain data: choose from 'mlplr methods'")
+    [chosen] = parse_methods([method], options.method_settings(settings))
+    if chosen.drop_labels:
+        raise InputError("a model to keep learns from every label: leave out drop_labels")
+    [dataset] = load_all([name], reading, DataFolder(**source))
+    study = Study([dataset], [chosen], **protocol)
+    document = summary_beside_constant(study, metric, **runner)
+    model = seeded(chosen.estimator(), study.seed).fit(*dataset.frames())
+    save_model(model, out)
+    _tell_choices(model, document)
+    document.add(f"Trained {chosen.name} on all {len(dataset.y)} rows, and saved it as {out}.")
+    show(document, format)
+
+
+def _tell_choices(model: Any, document: "Document") -> None:
+    from mlplr.report.document import Table
+
+    if chosen := getattr(model, "best_params_", None):
+        document.add(f"Tuning chose {', '.join(f'{k}={v}' for k, v in chosen.items())}.")
+        document.data["best_params"] = chosen
+    weights = getattr(getattr(model, "best_ranker_", model), "weights_", None)
+    if isinstance(weights, dict):
+        document.add(Table("What the model blends", ["member", "weight"], list(weights.items())))
+        document.data["weights"] = weights

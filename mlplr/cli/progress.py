@@ -1,0 +1,73 @@
+"""Running a study in front of a person: a progress bar, failures, and the summary."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mlplr.errors import InputError, match_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mlplr.experiments.study import Study
+    from mlplr.report.document import Document
+
+
+def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
+    """The study's rows. If a method failed, the command still finishes, but exits with 1."""
+    from tqdm import tqdm
+
+    from mlplr.experiments.runner import complete
+
+    # Other people's rankers may print.
+    with (
+        tqdm(unit="task", disable=None, leave=False, delay=0.5) as bar,
+        redirect_stdout(sys.stderr),
+    ):
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        results, failures = complete(study, progress=progress, **runner)
+    for failure in failures:
+        click.echo(f"Error: {failure}", err=True)
+    context = click.get_current_context()
+    if results.empty:
+        context.exit(1)
+    context.meta["failed"] = context.meta.get("failed") or bool(failures)
+    return results
+
+
+def checked_metric(metric: str, study: "Study") -> str:
+    """Refuse a metric before the work, not after it."""
+    from mlplr.results import METRICS
+
+    metric = match_name(metric, METRICS, "metric")
+    for dataset in study.datasets.values():
+        if metric == "regret" and dataset.scores is None:
+            raise InputError(
+                f"regret needs scores, but {dataset.name} has rankings: use --metric top1"
+            )
+    return metric
+
+
+def summary_beside_constant(study: "Study", metric: str, **runner: Any) -> "Document":
+    """The constant ranking is computed for comparison only, and stays out of the results file."""
+    import pandas as pd
+
+    from mlplr.experiments.method import Method
+    from mlplr.experiments.study import Study
+    from mlplr.report.summary import run_summary
+
+    metric = checked_metric(metric, study)
+    results = compute(study, **runner)
+    shares = dict.fromkeys(method.drop_labels for method in study.methods.values())
+    constants = [Method.parse("constant", {"drop_labels": share}) for share in shares]
+    if extra := [method for method in constants if method.name not in study.methods]:
+        protocol = {"folds": study.folds, "repeats": study.repeats, "seed": study.seed}
+        baseline = compute(Study(study.datasets.values(), extra, **protocol), jobs=1)
+        results = pd.concat([results, baseline], ignore_index=True)
+    return run_summary(results, metric)

@@ -1,0 +1,56 @@
+"""The flags that say how to read a user's file. `ReadOptions` checks their values."""
+
+from typing import Any
+
+import click
+
+from mlplr.cli.options import Flags, gathered
+
+
+def _columns(text: str) -> dict[str, Any]:
+    """A repeated flag adds to its comma list."""
+    joined = {"multiple": True, "callback": lambda _, __, lists: ",".join(lists) if lists else None}
+    return {"metavar": "COLUMNS", "help": text, **joined}
+
+
+def _choice(first: str, second: str, text: str) -> dict[str, Any]:
+    return {"type": click.Choice([first, second], case_sensitive=False), "help": text}
+
+
+_TARGET_FLAGS: Flags = {
+    "--ranking": {"metavar": "COLUMN", "help": "The column of rankings, written as a>b=c."},
+    "--ranks": _columns(
+        "The columns of positions, one for each label. COLUMNS is a comma list of names, globs "
+        "and numbers, such as 5-7 or last:3."
+    ),
+    "--scores": _columns("The columns of scores, one for each label. Needs --best."),
+    "--best": _choice("high", "low", "Which scores rank first."),
+    "--label-column": {
+        "metavar": "COLUMN",
+        "help": "In a table with a row for each id and label, the column that names the label.",
+    },
+    "--labels": {"metavar": "NAMES", "help": "All the labels, in order. Any other is refused."},
+    "--orderings/--no-orderings": {"help": "The --ranks columns list labels, from best to worst."},
+    "--unlisted": _choice(
+        "last", "unobserved", "What a label that a row leaves out is: last, for top-k lists."
+    ),
+    "--letters/--no-letters": {"help": "Tied one-letter labels are run together, as in a>bc."},
+    "--ignore": _columns("Columns to leave out."),
+    "--keep": _columns("Attributes that look like ids or like copies of the target."),
+    "--text": _columns("Attributes that are categories, even if they look like numbers."),
+}
+_SHEET_FLAGS: Flags = {
+    "--id": {"metavar": "COLUMN", "help": "The column that names each row."},
+    "--header/--no-header": {"help": "Whether the first row holds the columns' names."},
+}
+_FILE_FLAGS: Flags = {
+    "--sheet": {"metavar": "NAME", "help": "The sheet of a spreadsheet.  [default: the first]"},
+    "--encoding": {"metavar": "NAME", "help": "Such as cp1252 or utf-16.  [default: UTF-8]"},
+    "--decimal": _choice("point", "comma", "The decimal mark, which settles what 1,234 means."),
+}
+
+reading_options = gathered("reading", _TARGET_FLAGS | _SHEET_FLAGS | _FILE_FLAGS)
+# Only the flags that apply to a file without a target.
+sheet_options = gathered("reading", _SHEET_FLAGS | _FILE_FLAGS)
+# Only those that apply to a table of scores.
+file_options = gathered("reading", _FILE_FLAGS)

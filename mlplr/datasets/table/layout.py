@@ -1,0 +1,137 @@
+"""Which columns hold the target: as the options say, or as the file itself does."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mlplr.datasets.table.columns import select, select_one
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.errors import InputError, listing
+from mlplr.sheets import Sheet, is_missing
+
+Coding = Literal["ranking", "positions", "ordering", "scores"]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns whose roles are settled before their values are read."""
+
+    coding: Coding
+    target: list[int]
+    label: int | None  # in a long table, the column that names each row's label
+    id: int | None
+    ignored: list[int]
+    kept: list[int]
+    text: list[int]
+
+    def others(self, sheet: Sheet) -> list[int]:
+        """The columns that may be attributes."""
+        taken = {*self.target, self.label, self.id, *self.ignored}
+        return [column for column in range(len(sheet.names)) if column not in taken]
+
+
+def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
+    ranking = select_one(sheet, options.ranking, "--ranking")
+    label = select_one(sheet, options.label_column, "--label-column")
+    taken = {column for column in (ranking, label) if column is not None}
+    if (id_column := select_one(sheet, options.id, "--id", taken)) is not None:
+        taken.add(id_column)
+    kept = select(sheet, options.keep, "--keep", taken)
+    ignored = select(sheet, options.ignore, "--ignore", {*taken, *kept})
+    taken.update(kept, ignored)
+    coding: Coding
+    if ranking is not None:
+        coding, target = "ranking", [ranking]
+    elif options.scores:
+        coding, target = "scores", select(sheet, options.scores, "--scores", taken)
+    elif options.ranks:
+        coding, target = "positions", select(sheet, options.ranks, "--ranks", taken)
+    else:
+        free = [column for column in range(len(sheet.names)) if column not in taken]
+        coding, target = _self_described(sheet, free)
+    if options.orderings:
+        if coding != "positions":
+            raise InputError(f"{sheet.path}: name the columns of the orderings with --ranks")
+        coding = "ordering"
+    if coding != "ranking":
+        _check_width(sheet, target, is_long=label is not None)
+    text = select(sheet, options.text, "--text", {*target, *ignored})
+    return Layout(coding, target, label, id_column, ignored, kept, text)
+
+
+def holds_rankings(sheet: Sheet, column: int) -> bool:
+    """Whether a column has mostly cells such as a>b. Neither >100 nor a reaction's A>>B is one."""
+    if sheet.is_plain(column):
+        return False
+    words = [word for word in sheet.distinct(column)[1][:100] if not is_missing(word)]
+    rankings = [word for word in words if re.search(r"[^>]>[^>]", word) and "<" not in word]
+    names = {name.strip() for word in rankings for name in re.split("[>=]", word)}
+    # A list of the top labels may have just one.
+    fitting = {*rankings, *names.intersection(words)}
+    return bool(rankings) and 2 * len(fitting) > len(words)
+
+
+def _self_described(sheet: Sheet, free: list[int]) -> tuple[Coding, list[int]]:
+    called = [column for column in free if sheet.names[column].casefold() == "ranking"]
+    rankings = (
+        [column for column in free if column in sheet.declared.rankings]
+        or [column for column in called if not sheet.is_numeric(column)]
+        or [column for column in free if holds_rankings(sheet, column)]
+    )
+    if len(rankings) > 1:
+        names = listing(repr(sheet.names[column]) for column in rankings)
+        raise InputError(f"{sheet.path} has rankings in {names}: choose one with --ranking")
+    if rankings:
+        return "ranking", rankings
+    if sheet.counts:
+        return "positions", [column for column in free if column >= sheet.counts.attributes]
+    kebi = [column for column in free if re.fullmatch(r"[Ll] ?\d+", sheet.names[column])]
+    if len(kebi) > 1:
+        return "positions", kebi
+    raise InputError(f"{sheet.path} has no column of rankings such as a>b>c: {_advice(sheet)}")
+
+
+def _advice(sheet: Sheet) -> str:
+    """The flags that name a target, filled in where the file suggests how."""
+    if count := _trailing_positions(sheet):
+        return (
+            f"if its last {count} columns are each label's position, pass --ranks last:{count}; "
+            "if they list the labels from best to worst, add --orderings; for scores use --scores"
+        )
+    stems = Counter(word[0] for name in sheet.names if (word := re.match(r"\w+?[ _]", name)))
+    stem, count = stems.most_common(1)[0] if stems else ("", 0)
+    columns = f'"{stem}*"' if count > 2 else "COLUMNS"
+    if count > 2 and not sheet.is_numeric([n.startswith(stem) for n in sheet.names].index(True)):
+        return (
+            f"if {columns} list the labels from best to worst, pass --ranks {columns} --orderings"
+        )
+    return (
+        f"name the target with --scores {columns} --best high|low, --ranks COLUMNS or --ranking "
+        "COLUMN, and add --label-column COLUMN if each label has a row of its own"
+    )
+
+
+def _trailing_positions(sheet: Sheet) -> int:
+    """How many of the last columns hold 1 to k in every row, or 0 if none do."""
+    last: list[list[str]] = []
+    for column in reversed(range(len(sheet.names))):
+        if not all(cell.isdecimal() for cell in sheet.head(column)):
+            break
+        last.append(sheet.head(column))
+        ordered = np.sort(np.array(last, dtype=float), axis=0)
+        if len(last) > 1 and (ordered[0] <= 1).all() and (np.diff(ordered, axis=0) == 1).all():
+            return len(last)
+    return 0
+
+
+def _check_width(sheet: Sheet, target: list[int], *, is_long: bool) -> None:
+    if is_long and len(target) != 1:
+        raise InputError(f"{sheet.path}: with --label-column, name just one column of values")
+    if not is_long and len(target) < 2:
+        raise InputError(
+            f"{sheet.path}: one column is one label, and a ranking needs two: name a column for "
+            "each label, or add --label-column COLUMN if each label has a row of its own"
+        )

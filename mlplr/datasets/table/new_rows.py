@@ -1,0 +1,85 @@
+"""The rows that a trained model is asked about: its attributes, found by name."""
+
+import logging
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from mlplr.datasets.table.attributes import read_words
+from mlplr.datasets.table.columns import hint, named, select_one
+from mlplr.datasets.table.long import Groups
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.errors import InputError, listing
+from mlplr.sheets import Sheet
+
+
+def read_attributes(
+    path: Path,
+    feature_names: list[str],
+    text_features: list[str],
+    id_name: str | None,
+    options: ReadOptions,
+) -> pd.DataFrame:
+    """The columns `feature_names`, indexed by the ids if the file has them."""
+    sheet = options.open(path)
+    columns = _find_features(sheet, feature_names)
+    sheet.load_text([columns[feature_names.index(name)] for name in text_features])
+    values = {
+        name: read_words(sheet, column) if name in text_features else sheet.numbers(column)
+        for name, column in zip(feature_names, columns, strict=True)
+    }
+    id_column = select_one(sheet, options.id, "--id") if options.id else _find_id(sheet, id_name)
+    if id_column is None or (id_column in columns and not options.id):
+        return pd.DataFrame(values, index=pd.RangeIndex(len(sheet)))
+    ids = sheet.text(id_column).tolist()
+    if groups := _long_table(sheet, id_column, columns):
+        collapsed = {name: groups.collapse(cells) for name, cells in values.items()}
+        if all(differing is None for _, differing in collapsed.values()):
+            values, ids = {name: cells for name, (cells, _) in collapsed.items()}, groups.ids
+            message = "%s is a long table: its %d rows are read as one for each of %d ids"
+            logging.getLogger(__name__).info(message, path, len(sheet), len(ids))
+    return pd.DataFrame(values, index=pd.Index(ids, name=sheet.names[id_column] or "id"))
+
+
+def _find_features(sheet: Sheet, names: list[str]) -> list[int]:
+    columns = [named(sheet, name) for name in names]
+    were_unnamed = all(re.fullmatch(r"A\d+", name) for name in names)
+    if not sheet.has_header and were_unnamed and len(sheet.names) == len(names):
+        return list(range(len(names)))
+    # Two attributes that differ only in letter case must not both find the same column.
+    missing = [
+        name
+        for name, column in zip(names, columns, strict=True)
+        if column is None or (sheet.names[column] != name and columns.count(column) > 1)
+    ]
+    if missing:
+        raise InputError(
+            f"{sheet.path} lacks columns that the model needs, {listing(map(repr, missing))}: "
+            f"add or rename them; {hint(sheet, missing[0])}"
+        )
+    if not sheet.has_header:
+        message = "%s has no header, so its columns must stand where they did in training"
+        logging.getLogger(__name__).info(message, sheet.path)
+    return [column for column in columns if column is not None]
+
+
+def _find_id(sheet: Sheet, name: str | None) -> int | None:
+    """An index that was saved without a name goes by "id"."""
+    column = named(sheet, name) if name else None
+    return 0 if column is None and name == "id" and not sheet.names[0] else column
+
+
+def _long_table(sheet: Sheet, id_column: int, features: list[int]) -> Groups | None:
+    """The rows of each id, if ids recur and a further column tells their rows apart by label."""
+    codes, ids = sheet.distinct(id_column)
+    if "" in ids or len(sheet) < 1.5 * len(ids):
+        return None
+    others = set(range(len(sheet.names))) - {id_column, *features}
+    sheet.load_text(others)
+    for column in others:
+        labels, names = sheet.distinct(column)
+        is_once_each = pd.Index(codes * len(names) + labels).is_unique
+        if is_once_each and (len(names) < len(sheet) or len(ids) == 1):
+            return Groups(id_column, codes, ids)
+    return None

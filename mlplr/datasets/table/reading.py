@@ -1,0 +1,170 @@
+"""From a user's file to a Dataset."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlplr.arrays import Attributes
+from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.table.attributes import (
+    identifies_rows,
+    read_categories,
+    read_numbers,
+    read_words,
+)
+from mlplr.datasets.table.columns import fold, items
+from mlplr.datasets.table.layout import Layout, find_layout, holds_rankings
+from mlplr.datasets.table.leaks import find_leaks
+from mlplr.datasets.table.long import Groups, find_group_column
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.targets import read_target
+from mlplr.errors import InputError, listing
+from mlplr.sheets import Sheet
+
+MOST_ATTRIBUTES = 5_000
+_IDENTIFIES, _REPEATS, _RANKS = "identifies rows", "repeats the target", "holds rankings"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A dataset, and the name and role of each of its file's columns."""
+
+    dataset: Dataset
+    roles: list[tuple[str, str]]
+
+
+def read_dataset(path: Path, options: ReadOptions) -> Dataset:
+    return understand(path, options).dataset
+
+
+def understand(path: Path, options: ReadOptions) -> Reading:
+    sheet = options.open(path)
+    layout = find_layout(sheet, options)
+    columns = layout.others(sheet)
+    _check_width(sheet, columns)
+    id_column, left_out = _sort_out(sheet, layout)
+    groups = None if layout.label is None or id_column is None else Groups.of(sheet, id_column)
+    labels = items(options.labels) or sheet.declared.rankings.get(layout.target[0], [])
+    target = read_target(sheet, layout, groups, labels, options)
+    sheet.load_text({*layout.text, *sheet.declared.text})
+    values = {
+        column: _attribute(sheet, column, layout, groups)
+        for column in columns
+        if column != id_column and column not in left_out
+    }
+    leaks = find_leaks(dict(enumerate(sheet.names)), values, target) - set(layout.kept)
+    left_out |= dict.fromkeys(sorted(leaks), _REPEATS)
+    attributes = {sheet.names[column]: values[column] for column in values if column not in leaks}
+    _report(sheet, left_out)
+    _warn_of_siblings(sheet, layout, set(values) - leaks - set(layout.kept))
+    if not attributes:
+        raise InputError(
+            f"{path} has no attributes beside its target: add columns that describe each row, or "
+            "name one that was left out with --keep"
+        )
+    dataset = Dataset(
+        name=path.stem,
+        X=_table(attributes),
+        y=target.y,
+        feature_names=list(attributes),
+        label_names=target.label_names,
+        scores=target.scores,
+        id_name=None if id_column is None else sheet.names[id_column] or "id",
+        ids=None if id_column is None else groups.ids if groups else _ids(sheet, id_column),
+    )
+    roles = {
+        **{c: "text attribute" if v.dtype == object else "attribute" for c, v in values.items()},
+        **{column: f"left out: {reason}" for column, reason in left_out.items()},
+        **dict.fromkeys(layout.ignored, "ignored"),
+        **dict.fromkeys(layout.target, f"target: {layout.coding}"),
+    }
+    rest = {id_column: "id", layout.label: "target: label"}
+    return Reading(dataset, [(name, rest.get(c) or roles[c]) for c, name in enumerate(sheet.names)])
+
+
+def _check_width(sheet: Sheet, columns: list[int]) -> None:
+    if len(columns) > MOST_ATTRIBUTES:
+        raise InputError(
+            f"{sheet.path} has {len(columns):,} attributes, and the limit is {MOST_ATTRIBUTES:,}: "
+            "leave some out with --ignore"
+        )
+
+
+def _sort_out(sheet: Sheet, layout: Layout) -> tuple[int | None, dict[int, str]]:
+    """The id column, and the other columns that are no attributes, each with the reason."""
+    free = [column for column in layout.others(sheet) if column not in layout.kept + layout.text]
+    left_out = {c: _RANKS for c in free if c in sheet.declared.rankings or holds_rankings(sheet, c)}
+    ids = [c for c in free if c not in left_out and identifies_rows(sheet, c)]
+    left_out |= dict.fromkeys(ids, _IDENTIFIES)
+    if layout.id is not None:
+        id_column: int | None = layout.id
+    elif layout.label is not None:
+        id_column = find_group_column(sheet, free)
+    else:
+        id_column = min(ids, key=lambda column: not sheet.names[column], default=None)
+    if layout.id is None and id_column is not None:
+        left_out.pop(id_column, None)
+        message = "%s is taken as the id: --id names another, and --keep makes it an attribute"
+        logging.getLogger(__name__).info(message, sheet.place(column=id_column))
+    return id_column, left_out
+
+
+def _attribute(sheet: Sheet, column: int, layout: Layout, groups: Groups | None) -> NDArray[Any]:
+    if not sheet.names[column]:
+        raise InputError(
+            f"{sheet.place(column=column)} has values but no name: name it, or pass "
+            f"--ignore {column + 1}"
+        )
+    if column in layout.text or column in sheet.declared.text:
+        values = read_words(sheet, column)
+    elif column in sheet.declared.numeric or sheet.is_numeric(column):
+        values = read_numbers(sheet, column)
+    else:
+        values = read_categories(sheet, column)
+    if groups is None:
+        return values
+    shared, row = groups.collapse(values)
+    if row is not None:
+        raise InputError(
+            f"{sheet.place(row, column)} differs from the other rows of "
+            f"{groups.ids[groups.codes[row]]!r}, but an id has one value of each attribute: "
+            "correct it, pass the column to --ignore, or name the right column with --id"
+        )
+    return shared
+
+
+def _ids(sheet: Sheet, column: int) -> list[str]:
+    ids = sheet.text(column)
+    if (again := pd.Index(ids, dtype=object).duplicated() & (ids != "")).any():
+        row = int(again.argmax())
+        message = "%s: the id %r recurs; its rows may fall into both training and test folds"
+        logging.getLogger(__name__).warning(message, sheet.place(row, column), ids[row])
+    return list(ids)
+
+
+def _report(sheet: Sheet, left_out: dict[int, str]) -> None:
+    for reason in dict.fromkeys(left_out.values()):
+        names = listing(sheet.names[c] or c + 1 for c in left_out if left_out[c] == reason)
+        message = "%s: not attributes, since each %s: %s (--keep overrules)"
+        logging.getLogger(__name__).warning(message, sheet.path, reason, names)
+
+
+def _warn_of_siblings(sheet: Sheet, layout: Layout, attributes: set[int]) -> None:
+    """Beside the targets `yield A` and `yield B`, `yield C` is hardly known in advance."""
+    stems = [fold(name).partition(" ")[0] for name in sheet.names]
+    shared = {stems[column] for column in layout.target}
+    siblings = [sheet.names[column] for column in sorted(attributes) if {stems[column]} == shared]
+    if siblings and len(layout.target) > 1:
+        message = "%s: named like the target, yet read as attributes: %s (see --ignore and --keep)"
+        logging.getLogger(__name__).warning(message, sheet.path, listing(siblings))
+
+
+def _table(attributes: dict[str, NDArray[Any]]) -> Attributes:
+    if any(values.dtype == object for values in attributes.values()):
+        return pd.DataFrame(attributes)
+    return np.column_stack(list(attributes.values()))

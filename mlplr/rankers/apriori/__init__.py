@@ -1,0 +1,92 @@
+"""EW and ME: APRIORI-LR (de Sa, Soares, Jorge, Azevedo and Costa 2011).
+
+The method's settings could not be checked against that paper: docs/rivals.md lists the choices.
+"""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlplr.arrays import Floats, Ints
+from mlplr.compiled import kernel
+from mlplr.rankers.apriori.mining import mine_rules
+from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.consensus import orders_a_pair
+from mlplr.rankers.base.discretization import equal_width_cuts, minimum_entropy_cuts
+from mlplr.rankers.parameters import Rule, between, one_of, whole
+from mlplr.rankings import borda_votes, mean_positions
+
+# At the default support, a rule still rests on 50 rows of a sample this large.
+MOST_ROWS = 50_000
+
+
+class AprioriRanker(LabelRanker):
+    """Association rules from binned attributes to rankings. The best rule that holds predicts.
+
+    `discretization` is "width", for `bins` bins of equal width, or "entropy", which finds its own
+    number. `min_support` is the share of the rows that must bear a rule out.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "discretization": one_of("width", "entropy"),
+        "bins": whole(2),
+        "min_support": between(0, 1),
+    }
+    search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_support": (0.001, 0.01, 0.03)}
+
+    def __init__(
+        self, *, discretization: str = "entropy", bins: int = 4, min_support: float = 0.001
+    ) -> None:
+        self.discretization = discretization
+        self.bins = bins
+        self.min_support = min_support
+
+    def _fit(self, X: Floats, y: Floats) -> None:
+        self.default_votes_ = borda_votes(y).mean(axis=0)
+        rows = np.flatnonzero(orders_a_pair(y))
+        if len(rows) > MOST_ROWS:
+            rows = np.random.RandomState(0).choice(rows, MOST_ROWS, replace=False)
+        if self.discretization == "width":
+            self.cuts_ = [equal_width_cuts(column, self.bins) for column in X.T]
+        else:
+            self.cuts_ = _entropy_cuts(X[rows], y[rows])
+        rules = mine_rules(self._binned(X[rows]), y[rows], self.min_support)
+        self.rule_attributes_, self.rule_bins_ = rules.attributes, rules.bins
+        self.rule_positions_ = rules.positions
+
+    def _scores(self, X: Floats) -> Floats:
+        rule = _first_that_holds(self._binned(X), self.rule_attributes_, self.rule_bins_)
+        scores = np.tile(self.default_votes_, (len(X), 1))
+        scores[rule >= 0] = scores.shape[1] + 1 - self.rule_positions_[rule[rule >= 0]]
+        return scores
+
+    def _binned(self, X: Floats) -> Ints:
+        binned = np.empty(X.shape, np.int32)
+        for attribute, cuts in enumerate(self.cuts_):
+            binned[:, attribute] = np.searchsorted(cuts, X[:, attribute])
+        return binned
+
+
+def _entropy_cuts(X: Floats, y: Floats) -> list[Floats]:
+    """Each distinct ranking is a class. If no attribute earns a cut that way, each top label is."""
+    positions = np.nan_to_num(mean_positions(y), nan=np.inf)
+    rankings = np.unique(positions, axis=0, return_inverse=True)[1].ravel()
+    cuts = [minimum_entropy_cuts(column, rankings) for column in X.T]
+    if any(map(len, cuts)):
+        return cuts
+    return [minimum_entropy_cuts(column, positions.argmin(axis=1)) for column in X.T]
+
+
+@kernel
+def _first_that_holds(binned: Ints, attributes: Ints, bins: Ints) -> Ints:
+    """Each row's first rule, or -1."""
+    first = np.full(len(binned), -1)
+    for row in range(len(binned)):
+        for rule in range(len(bins)):
+            for condition in range(bins.shape[1]):
+                if binned[row, attributes[rule, condition]] != bins[rule, condition]:
+                    break
+            else:
+                first[row] = rule
+                break
+    return first

@@ -1,0 +1,177 @@
+"""What `deep` and `auto` share: racing candidates on inner folds, and averaging the survivors."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import expit, softmax
+from threadpoolctl import threadpool_limits
+
+from mlplr.arrays import Attributes, Floats, Ints
+from mlplr.rankers.base import LabelRanker, generator
+from mlplr.rankers.base.pairs import in_blocks, log_odds, majority_scores, outcomes, square
+from mlplr.rankers.blend.stacking import first_scale, first_scores, pair_scale, stack
+
+FOLDS = 5
+ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
+MOST_HELD_OUT_ROWS = 4000
+MOST_HELD_OUT_PAIRS = 2**21
+# Once this many rows are in, a candidate without weight leaves if its error is this far behind.
+ROWS_BEFORE_DROPPING = 60
+HOPELESS = 1.1
+
+
+class Rows(NamedTuple):
+    X: Floats
+    y: Floats
+    weights: Floats
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.X[rows], self.y[rows], self.weights[rows])
+
+
+@dataclass
+class Candidate:
+    """A way to fit a model, which is plain data, and its record in the race."""
+
+    name: str
+    fit: Callable[[Rows, np.random.Generator], dict[str, Any]]
+    # How many models it would fit to all rows if it had all the weight.
+    copies: int
+    models: list[dict[str, Any]] = field(default_factory=list)
+    odds: list[Floats] = field(default_factory=list)
+    scale: float = 1.0
+    weight: float = 0.0
+
+    def probabilities(self) -> Floats:
+        """Of the pairs of every row held out so far, calibrated."""
+        calibrated: Floats = expit(self.scale * np.concatenate(self.odds))
+        return calibrated
+
+
+class BlendedRanker(LabelRanker):
+    """A weighted average of calibrated models' probabilities that one label precedes another.
+
+    After fitting, `weights_` maps a description of each chosen member to its weight.
+    """
+
+    random_state: Any
+
+    @abstractmethod
+    def _candidates(self, rows: Rows) -> list[Candidate]:
+        """What may be blended."""
+
+    @abstractmethod
+    def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
+        """The log-odds that one fitted model gives each pair."""
+
+    def predict_pairwise_proba(self, X: Attributes) -> Floats:
+        """`[i, a, b]` is the probability that label a precedes label b in row i.
+
+        A tie counts half, so `[i, a, b]` and `[i, b, a]` sum to 1, and the diagonal is 1/2.
+        """
+        return self._from_odds(lambda odds, k: expit(square(odds, k)), self._prepared(X))
+
+    def predict_first_proba(self, X: Attributes) -> Floats:
+        """`[i, a]` is the probability that label a is first in row i. Each row sums to 1."""
+        return self._from_odds(
+            lambda odds, k: softmax(self.first_scale_ * first_scores(square(odds, k)), axis=1),
+            self._prepared(X),
+        )
+
+    def _scores(self, X: Floats) -> Floats:
+        return self._from_odds(majority_scores, X)
+
+    def _fit(self, X: Floats, y: Floats) -> None:
+        self._fit_rows(Rows(X, y, np.ones(len(X))))
+
+    def _fit_rows(self, rows: Rows) -> None:
+        rng = generator(self.random_state)
+        rows = _informative(rows)
+        with threadpool_limits(1):
+            chosen = self._race(self._candidates(rows), rows, rng)
+            self.members_ = [_member(candidate, rows, rng) for candidate in chosen]
+        self.weights_ = {candidate.name: candidate.weight for candidate in chosen}
+
+    def _race(
+        self, field: list[Candidate], rows: Rows, rng: np.random.Generator
+    ) -> list[Candidate]:
+        """The candidates that earn a weight, heaviest first. Calibrates their blend as well."""
+        self.pair_scale_ = self.first_scale_ = 1.0
+        if len(rows.y) < FOLDS:  # Too few to judge by.
+            for candidate in field:
+                candidate.weight = 1 / len(field)
+            return field
+        seen = np.empty(0, np.intp)
+        for held_out in _folds(rows.y, rng):
+            training = rows.take(np.delete(np.arange(len(rows.y)), held_out))
+            for candidate in field:
+                candidate.models.append(candidate.fit(training, rng))
+                candidate.odds.append(self._model_odds(candidate.models[-1], rows.X[held_out]))
+            seen = np.append(seen, held_out)
+            field = _survivors(field, rows.take(seen))
+        _, y, weights = rows.take(seen)
+        odds = log_odds(np.sum([each.weight * each.probabilities() for each in field], axis=0))
+        self.pair_scale_ = pair_scale(odds, outcomes(y), weights)
+        self.first_scale_ = first_scale(self.pair_scale_ * odds, y, weights)
+        return sorted((each for each in field if each.weight), key=lambda each: -each.weight)
+
+    def _from_odds(self, convert: Callable[[Floats, int], Floats], X: Floats) -> Floats:
+        labels = len(self.label_names_)
+        return in_blocks(lambda block: convert(self._odds(block), labels), X, labels)
+
+    def _odds(self, X: Floats) -> Floats:
+        probability = sum(
+            share * expit(member["scale"] * self._model_odds(model, X))
+            for member in self.members_
+            for model, share in zip(member["models"], member["shares"], strict=True)
+        )
+        return self.pair_scale_ * log_odds(np.asarray(probability))
+
+
+def _informative(rows: Rows) -> Rows:
+    """The rows that have weight and compare two labels, their weights averaging 1."""
+    useful = np.flatnonzero((np.isfinite(rows.y).sum(axis=1) > 1) & (rows.weights > 0))
+    if not len(useful):  # One empty row trains every kind of model to indifference.
+        return Rows(rows.X[:1], np.full_like(rows.y[:1], np.nan), np.ones(1))
+    X, y, weights = rows.take(useful)
+    return Rows(X, y, weights / weights.mean())
+
+
+def _folds(y: Floats, rng: np.random.Generator) -> Iterator[Ints]:
+    """The rows to hold out in turn: all of a small dataset, and one sample of a large one."""
+    most = min(MOST_HELD_OUT_ROWS, 1 + MOST_HELD_OUT_PAIRS // math.comb(y.shape[1], 2))
+    held_out = 0
+    for fold in np.array_split(rng.permutation(len(y)), FOLDS):
+        yield fold[:most]
+        held_out += len(fold)
+        if held_out >= min(ENOUGH_HELD_OUT_ROWS, most):
+            return
+
+
+def _survivors(field: list[Candidate], held_out: Rows) -> list[Candidate]:
+    """Calibrate and weigh the candidates, and keep those that may yet matter."""
+    won = outcomes(held_out.y)
+    for candidate in field:
+        candidate.scale = pair_scale(np.concatenate(candidate.odds), won, held_out.weights)
+    shares, errors = stack([each.probabilities() for each in field], won, held_out.weights)
+    for candidate, share in zip(field, shares, strict=True):
+        candidate.weight = float(share)
+    stays = (shares > 0) | (errors <= HOPELESS * errors.min()) | (len(won) < ROWS_BEFORE_DROPPING)
+    return [candidate for candidate, stay in zip(field, stays, strict=True) if stay]
+
+
+def _member(candidate: Candidate, rows: Rows, rng: np.random.Generator) -> dict[str, Any]:
+    """Fresh models of all rows. The inner folds' models are paid for, so they vote too, by half."""
+    fresh = [
+        candidate.fit(rows, rng) for _ in range(math.ceil(candidate.weight * candidate.copies))
+    ]
+    votes = np.repeat([1, 0.5], [len(fresh), len(candidate.models)])
+    return {
+        "models": fresh + candidate.models,
+        "shares": candidate.weight * votes / votes.sum(),
+        "scale": candidate.scale,
+    }
