@@ -13,38 +13,61 @@ from numpy.typing import ArrayLike
 from mlplr.arrays import Floats
 from mlplr.compiled import kernel
 from mlplr.errors import InputError
+from mlplr.metric_table import METRICS
 from mlplr.rankings import check_rankings
 
 _TAU, _TAU_X, _SPEARMAN, _WEIGHTED_TAU, _PLACE_OF_BEST = range(5)
 
 
 def kendall_tau(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Mean Kendall tau-b: 1 for the same order, -1 for its reverse."""
-    return _mean(_checked_agreement(y_true, y_pred)[_TAU])
+    """Mean Kendall tau-b: 1 for the same order, -1 for its reverse.
+
+    y_true, y_pred: positions, with a row for each ranking and a column for each label. 1 is best,
+        equal numbers are ties, and NaN in y_true is not observed. Two DataFrames are matched by
+        their labels' names.
+    """
+    return Judgement(y_true, y_pred).tau
 
 
 def tau_x(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Mean tau_x (Emond and Mason 2002), for which a tie in both rankings is an agreement."""
-    return _mean(_checked_agreement(y_true, y_pred)[_TAU_X])
+    """Mean tau_x (Emond and Mason 2002), for which a tie in both rankings is an agreement.
+
+    y_true, y_pred: the true and the predicted positions, as for `kendall_tau`.
+    """
+    return Judgement(y_true, y_pred).tau_x
 
 
 def spearman_rho(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Mean Spearman correlation."""
-    return _mean(_checked_agreement(y_true, y_pred)[_SPEARMAN])
+    """Mean Spearman correlation.
+
+    y_true, y_pred: the true and the predicted positions, as for `kendall_tau`.
+    """
+    return Judgement(y_true, y_pred).spearman
 
 
 def weighted_tau(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Mean top-weighted tau (Vigna 2015): a pair weighs 1/p + 1/q at true positions p and q."""
-    return _mean(_checked_agreement(y_true, y_pred)[_WEIGHTED_TAU])
+    """Mean top-weighted tau (Vigna 2015): a pair weighs 1/p + 1/q at true positions p and q.
+
+    y_true, y_pred: the true and the predicted positions, as for `kendall_tau`.
+    """
+    return Judgement(y_true, y_pred).weighted_tau
 
 
 def top_k_accuracy(y_true: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
-    """The share of rows in which a truly best label is among the first `k` predicted."""
-    return _within(_checked_agreement(y_true, y_pred)[_PLACE_OF_BEST], k)
+    """The share of rows in which a truly best label is among the first predicted.
+
+    y_true, y_pred: the true and the predicted positions, as for `kendall_tau`.
+    k: how many of the first labels count.
+    """
+    return Judgement(y_true, y_pred).top(k)
 
 
 def regret(scores: ArrayLike, y_pred: ArrayLike) -> float:
-    """Mean loss, in the units of the higher-is-better `scores`, from taking the top prediction."""
+    """Mean loss from taking the top prediction in place of the best label, in the scores' units.
+
+    scores: what each label scored in each row. Higher is better, and NaN is not observed.
+    y_pred: the predicted positions.
+    """
     gains = np.asarray(scores, dtype=np.float64)
     predicted = _check_prediction(y_pred, scores)
     observed = np.isfinite(gains)
@@ -53,28 +76,37 @@ def regret(scores: ArrayLike, y_pred: ArrayLike) -> float:
     return _mean(loss[observed.sum(axis=1) > 1])
 
 
+class Judgement:
+    """Predictions held against the truth, once for all metrics."""
+
+    def __init__(self, y_true: ArrayLike, y_pred: ArrayLike, scores: Floats | None = None) -> None:
+        truth = check_rankings(y_true, "y_true")
+        self._predicted, self._scores = _check_prediction(y_pred, y_true), scores
+        if (np.isnan(self._predicted) & ~np.isnan(truth)).any():
+            raise InputError("y_pred has NaN for a label that y_true ranks: predict every label")
+        rows = _agreement(truth, self._predicted)
+        self.tau, self.tau_x, self.spearman, self.weighted_tau = map(_mean, rows[:_PLACE_OF_BEST])
+        self.skipped = int(np.isnan(rows[_TAU]).sum())
+        self._places = rows[_PLACE_OF_BEST]
+
+    def top(self, k: int) -> float:
+        defined = np.count_nonzero(self._places > 0)
+        return np.count_nonzero(self._places <= k) / defined if defined else np.nan
+
+    def regret(self) -> float:
+        return np.nan if self._scores is None else regret(self._scores, self._predicted)
+
+
 def measure(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[str, float]:
     """Every metric under its name in the results file, and the rows that tau skipped."""
-    rows = _checked_agreement(y_true, y_pred)
-    return {
-        "tau": _mean(rows[_TAU]),
-        "tau_x": _mean(rows[_TAU_X]),
-        "spearman": _mean(rows[_SPEARMAN]),
-        "weighted_tau": _mean(rows[_WEIGHTED_TAU]),
-        **{f"top{k}": _within(rows[_PLACE_OF_BEST], k) for k in (1, 2, 3, 5)},
-        "regret": np.nan if scores is None else regret(scores, y_pred),
-        "skipped": int(np.isnan(rows[_TAU]).sum()),
-    }
+    judgement = Judgement(y_true, y_pred, scores)
+    figures = {name: metric.read(judgement) for name, metric in METRICS.items()}
+    return figures | {"skipped": judgement.skipped}
 
 
 def _mean(rows: Floats) -> float:
     defined = rows[~np.isnan(rows)]
     return float(defined.sum() / defined.size) if defined.size else np.nan
-
-
-def _within(places: Floats, k: int) -> float:
-    defined = np.count_nonzero(places > 0)
-    return np.count_nonzero(places <= k) / defined if defined else np.nan
 
 
 def _check_prediction(y_pred: Any, truth: Any) -> Floats:
@@ -86,14 +118,6 @@ def _check_prediction(y_pred: Any, truth: Any) -> Floats:
     if predicted.shape != (shape := np.shape(truth)):
         raise InputError(f"y_pred has shape {predicted.shape}, but the truth has shape {shape}")
     return predicted
-
-
-def _checked_agreement(y_true: ArrayLike, y_pred: ArrayLike) -> Floats:
-    truth = check_rankings(y_true, "y_true")
-    predicted = _check_prediction(y_pred, y_true)
-    if (np.isnan(predicted) & ~np.isnan(truth)).any():
-        raise InputError("y_pred has NaN for a label that y_true ranks: predict every label")
-    return _agreement(truth, predicted)
 
 
 @kernel

@@ -4,10 +4,8 @@ Rows are only ever appended, so a crash can damage the last line at most. That l
 when reading, and cut off by the next run.
 """
 
-import ast
 import io
 import json
-import keyword
 import logging
 import re
 from collections.abc import Iterator, Mapping
@@ -21,10 +19,9 @@ from filelock import FileLock, Timeout
 
 from mlplr.errors import InputError
 from mlplr.files import csv_lines, csv_text, replacing, unguard
+from mlplr.metric_table import METRICS
 
 KEY = ["dataset", "method", "repeat", "fold"]
-METRICS = ("tau", "tau_x", "spearman", "weighted_tau", "top1", "top2", "top3", "top5", "regret")
-LOSSES = ("regret",)
 COLUMNS: dict[str, type] = {
     **{"dataset": str, "method": str, "repeat": int, "fold": int},
     **dict.fromkeys(METRICS, float),
@@ -35,7 +32,6 @@ COLUMNS: dict[str, type] = {
 _HEADER = ",".join(COLUMNS)
 # The checksum comes last and has a fixed length, so it shows whether a row was written whole.
 _WHOLE_ROW = re.compile(rb",[0-9a-f]{16}\r?$")
-_WORDS = {"true": True, "false": False, "none": None}
 
 
 class Unsuitable(InputError):
@@ -44,47 +40,6 @@ class Unsuitable(InputError):
     def __init__(self, reason: str) -> None:
         super().__init__(f"{reason}: choose another --out, or pass --overwrite to replace it")
         self.reason = reason
-
-
-def method_name(base: str, settings: Mapping[str, Any]) -> str:
-    """The name of a method with changed settings, such as `CA(epochs=50,hidden=10)`."""
-    words = [f"{name}={_spell(value)}" for name, value in sorted(settings.items())]
-    return f"{base}({','.join(words)})" if words else base
-
-
-def split_method_name(name: str) -> tuple[str, dict[str, Any]]:
-    """Undo `method_name`. A name of any other form comes back whole, with no settings."""
-    base, bracket, rest = name.partition("(")
-    try:
-        call = ast.parse(f"method{bracket}{rest}", mode="eval").body
-        if isinstance(call, ast.Call) and call.keywords and not call.args:
-            return base.strip(), {str(word.arg): _value(word.value) for word in call.keywords}
-    except (SyntaxError, TypeError, ValueError):
-        pass
-    return name, {}
-
-
-def read_value(text: str) -> Any:
-    """A setting's value as it is written in a method's name. Anything else is taken as text."""
-    try:
-        return _value(ast.parse(text.strip(), mode="eval").body)
-    except (SyntaxError, TypeError, ValueError):
-        return text.strip()
-
-
-def _spell(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return f"[{','.join(map(_spell, value))}]"
-    is_bare = isinstance(value, str) and value.isidentifier() and not keyword.iskeyword(value)
-    return value if is_bare and value not in _WORDS else repr(value)
-
-
-def _value(node: ast.expr) -> Any:
-    if isinstance(node, ast.List | ast.Tuple):
-        return tuple(_value(item) for item in node.elts)
-    if isinstance(node, ast.Name):
-        return _WORDS.get(node.id, node.id)
-    return ast.literal_eval(node)
 
 
 def is_results_file(path: Path) -> bool:

@@ -5,8 +5,10 @@ import io
 import numpy as np
 import pandas as pd
 
-from mlplr.results import COLUMNS, METRICS
+from mlplr.metric_table import METRICS
+from mlplr.results import COLUMNS
 
+RANK_METRICS = [name for name, metric in METRICS.items() if not metric.needs_scores]
 # Every dataset orders these methods alike.
 UNANIMOUS = """dataset,A,B,C
 d1,0.90,0.80,0.70
@@ -32,7 +34,7 @@ def results_of(table, repeats=1, folds=2, noise=0.0):
     rows = [
         fixed
         | {"dataset": dataset, "method": method, "repeat": repeat, "fold": fold}
-        | dict.fromkeys(METRICS[:-1], score + shift + offset)
+        | dict.fromkeys(RANK_METRICS, score + shift + offset)
         for (dataset, method), score in table.stack().dropna().items()
         for repeat, shift in enumerate(rng.normal(0, noise, repeats))
         for fold, offset in enumerate(np.linspace(-0.01, 0.01, folds))

@@ -8,7 +8,17 @@ import pytest
 import mlplr
 
 PACKAGE = Path(mlplr.__file__).parent
-BASE = {"arrays", "compiled", "errors", "files", "notation", "rankings", "sheets"}
+BASE = {
+    "arrays",
+    "compiled",
+    "errors",
+    "files",
+    "method_names",
+    "metric_table",
+    "notation",
+    "rankings",
+    "sheets",
+}
 MAY_IMPORT = {
     **dict.fromkeys([*BASE, "metrics", "datasets", "results"], BASE),
     "rankers": BASE | {"metrics"},

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from mlplr import InputError, run_study
-from mlplr.results import Ledger, method_name, read_results, read_value, split_method_name
+from mlplr.method_names import method_name, read_value, split_method_name
+from mlplr.results import Ledger, read_results
 
 FIXTURE = Path(__file__).parent / "fixtures" / "results-1.csv"
 

@@ -14,7 +14,7 @@ from typing import Literal
 
 import pandas as pd
 
-from mlplr.results import split_method_name
+from mlplr.method_names import split_method_name
 
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
 BEST_APPROACHES = ["CA", "LA"]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mlplr.errors import InputError, listing
-from mlplr.results import LOSSES, method_name, split_method_name
+from mlplr.method_names import method_name, split_method_name
+from mlplr.metric_table import METRICS, is_cost
 
 CELL = ["dataset", "method"]
 
@@ -47,13 +48,14 @@ class Scores:
 def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     """Mean scores over folds and repeats, with datasets and methods in their order of arrival."""
     if len(results) and results[metric].isna().all():
-        reason = "it needs a target given as --scores" if metric == "regret" else "it is undefined"
+        needs_scores = METRICS[metric].needs_scores
+        reason = "it needs a target given as --scores" if needs_scores else "it is undefined"
         raise InputError(f"no row has a value for {metric} ({reason}): choose another --metric")
     whole = finished(results)
     table = by_cell(whole, metric, "mean").reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
-    return Scores(table, metric, metric in LOSSES, _caveats(results, whole))
+    return Scores(table, metric, is_cost(metric), _caveats(results, whole))
 
 
 def finished(results: pd.DataFrame) -> pd.DataFrame:

@@ -13,8 +13,10 @@ from mlplr.analysis.published import APPROACHES, RIVALS, YEAST, published
 from mlplr.analysis.scores import CELL, Scores, score_results
 from mlplr.analysis.tables import read_table
 from mlplr.errors import InputError, match_name, split_names
+from mlplr.method_names import split_method_name
+from mlplr.metric_table import METRICS
 from mlplr.notation import natural_key
-from mlplr.results import KEY, METRICS, is_results_file, read_results, split_method_name
+from mlplr.results import KEY, is_results_file, read_results
 from mlplr.sheets import read_sheet
 
 _LIKE_A_COST = re.compile(r"error|loss|mse|mae|cost|time|seconds|distance", re.IGNORECASE)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlplr.analysis.scores import CELL, Scores, by_cell
 from mlplr.errors import InputError, listing, match_name
-from mlplr.results import LOSSES
+from mlplr.metric_table import is_cost
 from mlplr.sheets import Sheet, is_missing
 from mlplr.sheets.cells import is_numeral
 
@@ -58,7 +58,7 @@ def read_table(sheet: Sheet, metric: str | None = None, *, transpose: bool = Fal
     if not table.count().any():
         raise InputError(f"{sheet.path} holds no scores: {_LAYOUT}")
     notes += [*summaries, *gaps, *_doubts(table)]
-    return Scores(table, metric or "score", metric in LOSSES, tuple(notes))
+    return Scores(table, metric or "score", is_cost(metric or ""), tuple(notes))
 
 
 def _doubts(table: pd.DataFrame) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import click
 
 from mlplr.errors import InputError, split_names
+from mlplr.metric_table import METRICS
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -127,13 +128,13 @@ def metric_option(default: str | None = "tau") -> Decorator:
         "--metric",
         default=default,
         metavar="NAME",
-        help="What to show: tau, tau_x, spearman, weighted_tau, top1, top2, top3, top5 or regret.",
+        help=f"What to show: one of {', '.join(METRICS)}.",
     )
 
 
 def method_settings(flags: dict[str, Any]) -> dict[str, Any]:
     """The parameters that the flags of `setting_options` set."""
-    from mlplr.results import read_value
+    from mlplr.method_names import read_value
 
     settings = {
         "tuned" if name == "tune" else name: v for name, v in flags.items() if name != "set"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlplr.errors import InputError, match_name
+from mlplr.metric_table import METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,13 +44,11 @@ def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
 
 def checked_metric(metric: str, study: "Study") -> str:
     """Refuse a metric before the work, not after it."""
-    from mlplr.results import METRICS
-
     metric = match_name(metric, METRICS, "metric")
     for dataset in study.datasets.values():
-        if metric == "regret" and dataset.scores is None:
+        if METRICS[metric].needs_scores and dataset.scores is None:
             raise InputError(
-                f"regret needs scores, but {dataset.name} has rankings: use --metric top1"
+                f"{metric} needs scores, but {dataset.name} has rankings: use --metric top1"
             )
     return metric
 

@@ -21,8 +21,8 @@ from mlplr.experiments.method import Method
 from mlplr.experiments.runner import complete
 from mlplr.experiments.study import Study
 from mlplr.files import from_home
+from mlplr.metric_table import METRICS
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
-from mlplr.results import METRICS
 
 # Where a dataset comes from, and how to read it.
 Source: TypeAlias = tuple[Dataset | Path | str, dict[str, Any]]

@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from mlplr.errors import InputError, listing, match_name
+from mlplr.method_names import method_name, split_method_name
 from mlplr.rankers.methods import METHODS, load_estimator
 from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters
 from mlplr.rankers.tuning import TunedRanker
-from mlplr.results import method_name, split_method_name
 
 _SHARE = Rule(lambda value: between(0, 1).allows(value) and value < 1, "from 0 to below 1")
 # Settings that every method has, and that belong to the protocol rather than to the estimator.

@@ -6,24 +6,17 @@ import pandas as pd
 
 from mlplr.analysis.scores import CELL, Scores, finished
 from mlplr.errors import listing
-from mlplr.results import LOSSES, METRICS
-
-_METRIC_NAMES = {
-    "tau": "Kendall tau",
-    "spearman": "Spearman correlation",
-    "weighted_tau": "top-weighted tau",
-    **{f"top{k}": f"top-{k} accuracy" for k in (1, 2, 3, 5)},
-}
+from mlplr.metric_table import METRICS
 
 
 def metric_name(metric: str) -> str:
-    return _METRIC_NAMES.get(metric, metric)
+    return METRICS[metric].title if metric in METRICS else metric
 
 
 def number_spec(scores: Scores) -> str:
     """Three decimals, unless scores in someone's own units would all but vanish in some row."""
     largest = scores.table.abs().max(axis=1)
-    own_units = scores.metric in LOSSES or scores.metric not in METRICS
+    own_units = scores.metric not in METRICS or METRICS[scores.metric].needs_scores
     return ".4g" if own_units and largest.between(0, 0.01, "neither").any() else ".3f"
 
 
