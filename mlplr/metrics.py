@@ -7,14 +7,13 @@ rows. A row where it is undefined is skipped; with no row left, the result is Na
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from mlplr.arrays import Floats
 from mlplr.compiled import kernel
 from mlplr.errors import InputError
 from mlplr.metric_table import METRICS
-from mlplr.rankings import check_rankings
+from mlplr.rankings import check_rankings, in_order_of
 
 _TAU, _TAU_X, _SPEARMAN, _WEIGHTED_TAU, _PLACE_OF_BEST = range(5)
 
@@ -110,11 +109,7 @@ def _mean(rows: Floats) -> float:
 
 
 def _check_prediction(y_pred: Any, truth: Any) -> Floats:
-    """Two DataFrames with the same labels are matched by name, and all else by place."""
-    both_named = isinstance(y_pred, pd.DataFrame) and isinstance(truth, pd.DataFrame)
-    if both_named and set(map(str, truth)) == set(map(str, y_pred)):
-        y_pred = y_pred.rename(columns=str)[list(map(str, truth))]
-    predicted = check_rankings(y_pred, "y_pred")
+    predicted = check_rankings(in_order_of(truth, y_pred), "y_pred")
     if predicted.shape != (shape := np.shape(truth)):
         raise InputError(f"y_pred has shape {predicted.shape}, but the truth has shape {shape}")
     return predicted

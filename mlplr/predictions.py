@@ -9,7 +9,6 @@ from mlplr.arrays import Attributes
 from mlplr.errors import InputError
 from mlplr.notation import write_rankings
 from mlplr.rankers.parameters import whole
-from mlplr.rankings import strict_positions
 
 
 def predict_table(
@@ -26,18 +25,17 @@ def predict_table(
         raise InputError(
             f"the model ranks {len(labels)} labels: ask for the top {len(labels)} at most"
         )
-    values = model.decision_function(X)
-    positions = strict_positions(values)
-    best_first = positions.argsort(axis=1)
+    positions = np.asarray(model.predict(X))
+    best_first = positions.argsort(axis=1, kind="stable")
     columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
     columns |= {
         f"top {i + 1}": np.array(labels, dtype=object)[best_first[:, i]] for i in range(top)
     }
     if probability:
-        columns["probability"] = _first_proba(model, X)[np.arange(len(values)), best_first[:, 0]]
-    extra = (
-        dict(zip([f"score {label}" for label in labels], values.T, strict=True)) if scores else {}
-    )
+        columns["probability"] = _first_proba(model, X)[np.arange(len(positions)), best_first[:, 0]]
+    extra = {}
+    if scores:
+        extra = dict(zip([f"score {x}" for x in labels], model.decision_function(X).T, strict=True))
     index = X.index if isinstance(X, pd.DataFrame) else None
     taken = {*columns, *extra, getattr(index, "name", None)}
     names = labels if taken.isdisjoint(labels) else [f"position {label}" for label in labels]
@@ -45,8 +43,6 @@ def predict_table(
 
 
 def _first_proba(model: Any, X: Attributes) -> Any:
-    if hasattr(model, "best_ranker_"):
-        return _first_proba(model.best_ranker_, model._prepared(X))
     if not hasattr(model, "predict_first_proba"):
         raise InputError("this model gives no probabilities: train deep or auto")
     return model.predict_first_proba(X)

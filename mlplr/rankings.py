@@ -37,6 +37,24 @@ def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
     return positions
 
 
+def as_numbers(table: Any, name: str) -> Floats:
+    """Any table of numbers as floats. A gap becomes NaN, however its library marks it."""
+    try:
+        if isinstance(table, pd.DataFrame):
+            table = table.astype("Float64").to_numpy(np.float64, na_value=np.nan)
+        return np.array(table, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold a number for each label ({error})") from error
+
+
+def in_order_of(model: Any, table: Any) -> Any:
+    """Two DataFrames with the same labels are matched by name, and all else by place."""
+    both_named = isinstance(model, pd.DataFrame) and isinstance(table, pd.DataFrame)
+    if both_named and set(map(str, model)) == set(map(str, table)):
+        return table.rename(columns=str)[list(map(str, model))]
+    return table
+
+
 def no_positions(values: Floats, labels: int) -> Mask:
     """Which numbers cannot be positions. Those may count from 0, and ties may share their mean."""
     return (values < 0) | (values > labels) | (np.ceil(2 * values) > 2 * values)
@@ -45,9 +63,10 @@ def no_positions(values: Floats, labels: int) -> Mask:
 def scores_to_ranks(scores: ArrayLike) -> Any:
     """Positions from higher-is-better scores. Equal scores tie (1, 2, 2, 3), and NaN stays NaN.
 
-    A DataFrame gives a DataFrame, with the same names.
+    scores: a row for each case and a column for each label. A DataFrame gives a DataFrame, with
+        the same names.
     """
-    positions = _rank(-np.asarray(scores, dtype=np.float64), "dense")
+    positions = _rank(-as_numbers(scores, "scores"), "dense")
     if isinstance(scores, pd.DataFrame):
         return pd.DataFrame(positions, scores.index, scores.columns)
     return positions

@@ -18,6 +18,7 @@ BASE = {
     "notation",
     "rankings",
     "sheets",
+    "splits",
 }
 MAY_IMPORT = {
     **dict.fromkeys([*BASE, "metrics", "datasets", "results"], BASE),

@@ -16,6 +16,8 @@ from mlplr.experiments.method import Method
 from mlplr.experiments.splits import Split
 from mlplr.metrics import measure
 from mlplr.rankers.base.folds import predict_folds
+from mlplr.rankers.base.rows import Rows
+from mlplr.splits import Folds
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def _score_folds(task: Task, dataset: Dataset) -> list[dict[str, float]]:
     X, y = dataset.X.take(order, axis=0), dataset.y.take(order, axis=0)
     seeds = {fold: seed for fold, seed in enumerate(split.fold_seeds()) if fold in task.folds}
     training_y = split.drop_labels(y, task.method.drop_labels)
-    predictions = predict_folds(ranker, X, training_y, fold_of_row, seeds)
+    predictions = predict_folds(ranker, Rows(X, training_y), Folds(fold_of_row), seeds)
     rows = []
     for fold, predicted in zip(task.folds, predictions, strict=True):
         test = np.flatnonzero(fold_of_row == fold)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlplr.arrays import Attributes, Floats
-from mlplr.errors import InputError
-from mlplr.rankers.blend import BlendedRanker, Candidate, Rows
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.blend import BlendedRanker, Candidate
 from mlplr.rankers.network.encoding import ENCODINGS
 from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankers.network.recipes import (
@@ -63,11 +63,19 @@ class DeepLabelRanker(BlendedRanker):
         self.networks = networks
         self.random_state = random_state
 
-    def fit(self, X: Attributes, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from attributes and positions. Only the ratios of the rows' weights matter."""
-        attributes, positions = self._training_data(X, y)
-        self._fit_rows(Rows(attributes, positions, _check_weights(sample_weight, len(positions))))
-        return self
+    def fit(
+        self,
+        X: Attributes,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        scores: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+    ) -> Self:
+        """As `LabelRanker.fit`, with a `sample_weight` for each row. Only their ratios matter."""
+        known = {"scores": scores, "groups": groups, "times": times}
+        return self._learn(X, y, sample_weight=sample_weight, **known)
 
     def _candidates(self, rows: Rows) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
@@ -86,14 +94,3 @@ class DeepLabelRanker(BlendedRanker):
             fixed["hidden"] = tuple(int(width) for width in np.ravel(self.hidden) if width)
             recipes = NETWORKS if fixed["hidden"] else LINEAR_MODELS
         return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
-
-
-def _check_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
-    if sample_weight is None:
-        return np.ones(rows)
-    weights = np.asarray(sample_weight, dtype=np.float64)
-    if weights.shape != (rows,):
-        raise InputError(f"sample_weight must have shape ({rows},), not {weights.shape}")
-    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-        raise InputError("sample_weight must be finite, not negative, and not all zero")
-    return weights

@@ -4,8 +4,9 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator, clone
 
-from mlplr.arrays import Attributes, Floats
+from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.rows import Rows, fit_rows
 from mlplr.rankers.preparation import Preparation, is_plain
 
 
@@ -20,11 +21,26 @@ class _Prepared(BaseEstimator):  # type: ignore[misc]
     def __init__(self, ranker: Any) -> None:
         self.ranker = ranker
 
-    def fit(self, X: Attributes, y: Floats) -> Self:
+    def fit(
+        self,
+        X: Attributes,
+        y: Floats,
+        sample_weight: Floats | None = None,
+        scores: Floats | None = None,
+        groups: Ints | None = None,
+        times: Ints | None = None,
+    ) -> Self:
         self.preparation_ = Preparation.learn(X)
-        self.ranker_ = clone(self.ranker)
-        self.ranker_.fit(self.preparation_.apply(X), y)
+        rows = Rows(self.preparation_.apply(X), y, sample_weight, scores, groups, times)
+        self.ranker_ = fit_rows(clone(self.ranker), rows)
         return self
 
     def predict(self, X: Attributes) -> Any:
         return self.ranker_.predict(self.preparation_.apply(X))
+
+    def __getattr__(self, name: str) -> Any:
+        """Its other ways to predict, such as probabilities, if it has them."""
+        if not name.startswith("predict_"):
+            raise AttributeError(name)
+        method = getattr(self.ranker_, name)
+        return lambda X: method(self.preparation_.apply(X))

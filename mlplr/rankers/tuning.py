@@ -1,29 +1,50 @@
 """A search for a ranker's parameters that sees the training rows only."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
 
 from mlplr.arrays import Attributes, Floats
 from mlplr.errors import match_name
 from mlplr.metrics import kendall_tau
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.folds import predict_folds, seeded
+from mlplr.rankers.base.rows import Rows, fit_rows
 from mlplr.rankers.foreign import able_to_read
 from mlplr.rankers.parameters import Rule, check_parameters, whole
+from mlplr.splits import Folds
+
+
+def _passed_on(name: str) -> Any:
+    """A method that a tuned ranker has if the ranker within has it."""
+
+    def method(self: "TunedRanker", X: Attributes) -> Any:
+        prepared = self._prepared(X)
+        return getattr(self.best_ranker_, name)(prepared)
+
+    method.__name__, method.__doc__ = name, f"`{name}` of the tuned ranker, for the rows of `X`."
+    return available_if(lambda self: hasattr(self.ranker, name))(method)
 
 
 class TunedRanker(LabelRanker):
-    """`ranker`, refitted with the parameters that had the best tau in an inner cross-validation.
+    """A ranker, refitted with the parameters that had the best tau in an inner cross-validation.
 
     The search varies one parameter after another and keeps the best value of each, so its cost is
     the sum of the lists' lengths, where a grid's is their product.
 
+    ranker: any of mlplr's, or another with scikit-learn's interface. Its predictions and
+        probabilities are passed on as they are.
     search_space: parameter names to the values to try; by default the ranker's own.
-    random_state: by default the ranker's own as well.
+    folds: of the inner cross-validation, which respects the groups or times given to `fit`.
+    random_state: seeds the folds and the ranker; by default the ranker's own.
+
+    best_params_: the values chosen. With too few rows, groups or times to search by, it is empty.
+    best_ranker_: the ranker with those values, fitted to all rows.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"folds": whole(2)}
@@ -41,38 +62,64 @@ class TunedRanker(LabelRanker):
         self.folds = folds
         self.random_state = random_state
 
+    def fit(
+        self,
+        X: Attributes,
+        y: ArrayLike,
+        *,
+        scores: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+        **weights: ArrayLike,
+    ) -> Self:
+        """As `LabelRanker.fit`. In `weights`, a `sample_weight` goes to a ranker that takes one."""
+        return self._learn(X, y, scores=scores, groups=groups, times=times, **weights)
+
+    def predict(self, X: Attributes) -> Any:
+        """The positions that the tuned ranker predicts for the rows of `X`."""
+        prepared = self._prepared(X)
+        return self.best_ranker_.predict(prepared)
+
+    predict_pairwise_proba = _passed_on("predict_pairwise_proba")
+    predict_first_proba = _passed_on("predict_first_proba")
+
     def _apply_preparation(self, table: Attributes) -> Attributes:
         return table  # The ranker within must meet the attributes as it would untuned.
 
-    def _fit(self, X: Attributes, y: Floats) -> None:
+    def _fit_rows(self, rows: Rows) -> None:
         inherited = getattr(self.ranker, "random_state", None)
         rng = check_random_state(inherited if self.random_state is None else self.random_state)
-        order, seed = rng.permutation(len(X)), int(rng.randint(2**30))
-        too_few = len(X) < self.folds
-        self.best_params_ = {} if too_few else self._search(X.take(order, axis=0), y[order], seed)
+        shuffled, seed = rows.take(rng.permutation(len(rows.y))), int(rng.randint(2**30))
+        folds = self._folds(shuffled, seed)
+        self.best_params_ = {} if folds is None else self._search(shuffled, folds, seed)
         best = seeded(self.ranker, seed).set_params(**self.best_params_)
-        self.best_ranker_ = able_to_read(X, best)
-        self.best_ranker_.fit(X, y)
+        self.best_ranker_ = fit_rows(able_to_read(rows.X, best), rows)
 
-    def _search(self, X: Attributes, y: Floats, seed: int) -> dict[str, Any]:
+    def _folds(self, rows: Rows, seed: int) -> Folds | None:
+        if not rows.are_independent:
+            return rows.inner_folds(self.folds, seed)
+        dealt = np.sort(np.arange(len(rows.y)) % self.folds)
+        return Folds(dealt) if len(dealt) >= self.folds else None
+
+    def _search(self, rows: Rows, folds: Folds, seed: int) -> dict[str, Any]:
         given = self.ranker.search_space if self.search_space is None else self.search_space
         start = self.ranker.get_params()
         space = {match_name(name, start, "parameter"): values for name, values in given.items()}
-        fold_of_row = np.sort(np.arange(len(X)) % self.folds)
-        seeds = {fold: seed + fold for fold in range(self.folds)}
+        seeds = {fold: seed + fold for fold in range(folds.size)}
+        tested = rows.take(np.concatenate([folds.test(fold) for fold in seeds]))
 
-        def tau(parameters: dict[str, Any]) -> float:
+        def merit(parameters: dict[str, Any]) -> float:
             candidate = clone(self.ranker).set_params(**parameters)
             check_parameters(candidate)
-            predicted = predict_folds(candidate, X, y, fold_of_row, seeds)
-            return kendall_tau(y, np.vstack(list(predicted)))
+            predicted = np.vstack(list(predict_folds(candidate, rows, folds, seeds)))
+            return kendall_tau(tested.y, predicted)
 
         best = {name: start[name] for name in space}
-        best_tau = tau(best)
+        best_merit = merit(best)
         for name, values in space.items():
             for candidate in [best | {name: value} for value in values if value != best[name]]:
-                if (candidate_tau := tau(candidate)) > best_tau:
-                    best, best_tau = candidate, candidate_tau
+                if (candidate_merit := merit(candidate)) > best_merit:
+                    best, best_merit = candidate, candidate_merit
         return best
 
     def _scores(self, X: Attributes) -> Floats:

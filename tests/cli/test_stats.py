@@ -197,7 +197,7 @@ def test_the_report_is_self_contained_and_the_same_every_time(run, tmp_path):
 def test_stats_loads_nothing_that_trains_or_draws(tmp_path):
     (tmp_path / "scores.csv").write_text(UNANIMOUS, encoding="utf-8")
     script = (
-        "import sys; from mlplr.cli.stats import stats\n"
+        "import sys; from mlplr.cli.commands.stats import stats\n"
         "stats(['scores.csv'], standalone_mode=False)\n"
         "sys.exit(sorted({'numba', 'sklearn', 'matplotlib'} & set(sys.modules)) or 0)"
     )

@@ -8,6 +8,7 @@ from synthetic import rankings
 
 from mlplr.rankers import blend
 from mlplr.rankers.auto import AutoRanker
+from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.deep import DeepLabelRanker
 from mlplr.rankers.forest import ForestRanker
 from mlplr.rankers.pairwise import PairwiseRanker
@@ -77,7 +78,8 @@ def test_thirty_rows_are_enough_to_learn():
     [(7, 3, [2, 2, 1, 1, 1]), (1000, 3, [200] * 3), (10**5, 3, [4000]), (2000, 200, [106])],
 )
 def test_inner_folds_are_disjoint_and_bounded(rows, labels, sizes):
-    folds = list(blend._folds(np.empty((rows, labels)), np.random.default_rng(0)))
+    empty = Rows(None, np.empty((rows, labels)))
+    folds = [test for _, test in blend._folds(empty, np.random.default_rng(0))]
     assert [len(fold) for fold in folds] == sizes
     assert len(np.unique(np.concatenate(folds))) == sum(sizes)
 

@@ -13,9 +13,12 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError, listing
 from mlplr.metrics import kendall_tau
+from mlplr.rankers.base.decoder import Beliefs, decode
+from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation, as_table
-from mlplr.rankings import check_rankings, strict_positions
+from mlplr.rankings import check_rankings, in_order_of
+from mlplr.rankings import strict_positions as strict_positions
 
 
 def generator(random_state: Any) -> np.random.Generator:
@@ -24,47 +27,78 @@ def generator(random_state: Any) -> np.random.Generator:
 
 
 class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
-    """A validating estimator around two unchecked methods, `_fit` and `_scores`.
+    """The base of every ranker: a scikit-learn estimator that checks and prepares its input.
 
-    What `_fit` learns goes into attributes that end in an underscore and hold plain data: arrays,
+    A method of your own needs a constructor that stores its parameters, and two methods:
+
+    - `_fit(X, y)` learns from finite, standardised attributes, and from positions that may have
+      ties and gaps. For the scores, groups or times as well, write `_fit_rows(rows)` instead.
+    - `_scores(X)` gives a higher-is-better score for each row and label.
+
+    What they learn goes into attributes that end in an underscore and hold plain data: arrays,
     JSON values, other rankers, and lists or dicts of those. That is all a model file stores.
+
+    revision: raise it when the method's results change, and stored rows are computed again.
+    search_space: the values that tuning tries, one parameter after another, in this order.
     """
 
-    # Raise it when the method's results change: stored rows of an older one are computed again.
     revision: ClassVar[int] = 1
-    _rules: ClassVar[dict[str, Rule]] = {}
-    # The values that tuning tries, one parameter after another, in this order.
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {}
+    _rules: ClassVar[dict[str, Rule]] = {}
+    # With scikit-learn's metadata routing, these reach `fit` without being asked for.
+    __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
 
-    @abstractmethod
-    def _fit(self, X: Floats, y: Floats) -> None:
-        """Learn from finite, standardised `X` and from positions that may have ties and gaps."""
+    def fit(
+        self,
+        X: Attributes,
+        y: ArrayLike,
+        *,
+        scores: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        times: ArrayLike | None = None,
+    ) -> Self:
+        """Learn to rank.
 
-    @abstractmethod
-    def _scores(self, X: Floats) -> Floats:
-        """A higher-is-better score for each row and label."""
+        X: a row of attributes for each case, as an array or a data frame. It may hold text and NaN.
+        y: each label's position in each row. 1 is best, equal numbers tie, and NaN is not observed.
+        scores: the higher-is-better numbers behind the positions, if there are any.
+        groups, times: a value for each row. Validation inside the fit keeps a group together, or
+            predicts later rows from earlier ones.
 
-    def fit(self, X: Attributes, y: ArrayLike) -> Self:
-        """Learn from attributes, which may hold text and NaN, and from positions (1 is best)."""
-        self._fit(*self._training_data(X, y))
-        return self
+        Afterwards, every ranker has these attributes:
+
+        label_names_: the columns of y, or else L1, L2 and so on.
+        n_features_in_, feature_names_in_: the number of columns of X and, if it had them, names.
+        id_name_: the name of the index of X, or None.
+        preparation_: the means, gains and categories that turn attributes into numbers.
+        """
+        return self._learn(X, y, scores=scores, groups=groups, times=times)
 
     def decision_function(self, X: Attributes) -> Floats:
-        """A score for each row and label. Higher is better."""
+        """A score for each row of `X` and each label. Higher is better."""
         scores = self._scores(self._prepared(X))
         if not np.isfinite(scores).all():
             raise InputError("the scores overflow: lower the learning rate, or check X for typos")
         return scores
 
     def predict(self, X: Attributes) -> Ints:
-        """The position of each label in each row, from 1 (best) to the number of labels."""
-        return strict_positions(self.decision_function(X))
+        """The position of each label in each row of `X`. 1 is best."""
+        return decode(Beliefs(self.decision_function(X)))
 
     def score(self, X: Attributes, y: ArrayLike) -> float:
-        """The mean Kendall tau of the predictions."""
+        """The mean Kendall tau of the predictions for `X`, against the true positions `y`."""
         return kendall_tau(y, pd.DataFrame(self.predict(X), columns=self.label_names_))
 
-    def _training_data(self, X: Attributes, y: ArrayLike) -> tuple[Floats, Floats]:
+    def _fit(self, X: Floats, y: Floats) -> None:
+        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
+
+    def _fit_rows(self, rows: Rows) -> None:
+        self._fit(rows.X, rows.y)
+
+    @abstractmethod
+    def _scores(self, X: Floats) -> Floats: ...
+
+    def _learn(self, X: Attributes, y: Any, **known: Any) -> Self:
         check_parameters(self)
         table = as_table(X)
         validate_data(self, table, y, skip_check_array=True)
@@ -76,7 +110,9 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         ]
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.preparation_ = Preparation.learn(table)
-        return self._apply_preparation(table), positions
+        known["scores"] = in_order_of(y, known["scores"])
+        self._fit_rows(Rows.checked(self._apply_preparation(table), positions, **known))
+        return self
 
     def _prepared(self, X: Attributes) -> Floats:
         check_is_fitted(self)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
-from mlplr.arrays import Attributes, Floats, Ints
+from mlplr.rankers.base.rows import Rows, fit_rows
 from mlplr.rankers.foreign import able_to_read
 from mlplr.rankers.preparation import is_plain
+from mlplr.splits import Folds
 
 
 def trains_folds_together(ranker: Any) -> bool:
@@ -21,27 +21,20 @@ def seeded(ranker: Any, seed: int) -> Any:
     return clone(ranker).set_params(**dict.fromkeys(names, seed))
 
 
-def predict_folds(
-    ranker: Any, X: Attributes, y: Floats, fold_of_row: Ints, seeds: Mapping[int, int]
-) -> Iterator[Any]:
-    """For each fold that has a seed, train on the other rows and predict its own.
-
-    The rows must be shuffled already.
-    """
-    fitted = _fit_folds(ranker, X, y, fold_of_row, seeds)
-    for fold, model in zip(seeds, fitted, strict=True):
-        yield model.predict(X.take(np.flatnonzero(fold_of_row == fold), axis=0))
+def predict_folds(ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int]) -> Iterator[Any]:
+    """For each fold that has a seed, the predictions for its test rows."""
+    for fold, model in zip(seeds, _fit_folds(ranker, rows, folds, seeds), strict=True):
+        yield model.predict(rows.X.take(folds.test(fold), axis=0))
 
 
-def _fit_folds(
-    ranker: Any, X: Attributes, y: Floats, fold_of_row: Ints, seeds: Mapping[int, int]
-) -> Iterator[Any]:
-    if trains_folds_together(ranker) and is_plain(X):
-        yield from ranker._fit_folds(X, y, fold_of_row, seeds)
+def _fit_folds(ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int]) -> Iterator[Any]:
+    """The rows must be shuffled already."""
+    fits_in_a_batch = is_plain(rows.X) and not folds.in_time and rows.sample_weight is None
+    if trains_folds_together(ranker) and fits_in_a_batch:
+        yield from ranker._fit_folds(rows.X, rows.y, folds.of_row, seeds)
         return
     for fold, seed in seeds.items():
-        model, train = able_to_read(X, seeded(ranker, seed)), np.flatnonzero(fold_of_row != fold)
+        model = able_to_read(rows.X, seeded(ranker, seed))
         if trains_folds_together(ranker):  # Alone it must meet the rows as it would in a batch.
             model.set_params(shuffle=False)
-        model.fit(X.take(train, axis=0), y[train])
-        yield model
+        yield fit_rows(model, rows.take(folds.training(fold)))

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.rankers.base import LabelRanker, generator
 from mlplr.rankers.base.pairs import in_blocks, log_odds, majority_scores, outcomes, square
+from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.blend.stacking import first_scale, first_scores, pair_scale, stack
 
 FOLDS = 5
@@ -22,15 +23,6 @@ MOST_HELD_OUT_PAIRS = 2**21
 # Once this many rows are in, a candidate without weight leaves if its error is this far behind.
 ROWS_BEFORE_DROPPING = 60
 HOPELESS = 1.1
-
-
-class Rows(NamedTuple):
-    X: Floats
-    y: Floats
-    weights: Floats
-
-    def take(self, rows: Ints) -> Self:
-        return type(self)(self.X[rows], self.y[rows], self.weights[rows])
 
 
 @dataclass
@@ -85,9 +77,6 @@ class BlendedRanker(LabelRanker):
     def _scores(self, X: Floats) -> Floats:
         return self._from_odds(majority_scores, X)
 
-    def _fit(self, X: Floats, y: Floats) -> None:
-        self._fit_rows(Rows(X, y, np.ones(len(X))))
-
     def _fit_rows(self, rows: Rows) -> None:
         rng = generator(self.random_state)
         rows = _informative(rows)
@@ -101,19 +90,19 @@ class BlendedRanker(LabelRanker):
     ) -> list[Candidate]:
         """The candidates that earn a weight, heaviest first. Calibrates their blend as well."""
         self.pair_scale_ = self.first_scale_ = 1.0
-        if len(rows.y) < FOLDS:  # Too few to judge by.
+        if not (folds := list(_folds(rows, rng))):  # There is nothing to judge by.
             for candidate in field:
                 candidate.weight = 1 / len(field)
             return field
         seen = np.empty(0, np.intp)
-        for held_out in _folds(rows.y, rng):
-            training = rows.take(np.delete(np.arange(len(rows.y)), held_out))
+        for known, held_out in folds:
+            training = rows.take(known)
             for candidate in field:
                 candidate.models.append(candidate.fit(training, rng))
                 candidate.odds.append(self._model_odds(candidate.models[-1], rows.X[held_out]))
             seen = np.append(seen, held_out)
             field = _survivors(field, rows.take(seen))
-        _, y, weights = rows.take(seen)
+        y, weights = rows.y[seen], rows.weights[seen]
         odds = log_odds(np.sum([each.weight * each.probabilities() for each in field], axis=0))
         self.pair_scale_ = pair_scale(odds, outcomes(y), weights)
         self.first_scale_ = first_scale(self.pair_scale_ * odds, y, weights)
@@ -136,20 +125,30 @@ def _informative(rows: Rows) -> Rows:
     """The rows that have weight and compare two labels, their weights averaging 1."""
     useful = np.flatnonzero((np.isfinite(rows.y).sum(axis=1) > 1) & (rows.weights > 0))
     if not len(useful):  # One empty row trains every kind of model to indifference.
-        return Rows(rows.X[:1], np.full_like(rows.y[:1], np.nan), np.ones(1))
-    X, y, weights = rows.take(useful)
-    return Rows(X, y, weights / weights.mean())
+        return Rows(rows.X[:1], np.full_like(rows.y[:1], np.nan))
+    rows = rows.take(useful)
+    return rows._replace(sample_weight=rows.weights / rows.weights.mean())
 
 
-def _folds(y: Floats, rng: np.random.Generator) -> Iterator[Ints]:
-    """The rows to hold out in turn: all of a small dataset, and one sample of a large one."""
-    most = min(MOST_HELD_OUT_ROWS, 1 + MOST_HELD_OUT_PAIRS // math.comb(y.shape[1], 2))
+def _folds(rows: Rows, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
+    """Rows to train on and to hold out: all of a small dataset in turn, a sample of a large one."""
+    most = min(MOST_HELD_OUT_ROWS, 1 + MOST_HELD_OUT_PAIRS // math.comb(rows.y.shape[1], 2))
     held_out = 0
-    for fold in np.array_split(rng.permutation(len(y)), FOLDS):
-        yield fold[:most]
-        held_out += len(fold)
+    for training, test in _all_folds(rows, most, rng) if len(rows.y) >= FOLDS else []:
+        yield training, test[:most]
+        held_out += len(test)
         if held_out >= min(ENOUGH_HELD_OUT_ROWS, most):
             return
+
+
+def _all_folds(rows: Rows, most: int, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
+    if rows.are_independent:
+        for test in np.array_split(rng.permutation(len(rows.y)), FOLDS):
+            yield np.delete(np.arange(len(rows.y)), test[:most]), test
+    elif folds := rows.inner_folds(FOLDS, int(rng.integers(2**31))):
+        # In time, the last fold has the most to learn from, and is most like what will come.
+        for fold in reversed(range(folds.size)):
+            yield folds.training(fold), rng.permutation(folds.test(fold))
 
 
 def _survivors(field: list[Candidate], held_out: Rows) -> list[Candidate]:

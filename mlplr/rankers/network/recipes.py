@@ -7,7 +7,8 @@ import numpy as np
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base.pairs import leads
-from mlplr.rankers.blend import Candidate, Rows
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.blend import Candidate
 from mlplr.rankers.network import training
 from mlplr.rankers.network.encoding import encode, learn_encoding
 from mlplr.rankers.network.losses import LOSSES
