@@ -31,6 +31,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as stream:
             yield stream
+            stream.flush()
+            os.fsync(stream.fileno())  # Or a power cut could leave an empty file in its place.
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -39,6 +41,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def appending(path: Path) -> Iterator[BinaryIO]:
+    """Add to a file that a run resumes from."""
+    try:
+        with path.open("ab") as stream:
+            yield stream
+    except OSError as error:
+        reason = f"{error.strerror}; finished rows are kept, and the next run resumes"
+        raise OSError(error.errno, reason, str(path)) from error
 
 
 def from_home(path: str | Path) -> Path:

@@ -30,7 +30,14 @@ def results_of(table, repeats=1, folds=2, noise=0.0):
     """Rows whose folds lie about the table's cells; each repeat of a cell is off by `noise`."""
     rng = np.random.default_rng(0)
     fixed = dict.fromkeys(COLUMNS, 0) | {"folds": folds, "regret": np.nan, "seconds": 0.25}
-    fixed |= {"parameters": "{}", "version": "1.0.0", "libraries": "numpy 2", "checksum": "a" * 16}
+    fixed |= {
+        "parameters": "{}",
+        "split": "",
+        "seal": "",
+        "version": "1.0.0",
+        "libraries": "numpy 2",
+        "checksum": "a" * 16,
+    }
     rows = [
         fixed
         | {"dataset": dataset, "method": method, "repeat": repeat, "fold": fold}

@@ -1,10 +1,14 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from mlplr import InputError, run_study
+from mlplr.analysis.source import read_source
 from mlplr.method_names import method_name, read_value, split_method_name
-from mlplr.results import Ledger, read_results
+from mlplr.results import COLUMNS, read_results
+from mlplr.results.ledger import Ledger
+from mlplr.results.seals import doubtful
 
 FIXTURE = Path(__file__).parent / "fixtures" / "results-1.csv"
 
@@ -18,7 +22,7 @@ def copy(tmp_path):
 
 def test_a_released_file_opens_whole_and_takes_more_rows(copy):
     rows = read_results(copy)
-    assert rows.shape == (12, 22)
+    assert rows.shape == (12, len(COLUMNS))
     assert set(rows["method"]) == {"CA(epochs=10,hidden=4)", "constant"}
     run_study(datasets=["iris"], methods=["LA"], folds=3, out=copy)
     assert read_results(copy).head(12).equals(rows)
@@ -72,3 +76,72 @@ def test_values_from_the_command_line():
         False,
         "top-weighted",
     ]
+
+
+RELEASED = {"datasets": ["iris", "wine"], "methods": ["constant"], "folds": 3, "jobs": 1}
+STUDY = RELEASED | {"methods": ["CA"]}
+
+
+def test_a_released_file_is_not_touched_by_a_run_that_it_satisfies(copy):
+    assert len(run_study(RELEASED, out=copy)) == 6
+    assert copy.read_bytes() == FIXTURE.read_bytes()
+
+
+def test_a_migration_that_fails_midway_leaves_the_old_file(copy, monkeypatch):
+    def die(descriptor):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("os.fsync", die)
+        run_study(STUDY, out=copy)
+    assert copy.read_bytes() == FIXTURE.read_bytes()
+    run_study(STUDY, out=copy)
+    assert len(read_results(copy)) == 18
+
+
+def test_columns_may_come_in_any_order_and_others_are_kept(copy):
+    pd.read_csv(copy, dtype=str).iloc[:, ::-1].assign(note="007").to_csv(copy, index=False)
+    assert read_results(copy)[list(COLUMNS)].equals(read_results(FIXTURE))
+    run_study(STUDY, out=copy)
+    assert read_results(copy)["note"].tolist() == ["007"] * 12 + [""] * 6
+
+
+@pytest.mark.parametrize("decimals", [3, 9, {"tau": 2}])
+def test_rounded_scores_are_computed_again_and_said_to_be(tmp_path, decimals, caplog):
+    out = tmp_path / "results.csv"
+    expected = run_study(STUDY, out=out).drop(columns="seconds")
+    pd.read_csv(out).round(decimals).to_csv(out, index=False)
+    assert "rounded or changed" in read_source(out).scores.notes[0]
+    with pytest.raises(InputError, match=r"--seed 0, not 1: choose another --out$"):
+        run_study(STUDY, out=out, seed=1)
+    assert run_study(STUDY, out=out).drop(columns="seconds").equals(expected)
+    assert "rounded or changed" in caplog.text
+    assert read_source(out).scores.notes == ()
+
+
+def test_rounded_scores_of_a_released_file_are_computed_again(copy, caplog):
+    pd.read_csv(copy).round(9).to_csv(copy, index=False)
+    assert run_study(RELEASED, out=copy)["tau"].equals(run_study(RELEASED)["tau"])
+    assert "rounded or changed" in caplog.text
+    assert doubtful(read_results(copy)).tolist() == [
+        method != "constant" for method in read_results(copy)["method"]
+    ]
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda rows, path: rows.to_csv(path, index=False, sep=";", decimal=","),
+        lambda rows, path: rows.to_csv(path, index=False, decimal=","),
+        lambda rows, path: rows.to_csv(path, index=False, sep="\t", encoding="utf-16"),
+        lambda rows, path: rows.assign(note="é").to_csv(path, index=False, encoding="cp1252"),
+        lambda rows, path: rows.assign(checksum="1.2E+15").to_csv(path, index=False),
+        lambda rows, path: rows.drop(columns="libraries").to_csv(path, index=False),
+    ],
+)
+def test_a_file_from_a_spreadsheet_is_known_and_never_offered_for_overwriting(copy, save):
+    save(pd.read_csv(copy), copy)
+    content = copy.read_bytes()
+    with pytest.raises(InputError, match=r"a spreadsheet has saved again.*another --out$"):
+        run_study(STUDY, out=copy)
+    assert copy.read_bytes() == content

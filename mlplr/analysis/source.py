@@ -16,7 +16,8 @@ from mlplr.errors import InputError, match_name, split_names
 from mlplr.method_names import split_method_name
 from mlplr.metric_table import METRICS
 from mlplr.notation import natural_key
-from mlplr.results import KEY, is_results_file, read_results
+from mlplr.results import KEY, Resaved, is_results_file, read_results
+from mlplr.results.seals import tampered
 from mlplr.sheets import read_sheet
 
 _LIKE_A_COST = re.compile(r"error|loss|mse|mae|cost|time|seconds|distance", re.IGNORECASE)
@@ -41,13 +42,17 @@ def read_source(
     **reading: Any,
 ) -> Source:
     """`reading` holds the options of `read_sheet`."""
-    results = None
-    if is_results_file(path):
+    if (results := _results_in(path)) is not None:
         if transpose:
             raise InputError(f"{path} names its own datasets and methods: leave out --transpose")
-        results = _narrowed_results(path, datasets, methods)
+        results = _narrowed(results, path, datasets, methods)
         scores = score_results(results, match_name(metric or "tau", METRICS, "metric"))
         scores = scores.only(list(results["method"].cat.categories))
+        if changed := tampered(results).sum():
+            note = (
+                f"{changed} rows were rounded or changed after they were computed: run them again."
+            )
+            scores = replace(scores, notes=(*scores.notes, note))
     else:
         scores = read_table(read_sheet(path, header=True, **reading), metric, transpose=transpose)
         rows = _chosen(datasets, scores.table.index, "dataset")
@@ -59,9 +64,17 @@ def read_source(
     return Source(replace(scores, lower_is_better=True) if lower_is_better else scores, results)
 
 
-def _narrowed_results(path: Path, datasets: Sequence[str], methods: Sequence[str]) -> pd.DataFrame:
+def _results_in(path: Path) -> pd.DataFrame | None:
+    try:
+        return read_results(path) if is_results_file(path) else None
+    except Resaved:  # It is still a long table of scores.
+        return None
+
+
+def _narrowed(
+    rows: pd.DataFrame, path: Path, datasets: Sequence[str], methods: Sequence[str]
+) -> pd.DataFrame:
     """The chosen rows, in an order that does not depend on the file's."""
-    rows = read_results(path)
     if rows.empty:
         raise InputError(f"{path} holds no results yet: run the command that writes it again")
     for name, wanted, key in zip(

@@ -57,10 +57,10 @@ def show(document: "Document", format: str) -> None:
 
 def check_output(path: Path | None, inputs: Iterable[str | Path]) -> None:
     """Refuse, before the work, an output that cannot be written or that would destroy something."""
-    from mlplr.results import is_results_file
+    from mlplr.results import holds_results
 
     if path:
         protect_inputs(path, inputs)
         check_writable(path)
-        if path.is_file() and is_results_file(path):
+        if path.is_file() and holds_results(path):
             raise InputError(f"{path} is a results file, and would be lost: write elsewhere")

@@ -83,6 +83,7 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "revision": task.method.revision,
         "folds": task.split.folds,
         "seed": task.split.seed,
+        "split": "",
         "version": __version__,
         "libraries": _libraries(),
         "checksum": dataset.checksum,

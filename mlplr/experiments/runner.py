@@ -11,7 +11,7 @@ from mlplr.experiments.cluster import run_on_cluster
 from mlplr.experiments.evaluation import Failure
 from mlplr.experiments.local import run_locally
 from mlplr.experiments.study import Study
-from mlplr.results import open_ledger
+from mlplr.results.ledger import open_ledger
 
 
 class Run(NamedTuple):
@@ -48,4 +48,4 @@ def complete(
                     else:
                         ledger.add(outcome)
                     progress(done, len(tasks))
-        return Run(study.own_rows(ledger.rows), [failures[key] for key in sorted(failures)])
+    return Run(study.own_rows(ledger.rows), [failures[key] for key in sorted(failures)])

@@ -12,7 +12,9 @@ from mlplr.experiments.evaluation import Task
 from mlplr.experiments.method import Method
 from mlplr.experiments.splits import Split
 from mlplr.rankers.base.folds import trains_folds_together
-from mlplr.results import KEY, Ledger
+from mlplr.results import KEY
+from mlplr.results.ledger import Ledger, Terms
+from mlplr.results.seals import doubtful
 
 
 class Study:
@@ -45,14 +47,16 @@ class Study:
 
     def remaining(self, ledger: Ledger) -> list[Task]:
         """The tasks whose rows the ledger lacks, once it has been checked against this study."""
-        checksums = {name: dataset.checksum for name, dataset in self.datasets.items()}
-        ledger.require(self.folds, self.seed, checksums)
+        terms = {name: Terms("", self.folds, d.checksum) for name, d in self.datasets.items()}
+        ledger.require(self.folds, self.seed, terms)
         revisions = {name: method.revision for name, method in self.methods.items()}
         parameters = {name: method.parameters for name, method in self.methods.items()}
         ledger.forget_outdated(list(self.datasets), revisions, parameters)
         done = np.zeros((len(self.datasets), len(self.methods), self.repeats, self.folds), bool)
         places = self._places(ledger.rows)
-        done[tuple(places.to_numpy().T)] = True
+        again = doubtful(ledger.rows)[places.index]
+        ledger.reopen(places.index[again])
+        done[tuple(places[~again].to_numpy().T)] = True
         return list(self._tasks(done))
 
     def own_rows(self, rows: pd.DataFrame) -> pd.DataFrame:

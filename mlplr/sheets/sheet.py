@@ -27,7 +27,7 @@ from mlplr.sheets.records import (
 MOST_COLUMNS = 10_000
 # Before 3.1, pandas needs this argument to get a number's last digit right. Later, it warns.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-_EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 
 
 @dataclass
@@ -184,7 +184,7 @@ class Sheet:
                 keep_default_na=False,
                 na_values={column: ["", "?", "NA"] for column in columns if column not in types},
                 decimal=self._mark or ".",
-                **_EXACT_DIGITS,
+                **EXACT_DIGITS,
             )
         return {column: values.to_numpy() for column, values in frame.items()}
 

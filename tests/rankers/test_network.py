@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from mlplr.rankers.training.encoding import MOST_RAMPS, encode, learn_encoding
+from mlplr.rankers.network.encoding import MOST_RAMPS, encode, learn_encoding
 from sklearn.linear_model import LogisticRegression
 from synthetic import rankings
 

@@ -186,10 +186,11 @@ def _into(path: Path, runner: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_further_file(study: "Study", path: Path, flag: str, runner: dict[str, Any]) -> None:
-    from mlplr.results import Ledger, Unsuitable
+    from mlplr.results import Unsuitable
+    from mlplr.results.ledger import Ledger
 
     try:
         if path.resolve() != runner["out"].resolve():
             study.remaining(Ledger(path))
     except Unsuitable as error:
-        raise InputError(f"{error.reason}: choose another {flag}, or delete it") from error
+        raise InputError(f"{error.reason}: choose another {flag}") from error

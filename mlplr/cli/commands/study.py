@@ -70,7 +70,7 @@ def _remaining(study: "Study", out: Path, overwrite: bool) -> "Document":
     from collections import Counter
 
     from mlplr.report.document import Document, Table
-    from mlplr.results import Ledger
+    from mlplr.results.ledger import Ledger
 
     tasks = study.remaining(Ledger(out, overwrite=overwrite))
     fits = Counter((task.dataset, task.method.name) for task in tasks for _ in task.folds)
