@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mlplr import Dataset
 from mlplr.rankers.base.folds import seeded
 from mlplr.rankers.methods import METHODS, load_estimator
 from mlplr.rankings import scores_to_ranks
@@ -36,3 +37,10 @@ def quick_ranker(name):
         return load_estimator(name)(quick_ranker("CA"), search_space={"hidden": (2, 3)})
     ranker = load_estimator(name)(**(METHODS[name].fixed if name in METHODS else {}))
     return seeded(ranker, 0)
+
+
+def scored_dataset(rows=60, seed=0, **fields):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 2))
+    scores = X @ [[1, 0, -1], [0, 1, 0.5]] + 0.3 * rng.normal(size=(rows, 3))
+    return Dataset("toy", X, scores_to_ranks(scores), ["p", "q"], list("abc"), scores, **fields)

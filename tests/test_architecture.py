@@ -23,9 +23,10 @@ BASE = {
 MAY_IMPORT = {
     **dict.fromkeys([*BASE, "metrics", "datasets", "results"], BASE),
     "rankers": BASE | {"metrics"},
+    "outputs": BASE | {"results"},
     "models": BASE | {"rankers"},
     "predictions": BASE | {"rankers"},
-    "experiments": BASE | {"metrics", "datasets", "rankers", "results"},
+    "experiments": BASE | {"metrics", "datasets", "rankers", "results", "outputs"},
     "analysis": BASE | {"results"},
     "report": BASE | {"results", "analysis", "datasets"},
     "paper": BASE | {"results", "analysis", "report", "datasets", "experiments"},

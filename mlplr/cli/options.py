@@ -123,6 +123,11 @@ drop_option = click.option(
 )
 
 
+predictions_option = click.option(
+    "--predictions", type=FILE, help="Write every held-out prediction to this CSV."
+)
+
+
 def metric_option(default: str | None = "tau") -> Decorator:
     return click.option(
         "--metric",

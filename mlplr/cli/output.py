@@ -1,15 +1,11 @@
 """The options and the printing that all commands with a table share."""
 
 import sys
-from collections.abc import Iterable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from mlplr.cli.options import Command, Decorator
-from mlplr.errors import InputError
-from mlplr.files import check_writable, protect_inputs
 
 if TYPE_CHECKING:
     from mlplr.report.document import Document
@@ -53,14 +49,3 @@ def show(document: "Document", format: str) -> None:
     click.echo(text if format == "text" or sys.stdout.isatty() else text.encode(), nl=False)
     if format == "csv" and (rest := document.beside_main_table()).blocks:
         click.echo(render(rest, "text"), nl=False, err=True)
-
-
-def check_output(path: Path | None, inputs: Iterable[str | Path]) -> None:
-    """Refuse, before the work, an output that cannot be written or that would destroy something."""
-    from mlplr.results import holds_results
-
-    if path:
-        protect_inputs(path, inputs)
-        check_writable(path)
-        if path.is_file() and holds_results(path):
-            raise InputError(f"{path} is a results file, and would be lost: write elsewhere")

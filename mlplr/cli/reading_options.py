@@ -49,8 +49,21 @@ _FILE_FLAGS: Flags = {
     "--decimal": _choice("point", "comma", "The decimal mark, which settles what 1,234 means."),
 }
 
-reading_options = gathered("reading", _TARGET_FLAGS | _SHEET_FLAGS | _FILE_FLAGS)
+_SPLIT_FLAGS: Flags = {
+    "--group": {"metavar": "COLUMN", "help": "Rows that share a value stay in one fold."},
+    "--fold-column": {"metavar": "COLUMN", "help": "The file's own folds."},
+    "--time": {"metavar": "COLUMN", "help": "Train each fold on earlier rows only."},
+    "--test": {"metavar": "FILE", "help": "Test on this file's rows, read in the same way."},
+}
+
+reading_options = gathered("reading", _TARGET_FLAGS | _SHEET_FLAGS | _FILE_FLAGS | _SPLIT_FLAGS)
+split_options = gathered("split", _SPLIT_FLAGS)
 # Only the flags that apply to a file without a target.
 sheet_options = gathered("reading", _SHEET_FLAGS | _FILE_FLAGS)
 # Only those that apply to a table of scores.
 file_options = gathered("reading", _FILE_FLAGS)
+
+
+def further_inputs(reading: dict[str, Any]) -> list[str]:
+    """The files that these flags name, which no output may replace."""
+    return [reading["test"]] if "test" in reading else []

@@ -1,30 +1,56 @@
-"""Attributes and rankings, with their names."""
+"""All that is known of some rows: attributes, rankings, names, and how they may be split."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Attributes, Floats
+from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.rankings import check_rankings
+from mlplr.rankings import as_numbers, check_rankings
+from mlplr.splits import numbered
+
+# The fields that decide a split, with the name of each kind, which is also its flag's.
+SPLITS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """`X` is a float array, or a DataFrame if an attribute is text. `y` holds dense positions."""
+    """Attributes and rankings with their names, from `load_dataset` or from data in memory.
+
+    name: what results files and tables call it.
+    X: a float array, or a DataFrame if an attribute is text.
+    y: each label's position in each row, with ties as 1, 2, 2, 3 and NaN where not observed.
+    feature_names, label_names: one for each column of X, and of y.
+    scores: if the target was scores, those, negated where low was best.
+    id_name, ids: the column that names the rows, if there is one, and its values.
+
+    A study shuffles the rows into folds, unless one of these says otherwise:
+
+    groups: a value for each row. Rows that share one stay in one fold.
+    times: a number or a date for each row. Each fold is trained on earlier rows only.
+    folds: a value for each row, which names the fold that tests it.
+    test: another Dataset with the same names, whose rows alone are tested.
+    split_name: the column or the file that this came from.
+    """
 
     name: str
     X: Attributes
     y: Floats
     feature_names: list[str]
     label_names: list[str]
-    # Where the target was scores: those, negated if low was best, so that higher is better.
     scores: Floats | None = None
     id_name: str | None = None
     ids: list[str] | None = None
+    _: KW_ONLY
+    groups: Any = None
+    times: Any = None
+    folds: Any = None
+    test: "Dataset | None" = None
+    split_name: str = ""
 
     def __post_init__(self) -> None:
         X = pd.DataFrame(self.X, copy=False)
@@ -38,6 +64,11 @@ class Dataset:
                 f"{self.name}: X is {X.shape} and y {self.y.shape}, with {attributes} and {labels} "
                 "names: give both the same rows, and each column a name"
             )
+        if self.scores is not None:
+            object.__setattr__(self, "scores", as_numbers(self.scores, "scores"))
+            if self.scores.shape != self.y.shape:
+                raise InputError(f"{self.name}: scores must have the shape of y, {self.y.shape}")
+        self._check_split()
 
     def frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """`X` and `y` with their names and ids. A ranker that is fit on these keeps the names."""
@@ -45,18 +76,60 @@ class Dataset:
         X = pd.DataFrame(self.X).set_axis(self.feature_names, axis=1).set_axis(index)
         return X, pd.DataFrame(self.y, index, self.label_names)
 
+    @property
+    def split(self) -> str:
+        """The kind of split and its name, such as `group halide`. Empty for shuffled folds."""
+        return "".join(f"{SPLITS[field]} {self.split_name}".strip() for field in self._splits)
+
     @cached_property
     def checksum(self) -> str:
-        """Identifies the values, whatever the file's format and however its names are spelt."""
-        digest = hashlib.sha256(str((self.X.shape, self.y.shape)).encode())
-        for table in (self.X, self.y, self.scores):
+        """Identifies the values and the split, whatever the file's format and its spelling."""
+        whole = self.with_test
+        digest = hashlib.sha256(str((whole.X.shape, whole.y.shape)).encode())
+        for table in (whole.X, whole.y, whole.scores):
             for _, column in pd.DataFrame(table).items():
                 is_text = column.dtype.kind not in "biuf"
                 values = column.factorize()[0] if is_text else column
                 # Zero and NaN each have several bit patterns.
                 numbers = np.nan_to_num(np.asarray(values, dtype=np.float64) + 0.0, nan=np.inf)
                 digest.update(b"text" * is_text + numbers.astype("<f8").tobytes())
+        for field in self._splits:
+            parts = np.array(len(self.y)) if self.test else self.numbered(field)
+            digest.update(field.encode() + parts.astype("<i8").tobytes())
         return digest.hexdigest()[:16]
+
+    @property
+    def _splits(self) -> list[str]:
+        return [field for field in SPLITS if getattr(self, field) is not None]
+
+    @property
+    def with_test(self) -> "Dataset":
+        """The rows of both files, those to train on first."""
+        if not self.test:
+            return self
+        X, y = map(pd.concat, zip(self.frames(), self.test.frames(), strict=True))
+        both = [self.scores, self.test.scores]
+        scores = None if self.scores is None else np.vstack(both)  # type: ignore[arg-type]
+        return Dataset(self.name, X, y, self.feature_names, self.label_names, scores)
+
+    def numbered(self, field: str) -> Ints:
+        """The `field` groups, times or folds, as whole numbers from 0."""
+        return numbered(field, getattr(self, field), len(self.y))
+
+    def _check_split(self) -> None:
+        if len(self._splits) > 1:
+            raise InputError(f"{self.name}: give only one of {' and '.join(self._splits)}")
+        if self.test:
+            if self._columns != self.test._columns:
+                raise InputError(f"{self.name}: give its test rows the same attributes and labels")
+        elif self._splits and not self.numbered(field := self._splits[0]).any():
+            raise InputError(
+                f"{self.name}: all rows have the same {field}, so none can be held out"
+            )
+
+    @property
+    def _columns(self) -> Any:
+        return list(self.feature_names), list(self.label_names), self.scores is None
 
     def __repr__(self) -> str:
         rows, attributes = self.X.shape

@@ -16,12 +16,13 @@ from mlplr.datasets import Dataset
 from mlplr.datasets.catalogue import CATALOGUE
 from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.datasets.loading import expand_groups, is_path, load
-from mlplr.errors import InputError, match_name
+from mlplr.errors import InputError, listing, match_name
 from mlplr.experiments.method import Method
 from mlplr.experiments.runner import complete
 from mlplr.experiments.study import Study
-from mlplr.files import from_home
+from mlplr.files import from_home, protect_inputs
 from mlplr.metric_table import METRICS
+from mlplr.outputs import check_output
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
 
 # Where a dataset comes from, and how to read it.
@@ -31,6 +32,7 @@ _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
 _LIST = Rule(
     lambda value: isinstance(value, list | tuple) and len(value) > 0, "a list of one or more"
 )
+_SPLIT_KEYS = ("group", "fold_column", "time", "test")
 _KEYS = {
     "datasets": _LIST,
     "methods": _LIST,
@@ -42,6 +44,8 @@ _KEYS = {
     "jobs": whole(1),
     "scheduler": _TEXT,
     "out": _TEXT,
+    "predictions": _TEXT,
+    **dict.fromkeys(_SPLIT_KEYS, either(_TEXT, whole(1))),
     "metric": one_of(*METRICS),
 }
 
@@ -52,10 +56,15 @@ class Config:
 
     study: Study
     out: Path | None
+    predictions: Path | None
     jobs: int | None
     scheduler: str | None
     metric: str
     inputs: list[Path]  # The files that were read, which no output may replace.
+
+    @property
+    def runner(self) -> dict[str, Any]:
+        return {"predictions": self.predictions, "jobs": self.jobs, "scheduler": self.scheduler}
 
 
 def run_study(
@@ -63,14 +72,24 @@ def run_study(
 ) -> pd.DataFrame:
     """Cross-validate a study and return its rows, as the results file holds them.
 
-    `config` is a TOML file, or a dict with the same keys; keyword arguments beat it. Datasets may
-    also be `Dataset` objects. Rows are stored and reused only if there is an `out`. A method that
-    fails on a dataset gives a warning and no rows.
+    config: a TOML file, or a dict with the same keys.
+    overwrite: start the file `out` anew.
+    keys: these beat the config.
+        datasets: names, groups, paths, dicts of a path and reading options, or `Dataset` objects.
+        methods: names such as "CA(epochs=50)", or dicts of a name and parameters.
+        folds, repeats, seed: the cross-validation; by default 10, 1 and 0.
+        group, fold_column, time, test: another split for the files, as in `load_dataset`.
+        drop_labels: a share of the training labels to hide, or a list of such.
+        tune: whether to search for parameters inside each training fold.
+        out: the results file. Without one, no row is stored or reused.
+        predictions: a CSV file for every held-out prediction.
+        jobs, scheduler: how many cores to use, or the address of a dask cluster.
+        metric: what `mlplr study` shows. All are recorded.
+
+    A method that fails on a dataset gives a warning and no rows.
     """
     plan = read_config(config or {}, keys, DataFolder())
-    results, failures = complete(
-        plan.study, out=plan.out, overwrite=overwrite, jobs=plan.jobs, scheduler=plan.scheduler
-    )
+    results, failures = complete(plan.study, out=plan.out, overwrite=overwrite, **plan.runner)
     for failure in failures:
         warnings.warn(str(failure), RuntimeWarning, stacklevel=2)
     return results
@@ -93,14 +112,20 @@ def read_config(
         sources = [s for entry in written.get("datasets", []) for s in _sources(entry, home)]
         if "datasets" in overrides:
             sources = _instead_of(sources, overrides["datasets"])
+        sources = _with_split(sources, _split(written, home), _split(overrides, Path()))
         datasets = [_dataset(*source, folder) for source in sources]
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
         study = Study(datasets, methods, **protocol)
-    beside = Path() if "out" in overrides else home
-    out = beside / from_home(keys["out"]) if "out" in keys else None
-    inputs = [file for file in (path, *(s[0] for s in sources)) if isinstance(file, Path)]
+    out, predictions = (
+        (Path() if key in overrides else home) / from_home(keys[key]) if key in keys else None
+        for key in ("out", "predictions")
+    )
+    named = [path, *(file for source, options in sources for file in (source, options.get("test")))]
+    inputs = [file for file in named if isinstance(file, Path)]
+    protect_inputs(out, inputs)
+    check_output(predictions, inputs)
     how = keys.get("jobs"), keys.get("scheduler"), keys.get("metric", "tau")
-    return Config(study, out, *how, inputs)
+    return Config(study, out, predictions, *how, inputs)
 
 
 def allow_imports_from(folder: Path) -> None:
@@ -154,7 +179,31 @@ def _sources(entry: Any, base: Path) -> list[Source]:
     options = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
     if not _TEXT.allows(path := options.pop("path", None)):
         raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
-    return [(base / from_home(path), options)]
+    return [(base / from_home(path), options | _split(options, base))]
+
+
+def _split(keys: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    split = {key: keys[key] for key in _SPLIT_KEYS if key in keys}
+    if _TEXT.allows(split.get("test")):
+        split["test"] = base / from_home(split["test"])
+    return split
+
+
+def _with_split(
+    sources: list[Source], written: dict[str, Any], flags: dict[str, Any]
+) -> list[Source]:
+    """A study's split goes to those of its files that have none, and that of a flag to all."""
+    if (flags or written) and not any(isinstance(source, Path) for source, _ in sources):
+        raise InputError(
+            f"{listing(flags or written)} applies to files, and the study names none: leave it "
+            "out, or give a Dataset its groups, times, folds or test"
+        )
+
+    def split(options: dict[str, Any]) -> dict[str, Any]:
+        rest = {key: value for key, value in options.items() if key not in _SPLIT_KEYS}
+        return rest | flags if flags else written | rest if rest == options else options
+
+    return [(s, split(options) if isinstance(s, Path) else options) for s, options in sources]
 
 
 def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:

@@ -1,14 +1,17 @@
 """Completes a study: finds the missing rows, computes them, and keeps each as it arrives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
+from mlplr.errors import InputError
 from mlplr.experiments.cluster import run_on_cluster
-from mlplr.experiments.evaluation import Failure
+from mlplr.experiments.evaluation import Failure, Outcome, Task
+from mlplr.experiments.held_out import HeldOut
 from mlplr.experiments.local import run_locally
 from mlplr.experiments.study import Study
 from mlplr.results.ledger import open_ledger
@@ -23,29 +26,51 @@ def complete(
     study: Study,
     *,
     out: Path | None = None,
+    predictions: Path | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Run:
     """The study's rows. `progress` hears how many tasks are done, of how many."""
+    if out and predictions and out.resolve() == predictions.resolve():
+        raise InputError(f"{out} is named for both the results and the predictions: rename one")
     failures: dict[tuple[str, str], Failure] = {}
+    held_out = HeldOut(study, predictions) if predictions else None
     with open_ledger(out, overwrite=overwrite) as ledger:
-        tasks = study.remaining(ledger)
-        # The largest first, so that the cores finish together.
-        tasks.sort(key=lambda task: -study.datasets[task.dataset].y.size)
-        if tasks:
-            progress(0, len(tasks))
-            outcomes = (
-                run_on_cluster(tasks, study.datasets, scheduler)
-                if scheduler
-                else run_locally(tasks, study.datasets, jobs)
-            )
-            with closing(outcomes):
-                for done, outcome in enumerate(outcomes, start=1):
-                    if isinstance(outcome, Failure):
-                        failures.setdefault((outcome.dataset, outcome.method), outcome)
-                    else:
-                        ledger.add(outcome)
-                    progress(done, len(tasks))
+        tasks = study.remaining(ledger, held_out.lacking if held_out else None)
+        tasks = [replace(task, keeps_predictions=bool(held_out)) for task in tasks]
+        with closing(_outcomes(study, tasks, jobs, scheduler, progress)) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, Failure):
+                    failures.setdefault((outcome.dataset, outcome.method), outcome)
+                    continue
+                if held_out:
+                    held_out.add(outcome)
+                ledger.add([result.row for result in outcome])
+        if held_out:
+            held_out.finish(study.own_rows(ledger.rows))
     return Run(study.own_rows(ledger.rows), [failures[key] for key in sorted(failures)])
+
+
+def _outcomes(
+    study: Study,
+    tasks: list[Task],
+    jobs: int | None,
+    scheduler: str | None,
+    progress: Callable[[int, int], None],
+) -> Generator[Outcome]:
+    if not tasks:
+        return
+    # The largest first, so that the cores finish together.
+    tasks = sorted(tasks, key=lambda task: -study.datasets[task.dataset].y.size)
+    progress(0, len(tasks))
+    outcomes = (
+        run_on_cluster(tasks, study.datasets, scheduler)
+        if scheduler
+        else run_locally(tasks, study.datasets, jobs)
+    )
+    with closing(outcomes):
+        for done, outcome in enumerate(outcomes, start=1):
+            yield outcome
+            progress(done, len(tasks))

@@ -1,43 +1,79 @@
-"""Folds and seeds. They depend on the number of rows, the seed and the repeat, and nothing else."""
+"""Folds and seeds. They depend on the dataset, the seed and the repeat, and on no method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from mlplr.arrays import Floats, Ints
+from mlplr.arrays import Ints
+from mlplr.datasets import Dataset
+from mlplr.errors import InputError
+from mlplr.rankers.base.rows import Rows
 from mlplr.rankings import dense_positions
+from mlplr.splits import UNTESTED, Folds
 
-_ORDER, _SEEDS, _DROPS = range(3)
+_ORDER, _SEEDS, _DROPS, _GROUPS = range(4)
 
 
 @dataclass(frozen=True)
 class Split:
-    """One repeat of a cross-validation: the rows are shuffled, then dealt to the folds in turn."""
+    """One repeat of a cross-validation. It holds no data, so that a task is small."""
 
     rows: int
     folds: int
     seed: int
     repeat: int
 
-    def order(self) -> Ints:
-        return self._generator(_ORDER).permutation(self.rows)
+    @classmethod
+    def of(cls, dataset: Dataset, folds: int, seed: int) -> Self:
+        """The first repeat. A split of the dataset's own may have another number of folds."""
+        rows = len(dataset.y)
+        if rows < folds and not dataset.split:
+            cure = f"pass --folds {rows} or fewer" if rows > 1 else "it needs at least 2"
+            raise InputError(f"{dataset.name} has {rows} rows, too few for {folds} folds: {cure}")
+        split = cls(rows, folds, seed, 0)
+        return replace(split, folds=split.assign(dataset).size) if dataset.split else split
 
-    def fold_of_shuffled_row(self) -> Ints:
-        return np.arange(self.rows) % self.folds
+    def assign(self, dataset: Dataset) -> Folds:
+        """The fold of each row, in the dataset's order. The rows of a test file come last."""
+        if dataset.groups is not None:
+            seed = int(self._generator(_GROUPS).integers(2**31))
+            return Folds.by_group(dataset.numbered("groups"), self.folds, seed)
+        if dataset.times is not None:
+            return Folds.by_time(dataset.numbered("times"), self.folds)
+        if dataset.folds is not None:
+            return Folds(dataset.numbered("folds"))
+        if dataset.test:
+            return Folds(np.repeat([UNTESTED, 0], [self.rows, len(dataset.test.y)]))
+        dealt = np.empty(self.rows, np.intp)
+        dealt[self.order(dataset)] = np.arange(self.rows) % self.folds
+        return Folds(dealt)
 
-    def fold_of_row(self) -> Ints:
-        return self.fold_of_shuffled_row()[self.order().argsort()]
+    def order(self, dataset: Dataset) -> Ints:
+        """The shuffled order in which methods meet the rows. A test file has no say in it."""
+        tested = np.arange(len(dataset.test.y) if dataset.test else 0)
+        return np.append(self._generator(_ORDER).permutation(self.rows), self.rows + tested)
 
     def fold_seeds(self) -> list[int]:
         return [int(seed) for seed in self._generator(_SEEDS).integers(2**31, size=self.folds)]
 
-    def drop_labels(self, y: Floats, share: float) -> Floats:
+    def drop_labels(self, rows: Rows, share: float) -> Rows:
         """Hide each label with that probability and renumber the rest (Cheng et al. 2009)."""
         if not share:
-            return y
-        dropped = self._generator(_DROPS).random(y.shape) < share
-        return dense_positions(np.where(dropped, np.nan, y))
+            return rows
+        dropped = self._generator(_DROPS).random(rows.y.shape) < share
+        scores = None if rows.scores is None else np.where(dropped, np.nan, rows.scores)
+        return rows._replace(y=dense_positions(np.where(dropped, np.nan, rows.y)), scores=scores)
 
     def _generator(self, purpose: int) -> np.random.Generator:
         key = self.rows, self.repeat, purpose
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
+
+
+def rows_of(dataset: Dataset) -> Rows:
+    """A dataset as rankers take it."""
+    groups, times = (
+        None if getattr(dataset, field) is None else dataset.numbered(field)
+        for field in ("groups", "times")
+    )
+    return Rows(dataset.X, dataset.y, scores=dataset.scores, groups=groups, times=times)

@@ -1,11 +1,14 @@
 """What to cross-validate, and which part of that remains to be done."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from mlplr.arrays import Mask
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Task
@@ -15,6 +18,8 @@ from mlplr.rankers.base.folds import trains_folds_together
 from mlplr.results import KEY
 from mlplr.results.ledger import Ledger, Terms
 from mlplr.results.seals import doubtful
+
+Lacking: TypeAlias = Callable[[pd.DataFrame], Mask]
 
 
 class Study:
@@ -35,27 +40,35 @@ class Study:
         for dataset in datasets:
             if self.datasets.setdefault(dataset.name, dataset).checksum != dataset.checksum:
                 raise InputError(f"two different datasets are called {dataset.name}: rename one")
-            if (rows := len(dataset.y)) < folds:
-                cure = f"pass --folds {rows} or fewer" if rows > 1 else "it needs at least 2"
-                raise InputError(
-                    f"{dataset.name} has {rows} rows, too few for {folds} folds: {cure}"
-                )
+        self._first = {name: Split.of(data, folds, seed) for name, data in self.datasets.items()}
 
-    def splits(self, dataset: str) -> list[Split]:
-        rows = len(self.datasets[dataset].y)
-        return [Split(rows, self.folds, self.seed, repeat) for repeat in range(self.repeats)]
+    def split(self, dataset: str, repeat: int) -> Split:
+        return replace(self._first[dataset], repeat=repeat)
 
-    def remaining(self, ledger: Ledger) -> list[Task]:
-        """The tasks whose rows the ledger lacks, once it has been checked against this study."""
-        terms = {name: Terms("", self.folds, d.checksum) for name, d in self.datasets.items()}
+    @property
+    def size(self) -> int:
+        """How many rows it has in a results file."""
+        return sum(split.folds for split in self._first.values()) * self.repeats * len(self.methods)
+
+    def remaining(self, ledger: Ledger, lacking: Lacking | None = None) -> list[Task]:
+        """The tasks whose rows the ledger lacks, once it has been checked against this study.
+
+        `lacking` says which of the stored rows must be computed again all the same.
+        """
+        terms = {
+            name: Terms(dataset.split, self._first[name].folds, dataset.checksum)
+            for name, dataset in self.datasets.items()
+        }
         ledger.require(self.folds, self.seed, terms)
         revisions = {name: method.revision for name, method in self.methods.items()}
         parameters = {name: method.parameters for name, method in self.methods.items()}
         ledger.forget_outdated(list(self.datasets), revisions, parameters)
-        done = np.zeros((len(self.datasets), len(self.methods), self.repeats, self.folds), bool)
         places = self._places(ledger.rows)
         again = doubtful(ledger.rows)[places.index]
+        if lacking:
+            again |= lacking(ledger.rows.loc[places.index])
         ledger.reopen(places.index[again])
+        done = np.zeros([len(axis) for axis in self._axes], bool)
         done[tuple(places[~again].to_numpy().T)] = True
         return list(self._tasks(done))
 
@@ -64,26 +77,26 @@ class Study:
         return rows.loc[self._places(rows).sort_values(KEY).index].reset_index(drop=True)
 
     def fold_table(self) -> pd.DataFrame:
-        """The fold in which each row is tested. Rows count from 0, in the dataset's order."""
-        return pd.concat(
-            pd.DataFrame(
-                {
-                    "dataset": name,
-                    "repeat": split.repeat,
-                    "row": range(split.rows),
-                    "fold": split.fold_of_row(),
-                }
-            )
-            for name in self.datasets
-            for split in self.splits(name)
-        )
+        """The fold that tests each row. Rows count from 0, in the order of their file."""
+        parts = []
+        for (name, dataset), repeat in product(self.datasets.items(), range(self.repeats)):
+            folds = self.split(name, repeat).assign(dataset).of_row
+            folds = folds[len(dataset.y) :] if dataset.test else folds
+            part = {"dataset": name, "repeat": repeat, "row": range(len(folds)), "fold": folds}
+            parts.append(pd.DataFrame(part | {"split": dataset.split}))
+        table = pd.concat(parts)
+        return table if (table["split"] != "").any() else table.drop(columns="split")
+
+    @property
+    def _axes(self) -> tuple[Sequence[Any], ...]:
+        folds = max(split.folds for split in self._first.values())
+        return list(self.datasets), list(self.methods), range(self.repeats), range(folds)
 
     def _places(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The key of each of this study's rows, as four indices."""
-        axes = list(self.datasets), list(self.methods), range(self.repeats), range(self.folds)
         indices = {
             name: pd.Index(axis).get_indexer(rows[name])
-            for name, axis in zip(KEY, axes, strict=True)
+            for name, axis in zip(KEY, self._axes, strict=True)
         }
         places = pd.DataFrame(indices, index=rows.index)
         return places[(places >= 0).all(axis=1)]
@@ -92,9 +105,8 @@ class Study:
         together = [trains_folds_together(method.estimator()) for method in self.methods.values()]
         cells = product(enumerate(self.datasets), enumerate(self.methods.values()))
         for (d, dataset), (m, method) in cells:
-            if done[d, m].all():
-                continue
-            for split in self.splits(dataset):
-                folds = np.flatnonzero(~done[d, m, split.repeat]).tolist()
-                batches = [folds] if folds and together[m] else [[fold] for fold in folds]
+            missing = ~done[d, m, :, : self._first[dataset].folds]
+            for repeat in np.flatnonzero(missing.any(axis=1)).tolist():
+                split, folds = self.split(dataset, repeat), np.flatnonzero(missing[repeat]).tolist()
+                batches = [folds] if together[m] else [[fold] for fold in folds]
                 yield from (Task(dataset, method, split, tuple(batch)) for batch in batches)

@@ -42,11 +42,14 @@ def settings(results: pd.DataFrame) -> Document:
 
 def _commands(results: pd.DataFrame) -> Table:
     """One command for all the methods that share their datasets and their protocol."""
-    last = results.groupby([*CELL, "folds", "seed"], observed=True)["repeat"].max().reset_index()
-    runs = last.groupby(["method", "folds", "repeat", "seed"], observed=True)
+    terms = ["folds", "seed", "split"]
+    last = results.groupby([*CELL, *terms], observed=True)["repeat"].max().reset_index()
+    runs = last.groupby(["method", "repeat", *terms], observed=True)
     methods = defaultdict(list)
-    for (method, folds, repeat, seed), rows in runs:
-        options = f"--folds {folds} --repeats {repeat + 1} --seed {seed} --out again.csv"
+    for (method, repeat, folds, seed, split), rows in runs:
+        options = (
+            f"{_split_flags(split, folds)} --repeats {repeat + 1} --seed {seed} --out again.csv"
+        )
         methods[shlex.quote(",".join(rows["dataset"])), options].append(method)
     commands = [
         f"mlplr run --dataset {datasets} --method {shlex.quote(','.join(names))} {options}"
@@ -54,3 +57,11 @@ def _commands(results: pd.DataFrame) -> Table:
     ]
     title = "To redo them. For a dataset of your own, give its file and its reading options."
     return Table(title, ["command"], [[command] for command in commands])
+
+
+def _split_flags(split: str, folds: int) -> str:
+    kind, _, source = split.partition(" ")
+    flags = [f"--{kind}", source or "COLUMN"] if kind else []
+    if kind not in ("fold-column", "test"):
+        flags += ["--folds", str(max(folds, 2))]
+    return shlex.join(flags)

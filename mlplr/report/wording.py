@@ -1,5 +1,6 @@
 """Phrases that several documents share."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import pandas as pd
@@ -7,6 +8,14 @@ import pandas as pd
 from mlplr.analysis.scores import CELL, Scores, finished
 from mlplr.errors import listing
 from mlplr.metric_table import METRICS
+
+_SPLITS = {
+    "": "{folds}-fold cross-validation",
+    "group": "{folds}-fold cross-validation grouped by {source}",
+    "time": "{folds}-fold validation forward in time by {source}",
+    "fold-column": "the {folds} folds given in {source}",
+    "test": "a test on {source}",
+}
 
 
 def metric_name(metric: str) -> str:
@@ -44,6 +53,16 @@ def protocol(results: pd.DataFrame) -> str:
     """How the rows were made, such as `10-fold cross-validation, 3 repeats, seed 0`."""
     repeats = finished(results).groupby(CELL, observed=True)["repeat"].nunique()
     least, most = (repeats.min(), repeats.max()) if len(repeats) else (0, 0)
-    folds, seeds = (joined(sorted(results[name].unique())) for name in ("folds", "seed"))
     times = f"{f'{least} to ' if least < most else ''}{counted(most, 'repeat')}"
-    return f"{folds}-fold cross-validation, {times}, seed {seeds}"
+    return f"{_splits(results)}, {times}, seed {joined(sorted(results['seed'].unique()))}"
+
+
+def _splits(results: pd.DataFrame) -> str:
+    datasets = defaultdict(list)
+    for name, split, folds in results[["dataset", "split", "folds"]].drop_duplicates().to_numpy():
+        kind, _, source = split.partition(" ")
+        phrase = _SPLITS.get(kind, _SPLITS[""]).format(folds=folds, source=source or "the dataset")
+        datasets[phrase].append(name)
+    if len(datasets) == 1:
+        return next(iter(datasets))
+    return "; ".join(f"{how} for {joined(names, most=3)}" for how, names in datasets.items())

@@ -4,7 +4,7 @@ import csv
 import logging
 import warnings
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
@@ -88,6 +88,16 @@ class Sheet:
             codes, spellings = pd.factorize(spelt.get(column, self._columns[column]))
             merged, words = pd.factorize(np.array(list(map(cells.clean, spellings)), dtype=object))
             self._distinct[column] = merged[codes], words.tolist()
+
+    def only(self, columns: Sequence[int]) -> "Sheet":
+        """These columns, in this order."""
+        separator = self.records.separator
+        split = (row.split(separator) for row in self.records.rows)
+        rows = [separator.join([found[column] for column in columns]) for found in split]
+        names = [self.names[column] for column in columns]
+        return replace(
+            self, records=replace(self.records, rows=rows), names=names, declared=Declared()
+        )
 
     def head(self, column: int) -> list[str]:
         """A column's first few cells, at no cost."""
@@ -250,8 +260,4 @@ def _without_unused_columns(sheet: Sheet) -> Sheet:
         found = row.split(separator)
         unused = {column for column in unused if not found[column].strip()}
     used = [column for column in range(len(sheet.names)) if column not in unused]
-    kept = used if sheet.has_header else range(used[-1] + 1)
-    split = (row.split(separator) for row in rows)
-    rows = [separator.join([found[column] for column in kept]) for found in split]
-    names = [sheet.names[column] for column in kept]
-    return replace(sheet, records=replace(sheet.records, rows=rows), names=names)
+    return sheet.only(used if sheet.has_header else range(used[-1] + 1))

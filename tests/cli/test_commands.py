@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from commands import mlplr, prose
 
 from mlplr import ConstantRanker, load_dataset
 from mlplr.analysis.published import published
@@ -17,21 +18,6 @@ from mlplr.cli import main
 from mlplr.results import read_results
 
 ROOT = Path(__file__).parents[2]
-
-
-@pytest.fixture(autouse=True)
-def in_a_new_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def mlplr(command, status=0):
-    result = CliRunner().invoke(main, shlex.split(command), catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def prose(text):
-    return " ".join(text.split())
 
 
 @pytest.mark.parametrize("command", ["", *main.commands, "datasets fetch"])

@@ -34,15 +34,17 @@ def test_a_cluster_gives_local_scores_even_if_a_worker_is_killed(cluster, tmp_pa
     gated = {"name": "their_rankers:Gated", "folder": str(tmp_path)}
     study = STUDY | {"methods": [*STUDY["methods"], gated]}
     with ThreadPoolExecutor() as pool:
-        remote = pool.submit(run_study, study, scheduler=address, out=tmp_path / "results.csv")
+        files = {"out": tmp_path / "results.csv", "predictions": tmp_path / "remote.csv"}
+        remote = pool.submit(run_study, study, scheduler=address, **files)
         wait_until(lambda: all((tmp_path / f"{worker.pid}.pid").exists() for worker in workers))
         workers[0].kill()
         (tmp_path / "open").touch()
     pd.testing.assert_frame_equal(
         remote.result().drop(columns="seconds"),
-        run_study(study).drop(columns="seconds"),
+        run_study(study, predictions=tmp_path / "local.csv").drop(columns="seconds"),
         check_exact=True,
     )
+    assert (tmp_path / "remote.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
 
 
 def test_an_unreachable_scheduler_gets_a_message(monkeypatch):

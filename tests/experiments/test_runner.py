@@ -1,5 +1,6 @@
 import json
 import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from their_rankers import Linear
 from mlplr import Dataset, InputError, MLPLabelRanker, load_dataset, run_study
 from mlplr.experiments.method import Method, parse_methods
 from mlplr.experiments.splits import Split
+from mlplr.rankers.base.rows import Rows
 from mlplr.results import read_results
 
 STUDY = {"datasets": ["iris", "wine"], "methods": ["LA", "CA"], "folds": 3, "jobs": 1}
@@ -28,7 +30,7 @@ def test_a_row_can_be_redone_from_what_it_records():
     dataset = Dataset("toy", X, y, list("abcde"), list("123456789"))
     row = run_study(datasets=[dataset], methods=["LA(epochs=3)"], seed=4, repeats=2).iloc[13]
     split = Split(90, row["folds"], row["seed"], row["repeat"])
-    order, held_out = split.order(), split.fold_of_shuffled_row() == row["fold"]
+    order, held_out = split.order(dataset), np.arange(90) % 10 == row["fold"]
     seed = split.fold_seeds()[row["fold"]]
     ranker = MLPLabelRanker(**json.loads(row["parameters"]), shuffle=False, random_state=seed)
     ranker.fit(X[order[~held_out]], y[order[~held_out]])
@@ -43,14 +45,15 @@ def test_no_score_depends_on_jobs_or_on_the_rest_of_the_study(methods):
 
 
 def test_folds_are_even_shuffled_and_new_for_each_seed_and_repeat():
-    folds = [Split(103, 10, seed, repeat).fold_of_row() for seed in (0, 1) for repeat in (0, 1)]
+    dataset = Dataset("toy", *rankings(103), list("abcd"), list("12345"))
+    folds = [Split(103, 10, *key).assign(dataset).of_row for key in product((0, 1), repeat=2)]
     assert all(set(np.bincount(fold)) == {10, 11} for fold in folds)
     assert len({tuple(fold) for fold in folds}) == 4
 
 
 def test_labels_are_dropped_at_random_and_the_rest_renumbered():
     y = rankings(2000, labels=6)[1]
-    dropped = Split(2000, 10, 0, 0).drop_labels(y, 0.3)
+    dropped = Split(2000, 10, 0, 0).drop_labels(Rows(None, y), 0.3).y
     assert np.isnan(dropped).mean() == pytest.approx(0.3, abs=0.02)
     for before, after in zip(y, dropped, strict=True):
         seen = ~np.isnan(after)

@@ -105,3 +105,23 @@ def test_awkward_data_gives_finite_scores(ranker, case):
     scores = ranker.fit(X, y).decision_function(X)
     assert scores.shape == np.shape(y)
     assert np.isfinite(scores).all()
+
+
+def test_the_race_keeps_groups_apart_and_looks_forward_in_time():
+    rng = np.random.default_rng(0)
+    values, rows = rng.integers(9, size=80), Rows(*rankings(80))
+    by_group = list(blend._folds(rows._replace(groups=values), rng))
+    in_time = list(blend._folds(rows._replace(times=values), rng))
+    assert len(by_group) == len(in_time) == 5
+    assert all(set(values[known]).isdisjoint(values[test]) for known, test in by_group)
+    assert all(values[known].max() < values[test].min() for known, test in in_time)
+
+
+def test_copies_within_a_group_earn_no_confidence():
+    X, y = (np.repeat(part, 5, axis=0) for part in rankings(30, 2, 3, noise=1000))
+    new = rankings(50, 2, seed=1)[0]
+    fooled, wary = (
+        np.abs(AutoRanker(random_state=0).fit(X, y, groups=g).predict_pairwise_proba(new) - 0.5)
+        for g in (None, np.arange(150) // 5)
+    )
+    assert wary.mean() < fooled.mean() / 2

@@ -2,11 +2,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from mlplr.rankers.network.encoding import MOST_RAMPS, encode, learn_encoding
 from sklearn.linear_model import LogisticRegression
 from synthetic import rankings
 
 from mlplr.rankers.network import losses, training
+from mlplr.rankers.network.encoding import MOST_RAMPS, encode, learn_encoding
 
 SHAPES = [[4, 3], [4, 5, 3], [4, 6, 5, 3], [1, 1, 2]]
 

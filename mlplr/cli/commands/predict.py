@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from mlplr.cli import options
-from mlplr.cli.output import check_output
 from mlplr.cli.reading_options import sheet_options
 from mlplr.files import csv_text, replacing
 
@@ -32,6 +31,7 @@ def predict(
     from mlplr.datasets.table.new_rows import read_attributes
     from mlplr.datasets.table.options import ReadOptions
     from mlplr.models import load_model
+    from mlplr.outputs import check_output
     from mlplr.predictions import predict_table
 
     check_output(out, [model_file, file])

@@ -8,7 +8,7 @@ import click
 from mlplr.cli import options
 from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import summary_beside_constant
-from mlplr.cli.reading_options import reading_options
+from mlplr.cli.reading_options import further_inputs, reading_options
 from mlplr.files import protect_inputs
 
 
@@ -19,6 +19,7 @@ from mlplr.files import protect_inputs
 @options.drop_option
 @options.protocol_options()
 @options.runner_options(out=None)
+@options.predictions_option
 @options.metric_option()
 @format_option
 @options.source_options
@@ -30,6 +31,7 @@ def run(
     drop_labels: float | None,
     protocol: dict[str, Any],
     runner: dict[str, Any],
+    predictions: Path | None,
     metric: str,
     format: str,
     source: dict[str, Any],
@@ -41,6 +43,7 @@ def run(
     from mlplr.experiments.config import allow_imports_from
     from mlplr.experiments.method import parse_methods
     from mlplr.experiments.study import Study
+    from mlplr.outputs import check_output
 
     allow_imports_from(Path())
     dropping = {} if drop_labels is None else {"drop_labels": drop_labels}
@@ -48,6 +51,8 @@ def run(
         options.comma_list(methods), options.method_settings(settings) | dropping
     )
     sources = expand_groups(options.comma_list(datasets))
-    protect_inputs(runner.get("out"), sources)
+    inputs = [*sources, *further_inputs(reading)]
+    protect_inputs(runner.get("out"), inputs)
+    check_output(predictions, inputs)
     study = Study(load_all(sources, reading, DataFolder(**source)), chosen, **protocol)
-    show(summary_beside_constant(study, metric, **runner), format)
+    show(summary_beside_constant(study, metric, predictions=predictions, **runner), format)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlplr.cli import options
-from mlplr.cli.output import check_output, format_option, show
+from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import checked_metric, compute
+from mlplr.cli.reading_options import split_options
 from mlplr.files import csv_text, protect_inputs, replacing
 
 if TYPE_CHECKING:
-    from mlplr.experiments.study import Study
+    from mlplr.experiments.config import Config
     from mlplr.report.document import Document
 
 
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
 @options.runner_options(out="results.csv")
 @click.option("--dry-run", is_flag=True, help="List the work that remains, and do none of it.")
 @click.option("--export-folds", type=options.FILE, help="Only write each row's fold to this CSV.")
+@options.predictions_option
 @options.metric_option(default=None)
+@split_options
 @format_option
 @options.source_options
 def study(
@@ -34,6 +37,7 @@ def study(
     methods: tuple[str, ...],
     protocol: dict[str, Any],
     runner: dict[str, Any],
+    split: dict[str, Any],
     dry_run: bool,
     export_folds: Path | None,
     format: str,
@@ -43,16 +47,17 @@ def study(
     """Run the study that a TOML file describes. Flags beat the file."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.experiments.config import read_config
+    from mlplr.outputs import check_output
     from mlplr.report.summary import run_summary
 
     overwrite = runner.pop("overwrite", False)
     keys["datasets"] = options.comma_list(datasets) or None
     keys["methods"] = options.comma_list(methods) or None
-    plan = read_config(config, keys | protocol | runner, DataFolder(**source))
+    plan = read_config(config, keys | protocol | runner | split, DataFolder(**source))
     out = plan.out or Path("results.csv")
     protect_inputs(out, plan.inputs)
     if dry_run:
-        show(_remaining(plan.study, out, overwrite), format)
+        show(_remaining(plan, out, overwrite), format)
     elif export_folds:
         check_output(export_folds, plan.inputs)
         with replacing(export_folds) as stream:
@@ -60,25 +65,26 @@ def study(
         click.echo(f"Wrote {export_folds}.", err=True)
     else:
         metric = checked_metric(plan.metric, plan.study)
-        workers = {"jobs": plan.jobs, "scheduler": plan.scheduler}
-        results = compute(plan.study, out=out, overwrite=overwrite, **workers)
+        results = compute(plan.study, out=out, overwrite=overwrite, **plan.runner)
         show(run_summary(results, metric), format)
         click.echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
 
 
-def _remaining(study: "Study", out: Path, overwrite: bool) -> "Document":
+def _remaining(plan: "Config", out: Path, overwrite: bool) -> "Document":
     from collections import Counter
 
+    from mlplr.experiments.held_out import HeldOut
     from mlplr.report.document import Document, Table
     from mlplr.results.ledger import Ledger
 
-    tasks = study.remaining(Ledger(out, overwrite=overwrite))
+    study = plan.study
+    lacking = HeldOut(study, plan.predictions).lacking if plan.predictions else None
+    tasks = study.remaining(Ledger(out, overwrite=overwrite), lacking)
     fits = Counter((task.dataset, task.method.name) for task in tasks for _ in task.folds)
-    total = len(study.datasets) * len(study.methods) * study.repeats * study.folds
     rows = [(*cell, count) for cell, count in fits.items()]
-    document = Document(data={"remaining": fits.total(), "total": total})
+    document = Document(data={"remaining": fits.total(), "total": study.size})
     document.add(
         Table("Work that remains", ["dataset", "method", "folds"], rows, keys=2) if rows else None,
-        f"{fits.total()} of {total} rows remain to be computed for {out}.",
+        f"{fits.total()} of {study.size} rows remain to be computed for {out}.",
     )
     return document

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mlplr.cli import options
-from mlplr.cli.output import check_output, format_option, show
+from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import summary_beside_constant
-from mlplr.cli.reading_options import reading_options
+from mlplr.cli.reading_options import further_inputs, reading_options
 from mlplr.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @options.setting_options
 @options.protocol_options()
 @options.gathered("runner", options.WORKER_FLAGS)
+@options.predictions_option
 @options.metric_option()
 @format_option
 @options.source_options
@@ -43,6 +44,7 @@ def train(
     settings: dict[str, Any],
     protocol: dict[str, Any],
     runner: dict[str, Any],
+    predictions: Path | None,
     metric: str,
     format: str,
     source: dict[str, Any],
@@ -52,11 +54,18 @@ def train(
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all
     from mlplr.experiments.method import parse_methods
+    from mlplr.experiments.splits import rows_of
     from mlplr.experiments.study import Study
     from mlplr.models import save_model
+    from mlplr.outputs import check_output
     from mlplr.rankers.base.folds import seeded
+    from mlplr.rankers.base.rows import fit_rows
 
-    check_output(out, [name])
+    inputs = [name, *further_inputs(reading)]
+    check_output(out, inputs)
+    check_output(predictions, inputs)
+    if predictions and predictions.resolve() == out.resolve():
+        raise InputError(f"{out} is named for both the model and the predictions: rename one")
     if out.suffix.lower() in (".csv", ".tsv", ".txt", ".arff", ".xarff"):
         raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
     if ":" in method:
@@ -66,11 +75,13 @@ def train(
         raise InputError("a model to keep learns from every label: leave out drop_labels")
     [dataset] = load_all([name], reading, DataFolder(**source))
     study = Study([dataset], [chosen], **protocol)
-    document = summary_beside_constant(study, metric, **runner)
-    model = seeded(chosen.estimator(), study.seed).fit(*dataset.frames())
+    document = summary_beside_constant(study, metric, predictions=predictions, **runner)
+    X, y = dataset.frames()
+    model = fit_rows(seeded(chosen.estimator(), study.seed), rows_of(dataset)._replace(X=X, y=y))
     save_model(model, out)
     _tell_choices(model, document)
-    document.add(f"Trained {chosen.name} on all {len(dataset.y)} rows, and saved it as {out}.")
+    apart = f" (and none of {dataset.split_name})" if dataset.test else ""
+    document.add(f"Trained {chosen.name} on all {len(y)} rows{apart}, and saved it as {out}.")
     show(document, format)
 
 

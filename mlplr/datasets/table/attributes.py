@@ -59,7 +59,7 @@ def read_words(sheet: Sheet, column: int) -> NDArray[Any]:
     return np.array([np.nan if is_missing(word) else word for word in words], dtype=object)[codes]
 
 
-def read_categories(sheet: Sheet, column: int) -> NDArray[Any]:
+def read_categories(sheet: Sheet, column: int, *, units: bool = True) -> NDArray[Any]:
     """Like `read_words`, but the commonest way to type a value stands for the others."""
     words = pd.Series(read_words(sheet, column), dtype=object)
     counts, log = words.value_counts(), logging.getLogger(__name__)
@@ -68,7 +68,7 @@ def read_categories(sheet: Sheet, column: int) -> NDArray[Any]:
     if merged := [f"{word!r} as {other!r}" for word, other in meant.items() if word != other]:
         message = "%s: reading %s; --text keeps them apart"
         log.warning(message, sheet.place(column=column), listing(merged, most=3))
-    if len(usual) > 2 and _share_a_unit(usual):
+    if units and len(usual) > 2 and _share_a_unit(usual):
         message = "%s is read as categories: move the unit of %r into the header to get numbers"
         log.warning(message, sheet.place(column=column), counts.index[0])
     return np.array(words.map(meant) if merged else words, dtype=object)

@@ -8,7 +8,9 @@ from typing import Literal
 import numpy as np
 
 from mlplr.datasets.table.columns import select, select_one
+from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.splits import find_split_column
 from mlplr.errors import InputError, listing
 from mlplr.sheets import Sheet, is_missing
 
@@ -23,22 +25,33 @@ class Layout:
     target: list[int]
     label: int | None  # in a long table, the column that names each row's label
     id: int | None
+    split: int | None  # the column of groups, folds or times, which may also be the id
     ignored: list[int]
     kept: list[int]
     text: list[int]
 
     def others(self, sheet: Sheet) -> list[int]:
         """The columns that may be attributes."""
-        taken = {*self.target, self.label, self.id, *self.ignored}
+        taken = {*self.target, self.label, self.id, self.split, *self.ignored}
         return [column for column in range(len(sheet.names)) if column not in taken]
+
+    def cases(self, sheet: Sheet) -> Cases | None:
+        """How the rows of a long table belong together."""
+        return None if self.label is None or self.id is None else Cases.of(sheet, self.id)
+
+    def ids(self, sheet: Sheet) -> list[str] | None:
+        if cases := self.cases(sheet):
+            return cases.ids
+        return None if self.id is None else list(sheet.text(self.id))
 
 
 def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
     ranking = select_one(sheet, options.ranking, "--ranking")
     label = select_one(sheet, options.label_column, "--label-column")
     taken = {column for column in (ranking, label) if column is not None}
-    if (id_column := select_one(sheet, options.id, "--id", taken)) is not None:
-        taken.add(id_column)
+    id_column = select_one(sheet, options.id, "--id", taken)
+    split = find_split_column(sheet, options, taken)
+    taken.update(column for column in (id_column, split) if column is not None)
     kept = select(sheet, options.keep, "--keep", taken)
     ignored = select(sheet, options.ignore, "--ignore", {*taken, *kept})
     taken.update(kept, ignored)
@@ -59,7 +72,7 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
     if coding != "ranking":
         _check_width(sheet, target, is_long=label is not None)
     text = select(sheet, options.text, "--text", {*target, *ignored})
-    return Layout(coding, target, label, id_column, ignored, kept, text)
+    return Layout(coding, target, label, id_column, split, ignored, kept, text)
 
 
 def holds_rankings(sheet: Sheet, column: int) -> bool:

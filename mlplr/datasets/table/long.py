@@ -15,7 +15,7 @@ from mlplr.sheets import Sheet
 
 
 @dataclass(frozen=True)
-class Groups:
+class Cases:
     """The ids in order of appearance, and each row's index among them."""
 
     column: int
@@ -60,6 +60,16 @@ class Groups:
         order = list(range(len(labels.names))) if declared else _shared_order(rows)
         return [labels.names[label] for label in order], rows[:, order]
 
+    def shared(self, sheet: Sheet, column: int, values: NDArray[Any], cure: str) -> NDArray[Any]:
+        """Each id's value of a column, which all its rows must agree on."""
+        shared, row = self.collapse(values)
+        if row is not None:
+            raise InputError(
+                f"{sheet.place(row, column)} differs from the other rows of "
+                f"{self.ids[self.codes[row]]!r}, but an id has one value of each attribute: {cure}"
+            )
+        return shared
+
     def collapse(self, values: NDArray[Any]) -> tuple[NDArray[Any], int | None]:
         """Each id's value, and the first row that differs from it, if any. Gaps never differ."""
         firsts = pd.Series(values, dtype=values.dtype).groupby(self.codes).first()
@@ -68,7 +78,7 @@ class Groups:
         return shared, int(differs.argmax()) if differs.any() else None
 
 
-def find_group_column(sheet: Sheet, columns: list[int]) -> int:
+def find_case_column(sheet: Sheet, columns: list[int]) -> int:
     """The id of a long table: of the first column and those of text, the finest that recurs."""
     first = [column for column in columns[:1] if "." not in "".join(sheet.head(column))]
     candidates = first + [column for column in columns if not sheet.is_numeric(column)]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mlplr.datasets.table.attributes import read_words
 from mlplr.datasets.table.columns import hint, named, select_one
-from mlplr.datasets.table.long import Groups
+from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
 from mlplr.sheets import Sheet
@@ -33,10 +33,10 @@ def read_attributes(
     if id_column is None or (id_column in columns and not options.id):
         return pd.DataFrame(values, index=pd.RangeIndex(len(sheet)))
     ids = sheet.text(id_column).tolist()
-    if groups := _long_table(sheet, id_column, columns):
-        collapsed = {name: groups.collapse(cells) for name, cells in values.items()}
+    if cases := _long_table(sheet, id_column, columns):
+        collapsed = {name: cases.collapse(cells) for name, cells in values.items()}
         if all(differing is None for _, differing in collapsed.values()):
-            values, ids = {name: cells for name, (cells, _) in collapsed.items()}, groups.ids
+            values, ids = {name: cells for name, (cells, _) in collapsed.items()}, cases.ids
             message = "%s is a long table: its %d rows are read as one for each of %d ids"
             logging.getLogger(__name__).info(message, path, len(sheet), len(ids))
     return pd.DataFrame(values, index=pd.Index(ids, name=sheet.names[id_column] or "id"))
@@ -70,7 +70,7 @@ def _find_id(sheet: Sheet, name: str | None) -> int | None:
     return 0 if column is None and name == "id" and not sheet.names[0] else column
 
 
-def _long_table(sheet: Sheet, id_column: int, features: list[int]) -> Groups | None:
+def _long_table(sheet: Sheet, id_column: int, features: list[int]) -> Cases | None:
     """The rows of each id, if ids recur and a further column tells their rows apart by label."""
     codes, ids = sheet.distinct(id_column)
     if "" in ids or len(sheet) < 1.5 * len(ids):
@@ -81,5 +81,5 @@ def _long_table(sheet: Sheet, id_column: int, features: list[int]) -> Groups | N
         labels, names = sheet.distinct(column)
         is_once_each = pd.Index(codes * len(names) + labels).is_unique
         if is_once_each and (len(names) < len(sheet) or len(ids) == 1):
-            return Groups(id_column, codes, ids)
+            return Cases(id_column, codes, ids)
     return None

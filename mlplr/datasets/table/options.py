@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
@@ -42,6 +43,10 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None
+    group: str | None = None
+    fold_column: str | None = None
+    time: str | None = None
+    test: str | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -49,6 +54,8 @@ class ReadOptions:
                 object.__setattr__(self, field.name, _checked(field.name, value))
         if sum(map(bool, (self.ranking, self.ranks, self.scores))) > 1:
             raise InputError("give only one of --ranking, --ranks and --scores")
+        if sum(map(bool, (self.group, self.fold_column, self.time, self.test))) > 1:
+            raise InputError("give only one of --group, --fold-column, --time and --test")
         if self.scores and not self.best:
             raise InputError("--scores needs a direction: add --best high or --best low")
         if self.best and not self.scores:
@@ -82,6 +89,10 @@ def _checked(option: str, value: object) -> object:
 
 
 def _word(option: str, value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int) or not str(value).strip():
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, str | int | PathLike)
+        or not str(value).strip()
+    ):
         raise InputError(f"--{option.replace('_', '-')} needs a name, not {value!r}")
     return str(value)

@@ -1,15 +1,14 @@
 """From a user's file to a Dataset."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr.arrays import Attributes
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.table.attributes import (
     identifies_rows,
@@ -20,8 +19,10 @@ from mlplr.datasets.table.attributes import (
 from mlplr.datasets.table.columns import fold, items
 from mlplr.datasets.table.layout import Layout, find_layout, holds_rankings
 from mlplr.datasets.table.leaks import find_leaks
-from mlplr.datasets.table.long import Groups, find_group_column
+from mlplr.datasets.table.long import Cases, find_case_column
 from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.second_file import read_test_file
+from mlplr.datasets.table.splits import read_split
 from mlplr.datasets.table.targets import read_target
 from mlplr.errors import InputError, listing
 from mlplr.sheets import Sheet
@@ -47,13 +48,14 @@ def understand(path: Path, options: ReadOptions) -> Reading:
     layout = find_layout(sheet, options)
     columns = layout.others(sheet)
     _check_width(sheet, columns)
-    id_column, left_out = _sort_out(sheet, layout)
-    groups = None if layout.label is None or id_column is None else Groups.of(sheet, id_column)
+    id_column, left_out = _sort_out(sheet, layout, options)
+    layout = replace(layout, id=id_column)
+    cases = layout.cases(sheet)
     labels = items(options.labels) or sheet.declared.rankings.get(layout.target[0], [])
-    target = read_target(sheet, layout, groups, labels, options)
+    target = read_target(sheet, layout, cases, labels, options)
     sheet.load_text({*layout.text, *sheet.declared.text})
     values = {
-        column: _attribute(sheet, column, layout, groups)
+        column: _attribute(sheet, column, layout, cases)
         for column in columns
         if column != id_column and column not in left_out
     }
@@ -69,21 +71,28 @@ def understand(path: Path, options: ReadOptions) -> Reading:
         )
     dataset = Dataset(
         name=path.stem,
-        X=_table(attributes),
+        X=pd.DataFrame(attributes),
         y=target.y,
         feature_names=list(attributes),
         label_names=target.label_names,
         scores=target.scores,
         id_name=None if id_column is None else sheet.names[id_column] or "id",
-        ids=None if id_column is None else groups.ids if groups else _ids(sheet, id_column),
+        ids=layout.ids(sheet),
+        **({} if layout.split is None else read_split(sheet, layout.split, cases, options)),
     )
+    if options.test:
+        test = read_test_file(sheet, layout, dataset, options)
+        dataset = replace(dataset, test=test, split_name=Path(options.test).name)
+    if id_column is not None and not (cases or dataset.split):
+        _warn_of_recurring_ids(sheet, id_column)
     roles = {
         **{c: "text attribute" if v.dtype == object else "attribute" for c, v in values.items()},
         **{column: f"left out: {reason}" for column, reason in left_out.items()},
         **dict.fromkeys(layout.ignored, "ignored"),
         **dict.fromkeys(layout.target, f"target: {layout.coding}"),
     }
-    rest = {id_column: "id", layout.label: "target: label"}
+    rest = {layout.split: f"split: {dataset.split.partition(' ')[0]}"}
+    rest |= {id_column: "id", layout.label: "target: label"}
     return Reading(dataset, [(name, rest.get(c) or roles[c]) for c, name in enumerate(sheet.names)])
 
 
@@ -95,16 +104,21 @@ def _check_width(sheet: Sheet, columns: list[int]) -> None:
         )
 
 
-def _sort_out(sheet: Sheet, layout: Layout) -> tuple[int | None, dict[int, str]]:
+def _sort_out(
+    sheet: Sheet, layout: Layout, options: ReadOptions
+) -> tuple[int | None, dict[int, str]]:
     """The id column, and the other columns that are no attributes, each with the reason."""
     free = [column for column in layout.others(sheet) if column not in layout.kept + layout.text]
     left_out = {c: _RANKS for c in free if c in sheet.declared.rankings or holds_rankings(sheet, c)}
     ids = [c for c in free if c not in left_out and identifies_rows(sheet, c)]
     left_out |= dict.fromkeys(ids, _IDENTIFIES)
+    if options.group and layout.split is not None:  # The groups may well be the ids.
+        free = sorted([*free, layout.split])
+        ids += [layout.split] if identifies_rows(sheet, layout.split) else []
     if layout.id is not None:
         id_column: int | None = layout.id
     elif layout.label is not None:
-        id_column = find_group_column(sheet, free)
+        id_column = find_case_column(sheet, free)
     else:
         id_column = min(ids, key=lambda column: not sheet.names[column], default=None)
     if layout.id is None and id_column is not None:
@@ -114,7 +128,7 @@ def _sort_out(sheet: Sheet, layout: Layout) -> tuple[int | None, dict[int, str]]
     return id_column, left_out
 
 
-def _attribute(sheet: Sheet, column: int, layout: Layout, groups: Groups | None) -> NDArray[Any]:
+def _attribute(sheet: Sheet, column: int, layout: Layout, cases: Cases | None) -> NDArray[Any]:
     if not sheet.names[column]:
         raise InputError(
             f"{sheet.place(column=column)} has values but no name: name it, or pass "
@@ -126,25 +140,19 @@ def _attribute(sheet: Sheet, column: int, layout: Layout, groups: Groups | None)
         values = read_numbers(sheet, column)
     else:
         values = read_categories(sheet, column)
-    if groups is None:
-        return values
-    shared, row = groups.collapse(values)
-    if row is not None:
-        raise InputError(
-            f"{sheet.place(row, column)} differs from the other rows of "
-            f"{groups.ids[groups.codes[row]]!r}, but an id has one value of each attribute: "
-            "correct it, pass the column to --ignore, or name the right column with --id"
-        )
-    return shared
+    cure = "correct it, pass the column to --ignore, or name the right column with --id"
+    return cases.shared(sheet, column, values, cure) if cases else values
 
 
-def _ids(sheet: Sheet, column: int) -> list[str]:
+def _warn_of_recurring_ids(sheet: Sheet, column: int) -> None:
     ids = sheet.text(column)
     if (again := pd.Index(ids, dtype=object).duplicated() & (ids != "")).any():
         row = int(again.argmax())
-        message = "%s: the id %r recurs; its rows may fall into both training and test folds"
-        logging.getLogger(__name__).warning(message, sheet.place(row, column), ids[row])
-    return list(ids)
+        logging.getLogger(__name__).warning(
+            "%s: the id %r recurs, and its rows may fall into both training and test folds: "
+            "--group %s keeps them together",
+            *(sheet.place(row, column), ids[row], quote(sheet.names[column] or str(column + 1))),
+        )
 
 
 def _report(sheet: Sheet, left_out: dict[int, str]) -> None:
@@ -162,9 +170,3 @@ def _warn_of_siblings(sheet: Sheet, layout: Layout, attributes: set[int]) -> Non
     if siblings and len(layout.target) > 1:
         message = "%s: named like the target, yet read as attributes: %s (see --ignore and --keep)"
         logging.getLogger(__name__).warning(message, sheet.path, listing(siblings))
-
-
-def _table(attributes: dict[str, NDArray[Any]]) -> Attributes:
-    if any(values.dtype == object for values in attributes.values()):
-        return pd.DataFrame(attributes)
-    return np.column_stack(list(attributes.values()))

@@ -12,7 +12,7 @@ from mlplr.arrays import Floats, Ints
 from mlplr.datasets.table.columns import fold, items
 from mlplr.datasets.table.labels import Labels, Ranking, check_size
 from mlplr.datasets.table.layout import Layout
-from mlplr.datasets.table.long import Groups
+from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.positions import check_not_orderings, check_positions
 from mlplr.errors import InputError
@@ -32,7 +32,7 @@ class Target:
 
 
 def read_target(
-    sheet: Sheet, layout: Layout, groups: Groups | None, labels: list[str], options: ReadOptions
+    sheet: Sheet, layout: Layout, cases: Cases | None, labels: list[str], options: ReadOptions
 ) -> Target:
     """`labels` are those that the file or the user declares, if any."""
     if len(set(labels)) < len(labels):
@@ -41,8 +41,8 @@ def read_target(
         target = _from_text(sheet, layout.target[0], labels, options)
     elif layout.coding == "ordering":
         target = _from_orderings(sheet, layout.target, labels, options)
-    elif groups and layout.label is not None:
-        target = _from_long(sheet, layout.label, layout.target[0], groups, labels, options)
+    elif cases and layout.label is not None:
+        target = _from_long(sheet, layout.label, layout.target[0], cases, labels, options)
     else:
         target = _from_wide(sheet, layout.target, labels, options)
     if options.unlisted == "last":
@@ -167,12 +167,12 @@ def _check_no_summary(sheet: Sheet, columns: list[int], values: Floats) -> None:
 
 
 def _from_long(
-    sheet: Sheet, label: int, value: int, groups: Groups, declared: list[str], options: ReadOptions
+    sheet: Sheet, label: int, value: int, cases: Cases, declared: list[str], options: ReadOptions
 ) -> Target:
-    names, rows = groups.rows_of_labels(sheet, label, declared)
+    names, rows = cases.rows_of_labels(sheet, label, declared)
     values = np.append(sheet.numbers(value), np.nan)[rows]
     if not options.scores:
-        check_positions(values, lambda group, index: sheet.place(rows[group, index], value))
+        check_positions(values, lambda case, index: sheet.place(rows[case, index], value))
     return _from_values(values, names, options)
 
 

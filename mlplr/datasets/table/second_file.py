@@ -1,0 +1,55 @@
+"""The file of `--test`. Nothing is guessed anew: each column has the role that it had."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.table.attributes import read_words
+from mlplr.datasets.table.layout import Layout
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.targets import Target, read_target
+from mlplr.errors import InputError, listing
+from mlplr.files import from_home
+from mlplr.sheets import Sheet
+
+
+def read_test_file(first: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions) -> Dataset:
+    """`first`, `layout` and `dataset` are those of the training file."""
+    path = from_home(str(options.test))
+    if path.samefile(first.path):
+        raise InputError(f"{path} is the training file itself: give --test other rows")
+    sheet = _with_columns_of(first, options.open(path))
+    cases, attributes = layout.cases(sheet), {}
+    for name, dtype in dataset.frames()[0].dtypes.items():
+        column = sheet.names.index(name)
+        values = sheet.numbers(column) if dtype.kind == "f" else read_words(sheet, column)
+        attributes[name] = cases.shared(sheet, column, values, "correct it") if cases else values
+    target = _target(sheet, layout, dataset.label_names, options)
+    X, ids = pd.DataFrame(attributes), layout.ids(sheet)
+    return replace(dataset, name=path.stem, X=X, y=target.y, scores=target.scores, ids=ids)
+
+
+def _with_columns_of(first: Sheet, sheet: Sheet) -> Sheet:
+    for verb, one, other in (("lacks", first, sheet), ("adds", sheet, first)):
+        if odd := [repr(name) for name in one.names if name not in other.names]:
+            raise InputError(
+                f"{sheet.path} {verb} {listing(odd)}: give it the columns of {first.path}"
+            )
+    if sheet.names == first.names:
+        return sheet
+    return sheet.only([sheet.names.index(name) for name in first.names])
+
+
+def _target(sheet: Sheet, layout: Layout, labels: list[str], options: ReadOptions) -> Target:
+    if layout.coding in ("positions", "scores") and layout.label is None:
+        return read_target(sheet, layout, None, [], options)  # The columns are the labels.
+    target = read_target(sheet, layout, layout.cases(sheet), labels, options)
+    absent = np.isnan(target.y).all(axis=0)
+    if absent.any() and not options.unlisted:
+        raise InputError(
+            f"{sheet.path} never ranks {listing(np.array(labels)[absent])}, as the training file "
+            "does: correct it, or pass --unlisted unobserved"
+        )
+    return target

@@ -1,0 +1,63 @@
+"""The column that says how rows are parted into folds."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlplr.datasets.table.attributes import read_categories, read_words
+from mlplr.datasets.table.columns import select_one
+from mlplr.datasets.table.long import Cases
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.errors import InputError
+from mlplr.notation import natural_key
+from mlplr.sheets import Sheet
+
+
+def find_split_column(sheet: Sheet, options: ReadOptions, taken: Collection[int]) -> int | None:
+    _, flag, name = _chosen(options)
+    return select_one(sheet, name, flag, taken)
+
+
+def read_split(
+    sheet: Sheet, column: int, cases: Cases | None, options: ReadOptions
+) -> dict[str, Any]:
+    """The fields of a `Dataset` that hold its split."""
+    field, flag, _ = _chosen(options)
+    values = _times(sheet, column) if options.time else read_categories(sheet, column, units=False)
+    if cases:
+        values = cases.shared(sheet, column, values, f"correct it, or give {flag} another column")
+    if (gaps := pd.isna(values)).any():
+        row = int((gaps[cases.codes] if cases else gaps).argmax())
+        raise InputError(f"{sheet.place(row, column)} has no value: {flag} needs one in every row")
+    if len(distinct := pd.unique(values)) < 2:
+        raise InputError(
+            f"{sheet.place(column=column)} has one value throughout, so no row can be held out: "
+            f"give {flag} another column"
+        )
+    if options.fold_column:
+        values = pd.Index(sorted(distinct, key=natural_key)).get_indexer(values)
+    return {field: values, "split_name": sheet.names[column] or str(column + 1)}
+
+
+def _chosen(options: ReadOptions) -> tuple[str, str, str | None]:
+    if options.time:
+        return "times", "--time", options.time
+    if options.fold_column:
+        return "folds", "--fold-column", options.fold_column
+    return "groups", "--group", options.group
+
+
+def _times(sheet: Sheet, column: int) -> NDArray[Any]:
+    """Numbers, or dates as seconds. Only ISO dates are read, since 01/02/2024 has two meanings."""
+    cure = "write times as numbers, or as dates such as 2024-01-31 or 2024-01-31 09:30"
+    if sheet.is_numeric(column):
+        return sheet.numbers(column, cure)
+    words = read_words(sheet, column)
+    dates = pd.to_datetime(pd.Series(words), format="ISO8601", utc=True, errors="coerce")
+    if (bad := dates.isna().to_numpy() & pd.notna(words)).any():
+        row = int(bad.argmax())
+        raise InputError(f"{sheet.place(row, column)}: {words[row]!r} is no time: {cure}")
+    return np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds())

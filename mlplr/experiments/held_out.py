@@ -1,0 +1,100 @@
+"""The file of held-out predictions.
+
+It grows as folds finish, so that a run can resume from it. A fold's lines are trusted only if they
+give the scores that the results file holds: whatever else has become of them, it runs again.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from mlplr.arrays import Floats, Ints, Mask
+from mlplr.experiments.evaluation import Result, judge
+from mlplr.experiments.study import Study
+from mlplr.files import appending, csv_lines, replacing, unguard
+from mlplr.notation import parse_ranking, write_rankings
+from mlplr.results import KEY
+from mlplr.results.seals import agree
+
+HEADER = [*KEY, "row", "id", "ranking"]
+Key: TypeAlias = tuple[Any, ...]
+
+
+class HeldOut:
+    """A study's predictions, fold by fold."""
+
+    def __init__(self, study: Study, path: Path) -> None:
+        self._study, self._path = study, path
+        self._lines: dict[Key, bytes] = {}
+        self._started = False
+
+    def lacking(self, rows: pd.DataFrame) -> Mask:
+        """Take up what the file holds for these rows of results, and say which it does not."""
+        stored = self._stored() if len(rows) else {}
+        for row in rows.to_dict("records"):
+            if (key := _key(row)) in stored:
+                with suppress(ValueError, KeyError):  # Lines that were cut short or edited.
+                    self._take_up(key, stored[key], row)
+        return np.array([key not in self._lines for key in rows[KEY].itertuples(False)], bool)
+
+    def add(self, results: list[Result]) -> None:
+        if not self._started:
+            self._write(list(self._lines))
+            self._started = True
+        with appending(self._path) as stream:
+            for row, predicted in results:
+                stream.write(self._keep(_key(row), np.asarray(predicted)))
+
+    def finish(self, rows: pd.DataFrame) -> None:
+        """Leave the predictions of these rows, in their order."""
+        if keys := [key for key in rows[KEY].itertuples(False) if key in self._lines]:
+            self._write(keys)
+
+    def _stored(self) -> dict[Key, list[str]]:
+        try:
+            text = dict.fromkeys(["dataset", "method", "ranking"], object)
+            table = pd.read_csv(self._path, usecols=HEADER, dtype=text, keep_default_na=False)
+        except (OSError, ValueError):
+            return {}
+        # A line that was cut short would turn the numbers of all others into text.
+        table[KEY[2:]] = table[KEY[2:]].apply(pd.to_numeric, errors="coerce")
+        return {
+            (unguard(dataset), unguard(method), *rest): [unguard(str(text)) for text in rankings]
+            for (dataset, method, *rest), rankings in table.groupby(KEY)["ranking"]
+        }
+
+    def _take_up(self, key: Key, rankings: list[str], row: dict[str, Any]) -> None:
+        dataset = self._study.datasets[key[0]].with_test
+        codes, distinct = pd.factorize(np.array(rankings, object))
+        positions = pd.DataFrame(list(map(parse_ranking, distinct)))
+        predicted = positions[list(dataset.label_names)].to_numpy(np.float64)[codes]
+        if agree(row, judge(dataset, self._tested(key), predicted)):
+            self._keep(key, predicted)
+
+    def _tested(self, key: Key) -> Ints:
+        name, _, repeat, fold = key
+        return self._study.split(name, repeat).assign(self._study.datasets[name]).test(fold)
+
+    def _keep(self, key: Key, predicted: Floats) -> bytes:
+        dataset, rows = self._study.datasets[key[0]], self._tested(key).tolist()
+        if dataset.test:
+            dataset, rows = dataset.test, list(range(len(rows)))
+        self._lines[key] = csv_lines(
+            [*key, row, dataset.ids[row] if dataset.ids else None, ranking]
+            for row, ranking in zip(
+                rows, write_rankings(predicted, dataset.label_names), strict=True
+            )
+        ).encode()
+        return self._lines[key]
+
+    def _write(self, keys: list[Key]) -> None:
+        with replacing(self._path) as stream:
+            stream.write(csv_lines([HEADER]).encode())
+            stream.writelines(self._lines[key] for key in keys)
+
+
+def _key(row: dict[str, Any]) -> Key:
+    return tuple(row[name] for name in KEY)
