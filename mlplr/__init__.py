@@ -18,6 +18,7 @@ _MODULES = {
     "metrics": ["kendall_tau", "regret", "spearman_rho", "tau_x", "top_k_accuracy", "weighted_tau"],
     "models": ["load_model", "save_model"],
     "predictions": ["predict_table"],
+    "rankers.base": ["LabelRanker"],
     "rankings": ["scores_to_ranks"],
 }
 _PLACES = ESTIMATORS | {

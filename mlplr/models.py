@@ -23,7 +23,11 @@ _DESCRIPTION = "model.json"
 
 
 def save_model(ranker: LabelRanker, path: str | Path) -> None:
-    """Store a fitted ranker with its preprocessing, and the names if it was fit on DataFrames."""
+    """Store a model as plain data, whole or not at all.
+
+    ranker: one of mlplr's, fitted. Its preprocessing and its names are stored with it.
+    path: the file to write.
+    """
     check_is_fitted(ranker)
     arrays: dict[str, Any] = {}
     description = {"format": FORMAT, "mlplr": __version__, "model": _encode(ranker, arrays)}
@@ -38,7 +42,10 @@ def save_model(ranker: LabelRanker, path: str | Path) -> None:
 
 
 def load_model(path: str | Path) -> LabelRanker:
-    """The fitted ranker that `save_model` or `mlplr train` stored."""
+    """The fitted ranker that `save_model` or `mlplr train` stored. Opening it runs no code.
+
+    path: the model file, from this release or an earlier one.
+    """
     with Path(path).open("rb") as stream:
         try:
             with ZipFile(stream) as archive:

@@ -14,10 +14,13 @@ from mlplr.rankers.parameters import whole
 def predict_table(
     model: Any, X: Attributes, *, scores: bool = False, top: int = 0, probability: bool = False
 ) -> pd.DataFrame:
-    """For each row of `X`, under its index: the `ranking` as `a>b>c`, and each label's position.
+    """The `ranking` as `a>b>c`, and each label's position, as `mlplr predict` writes them.
 
-    On request also each label's score, the names of the `top` labels, and the probability that
-    the top choice is truly first.
+    model: a fitted ranker.
+    X: the rows to predict. The table has their index.
+    scores: add each label's `decision_function`.
+    top: add the names of so many labels, best first.
+    probability: add the chance that the top choice is truly first.
     """
     whole(0).check("top", top)
     labels = model.label_names_

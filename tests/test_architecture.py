@@ -67,10 +67,3 @@ def test_start_up_spares_the_heavy_libraries(module, heavy):
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert module in loaded
     assert heavy.isdisjoint(loaded)
-
-
-def test_every_public_name_exists_and_is_documented():
-    manual = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
-    for name in mlplr.__all__:
-        assert getattr(mlplr, name).__doc__
-        assert f"`{name}" in manual

@@ -18,8 +18,23 @@ from mlplr.files import from_home
 def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     """A catalogue dataset, downloaded on first use, or a file of your own.
 
-    The options say how to read a file, and are named as the command line's flags: for example
-    `ranking="order"`, `ranks="L*"` or `scores="yield *", best="high"`, with `id` and `ignore`.
+    name_or_path: a name from `mlplr datasets`, or a CSV, ARFF or spreadsheet file.
+    options: how to read a file, named as the flags. Columns are names, globs such as "yield *",
+        numbers such as "5-7" or "last:3", or a list of those.
+        ranking: the column of rankings, written as a>b=c.
+        ranks: the columns of positions, one for each label.
+        orderings: true if those columns list the labels instead, from best to worst.
+        scores, best: the columns of scores, and whether "high" or "low" ones rank first.
+        label_column: in a table with a row for each id and label, the one that names the label.
+        labels: all the labels, in order. Any other is refused.
+        unlisted: a label that a row leaves out is "last", or "unobserved".
+        letters: true if tied one-letter labels are run together, as in a>bc.
+        id: the column that names each row.
+        ignore, keep, text: columns to leave out; to keep as attributes; to read as categories.
+        header: whether the first row holds names.
+        sheet, encoding, decimal: a spreadsheet's sheet; a text's encoding; "point" or "comma".
+        group, fold_column, time: a column that decides the folds, and is no attribute.
+        test: a second file, read in the same way, whose rows alone are tested.
     """
     if not isinstance(name_or_path, str | PathLike):
         raise InputError("load_dataset takes a name or a path: a ranker takes DataFrames directly")

@@ -28,8 +28,12 @@ MOST_REGRESSION_CELLS = 10**8
 class AutoRanker(BlendedRanker):
     """Networks, forests and linear models, weighted by inner cross-validation.
 
-    `loss` trains the networks and the linear models. After fitting, `weights_` maps a description
-    of each chosen member to its weight.
+    loss: trains the networks and the linear models: see `DeepLabelRanker`.
+    random_state: a seed for every random choice.
+
+    weights_: a description of each chosen member, and its weight.
+    members_: their fitted models.
+    pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"loss": one_of(*LOSSES)}

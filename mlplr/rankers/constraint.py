@@ -12,11 +12,15 @@ from mlplr.rankers.parameters import Rule, whole
 
 
 class ConstraintRanker(LabelRanker):
-    """One linear utility for each label, learned from the pairs that the rankings order.
+    """CC: a linear utility for each label (Har-Peled, Roth and Zimak 2002).
 
     Where label a should precede b and does not, the perceptron adds the row to a's weights and
-    takes it from b's. It makes `epochs` passes, each in a new random order, and the model is the
-    mean of the weights over all steps.
+    takes it from b's.
+
+    epochs: passes over the rows, each in a new random order.
+    random_state: a seed for every random choice.
+
+    weights_, bias_: each label's, as their mean over all steps.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"epochs": whole(1)}

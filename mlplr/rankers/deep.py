@@ -29,9 +29,19 @@ WIDTHS = Rule(
 class DeepLabelRanker(BlendedRanker):
     """Networks of several kinds, weighted by inner cross-validation.
 
-    Giving `hidden`, `encoding` or `penalty` fixes that choice for all of them. `hidden` is a list
-    of layer widths or one width; `()` or 0 is the linear model. `steps` is the number of
-    minibatches for each network, and `networks` about how many are fitted to all rows.
+    Giving `hidden`, `encoding` or `penalty` fixes that choice for all of them.
+
+    loss: "pairwise", "plackett-luce", "squared" or "top-weighted".
+    hidden: a list of layer widths, or one width. () or 0 is the linear model.
+    encoding: the inputs: "plain" z-scores, those with their "squares", or also quantile "bins".
+    penalty: on the squared weights, against the loss summed over rows.
+    steps: the number of minibatches for each network.
+    networks: about how many are fitted to all rows.
+    random_state: a seed for every random choice.
+
+    weights_: a description of each chosen member, and its weight.
+    members_: their fitted models.
+    pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

@@ -10,10 +10,14 @@ from mlplr.rankers.trees.votes import forest_odds, grow_forest, least_leaf
 
 
 class ForestRanker(LabelRanker):
-    """Extra trees whose leaves vote on each pair of labels.
+    """Extra trees whose leaves vote on each pair of labels (Geurts, Ernst and Wehenkel 2006).
 
-    `leaf_size` is the fewest rows in a leaf: "auto" raises it from 1 for large or incomplete
-    data. `attribute_share` is the share of the attributes that is tried at each split.
+    trees: how many to grow.
+    leaf_size: the fewest rows in a leaf. "auto" raises it from 1 for large or incomplete data.
+    attribute_share: the share of the attributes that is tried at each split.
+    random_state: a seed for every random choice.
+
+    forest_: the trees, as plain arrays.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

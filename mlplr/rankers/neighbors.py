@@ -24,9 +24,12 @@ GRID = 2.0**-18
 
 
 class NeighborsRanker(LabelRanker):
-    """The weighted consensus of the nearest training rows, by Euclidean distance.
+    """IBLR: the weighted consensus of the nearest rows (Cheng, Huehn and Huellermeier 2009).
 
-    `neighbors` is their number. By default it is the one with the best leave-one-out tau.
+    neighbors: their number. By default it is the one with the best leave-one-out tau.
+
+    neighbors_: the number in use.
+    points_, positions_: the training rows, standardised, and their rankings.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"neighbors": either(whole(1), one_of(None))}

@@ -20,9 +20,13 @@ MOST_ATTRIBUTES_FOR_NEWTON = 200
 
 
 class PairwiseRanker(LabelRanker):
-    """A logistic regression for each pair of labels, which are sorted by their expected wins.
+    """RPC: a classifier for each pair of labels (Huellermeier et al. 2008).
 
-    `penalty` / 2 times the squared weights is added to each pair's summed loss.
+    The labels are sorted by their expected wins.
+
+    penalty: half of it, times the squared weights, is added to each logistic regression's loss.
+
+    regressions_: the weights and the bias of each pair.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"penalty": POSITIVE}

@@ -22,9 +22,12 @@ ROUNDING = 1e-9
 
 
 class TreeRanker(LabelRanker):
-    """An unpruned binary tree of thresholds, whose leaves predict their rows' consensus.
+    """LRT: an unpruned tree whose leaves predict their rows' consensus (Cheng et al. 2009).
 
-    A node of fewer than `min_split` rows is a leaf. By default that is twice the number of labels.
+    min_split: a node of fewer rows is a leaf. By default it is twice the number of labels.
+
+    attribute_, threshold_, left_child_: each node's split. The right child follows the left.
+    leaf_votes_: each leaf's Borda votes.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2), one_of(None))}

@@ -21,10 +21,16 @@ MOST_ROWS = 50_000
 
 
 class AprioriRanker(LabelRanker):
-    """Association rules from binned attributes to rankings. The best rule that holds predicts.
+    """EW and ME: association rules from binned attributes to rankings (de Sa et al. 2011).
 
-    `discretization` is "width", for `bins` bins of equal width, or "entropy", which finds its own
-    number. `min_support` is the share of the rows that must bear a rule out.
+    discretization: "width" for bins of equal width, or "entropy", which finds its own number.
+    bins: how many there are under "width".
+    min_support: the share of the rows that must bear a rule out.
+
+    cuts_: each attribute's bin edges, in deviations.
+    rule_attributes_, rule_bins_: each rule's conditions. The first rule that holds predicts.
+    rule_positions_: each rule's ranking.
+    default_votes_: the consensus, which predicts where no rule holds.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {

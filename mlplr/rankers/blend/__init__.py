@@ -45,10 +45,7 @@ class Candidate:
 
 
 class BlendedRanker(LabelRanker):
-    """A weighted average of calibrated models' probabilities that one label precedes another.
-
-    After fitting, `weights_` maps a description of each chosen member to its weight.
-    """
+    """A weighted average of calibrated models' probabilities that one label precedes another."""
 
     random_state: Any
 
@@ -61,14 +58,14 @@ class BlendedRanker(LabelRanker):
         """The log-odds that one fitted model gives each pair."""
 
     def predict_pairwise_proba(self, X: Attributes) -> Floats:
-        """`[i, a, b]` is the probability that label a precedes label b in row i.
+        """`[i, a, b]` is the probability that label a precedes label b in row i of `X`.
 
         A tie counts half, so `[i, a, b]` and `[i, b, a]` sum to 1, and the diagonal is 1/2.
         """
         return self._from_odds(lambda odds, k: expit(square(odds, k)), self._prepared(X))
 
     def predict_first_proba(self, X: Attributes) -> Floats:
-        """`[i, a]` is the probability that label a is first in row i. Each row sums to 1."""
+        """`[i, a]` is the probability that label a is first in row i of `X`. A row sums to 1."""
         return self._from_odds(
             lambda odds, k: softmax(self.first_scale_ * first_scores(square(odds, k)), axis=1),
             self._prepared(X),

@@ -17,7 +17,7 @@ from mlplr.rankers.preparation import Preparation
 
 
 class MLPLabelRanker(LabelRanker):
-    """The paper's network: one logistic hidden layer, updated after every row.
+    """The paper's network: one logistic hidden layer, updated by row (Ribeiro et al. 2012).
 
     approach: the error signal, one of GA, LA, CA, WSGA, SSGA and IWSGA.
     hidden, learning_rate, epochs, restarts: the paper's by default. Of the weights after every
@@ -26,6 +26,9 @@ class MLPLabelRanker(LabelRanker):
         paper's d e; "square" is d e e, "sign" is sign(d) e, and "sum" is d + sign(d) e.
     top_weight: a label's signal is weighted by its true position to the power of minus this.
     shuffle: whether to shuffle the rows, once, before the first epoch.
+    random_state: a seed for every random choice.
+
+    hidden_weights_, output_weights_: a row for each unit, with its bias last.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
