@@ -15,7 +15,10 @@ _MODULES = {
     "datasets": ["Dataset", "load_dataset"],
     "errors": ["InputError"],
     "experiments.config": ["run_study"],
-    "metrics": ["kendall_tau", "regret", "spearman_rho", "tau_x", "top_k_accuracy", "weighted_tau"],
+    "metrics": [
+        *("kendall_tau", "spearman_rho", "tau_x", "weighted_tau"),
+        *("top_k_accuracy", "reciprocal_rank", "regret", "gap_closed"),
+    ],
     "models": ["load_model", "save_model"],
     "predictions": ["predict_table"],
     "rankers.base": ["LabelRanker"],

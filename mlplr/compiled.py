@@ -5,6 +5,8 @@ that it calls share a file.
 """
 
 import logging
+import threading
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -53,4 +55,25 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
+class _Stopwatch(event.Listener, threading.local):  # type: ignore[misc]
+    """Each thread's time under numba's lock, which covers compiling and loading from the cache."""
+
+    depth, seconds = 0, 0.0
+
+    def on_start(self, _: Any) -> None:
+        self.seconds -= 0 if self.depth else time.thread_time()
+        self.depth += 1
+
+    def on_end(self, _: Any) -> None:
+        self.depth -= 1
+        self.seconds += 0 if self.depth else time.thread_time()
+
+
+def working_time() -> float:
+    """This thread's CPU time, less what it took to get kernels ready."""
+    return time.thread_time() - _STOPWATCH.seconds
+
+
+_STOPWATCH = _Stopwatch()
+event.register("numba:compiler_lock", _STOPWATCH)
 event.register("numba:compile", _Announcer())

@@ -5,6 +5,8 @@ import keyword
 from collections.abc import Mapping
 from typing import Any
 
+from mlplr.metric_table import OBJECTIVES
+
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -24,6 +26,11 @@ def split_method_name(name: str) -> tuple[str, dict[str, Any]]:
     except (SyntaxError, TypeError, ValueError):
         pass
     return name, {}
+
+
+def objective_of(settings: Mapping[str, Any]) -> str:
+    """Other people's rankers may have a parameter of this name that means something else."""
+    return settings["objective"] if settings.get("objective") in OBJECTIVES else "tau"
 
 
 def read_value(text: str) -> Any:

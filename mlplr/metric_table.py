@@ -7,9 +7,14 @@ from typing import Any, NamedTuple
 
 class Metric(NamedTuple):
     title: str
-    read: Callable[[Any], float]  # from a `mlplr.metrics.Judgement`
+    # From a `mlplr.metrics.Judgement` of one fold. None for a figure of all folds together.
+    read: Callable[[Any], float] | None
     lower_is_better: bool = False
     needs_scores: bool = False
+
+
+def _regret(title: str, picks: int) -> Metric:
+    return Metric(title, methodcaller("regret", picks), lower_is_better=True, needs_scores=True)
 
 
 METRICS = {
@@ -18,8 +23,13 @@ METRICS = {
     "spearman": Metric("Spearman correlation", attrgetter("spearman")),
     "weighted_tau": Metric("top-weighted tau", attrgetter("weighted_tau")),
     **{f"top{k}": Metric(f"top-{k} accuracy", methodcaller("top", k)) for k in (1, 2, 3, 5)},
-    "regret": Metric("regret", methodcaller("regret"), lower_is_better=True, needs_scores=True),
+    "reciprocal_rank": Metric("reciprocal rank", attrgetter("reciprocal_rank")),
+    "regret": _regret("regret", 1),
+    **{f"regret{k}": _regret(f"regret of the best of {k} picks", k) for k in (2, 3, 5)},
+    "gap_closed": Metric("gap closed", None, needs_scores=True),
 }
+# What a ranker can be trained for. Each is also the metric that judges it.
+OBJECTIVES = ("tau", "regret")
 
 
 def is_cost(name: str) -> bool:

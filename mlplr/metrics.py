@@ -13,7 +13,7 @@ from mlplr.arrays import Floats
 from mlplr.compiled import kernel
 from mlplr.errors import InputError
 from mlplr.metric_table import METRICS
-from mlplr.rankings import check_rankings, in_order_of
+from mlplr.rankings import as_numbers, check_rankings, in_order_of, mean_scores, strict_positions
 
 _TAU, _TAU_X, _SPEARMAN, _WEIGHTED_TAU, _PLACE_OF_BEST = range(5)
 
@@ -61,18 +61,42 @@ def top_k_accuracy(y_true: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
     return Judgement(y_true, y_pred).top(k)
 
 
-def regret(scores: ArrayLike, y_pred: ArrayLike) -> float:
+def reciprocal_rank(y_true: ArrayLike, y_pred: ArrayLike) -> float:
+    """The mean of one over the place at which a truly best label is first predicted.
+
+    y_true, y_pred: the true and the predicted positions, as for `kendall_tau`.
+    """
+    return Judgement(y_true, y_pred).reciprocal_rank
+
+
+def regret(scores: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
     """Mean loss from taking the top prediction in place of the best label, in the scores' units.
 
     scores: what each label scored in each row. Higher is better, and NaN is not observed.
     y_pred: the predicted positions.
+    k: so many of the first labels are tried, and the best of them counts.
     """
-    gains = np.asarray(scores, dtype=np.float64)
-    predicted = _check_prediction(y_pred, scores)
-    observed = np.isfinite(gains)
-    pick = np.where(observed, predicted, np.inf).argmin(axis=1)
-    loss = np.fmax.reduce(gains, axis=1) - gains[np.arange(len(gains)), pick]
-    return _mean(loss[observed.sum(axis=1) > 1])
+    gains = as_numbers(scores, "scores")
+    loss = np.fmax.reduce(gains, axis=1) - picked(gains, _check_prediction(y_pred, scores), k)
+    return _mean(loss[np.isfinite(gains).sum(axis=1) > 1])
+
+
+def gap_closed(scores: ArrayLike, y_pred: ArrayLike, training_scores: ArrayLike) -> float:
+    """The share of the single best label's regret that the predictions save: 1 is perfect.
+
+    scores, y_pred: the true scores and the predicted positions, as for `regret`.
+    training_scores: the scores of other rows, whose best mean names the single best label.
+    """
+    means = mean_scores(as_numbers(in_order_of(scores, training_scores), "training_scores"))
+    gap = regret(scores, np.tile(strict_positions(means[None]), (np.shape(scores)[0], 1)))
+    return 1 - regret(scores, y_pred) / gap if gap else np.nan
+
+
+def picked(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
+    """Each row's best score among its first `k` observed labels. Of a tie, the earlier is tried."""
+    order = np.where(np.isfinite(scores), predicted, np.inf).argsort(axis=1, kind="stable")
+    best: Floats = np.fmax.reduce(np.take_along_axis(scores, order[:, :k], axis=1), axis=1)
+    return best
 
 
 class Judgement:
@@ -87,19 +111,20 @@ class Judgement:
         self.tau, self.tau_x, self.spearman, self.weighted_tau = map(_mean, rows[:_PLACE_OF_BEST])
         self.skipped = int(np.isnan(rows[_TAU]).sum())
         self._places = rows[_PLACE_OF_BEST]
+        self.reciprocal_rank = _mean(1 / self._places)
 
     def top(self, k: int) -> float:
         defined = np.count_nonzero(self._places > 0)
         return np.count_nonzero(self._places <= k) / defined if defined else np.nan
 
-    def regret(self) -> float:
-        return np.nan if self._scores is None else regret(self._scores, self._predicted)
+    def regret(self, k: int) -> float:
+        return np.nan if self._scores is None else regret(self._scores, self._predicted, k)
 
 
 def measure(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[str, float]:
     """Every metric under its name in the results file, and the rows that tau skipped."""
     judgement = Judgement(y_true, y_pred, scores)
-    figures = {name: metric.read(judgement) for name, metric in METRICS.items()}
+    figures = {name: metric.read(judgement) for name, metric in METRICS.items() if metric.read}
     return figures | {"skipped": judgement.skipped}
 
 

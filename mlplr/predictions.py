@@ -1,18 +1,28 @@
 """Predictions by name."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Attributes
-from mlplr.errors import InputError
+from mlplr.arrays import Attributes, Floats
+from mlplr.errors import InputError, match_name
 from mlplr.notation import write_rankings
 from mlplr.rankers.parameters import whole
+from mlplr.rankings import dense_positions
 
 
 def predict_table(
-    model: Any, X: Attributes, *, scores: bool = False, top: int = 0, probability: bool = False
+    model: Any,
+    X: Attributes,
+    *,
+    scores: bool = False,
+    top: int = 0,
+    probability: bool = False,
+    expected: bool = False,
+    chances: bool = False,
+    exclude: str | Sequence[str] = (),
 ) -> pd.DataFrame:
     """The `ranking` as `a>b>c`, and each label's position, as `mlplr predict` writes them.
 
@@ -21,31 +31,65 @@ def predict_table(
     scores: add each label's `decision_function`.
     top: add the names of so many labels, best first.
     probability: add the chance that the top choice is truly first.
+    expected: add each label's expected score, from a model with the objective regret. It is in
+        the units of the scores given to `fit` or, after `mlplr train`, of those in the file.
+    chances: add each label's chance of being first.
+    exclude: labels that are not to be had. Positions and chances are among the rest.
     """
+    kept = _available(model.label_names_, [exclude] if isinstance(exclude, str) else exclude)
+    labels = [model.label_names_[label] for label in kept]
     whole(0).check("top", top)
-    labels = model.label_names_
     if top > len(labels):
-        raise InputError(
-            f"the model ranks {len(labels)} labels: ask for the top {len(labels)} at most"
-        )
+        raise InputError(f"there are {len(labels)} labels: ask for the top {len(labels)} at most")
     positions = np.asarray(model.predict(X))
+    if exclude:
+        positions = dense_positions(positions[:, kept]).astype(np.intp)
     best_first = positions.argsort(axis=1, kind="stable")
     columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
-    columns |= {
-        f"top {i + 1}": np.array(labels, dtype=object)[best_first[:, i]] for i in range(top)
+    columns |= {f"top {i + 1}": np.array(labels, object)[best_first[:, i]] for i in range(top)}
+    first = _chances(model, X, kept) if probability or chances else None
+    if first is not None and probability:
+        columns["probability"] = first[np.arange(len(first)), best_first[:, 0]]
+    tables = {
+        "score": model.decision_function(X)[:, kept] if scores else None,
+        "expected": _expected(model, X)[:, kept] if expected else None,
+        "chance": first if chances else None,
     }
-    if probability:
-        columns["probability"] = _first_proba(model, X)[np.arange(len(positions)), best_first[:, 0]]
-    extra = {}
-    if scores:
-        extra = dict(zip([f"score {x}" for x in labels], model.decision_function(X).T, strict=True))
+    extra = {
+        f"{kind} {label}": values
+        for kind, table in tables.items()
+        if table is not None
+        for label, values in zip(labels, table.T, strict=True)
+    }
     index = X.index if isinstance(X, pd.DataFrame) else None
     taken = {*columns, *extra, getattr(index, "name", None)}
     names = labels if taken.isdisjoint(labels) else [f"position {label}" for label in labels]
     return pd.DataFrame(columns | dict(zip(names, positions.T, strict=True)) | extra, index=index)
 
 
-def _first_proba(model: Any, X: Attributes) -> Any:
+def _available(labels: list[str], exclude: Sequence[str]) -> list[int]:
+    gone = {match_name(str(name), labels, "label") for name in exclude}
+    if len(gone) == len(labels):
+        raise InputError("every label is excluded: leave at least one")
+    return [index for index, label in enumerate(labels) if label not in gone]
+
+
+def _chances(model: Any, X: Attributes, kept: list[int]) -> Floats:
     if not hasattr(model, "predict_first_proba"):
-        raise InputError("this model gives no probabilities: train deep or auto")
-    return model.predict_first_proba(X)
+        raise InputError(
+            "this model gives no probabilities: train deep or auto, or with --objective regret"
+        )
+    chances: Floats = model.predict_first_proba(X)
+    if len(kept) == chances.shape[1]:
+        return chances
+    rest = np.maximum(chances[:, kept], np.finfo(float).tiny)
+    return np.asarray(rest / rest.sum(axis=1, keepdims=True))
+
+
+def _expected(model: Any, X: Attributes) -> Floats:
+    if not hasattr(model, "predict_expected"):
+        raise InputError(
+            "this model has no expected scores: train auto, deep or forest with --objective regret"
+        )
+    expected: Floats = model.predict_expected(X)
+    return 0.0 - expected if getattr(model, "low_is_best_", False) else expected

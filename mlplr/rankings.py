@@ -99,5 +99,13 @@ def borda_votes(y: Floats) -> Floats:
     return np.nan_to_num(votes, nan=(labels + 1) / 2)
 
 
+def mean_scores(scores: Floats) -> Floats:
+    """Each label's mean over the rows that observe it. One that none does gets the worst score."""
+    observed = np.isfinite(scores)
+    worst = scores[observed].min() if observed.any() else 0.0
+    totals, counts = np.nansum(scores, axis=0), observed.sum(axis=0)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), worst)
+
+
 def _rank(values: Floats, ties: str) -> Floats:
     return np.array(pd.DataFrame(values).rank(axis=1, method=ties), dtype=np.float64, order="C")

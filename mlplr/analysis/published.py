@@ -1,8 +1,10 @@
-"""Published figures, all of them Kendall tau, and how far ours lie from them.
+"""Published figures, and how far ours lie from them.
 
 "The paper" is Ribeiro, Duivesteijn, Soares and Knobbe, "Multilayer Perceptron for Label Ranking",
 ICANN 2012. The figures for dropped labels are from Table 2 of Cheng, Huehn and Huellermeier, ICML
-2009, as transcribed in scikit-lr. The other files name a source in each row.
+2009, as transcribed in scikit-lr. Those for ASlib are 1 - gap closed, from the stored results of
+Run2Survive (Tornede, Wever, Werner, Mohr and Huellermeier, ACML 2020). The rest are Kendall tau,
+and name a source in each row.
 """
 
 import math
@@ -14,6 +16,7 @@ from typing import Literal
 
 import pandas as pd
 
+from mlplr.analysis.scores import by_cell, finished, gap_closed
 from mlplr.method_names import split_method_name
 
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
@@ -24,7 +27,7 @@ YEAST = ["cold", "diau", "dtt", "heat", "spo"]
 
 @cache
 def published(
-    name: Literal["table1", "table2", "table3", "dropped-labels", "best", "means"],
+    name: Literal["table1", "table2", "table3", "dropped-labels", "best", "means", "aslib"],
 ) -> pd.DataFrame:
     with (files("mlplr.analysis") / "data" / f"{name}.csv").open("rb") as stream:
         return pd.read_csv(stream, index_col=0)
@@ -54,6 +57,12 @@ def collections() -> dict[str, list[str]]:
         "the 10 datasets under 1,000 rows": small_datasets(sizes.index),
         "the 5 yeast datasets": YEAST,
     }
+
+
+def dataset_groups() -> dict[str, list[str]]:
+    """The catalogue's groups, each of which has a table of figures."""
+    tables = {"paper": published("table1"), "aslib": published("aslib")}
+    return {"yeast": YEAST} | {group: list(table.index) for group, table in tables.items()}
 
 
 def small_datasets(names: Iterable[str]) -> list[str]:
@@ -86,3 +95,9 @@ def distance(ours: pd.DataFrame, theirs: pd.DataFrame) -> Distance | None:
     gaps = (pairs["ours"] - pairs["published"]).abs()
     r = pairs.corr(min_periods=3).loc["ours", "published"]
     return Distance(len(pairs), gaps.mean(), r, gaps.max(), *gaps.idxmax())
+
+
+def gap_left_by_fold(results: pd.DataFrame) -> pd.DataFrame:
+    """Scenarios x methods: 1 - gap closed as Run2Survive has it, the mean of each fold's ratio."""
+    rows = finished(results[results["dataset"].isin(published("aslib").index)])
+    return by_cell(rows.assign(left=1 - gap_closed(rows)), "left", "mean").dropna(how="all")

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mlplr.errors import InputError, listing
-from mlplr.method_names import method_name, split_method_name
+from mlplr.method_names import method_name, objective_of, split_method_name
 from mlplr.metric_table import METRICS, is_cost
+from mlplr.results import PICKS, predates
 
 CELL = ["dataset", "method"]
 
@@ -47,15 +48,36 @@ class Scores:
 
 def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     """Mean scores over folds and repeats, with datasets and methods in their order of arrival."""
-    if len(results) and results[metric].isna().all():
-        needs_scores = METRICS[metric].needs_scores
-        reason = "it needs a target given as --scores" if needs_scores else "it is undefined"
-        raise InputError(f"no row has a value for {metric} ({reason}): choose another --metric")
     whole = finished(results)
-    table = by_cell(whole, metric, "mean").reindex(
+    is_old = predates(whole, metric)
+    table = _means(finished(whole[~is_old]), metric).reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
-    return Scores(table, metric, is_cost(metric), _caveats(results, whole))
+    if len(whole) and not table.count().any():
+        reason = "it needs a target given as --scores" if METRICS[metric].needs_scores else ""
+        reason = "they were made before it was recorded" if is_old.all() else reason
+        raise InputError(
+            f"no row has a value for {metric} ({reason or 'it is undefined'}): choose another "
+            "--metric"
+        )
+    notes = _caveats(results, whole)
+    if is_old.any():
+        notes += (f"Rows from before {metric} was recorded are left out: run them with --metric.",)
+    return Scores(table, metric, is_cost(metric), notes)
+
+
+def _means(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    if metric != "gap_closed":
+        return by_cell(rows, metric, "mean")
+    # The ratio of the means: that of a single fold can be huge, or undefined.
+    means = rows.groupby(CELL, observed=True)[PICKS].mean()
+    return by_cell(means.assign(gap=gap_closed(means)).reset_index(), "gap", "mean")
+
+
+def gap_closed(picks: pd.DataFrame) -> pd.Series:
+    """Row by row, how much of the way from the single best to the virtual best was achieved."""
+    gap = picks["single_best"] - picks["virtual_best"]
+    return (picks["single_best"] - picks["achieved"]) / gap.where(gap != 0) + 0.0
 
 
 def finished(results: pd.DataFrame) -> pd.DataFrame:
@@ -83,16 +105,22 @@ def by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
     }
 
 
-def constant_for(method: str) -> str:
-    """The constant ranking that was trained on the same labels as this method."""
+def constant_for(method: str, metric: str) -> str:
+    """The constant ranking with this method's labels and objective. For picks, the single best."""
     settings = split_method_name(method)[1]
-    return method_name("constant", {k: v for k, v in settings.items() if k == "drop_labels"})
+    shared = {name: value for name, value in settings.items() if name == "drop_labels"}
+    is_pick = metric in METRICS and METRICS[metric].needs_scores
+    objective = "regret" if is_pick else objective_of(settings)
+    return method_name(
+        "constant", shared | ({} if objective == "tau" else {"objective": objective})
+    )
 
 
 def constant_scores(scores: Scores) -> pd.DataFrame:
     """In each cell, what the constant ranking scores there; NaN where it was not run."""
     methods = scores.table.columns
-    return scores.table.reindex(columns=methods.map(constant_for)).set_axis(methods, axis=1)
+    constants = [constant_for(method, scores.metric) for method in methods]
+    return scores.table.reindex(columns=constants).set_axis(methods, axis=1)
 
 
 def not_above_constant(scores: Scores) -> dict[str, list[str]]:
@@ -102,7 +130,7 @@ def not_above_constant(scores: Scores) -> dict[str, list[str]]:
     return {
         method: list(fails.index[fails[method]])
         for method in fails
-        if method != constant_for(method) and fails[method].any()
+        if method != constant_for(method, scores.metric) and fails[method].any()
     }
 
 

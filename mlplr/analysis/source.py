@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, RIVALS, YEAST, published
+from mlplr.analysis.published import APPROACHES, RIVALS, dataset_groups
 from mlplr.analysis.scores import CELL, Scores, score_results
 from mlplr.analysis.tables import read_table
 from mlplr.errors import InputError, match_name, split_names
@@ -99,7 +99,7 @@ def _chosen(wanted: Sequence[str], known: Iterable[str], kind: str) -> list[str]
     """Each of `wanted` is a name, a group of datasets, or a comma list of those."""
     known = list(known)
     lists = ([text] if text in known else split_names(text) for text in wanted)
-    groups = {"paper": published("table1").index, "yeast": YEAST} if kind == "dataset" else {}
+    groups = dataset_groups() if kind == "dataset" else {}
     names: list[str] = []
     for name in chain.from_iterable(lists):
         members = [member for member in groups.get(name.casefold(), []) if member in known]

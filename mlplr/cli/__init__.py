@@ -13,6 +13,7 @@ import click
 
 from mlplr import __version__
 from mlplr.cli.commands.datasets import datasets
+from mlplr.cli.commands.explain import explain
 from mlplr.cli.commands.inspect import inspect
 from mlplr.cli.commands.methods import methods
 from mlplr.cli.commands.predict import predict
@@ -74,7 +75,7 @@ _MESSAGES = _Messages()
     cls=_Commands,
     commands=[
         *(run, reproduce_table2, reproduce_table3, reproduce_figure1, check_claims, study),
-        *(stats, report, inspect, train, predict, datasets, methods),
+        *(stats, report, inspect, train, explain, predict, datasets, methods),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Example: mlplr run --dataset iris --approach CA",

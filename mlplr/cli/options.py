@@ -4,12 +4,15 @@ import os
 from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
 from mlplr.errors import InputError, split_names
-from mlplr.metric_table import METRICS
+from mlplr.metric_table import METRICS, OBJECTIVES
+
+if TYPE_CHECKING:
+    from mlplr.experiments.method import Method
 
 Command: TypeAlias = Callable[..., Any]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -77,6 +80,10 @@ source_options = gathered(
     },
 )
 
+OBJECTIVE: dict[str, Any] = {
+    "type": click.Choice(OBJECTIVES, case_sensitive=False),
+    "help": "What predictions are for: an order (tau), or the best pick (regret).  [default: tau]",
+}
 setting_options = gathered(
     "settings",
     {
@@ -89,6 +96,7 @@ setting_options = gathered(
             "metavar": "NAME=VALUE",
             "help": "Any parameter that 'mlplr methods' lists. Repeat it for several.",
         },
+        "--objective": OBJECTIVE,
         "--tune": {"is_flag": True, "help": "Search for parameters inside each training fold."},
     },
 )
@@ -118,6 +126,20 @@ def method_option(required: bool) -> Decorator:
     )
 
 
+def one_job_options(command: Command) -> Command:
+    """One dataset and one method, for the commands that store no rows."""
+    dataset = click.option(
+        "--dataset", "name", required=True, metavar="NAME|FILE", help="What to learn from."
+    )
+    method = click.option(
+        *("--method", "--approach", "method"),
+        default="auto",
+        metavar="NAME",
+        help="A name from 'mlplr methods'.  [default: auto]",
+    )
+    return dataset(method(command))
+
+
 drop_option = click.option(
     "--drop-labels", type=float, metavar="P", help="Drop each training label with probability P."
 )
@@ -128,13 +150,11 @@ predictions_option = click.option(
 )
 
 
-def metric_option(default: str | None = "tau") -> Decorator:
-    return click.option(
-        "--metric",
-        default=default,
-        metavar="NAME",
-        help=f"What to show: one of {', '.join(METRICS)}.",
-    )
+metric_option = click.option(
+    "--metric",
+    metavar="NAME",
+    help=f"What to show: one of {', '.join(METRICS)}.  [default: the objective]",
+)
 
 
 def method_settings(flags: dict[str, Any]) -> dict[str, Any]:
@@ -150,6 +170,18 @@ def method_settings(flags: dict[str, Any]) -> dict[str, Any]:
             raise InputError(f"--set {assignment} has no value: write it like --set epochs=50")
         settings[name.strip().replace("-", "_")] = read_value(value)
     return settings
+
+
+def one_method(text: str, flags: dict[str, Any], metric: str | None) -> "Method":
+    """Where no row is stored under the method's name, `--metric regret` implies that objective."""
+    from mlplr.experiments.method import has_objective, parse_methods
+    from mlplr.method_names import split_method_name
+
+    settings = method_settings(flags)
+    given = {name.casefold() for name in [*settings, *split_method_name(text)[1]]}
+    if (metric or "").casefold() == "regret" and "objective" not in given and has_objective(text):
+        settings["objective"] = "regret"
+    return parse_methods([text], settings)[0]
 
 
 def comma_list(values: Iterable[str]) -> list[str]:

@@ -1,7 +1,8 @@
 """Running a study in front of a person: a progress bar, failures, and the summary."""
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -16,11 +17,10 @@ if TYPE_CHECKING:
     from mlplr.report.document import Document
 
 
-def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
-    """The study's rows. If a method failed, the command still finishes, but exits with 1."""
+@contextmanager
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """A function to tell how many tasks are done, of how many."""
     from tqdm import tqdm
-
-    from mlplr.experiments.runner import complete
 
     # Other people's rankers may print.
     with (
@@ -32,6 +32,14 @@ def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
             bar.total = total
             bar.update(done - bar.n)
 
+        yield progress
+
+
+def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
+    """The study's rows. If a method failed, the command still finishes, but exits with 1."""
+    from mlplr.experiments.runner import complete
+
+    with progress_bar() as progress:
         results, failures = complete(study, progress=progress, **runner)
     for failure in failures:
         click.echo(f"Error: {failure}", err=True)
@@ -42,9 +50,12 @@ def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
     return results
 
 
-def checked_metric(metric: str, study: "Study") -> str:
-    """Refuse a metric before the work, not after it."""
-    metric = match_name(metric, METRICS, "metric")
+def checked_metric(metric: str | None, study: "Study") -> str:
+    """Refuse a metric before the work, not after it. By default it is the methods' objective."""
+    objectives = {method.objective for method in study.methods.values()}
+    metric = match_name(
+        metric or (objectives.pop() if len(objectives) == 1 else "tau"), METRICS, "metric"
+    )
     for dataset in study.datasets.values():
         if METRICS[metric].needs_scores and dataset.scores is None:
             raise InputError(
@@ -53,18 +64,18 @@ def checked_metric(metric: str, study: "Study") -> str:
     return metric
 
 
-def summary_beside_constant(study: "Study", metric: str, **runner: Any) -> "Document":
+def summary_beside_constant(study: "Study", metric: str | None, **runner: Any) -> "Document":
     """The constant ranking is computed for comparison only, and stays out of the results file."""
     import pandas as pd
 
+    from mlplr.analysis.scores import constant_for
     from mlplr.experiments.method import Method
     from mlplr.experiments.study import Study
     from mlplr.report.summary import run_summary
 
     metric = checked_metric(metric, study)
-    results = compute(study, **runner)
-    shares = dict.fromkeys(method.drop_labels for method in study.methods.values())
-    constants = [Method.parse("constant", {"drop_labels": share}) for share in shares]
+    results = compute(study, metric=metric, **runner)
+    constants = [Method.parse(constant_for(name, metric)) for name in study.methods]
     if extra := [method for method in constants if method.name not in study.methods]:
         protocol = {"folds": study.folds, "repeats": study.repeats, "seed": study.seed}
         baseline = compute(Study(study.datasets.values(), extra, **protocol), jobs=1)

@@ -25,10 +25,9 @@ _TARGET_FLAGS: Flags = {
     ),
     "--scores": _columns("The columns of scores, one for each label. Needs --best."),
     "--best": _choice("high", "low", "Which scores rank first."),
-    "--label-column": {
-        "metavar": "COLUMN",
-        "help": "In a table with a row for each id and label, the column that names the label.",
-    },
+    "--label-column": _columns(
+        "In a table with a row for each id and label, the column or columns that name the label."
+    ),
     "--labels": {"metavar": "NAMES", "help": "All the labels, in order. Any other is refused."},
     "--orderings/--no-orderings": {"help": "The --ranks columns list labels, from best to worst."},
     "--unlisted": _choice(
@@ -40,7 +39,12 @@ _TARGET_FLAGS: Flags = {
     "--text": _columns("Attributes that are categories, even if they look like numbers."),
 }
 _SHEET_FLAGS: Flags = {
-    "--id": {"metavar": "COLUMN", "help": "The column that names each row."},
+    "--id": _columns("The column that names each row. Several together are attributes too."),
+    "--join": {
+        "metavar": "FILE",
+        "multiple": True,
+        "help": "More attributes, matched on the columns that both files share, or on the id.",
+    },
     "--header/--no-header": {"help": "Whether the first row holds the columns' names."},
 }
 _FILE_FLAGS: Flags = {
@@ -66,4 +70,4 @@ file_options = gathered("reading", _FILE_FLAGS)
 
 def further_inputs(reading: dict[str, Any]) -> list[str]:
     """The files that these flags name, which no output may replace."""
-    return [reading["test"]] if "test" in reading else []
+    return [*reading.get("join", ()), *([reading["test"]] if "test" in reading else [])]

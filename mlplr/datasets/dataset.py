@@ -15,6 +15,7 @@ from mlplr.splits import numbered
 
 # The fields that decide a split, with the name of each kind, which is also its flag's.
 SPLITS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
+SCENARIO = "cv.arff"  # the name of an ASlib scenario's own split
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +28,9 @@ class Dataset:
     feature_names, label_names: one for each column of X, and of y.
     scores: if the target was scores, those, negated where low was best.
     id_name, ids: the column that names the rows, if there is one, and its values.
+    low_is_best: whether the scores were negated, which is undone wherever one is shown.
+    cutoff: if the scores are runtimes, the time at which a run failed and cost ten times as much.
+    feature_costs: with a cutoff, the time that each row's attributes took to compute.
 
     A study shuffles the rows into folds, unless one of these says otherwise:
 
@@ -46,6 +50,9 @@ class Dataset:
     id_name: str | None = None
     ids: list[str] | None = None
     _: KW_ONLY
+    low_is_best: bool = False
+    cutoff: float | None = None
+    feature_costs: Floats | None = None
     groups: Any = None
     times: Any = None
     folds: Any = None
@@ -96,6 +103,9 @@ class Dataset:
         for field in self._splits:
             parts = np.array(len(self.y)) if self.test else self.numbered(field)
             digest.update(field.encode() + parts.astype("<i8").tobytes())
+        if self.cutoff:
+            costs = [] if self.feature_costs is None else self.feature_costs.tolist()
+            digest.update(np.array([self.cutoff, *costs]).astype("<f8").tobytes())
         return digest.hexdigest()[:16]
 
     @property
@@ -110,7 +120,8 @@ class Dataset:
         X, y = map(pd.concat, zip(self.frames(), self.test.frames(), strict=True))
         both = [self.scores, self.test.scores]
         scores = None if self.scores is None else np.vstack(both)  # type: ignore[arg-type]
-        return Dataset(self.name, X, y, self.feature_names, self.label_names, scores)
+        names = self.feature_names, self.label_names
+        return Dataset(self.name, X, y, *names, scores, low_is_best=self.low_is_best)
 
     def numbered(self, field: str) -> Ints:
         """The `field` groups, times or folds, as whole numbers from 0."""

@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, GROUPS
+from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, GROUPS, entry_named
 from mlplr.datasets.catalogue.download import DataFolder
-from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.dataset import SCENARIO, Dataset
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.reading import read_dataset
 from mlplr.errors import InputError, listing, match_name
@@ -18,18 +18,20 @@ from mlplr.files import from_home
 def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     """A catalogue dataset, downloaded on first use, or a file of your own.
 
-    name_or_path: a name from `mlplr datasets`, or a CSV, ARFF or spreadsheet file.
+    name_or_path: a name from `mlplr datasets`, a CSV, ARFF or spreadsheet file, or the folder of
+        an ASlib scenario.
     options: how to read a file, named as the flags. Columns are names, globs such as "yield *",
         numbers such as "5-7" or "last:3", or a list of those.
         ranking: the column of rankings, written as a>b=c.
         ranks: the columns of positions, one for each label.
         orderings: true if those columns list the labels instead, from best to worst.
         scores, best: the columns of scores, and whether "high" or "low" ones rank first.
-        label_column: in a table with a row for each id and label, the one that names the label.
+        label_column: in a table with a row for each id and label, those that name the label.
         labels: all the labels, in order. Any other is refused.
         unlisted: a label that a row leaves out is "last", or "unobserved".
         letters: true if tied one-letter labels are run together, as in a>bc.
-        id: the column that names each row.
+        id: the column that names each row, or several, which are then attributes too.
+        join: a file of more attributes, or a list of such, matched on the columns they share.
         ignore, keep, text: columns to leave out; to keep as attributes; to read as categories.
         header: whether the first row holds names.
         sheet, encoding, decimal: a spreadsheet's sheet; a text's encoding; "point" or "comma".
@@ -46,9 +48,9 @@ def load_all(
 ) -> list[Dataset]:
     """The options go to the files among the sources."""
     datasets = [load(source, options, folder) for source in sources]
-    if options and all(dataset.name in CATALOGUE for dataset in datasets):
+    if options and all(d.name in CATALOGUE or d.split_name == SCENARIO for d in datasets):
         cure = f"leave out {listing(options)}"
-        raise InputError(f"reading options apply to files, not to {datasets[0].name}: {cure}")
+        raise InputError(f"reading options apply to tables, not to {datasets[0].name}: {cure}")
     return datasets
 
 
@@ -60,26 +62,34 @@ def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> 
         from mlplr.datasets.catalogue.builtin import rebuild
 
         return rebuild(name)
-    return replace(read_dataset(folder.fetch(CATALOGUE[name]), ReadOptions()), name=name)
+    return replace(_read(folder.fetch(CATALOGUE[name]), {}), name=name)
 
 
 def is_path(source: str, base: Path = Path()) -> bool:
     """Catalogue names win over files of the same name, which `./` still reaches."""
-    if source.strip().casefold() in CATALOGUE | GROUPS:
+    if entry_named(source) or source.strip().casefold() in GROUPS:
         return False
-    return any(mark in source for mark in "./\\") or (base / source).is_file()
+    return any(mark in source for mark in "./\\") or (base / source).exists()
 
 
 def expand_groups(sources: Iterable[str]) -> list[str]:
-    """Replace `paper` and `yeast` with their datasets."""
+    """Replace the name of a group, such as `paper`, with those of its datasets."""
     return [name for source in sources for name in GROUPS.get(source.casefold(), [source])]
 
 
 def _load_file(path: Path, options: Mapping[str, Any]) -> Dataset:
-    known = [field.name for field in fields(ReadOptions)]
-    checked = {match_name(key, known, "reading option"): value for key, value in options.items()}
-    dataset = read_dataset(path, ReadOptions(**checked))
+    dataset = _read(path, options)
     # Published figures are looked up by name, and must not be shown beside other data.
-    if dataset.name.casefold() in CATALOGUE:
+    if (entry := entry_named(dataset.name)) and not (entry.parts and entry.is_at(path)):
         return replace(dataset, name=path.name if path.suffix else f"./{path.name}")
     return dataset
+
+
+def _read(path: Path, options: Mapping[str, Any]) -> Dataset:
+    if path.is_dir():
+        from mlplr.datasets.aslib import read_scenario
+
+        return read_scenario(path)
+    known = [field.name for field in fields(ReadOptions)]
+    checked = {match_name(key, known, "reading option"): value for key, value in options.items()}
+    return read_dataset(path, ReadOptions(**checked))

@@ -1,5 +1,6 @@
 """A study as a TOML file or a dict describes it."""
 
+import logging
 import sys
 import tomllib
 import warnings
@@ -13,15 +14,15 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from mlplr.datasets import Dataset
-from mlplr.datasets.catalogue import CATALOGUE
+from mlplr.datasets.catalogue import entry_named
 from mlplr.datasets.catalogue.download import DataFolder
-from mlplr.datasets.loading import expand_groups, is_path, load
+from mlplr.datasets.loading import expand_groups, is_path, load_all
 from mlplr.errors import InputError, listing, match_name
-from mlplr.experiments.method import Method
+from mlplr.experiments.method import Method, has_objective, require_objective
 from mlplr.experiments.runner import complete
 from mlplr.experiments.study import Study
 from mlplr.files import from_home, protect_inputs
-from mlplr.metric_table import METRICS
+from mlplr.metric_table import METRICS, OBJECTIVES
 from mlplr.outputs import check_output
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
 
@@ -38,6 +39,7 @@ _KEYS = {
     "methods": _LIST,
     "drop_labels": either(between(0, 1), _LIST),
     "tune": FLAG,
+    "objective": one_of(*OBJECTIVES),
     "folds": whole(2),
     "repeats": whole(1),
     "seed": Rule(lambda value: whole(0).allows(value) and value < 2**32, "from 0 to 4294967295"),
@@ -59,7 +61,7 @@ class Config:
     predictions: Path | None
     jobs: int | None
     scheduler: str | None
-    metric: str
+    metric: str | None
     inputs: list[Path]  # The files that were read, which no output may replace.
 
     @property
@@ -80,6 +82,7 @@ def run_study(
         folds, repeats, seed: the cross-validation; by default 10, 1 and 0.
         group, fold_column, time, test: another split for the files, as in `load_dataset`.
         drop_labels: a share of the training labels to hide, or a list of such.
+        objective: "tau", "tau_x" or "regret", for the methods that have one.
         tune: whether to search for parameters inside each training fold.
         out: the results file. Without one, no row is stored or reused.
         predictions: a CSV file for every held-out prediction.
@@ -109,6 +112,7 @@ def read_config(
             _LIST.check(key, keys.get(key, []))
         allow_imports_from(home)
         methods = [m for entry in keys["methods"] for m in _methods(entry, keys, overrides)]
+        require_objective(methods, keys.get("objective"))
         sources = [s for entry in written.get("datasets", []) for s in _sources(entry, home)]
         if "datasets" in overrides:
             sources = _instead_of(sources, overrides["datasets"])
@@ -120,11 +124,11 @@ def read_config(
         (Path() if key in overrides else home) / from_home(keys[key]) if key in keys else None
         for key in ("out", "predictions")
     )
-    named = [path, *(file for source, options in sources for file in (source, options.get("test")))]
+    named = [path, *(f for s, o in sources for f in (s, o.get("test"), *o.get("join", ())))]
     inputs = [file for file in named if isinstance(file, Path)]
     protect_inputs(out, inputs)
     check_output(predictions, inputs)
-    how = keys.get("jobs"), keys.get("scheduler"), keys.get("metric", "tau")
+    how = keys.get("jobs"), keys.get("scheduler"), keys.get("metric")
     return Config(study, out, predictions, *how, inputs)
 
 
@@ -163,6 +167,9 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     for key, setting in {"drop_labels": "drop_labels", "tune": "tuned"}.items():
         if key in overrides or (key in keys and setting not in grid):
             grid[setting] = list(keys[key]) if isinstance(keys[key], tuple) else keys[key]
+    is_due = "objective" in overrides or ("objective" in keys and "objective" not in grid)
+    if is_due and has_objective(name):
+        grid["objective"] = keys["objective"]
     axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
     for key, values in axes.items():
         _LIST.check(f"{key} of {name}", values)
@@ -179,6 +186,9 @@ def _sources(entry: Any, base: Path) -> list[Source]:
     options = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
     if not _TEXT.allows(path := options.pop("path", None)):
         raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
+    if joins := options.get("join"):
+        files = joins if isinstance(joins, list | tuple) else [joins]
+        options["join"] = [base / from_home(str(file)) for file in files]
     return [(base / from_home(path), options | _split(options, base))]
 
 
@@ -193,9 +203,10 @@ def _with_split(
     sources: list[Source], written: dict[str, Any], flags: dict[str, Any]
 ) -> list[Source]:
     """A study's split goes to those of its files that have none, and that of a flag to all."""
-    if (flags or written) and not any(isinstance(source, Path) for source, _ in sources):
+    tables = [source for source, _ in sources if isinstance(source, Path) and not source.is_dir()]
+    if (flags or written) and not tables:
         raise InputError(
-            f"{listing(flags or written)} applies to files, and the study names none: leave it "
+            f"{listing(flags or written)} applies to tables, and the study names none: leave it "
             "out, or give a Dataset its groups, times, folds or test"
         )
 
@@ -203,7 +214,7 @@ def _with_split(
         rest = {key: value for key, value in options.items() if key not in _SPLIT_KEYS}
         return rest | flags if flags else written | rest if rest == options else options
 
-    return [(s, split(options) if isinstance(s, Path) else options) for s, options in sources]
+    return [(s, split(options) if s in tables else options) for s, options in sources]
 
 
 def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
@@ -217,9 +228,13 @@ def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
 
 def _dataset(source: Dataset | Path | str, options: dict[str, Any], folder: DataFolder) -> Dataset:
     name = options.pop("name", None)
-    dataset = source if isinstance(source, Dataset) else load(source, options, folder)
+    dataset = source if isinstance(source, Dataset) else load_all([source], options, folder)[0]
     if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InputError(f"the name of {source} must be a line of text, not {name!r}")
-    if name and name.casefold() in CATALOGUE:
-        raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
+    if name and (entry := entry_named(name)):
+        if entry.group in ("paper", "yeast"):
+            raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
+        # Studies that are older than this entry may use its name.
+        message = "%s has the name of a catalogue dataset, whose published figures may not apply"
+        logging.getLogger(__name__).warning(message, source)
     return replace(dataset, name=name) if name else dataset

@@ -1,6 +1,5 @@
 """One unit of work: a method on some folds of a dataset. It runs the same wherever it is sent."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -11,12 +10,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from mlplr import __version__
-from mlplr.arrays import Floats, Ints
+from mlplr.arrays import Floats
+from mlplr.compiled import working_time
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.method import Method
-from mlplr.experiments.splits import Split, rows_of
-from mlplr.metrics import measure
+from mlplr.experiments.splits import Split
+from mlplr.experiments.trial import Trial
 from mlplr.rankers.base.folds import predict_folds
 
 
@@ -27,6 +27,21 @@ class Task:
     split: Split
     folds: tuple[int, ...]
     keeps_predictions: bool = False
+
+    def work(self, dataset: Dataset) -> Iterator[Any]:
+        """A `Result` for each of its folds."""
+        trial, ranker = Trial(dataset, self.split), self.method.estimator()
+        rows, start = trial.rows(self.method), working_time()
+        predictions = list(predict_folds(ranker, rows, trial.folds, self.seeds))
+        seconds = (working_time() - start) / len(self.folds)
+        shared = _provenance(self, dataset) | {"seconds": round(seconds, 4)}
+        for fold, predicted in zip(self.folds, predictions, strict=True):
+            row = shared | {"fold": fold} | trial.judge(self.method, fold, predicted)
+            yield Result(row, np.asarray(predicted) if self.keeps_predictions else None)
+
+    @property
+    def seeds(self) -> dict[int, int]:
+        return {fold: self.split.fold_seeds()[fold] for fold in self.folds}
 
     def failure(self, error: BaseException) -> "Failure":
         reason = " ".join(f"{type(error).__name__}: {error}".split())
@@ -46,43 +61,21 @@ class Failure:
 
 
 class Result(NamedTuple):
-    """A fold's row for the results file and, on request, its predictions in the dataset's order."""
+    """A fold's row for the results file and, on request, its predictions."""
 
     row: dict[str, Any]
     predicted: Floats | None
 
 
-Outcome: TypeAlias = list[Result] | Failure
+Outcome: TypeAlias = list[Any] | Failure
 
 
 def evaluate(task: Task, dataset: Dataset) -> Outcome:
-    """A result for each of the task's folds, or why there are none."""
+    """All that the task yields, or why there is nothing."""
     try:
-        return list(_results(task, dataset))
+        return list(task.work(dataset))
     except (Exception, SystemExit) as error:  # One method's fault must not stop the others.
         return task.failure(error)
-
-
-def judge(dataset: Dataset, test: Ints, predicted: Floats) -> dict[str, float]:
-    """The scores of the predictions for these rows. A test file's must be in `dataset` too."""
-    scores = None if dataset.scores is None else dataset.scores[test]
-    return measure(dataset.y[test], predicted, scores)
-
-
-def _results(task: Task, dataset: Dataset) -> Iterator[Result]:
-    split, ranker, whole = task.split, task.method.estimator(), dataset.with_test
-    order, folds = split.order(dataset), split.assign(dataset)
-    folds = folds._replace(of_row=folds.of_row[order])
-    rows = split.drop_labels(rows_of(whole).take(order), task.method.drop_labels)
-    seeds = {fold: seed for fold, seed in enumerate(split.fold_seeds()) if fold in task.folds}
-    start = time.thread_time()
-    predictions = list(predict_folds(ranker, rows, folds, seeds))
-    seconds = (time.thread_time() - start) / len(seeds)
-    shared = _provenance(task, dataset) | {"seconds": round(seconds, 4)}
-    for fold, predicted in zip(seeds, predictions, strict=True):
-        test = order[folds.test(fold)]
-        row = shared | {"fold": fold} | judge(whole, test, predicted)
-        yield Result(row, np.asarray(predicted)[test.argsort()] if task.keeps_predictions else None)
 
 
 def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:

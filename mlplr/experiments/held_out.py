@@ -11,9 +11,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats, Ints, Mask
-from mlplr.experiments.evaluation import Result, judge
+from mlplr.arrays import Floats, Mask
+from mlplr.experiments.evaluation import Result
 from mlplr.experiments.study import Study
+from mlplr.experiments.trial import Trial
 from mlplr.files import appending, csv_lines, replacing, unguard
 from mlplr.notation import parse_ranking, write_rankings
 from mlplr.results import KEY
@@ -67,28 +68,28 @@ class HeldOut:
         }
 
     def _take_up(self, key: Key, rankings: list[str], row: dict[str, Any]) -> None:
-        dataset = self._study.datasets[key[0]].with_test
+        trial, method, fold = self._trial(key[0], key[2]), self._study.methods[key[1]], key[3]
         codes, distinct = pd.factorize(np.array(rankings, object))
-        positions = pd.DataFrame(list(map(parse_ranking, distinct)))
-        predicted = positions[list(dataset.label_names)].to_numpy(np.float64)[codes]
-        if agree(row, judge(dataset, self._tested(key), predicted)):
-            self._keep(key, predicted)
-
-    def _tested(self, key: Key) -> Ints:
-        name, _, repeat, fold = key
-        return self._study.split(name, repeat).assign(self._study.datasets[name]).test(fold)
+        positions = pd.DataFrame(list(map(parse_ranking, distinct)))[trial.dataset.label_names]
+        if len(codes) == len(tested := trial.tested(fold)):
+            predicted = positions.to_numpy(np.float64)[codes][tested.argsort().argsort()]
+            if agree(row, trial.judge(method, fold, predicted)):
+                self._keep(key, predicted)
 
     def _keep(self, key: Key, predicted: Floats) -> bytes:
-        dataset, rows = self._study.datasets[key[0]], self._tested(key).tolist()
-        if dataset.test:
-            dataset, rows = dataset.test, list(range(len(rows)))
+        """A fold's lines, in the order of the file that holds its rows."""
+        dataset, tested = self._study.datasets[key[0]], self._trial(key[0], key[2]).tested(key[3])
+        rankings = write_rankings(predicted[tested.argsort()], dataset.label_names)
+        rows = np.sort(tested) - (len(dataset.y) if dataset.test else 0)
+        ids = (dataset.test or dataset).ids
         self._lines[key] = csv_lines(
-            [*key, row, dataset.ids[row] if dataset.ids else None, ranking]
-            for row, ranking in zip(
-                rows, write_rankings(predicted, dataset.label_names), strict=True
-            )
+            [*key, row, ids[row] if ids else None, ranking]
+            for row, ranking in zip(rows.tolist(), rankings, strict=True)
         ).encode()
         return self._lines[key]
+
+    def _trial(self, dataset: str, repeat: int) -> Trial:
+        return Trial(self._study.datasets[dataset], self._study.split(dataset, repeat))
 
     def _write(self, keys: list[Key]) -> None:
         with replacing(self._path) as stream:

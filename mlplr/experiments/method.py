@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from mlplr.errors import InputError, listing, match_name
-from mlplr.method_names import method_name, split_method_name
+from mlplr.method_names import method_name, objective_of, split_method_name
+from mlplr.metric_table import OBJECTIVES
 from mlplr.rankers.methods import METHODS, load_estimator
 from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters
 from mlplr.rankers.tuning import TunedRanker
@@ -54,6 +55,10 @@ class Method:
         return float(self.settings.get("drop_labels", 0))
 
     @property
+    def objective(self) -> str:
+        return objective_of(self.settings)
+
+    @property
     def revision(self) -> int:
         return int(getattr(_estimator_class(self.base), "revision", 1))
 
@@ -92,6 +97,9 @@ class Method:
 def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Method]:
     """Each setting goes to the methods that have such a parameter, and at least one must."""
     known = {text: _defaults(_split(text)[0]) for text in texts}
+    if "objective" in settings and not any("objective" in names for names in known.values()):
+        require_objective(map(Method.parse, known), settings["objective"])
+        settings = {name: value for name, value in settings.items() if name != "objective"}
     everything = {name: None for names in known.values() for name in names}
     settings = {
         match_name(k, everything, f"parameter of {listing(known)}"): v for k, v in settings.items()
@@ -100,6 +108,18 @@ def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Met
         Method.parse(text, {name: value for name, value in settings.items() if name in names})
         for text, names in known.items()
     ]
+
+
+def has_objective(text: str) -> bool:
+    return parameters_of(_split(text)[0]).get("objective") in OBJECTIVES
+
+
+def require_objective(methods: Iterable[Method], objective: str | None) -> None:
+    """Refuse an objective that was asked for in vain."""
+    names = [method.base for method in methods]
+    if objective not in (None, "tau") and not any(map(has_objective, names)):
+        able = listing(name for name in METHODS if has_objective(name))
+        raise InputError(f"{listing(names)} cannot be trained for {objective}: choose from {able}")
 
 
 def parameters_of(base: str) -> dict[str, Any]:

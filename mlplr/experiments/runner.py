@@ -27,20 +27,21 @@ def complete(
     *,
     out: Path | None = None,
     predictions: Path | None = None,
+    metric: str = "tau",
     overwrite: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Run:
-    """The study's rows. `progress` hears how many tasks are done, of how many."""
+    """The study's rows, all with `metric`. `progress` hears the tasks done, and their total."""
     if out and predictions and out.resolve() == predictions.resolve():
         raise InputError(f"{out} is named for both the results and the predictions: rename one")
     failures: dict[tuple[str, str], Failure] = {}
     held_out = HeldOut(study, predictions) if predictions else None
     with open_ledger(out, overwrite=overwrite) as ledger:
-        tasks = study.remaining(ledger, held_out.lacking if held_out else None)
+        tasks = study.remaining(ledger, metric, held_out.lacking if held_out else None)
         tasks = [replace(task, keeps_predictions=bool(held_out)) for task in tasks]
-        with closing(_outcomes(study, tasks, jobs, scheduler, progress)) as outcomes:
+        with closing(run_tasks(study, tasks, jobs, scheduler, progress)) as outcomes:
             for outcome in outcomes:
                 if isinstance(outcome, Failure):
                     failures.setdefault((outcome.dataset, outcome.method), outcome)
@@ -53,13 +54,14 @@ def complete(
     return Run(study.own_rows(ledger.rows), [failures[key] for key in sorted(failures)])
 
 
-def _outcomes(
+def run_tasks(
     study: Study,
     tasks: list[Task],
     jobs: int | None,
     scheduler: str | None,
     progress: Callable[[int, int], None],
 ) -> Generator[Outcome]:
+    """Outcomes as they finish, here or on a cluster."""
     if not tasks:
         return
     # The largest first, so that the cores finish together.

@@ -14,8 +14,9 @@ from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Task
 from mlplr.experiments.method import Method
 from mlplr.experiments.splits import Split
+from mlplr.metric_table import METRICS
 from mlplr.rankers.base.folds import trains_folds_together
-from mlplr.results import KEY
+from mlplr.results import KEY, predates
 from mlplr.results.ledger import Ledger, Terms
 from mlplr.results.seals import doubtful
 
@@ -40,6 +41,12 @@ class Study:
         for dataset in datasets:
             if self.datasets.setdefault(dataset.name, dataset).checksum != dataset.checksum:
                 raise InputError(f"two different datasets are called {dataset.name}: rename one")
+        for method, dataset in product(self.methods.values(), self.datasets.values()):
+            if METRICS[method.objective].needs_scores and dataset.scores is None:
+                raise InputError(
+                    f"{method.name} learns from scores, but {dataset.name} has only rankings: "
+                    "name the scores with --scores, or leave out the objective"
+                )
         self._first = {name: Split.of(data, folds, seed) for name, data in self.datasets.items()}
 
     def split(self, dataset: str, repeat: int) -> Split:
@@ -50,7 +57,9 @@ class Study:
         """How many rows it has in a results file."""
         return sum(split.folds for split in self._first.values()) * self.repeats * len(self.methods)
 
-    def remaining(self, ledger: Ledger, lacking: Lacking | None = None) -> list[Task]:
+    def remaining(
+        self, ledger: Ledger, metric: str = "tau", lacking: Lacking | None = None
+    ) -> list[Task]:
         """The tasks whose rows the ledger lacks, once it has been checked against this study.
 
         `lacking` says which of the stored rows must be computed again all the same.
@@ -64,7 +73,7 @@ class Study:
         parameters = {name: method.parameters for name, method in self.methods.items()}
         ledger.forget_outdated(list(self.datasets), revisions, parameters)
         places = self._places(ledger.rows)
-        again = doubtful(ledger.rows)[places.index]
+        again = (doubtful(ledger.rows) | predates(ledger.rows, metric))[places.index]
         if lacking:
             again |= lacking(ledger.rows.loc[places.index])
         ledger.reopen(places.index[again])

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr.arrays import Floats
+from mlplr.rankers.base.regressions import fit_regressions, regression_odds
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.blend import BlendedRanker, Candidate
 from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankers.network.recipes import LINEAR_MODELS, NETWORKS, network_candidate, network_odds
-from mlplr.rankers.pairwise import fit_regressions, regression_odds
 from mlplr.rankers.parameters import Rule, one_of
 from mlplr.rankers.trees.votes import forest_odds, grow_forest, least_leaf
 

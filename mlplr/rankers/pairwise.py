@@ -1,22 +1,20 @@
 """Ranking by pairwise comparison (Huellermeier, Fuernkranz, Cheng and Brinker 2008)."""
 
-import warnings
-from itertools import combinations
+import math
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.linalg import LinAlgWarning
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from mlplr.arrays import Floats
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.base.pairs import expected_wins, in_blocks, outcomes
-from mlplr.rankers.parameters import POSITIVE, Rule
+from mlplr.rankers.base import LabelRanker, generator
+from mlplr.rankers.base.pairs import contests, expected_wins, in_blocks, log_odds
+from mlplr.rankers.base.regressions import fit_regressions, regression_odds
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.parameters import OBJECTIVE, POSITIVE, Rule, either, one_of, whole
+from mlplr.rankers.trees.growing import Forest, leaf_means, random_forest
 
-# Newton's method needs few steps, but each costs the square of the number of attributes.
-MOST_ATTRIBUTES_FOR_NEWTON = 200
+MOST_TREES, TREES_PER_LABEL = 100, 500
 
 
 class PairwiseRanker(LabelRanker):
@@ -24,61 +22,72 @@ class PairwiseRanker(LabelRanker):
 
     The labels are sorted by their expected wins.
 
+    learner: "logistic" regression, or a random "forest".
     penalty: half of it, times the squared weights, is added to each logistic regression's loss.
+    trees: how many there are in each forest. "auto" is 100, or with more than 6 labels so many
+        that 500 vote on each label.
+    objective: under "tau" all rows weigh the same, and under "regret" each weighs the difference
+        of the two labels' scores, as in SATzilla 2011.
+    random_state: a seed for the forests.
 
-    regressions_: the weights and the bias of each pair.
+    regressions_: the weights and the bias of each pair, or None.
+    forests_: the trees of each pair as plain arrays, or None.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"penalty": POSITIVE}
+    _rules: ClassVar[dict[str, Rule]] = {
+        "learner": one_of("logistic", "forest"),
+        "penalty": POSITIVE,
+        "trees": either(one_of("auto"), whole(1)),
+        "objective": OBJECTIVE,
+    }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"penalty": (0.01, 0.1, 1.0, 10.0, 100.0)}
+    # What a ranker that was pickled before it had these parameters goes by.
+    learner, random_state = "logistic", None
+    trees: int | str = "auto"
 
-    def __init__(self, *, penalty: float = 0.01) -> None:
+    def __init__(
+        self,
+        *,
+        learner: str = "logistic",
+        penalty: float = 0.01,
+        trees: int | str = "auto",
+        objective: str = "tau",
+        random_state: Any = None,
+    ) -> None:
+        self.learner = learner
         self.penalty = penalty
+        self.trees = trees
+        self.objective = objective
+        self.random_state = random_state
 
-    def _fit(self, X: Floats, y: Floats) -> None:
-        with threadpool_limits(1):
-            self.regressions_ = fit_regressions(X, y, self.penalty)
+    def _fit_rows(self, rows: Rows) -> None:
+        scores = rows.scores if self.objective == "regret" else None
+        self.regressions_: Any = None
+        self.forests_: Any = None
+        if self.learner == "forest":
+            rng = generator(self.random_state)
+            self.forests_ = [self._forest(rows.X, *pair, rng) for pair in contests(rows.y, scores)]
+        else:
+            with threadpool_limits(1):
+                self.regressions_ = fit_regressions(rows.X, rows.y, self.penalty, scores)
+
+    def _forest(self, X: Floats, won: Floats, stakes: Floats, rng: np.random.Generator) -> Forest:
+        if len(seen := np.flatnonzero(stakes)):
+            X, won, stakes = X[seen], won[seen], stakes[seen]
+        else:  # One tied row makes a forest of indifference.
+            X, won, stakes = X[:1], np.array([0.5]), np.ones(1)
+        enough = min(MOST_TREES, math.ceil(TREES_PER_LABEL / (len(self.label_names_) - 1)))
+        trees = enough if self.trees == "auto" else int(self.trees)
+        trees, attributes = trees if np.ptp(won) else 1, math.isqrt(X.shape[1])
+        return random_forest(
+            X, won[:, None], rng, trees=trees, attributes=attributes, weights=stakes
+        )
 
     def _scores(self, X: Floats) -> Floats:
         labels = len(self.label_names_)
-        return in_blocks(
-            lambda rows: expected_wins(regression_odds(self.regressions_, rows), labels), X, labels
-        )
+        return in_blocks(lambda rows: expected_wins(self._odds(rows), labels), X, labels)
 
-
-def fit_regressions(X: Floats, y: Floats, penalty: float) -> dict[str, Any]:
-    """The weights and the bias of each pair, from the rows that observe both of its labels."""
-    with warnings.catch_warnings():
-        # A separable pair stops short of its optimum, with its boundary long since in place.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.simplefilter("ignore", LinAlgWarning)
-        fitted = np.array(
-            [
-                _regression(X, outcomes(y[:, pair])[:, 0], penalty)
-                for pair in combinations(range(y.shape[1]), 2)
-            ]
-        )
-    return {"weights": fitted[:, :-1].T.copy(), "biases": fitted[:, -1].copy()}
-
-
-def regression_odds(regressions: dict[str, Any], X: Floats) -> Floats:
-    """The log-odds of each pair."""
-    odds: Floats = X @ regressions["weights"] + regressions["biases"]
-    return odds
-
-
-def _regression(X: Floats, won: Floats, penalty: float) -> Floats:
-    """The weights, then the bias. A tie enters twice, as half a win and half a loss."""
-    wins, losses = np.flatnonzero(won > 0), np.flatnonzero(won < 1)
-    shares = won[wins], 1 - won[losses]
-    if not (len(wins) and len(losses) and X.shape[1]):
-        odds = (shares[0].sum() + 1) / (shares[1].sum() + 1)  # Laplace's rule
-        return np.append(np.zeros(X.shape[1]), np.log(odds))
-    solver = "newton-cholesky" if X.shape[1] <= MOST_ATTRIBUTES_FOR_NEWTON else "lbfgs"
-    # The penalty enters through the rows' weights, since scikit-learn 1.10 renames its parameter.
-    model = LogisticRegression(solver=solver, tol=1e-6).fit(
-        X[np.concatenate([wins, losses])],
-        np.repeat([1, 0], [len(wins), len(losses)]),
-        sample_weight=np.concatenate(shares) / penalty,
-    )
-    return np.append(model.coef_, model.intercept_)
+    def _odds(self, X: Floats) -> Floats:
+        if self.regressions_:
+            return regression_odds(self.regressions_, X)
+        return log_odds(np.hstack([leaf_means(each, X, each["values"]) for each in self.forests_]))

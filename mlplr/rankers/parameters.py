@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlplr.errors import InputError
+from mlplr.metric_table import OBJECTIVES
 
 
 class Rule(NamedTuple):
@@ -45,6 +46,7 @@ def either(*rules: Rule) -> Rule:
 
 
 POSITIVE = Rule(lambda value: _is(value, Real) and value > 0, "a number above 0")
+OBJECTIVE = one_of(*OBJECTIVES)
 FLAG = Rule(lambda value: isinstance(value, bool | np.bool_), "true or false")
 
 

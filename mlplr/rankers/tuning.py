@@ -11,7 +11,9 @@ from sklearn.utils.metaestimators import available_if
 
 from mlplr.arrays import Attributes, Floats
 from mlplr.errors import match_name
-from mlplr.metrics import kendall_tau
+from mlplr.method_names import objective_of
+from mlplr.metric_table import is_cost
+from mlplr.metrics import measure
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.folds import predict_folds, seeded
 from mlplr.rankers.base.rows import Rows, fit_rows
@@ -32,7 +34,7 @@ def _passed_on(name: str) -> Any:
 
 
 class TunedRanker(LabelRanker):
-    """A ranker, refitted with the parameters that had the best tau in an inner cross-validation.
+    """A ranker, refitted with the parameters that served its objective best on inner folds.
 
     The search varies one parameter after another and keeps the best value of each, so its cost is
     the sum of the lists' lengths, where a grid's is their product.
@@ -62,6 +64,11 @@ class TunedRanker(LabelRanker):
         self.folds = folds
         self.random_state = random_state
 
+    @property
+    def objective(self) -> str:  # type: ignore[override]
+        """That of the ranker within. It is also the metric of the search."""
+        return objective_of({"objective": getattr(self.ranker, "objective", None)})
+
     def fit(
         self,
         X: Attributes,
@@ -82,6 +89,7 @@ class TunedRanker(LabelRanker):
 
     predict_pairwise_proba = _passed_on("predict_pairwise_proba")
     predict_first_proba = _passed_on("predict_first_proba")
+    predict_expected = _passed_on("predict_expected")
 
     def _apply_preparation(self, table: Attributes) -> Attributes:
         return table  # The ranker within must meet the attributes as it would untuned.
@@ -112,7 +120,8 @@ class TunedRanker(LabelRanker):
             candidate = clone(self.ranker).set_params(**parameters)
             check_parameters(candidate)
             predicted = np.vstack(list(predict_folds(candidate, rows, folds, seeds)))
-            return kendall_tau(tested.y, predicted)
+            figure = measure(tested.y, predicted, tested.scores)[self.objective]
+            return -figure if is_cost(self.objective) else figure
 
         best = {name: start[name] for name in space}
         best_merit = merit(best)

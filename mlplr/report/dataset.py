@@ -54,6 +54,7 @@ def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Do
         _labels(y, names, votes),
         f"Consensus: {consensus}",
     )
+    document.extend(_picking(dataset))
     return document
 
 
@@ -81,3 +82,28 @@ def _labels(y: Floats, names: list[str], votes: Floats) -> Table:
 
 def _cut(text: str) -> str:
     return text if len(text) <= WIDEST else text[: WIDEST - 3] + "..."
+
+
+def _picking(dataset: Dataset) -> Document:
+    """What there is to gain by picking a label for each row."""
+    if dataset.scores is None:
+        return Document()
+    sign, scores = -1 if dataset.low_is_best else 1, pd.DataFrame(dataset.scores)
+    single, virtual = sign * scores.mean().max(), sign * scores.max(axis=1).mean()
+    name = dataset.label_names[scores.mean().idxmax()]
+    figures = {"single_best": {"label": name, "mean": single}, "virtual_best": virtual}
+    document = Document(data=figures)
+    document.add(
+        f"The single best label, {name}, has a mean {'PAR10' if dataset.cutoff else 'score'} of "
+        f"{single:.6g} ({'lower' if dataset.low_is_best else 'higher'} is better). The best of "
+        f"each row would give {virtual:.6g}."
+    )
+    if dataset.cutoff:
+        unsolved = (-scores.max(axis=1) >= dataset.cutoff).sum()
+        costs = dataset.feature_costs
+        document.add(
+            f"The cutoff is {dataset.cutoff:g}, and {unsolved} instances are solved by none. The "
+            f"features cost {'nothing' if costs is None else f'{costs.mean():.4g} on average'}. "
+            f"The scenario has {len(set(dataset.folds))} folds of its own."
+        )
+    return document

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pandas as pd
 
 from mlplr.analysis.scores import CELL, by_cell, finished
+from mlplr.datasets.dataset import SCENARIO
 from mlplr.report.document import Cell, Document, Heading, Number, Table
 from mlplr.report.wording import joined, protocol
 
@@ -61,7 +62,7 @@ def _commands(results: pd.DataFrame) -> Table:
 
 def _split_flags(split: str, folds: int) -> str:
     kind, _, source = split.partition(" ")
-    flags = [f"--{kind}", source or "COLUMN"] if kind else []
+    flags = [f"--{kind}", source or "COLUMN"] if kind and source != SCENARIO else []
     if kind not in ("fold-column", "test"):
         flags += ["--folds", str(max(folds, 2))]
     return shlex.join(flags)

@@ -2,21 +2,61 @@
 
 import pandas as pd
 
-from mlplr.analysis.published import collections, counterparts, pair_cells, published
+from mlplr.analysis.published import (
+    collections,
+    counterparts,
+    gap_left_by_fold,
+    pair_cells,
+    published,
+)
 from mlplr.analysis.scores import Scores
+from mlplr.analysis.source import Source
 from mlplr.errors import InputError
 from mlplr.report.document import Cell, Document, Heading, Number, Table
 
 
-def standing(scores: Scores) -> Document:
+def standing(source: Source) -> Document:
+    """For every benchmark that the scores touch, in that benchmark's own metric."""
+    scores, results = source.scores, source.results
+    document = Document([Heading("Against published figures")])
+    if scores.metric in ("tau", "score") and not scores.lower_is_better:
+        document.extend(_label_ranking(scores))
+    if results is not None:
+        document.extend(_algorithm_selection(results))
+    if len(document.blocks) > 1:
+        return document
     if scores.metric not in ("tau", "score") or scores.lower_is_better:
         raise InputError("the published figures are Kendall tau: use --published with tau only")
+    document.add("There are no published figures for these datasets.")
+    return document
+
+
+def _algorithm_selection(results: pd.DataFrame) -> Document:
+    if (ours := gap_left_by_fold(results)).empty:
+        return Document()
+    theirs = published("aslib").loc[ours.index]
+    table = pd.concat([ours, theirs.add_suffix(" (published)")], axis=1)
+    medians = table.dropna().median()
+    title = (
+        "1 - gap closed by the published formula (lower is better): the ratio is taken in each "
+        "fold, and then averaged. Published figures are from Run2Survive (Tornede et al. 2020)."
+    )
+    caveats = (
+        "This flatters our side in two ways. One easy fold can blow a mean of ratios up, so "
+        "compare medians; a fold in which the single best is perfect has no ratio, and we skip it. "
+        "And the published methods were trained on a resample of the rows. Rest any claim on "
+        "baselines that ran on the same folds: labelwise and RPC(learner=forest)."
+    )
+    rows = Table(title, ["dataset", *table], list(table.itertuples()), [["median", *medians]])
+    return Document([rows, caveats], {"published_aslib": {"medians": medians}})
+
+
+def _label_ranking(scores: Scores) -> Document:
     best = published("best")["tau"]
     known = scores.table[scores.table.index.isin(best.index)]
-    document = Document([Heading("Against published figures")])
     if known.empty:
-        document.add("There are no published figures for these datasets.")
-        return document
+        return Document()
+    document = Document()
     document.add(
         "Published figures are Kendall tau on other folds: a difference within the spread is a tie."
     )

@@ -6,16 +6,22 @@ import pandas as pd
 
 from mlplr.analysis.published import APPROACHES, published_scores
 from mlplr.analysis.scores import (
+    CELL,
     Scores,
     by_cell,
     constant_for,
     constant_scores,
     finished,
+    gap_closed,
     not_above_constant,
     score_results,
 )
+from mlplr.datasets.dataset import SCENARIO
+from mlplr.method_names import objective_of, split_method_name
+from mlplr.metric_table import METRICS
 from mlplr.report.document import Document, Number, Table
 from mlplr.report.wording import counted, direction, joined, metric_name, number_spec, protocol
+from mlplr.results import PICKS
 
 
 def run_summary(results: pd.DataFrame, metric: str = "tau") -> Document:
@@ -24,10 +30,8 @@ def run_summary(results: pd.DataFrame, metric: str = "tau") -> Document:
         return Document(["There are no results."])
     scores = score_results(results, metric)
     cells = _cells(results, scores)
-    title = (
-        f"Mean {metric_name(metric)} ({direction(scores)}) and its standard deviation over folds: "
-        f"{protocol(results)}."
-    )
+    spread = " and its standard deviation over folds" if "sd" in cells else ""
+    title = f"Mean {metric_name(metric)} ({direction(scores)}){spread}: {protocol(results)}."
     spec = number_spec(scores)
     rows = [
         [*key, *(Number(value, spec) for value in values)]
@@ -36,15 +40,51 @@ def run_summary(results: pd.DataFrame, metric: str = "tau") -> Document:
     document = Document(data={"metric": metric, "scores": cells.reset_index().to_dict("records")})
     document.add(Table(title, ["dataset", "method", *cells.columns], rows, keys=2), *scores.notes)
     document.add(_expectation(cells), _against_constant(scores), _skipped_rows(results))
+    if METRICS[metric].needs_scores:
+        document.add("The constant is the single best label." if "constant" in cells else None)
+        document.add(_trained_for_tau(list(scores.table.columns)))
+    is_shown = (results["split"] == f"fold-column {SCENARIO}") | (metric == "gap_closed")
+    document.extend(
+        _picks(results[is_shown & results["method"].isin(cells.index.unique("method"))])
+    )
     return document
+
+
+def _trained_for_tau(methods: list[str]) -> str | None:
+    if names := [name for name in methods if objective_of(split_method_name(name)[1]) != "regret"]:
+        return (
+            f"{joined(names)} learnt from positions alone. With --objective regret, the methods "
+            "that have an objective learn from the size of the scores."
+        )
+    return None
+
+
+def _picks(results: pd.DataFrame) -> Document:
+    """What the picks achieved, in the dataset's own units."""
+    means = finished(results).groupby(CELL, sort=False)[PICKS].mean().dropna()
+    if means.empty:
+        return Document()
+    means["gap_closed"] = gap_closed(means)
+    rows = [
+        [*cell, *(Number(value, ".6g") for value in picks), gap]
+        for cell, *picks, gap in means.itertuples()
+    ]
+    title = (
+        "The mean score of the top pick, between the single best label and the best of each row. "
+        "For a scenario of runtimes it is PAR10, with feature costs, on the solvable instances."
+    )
+    header = [*CELL, "single best", "achieved", "virtual best", "gap closed"]
+    data = {"picks": means.reset_index().to_dict("records")}
+    return Document([Table(title, header, rows, keys=2)], data)
 
 
 def _against_constant(scores: Scores) -> str:
     alike = defaultdict(list)
+    rival = "single best label" if METRICS[scores.metric].needs_scores else "constant ranking"
     for method, datasets in not_above_constant(scores).items():
         alike[joined(datasets)].append(method)
     return " ".join(
-        f"{joined(names)} {'do' if names[1:] else 'does'} not beat the constant ranking on {where}."
+        f"{joined(names)} {'do' if names[1:] else 'does'} not beat the {rival} on {where}."
         for where, names in alike.items()
     )
 
@@ -61,11 +101,13 @@ def _skipped_rows(results: pd.DataFrame) -> str | None:
 
 def _cells(results: pd.DataFrame, scores: Scores) -> pd.DataFrame:
     """A row for each cell. The constant ranking is a column, unless there is nothing else."""
-    columns = {scores.metric: scores.table, "sd": by_cell(finished(results), scores.metric, "std")}
+    columns = {scores.metric: scores.table}
+    if scores.metric in results:
+        columns["sd"] = by_cell(finished(results), scores.metric, "std")
     if scores.metric == "tau":
         columns["published"] = published_scores()
     methods = list(scores.table.columns)
-    if others := [method for method in methods if method != constant_for(method)]:
+    if others := [method for method in methods if method != constant_for(method, scores.metric)]:
         columns["constant"], methods = constant_scores(scores), others
     index = pd.MultiIndex.from_product([scores.table.index, methods], names=["dataset", "method"])
     cells = pd.DataFrame({name: table.stack().reindex(index) for name, table in columns.items()})

@@ -57,12 +57,15 @@ def protocol(results: pd.DataFrame) -> str:
     return f"{_splits(results)}, {times}, seed {joined(sorted(results['seed'].unique()))}"
 
 
+def split_phrase(split: str, folds: int) -> str:
+    kind, _, source = split.partition(" ")
+    return _SPLITS.get(kind, _SPLITS[""]).format(folds=folds, source=source or "the dataset")
+
+
 def _splits(results: pd.DataFrame) -> str:
     datasets = defaultdict(list)
     for name, split, folds in results[["dataset", "split", "folds"]].drop_duplicates().to_numpy():
-        kind, _, source = split.partition(" ")
-        phrase = _SPLITS.get(kind, _SPLITS[""]).format(folds=folds, source=source or "the dataset")
-        datasets[phrase].append(name)
+        datasets[split_phrase(split, folds)].append(name)
     if len(datasets) == 1:
         return next(iter(datasets))
     return "; ".join(f"{how} for {joined(names, most=3)}" for how, names in datasets.items())

@@ -19,7 +19,9 @@ from mlplr.sheets.cells import is_numeral
 from mlplr.sheets.sheet import EXACT_DIGITS
 
 KEY = ["dataset", "method", "repeat", "fold"]
-SCORES = list(METRICS)
+# The mean score of a fold's picks, between its two yardsticks, in the user's units.
+PICKS = ["single_best", "achieved", "virtual_best"]
+SCORES = [*(name for name, metric in METRICS.items() if metric.read), *PICKS]
 COLUMNS: dict[str, type] = {
     **{"dataset": str, "method": str, "repeat": int, "fold": int},
     **dict.fromkeys(SCORES, float),
@@ -28,7 +30,7 @@ COLUMNS: dict[str, type] = {
     **{"seal": str, "checksum": str},
 }
 # What format 1 lacks. In its rows these are empty.
-ADDED = {"split", "seal"}
+ADDED = {"reciprocal_rank", "regret2", "regret3", "regret5", *PICKS, "split", "seal"}
 _REQUIRED = COLUMNS.keys() - ADDED
 
 # The checksum is the last of our columns and has a fixed length, so it shows a row to be whole.
@@ -89,6 +91,12 @@ def read_results(path: Path) -> pd.DataFrame:
             raise InputError(f"{path}, {place}: {name} is damaged; {_CURE}")
     _check_consistent(rows, path)
     return rows.astype(COLUMNS).reset_index(drop=True)
+
+
+def predates(rows: pd.DataFrame, metric: str) -> pd.Series:
+    """The rows that were made before a metric was recorded."""
+    column = metric if metric in COLUMNS else "achieved"
+    return (rows["seal"] == "") & rows[column].isna() & (column in ADDED)
 
 
 def whole_rows(content: bytes) -> bytes:

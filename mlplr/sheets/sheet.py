@@ -25,6 +25,7 @@ from mlplr.sheets.records import (
 )
 
 MOST_COLUMNS = 10_000
+NUMBER_CURE = "correct it, or leave it empty"
 # Before 3.1, pandas needs this argument to get a number's last digit right. Later, it warns.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
@@ -61,6 +62,11 @@ class Sheet:
     @property
     def path(self) -> Path:
         return self.records.path
+
+    @property
+    def own_width(self) -> int:
+        """How many of the columns are the file's own, and so can be named by their number."""
+        return len(self.names)
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
         """The start of a message, such as "scores.csv, line 6, column 'A'"."""
@@ -115,7 +121,7 @@ class Sheet:
         votes = [0 if cells.is_missing(w) else 1 if cells.is_numeral(w) else -1 for w in words]
         return bool(np.array(votes)[codes].sum() >= 0 or sum(votes) > 0)
 
-    def numbers(self, column: int, cure: str = "correct it, or leave it empty") -> Floats:
+    def numbers(self, column: int, cure: str = NUMBER_CURE) -> Floats:
         """A column's finite numbers, with NaN where one is missing. Anything else is refused."""
         values = self._columns[column]
         numbers = self._convert(column, cure) if values.dtype == object else values.astype(float)

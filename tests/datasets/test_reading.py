@@ -278,7 +278,7 @@ def test_doubts_are_told(read, caplog, content, options, warning):
         ({"ranking": "r", "ranks": "a,b"}, "only one"),
         ({"label_column": "with"}, "--scores or --ranks"),
         ({"letters": "no"}, "true or false"),
-        ({"id": ["a", "b"]}, "--id needs a name"),
+        ({"group": ["a", "b"]}, "--group needs a name"),
     ],
 )
 def test_options_are_checked(options, message):

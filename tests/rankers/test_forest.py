@@ -7,7 +7,7 @@ from sklearn.tree import DecisionTreeRegressor
 from synthetic import rankings
 
 from mlplr.rankers.forest import ForestRanker
-from mlplr.rankers.trees import votes
+from mlplr.rankers.trees import growing, votes
 from mlplr.rankers.trees.votes import forest_odds, grow_forest
 
 
@@ -47,7 +47,7 @@ def test_overlapping_partial_rankings_are_pieced_together():
 
 
 def test_trees_of_a_large_dataset_see_a_sample(monkeypatch):
-    monkeypatch.setattr(votes, "MOST_ROWS_PER_TREE", 100)
+    monkeypatch.setattr(growing, "MOST_ROWS_PER_TREE", 100)
     X, y = rankings(600)
     ranker = ForestRanker(trees=30, random_state=0).fit(X[:500], y[:500])
     assert len(ranker.forest_["kinds"]) <= 30 * 100

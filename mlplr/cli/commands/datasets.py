@@ -26,7 +26,7 @@ def datasets(format: str, source: dict[str, Any]) -> None:
     def status(entry: Entry) -> str:
         if entry.name in BUILT_IN:
             return "built in"
-        if not (folder.path / entry.file).exists():
+        if not all((folder.path / file.file).exists() for file in entry.files):
             return "missing"
         return "at hand" if folder.holds(entry) else "changed"
 

@@ -19,7 +19,7 @@ def inspect(file: str, reading: dict[str, Any], format: str, source: dict[str, A
     """Show how a file is understood.
 
     Lists the role of each column, the first rankings, the ties and gaps, and the consensus. FILE is
-    a table, or the name of a dataset.
+    a table, a scenario's folder, or the name of a dataset.
     """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import is_path, load_all
@@ -27,7 +27,7 @@ def inspect(file: str, reading: dict[str, Any], format: str, source: dict[str, A
     from mlplr.datasets.table.reading import understand
     from mlplr.report.dataset import describe
 
-    if is_path(file):
+    if is_path(file) and not from_home(file).is_dir():
         understood = understand(from_home(file), ReadOptions(**reading))
         show(describe(understood.dataset, understood.roles), format)
     else:

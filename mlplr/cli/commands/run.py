@@ -20,7 +20,7 @@ from mlplr.files import protect_inputs
 @options.protocol_options()
 @options.runner_options(out=None)
 @options.predictions_option
-@options.metric_option()
+@options.metric_option
 @format_option
 @options.source_options
 @reading_options
@@ -32,7 +32,7 @@ def run(
     protocol: dict[str, Any],
     runner: dict[str, Any],
     predictions: Path | None,
-    metric: str,
+    metric: str | None,
     format: str,
     source: dict[str, Any],
     reading: dict[str, Any],

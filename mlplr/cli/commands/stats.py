@@ -12,7 +12,7 @@ from mlplr.files import protect_inputs
 
 @click.command(epilog="Example: mlplr stats results.csv --alpha 0.01 --plot diagram.pdf")
 @comparison_options
-@click.option("--published", is_flag=True, help="Also hold tau against the published figures.")
+@click.option("--published", is_flag=True, help="Also set the published figures beside ours.")
 @click.option(
     "--plot",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -43,7 +43,7 @@ def stats(
     document = scores_section(source)
     document.extend(significance(source.scores, alphas, post_hoc, control))
     if published:
-        document.extend(standing(source.scores))
+        document.extend(standing(source))
     if plot:
         save_diagram(source.scores, alphas, post_hoc, plot)
     show(document, format)

@@ -21,13 +21,14 @@ if TYPE_CHECKING:
 @options.dataset_option(required=False)
 @options.method_option(required=False)
 @click.option("--tune/--no-tune", default=None, help="Search for parameters in each training fold.")
+@click.option("--objective", **options.OBJECTIVE)
 @options.drop_option
 @options.protocol_options()
 @options.runner_options(out="results.csv")
 @click.option("--dry-run", is_flag=True, help="List the work that remains, and do none of it.")
 @click.option("--export-folds", type=options.FILE, help="Only write each row's fold to this CSV.")
 @options.predictions_option
-@options.metric_option(default=None)
+@options.metric_option
 @split_options
 @format_option
 @options.source_options
@@ -56,21 +57,21 @@ def study(
     plan = read_config(config, keys | protocol | runner | split, DataFolder(**source))
     out = plan.out or Path("results.csv")
     protect_inputs(out, plan.inputs)
+    metric = checked_metric(plan.metric, plan.study)
     if dry_run:
-        show(_remaining(plan, out, overwrite), format)
+        show(_remaining(plan, out, metric, overwrite), format)
     elif export_folds:
         check_output(export_folds, plan.inputs)
         with replacing(export_folds) as stream:
             stream.write(csv_text(plan.study.fold_table()).encode())
         click.echo(f"Wrote {export_folds}.", err=True)
     else:
-        metric = checked_metric(plan.metric, plan.study)
-        results = compute(plan.study, out=out, overwrite=overwrite, **plan.runner)
+        results = compute(plan.study, out=out, metric=metric, overwrite=overwrite, **plan.runner)
         show(run_summary(results, metric), format)
         click.echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
 
 
-def _remaining(plan: "Config", out: Path, overwrite: bool) -> "Document":
+def _remaining(plan: "Config", out: Path, metric: str, overwrite: bool) -> "Document":
     from collections import Counter
 
     from mlplr.experiments.held_out import HeldOut
@@ -79,7 +80,7 @@ def _remaining(plan: "Config", out: Path, overwrite: bool) -> "Document":
 
     study = plan.study
     lacking = HeldOut(study, plan.predictions).lacking if plan.predictions else None
-    tasks = study.remaining(Ledger(out, overwrite=overwrite), lacking)
+    tasks = study.remaining(Ledger(out, overwrite=overwrite), metric, lacking)
     fits = Counter((task.dataset, task.method.name) for task in tasks for _ in task.folds)
     rows = [(*cell, count) for cell, count in fits.items()]
     document = Document(data={"remaining": fits.total(), "total": study.size})

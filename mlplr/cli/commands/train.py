@@ -19,21 +19,13 @@ if TYPE_CHECKING:
     epilog='Example: mlplr train --dataset data/reactions.csv --id substrate --scores "yield *" '
     "--best high --out reactions.mlplr"
 )
-@click.option("--dataset", "name", required=True, metavar="NAME|FILE", help="What to learn from.")
-@click.option(
-    "--method",
-    "--approach",
-    "method",
-    default="auto",
-    metavar="NAME",
-    help="A name from 'mlplr methods'.  [default: auto]",
-)
+@options.one_job_options
 @click.option("--out", type=options.FILE, required=True, help="The model file to write.")
 @options.setting_options
 @options.protocol_options()
 @options.gathered("runner", options.WORKER_FLAGS)
 @options.predictions_option
-@options.metric_option()
+@options.metric_option
 @format_option
 @options.source_options
 @reading_options
@@ -45,7 +37,7 @@ def train(
     protocol: dict[str, Any],
     runner: dict[str, Any],
     predictions: Path | None,
-    metric: str,
+    metric: str | None,
     format: str,
     source: dict[str, Any],
     reading: dict[str, Any],
@@ -53,7 +45,6 @@ def train(
     """Cross-validate a method, then train and save a model."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all
-    from mlplr.experiments.method import parse_methods
     from mlplr.experiments.splits import rows_of
     from mlplr.experiments.study import Study
     from mlplr.models import save_model
@@ -70,7 +61,7 @@ def train(
         raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
     if ":" in method:
         raise InputError(f"{method} cannot be saved as plain data: choose from 'mlplr methods'")
-    [chosen] = parse_methods([method], options.method_settings(settings))
+    chosen = options.one_method(method, settings, metric)
     if chosen.drop_labels:
         raise InputError("a model to keep learns from every label: leave out drop_labels")
     [dataset] = load_all([name], reading, DataFolder(**source))
@@ -78,6 +69,8 @@ def train(
     document = summary_beside_constant(study, metric, predictions=predictions, **runner)
     X, y = dataset.frames()
     model = fit_rows(seeded(chosen.estimator(), study.seed), rows_of(dataset)._replace(X=X, y=y))
+    if dataset.low_is_best:
+        model.low_is_best_ = True
     save_model(model, out)
     _tell_choices(model, document)
     apart = f" (and none of {dataset.split_name})" if dataset.test else ""

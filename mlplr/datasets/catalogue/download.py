@@ -1,6 +1,5 @@
 """The folder of dataset files, and the only code that uses the network."""
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -38,21 +37,20 @@ class DataFolder:
         self._why_offline = "downloads are switched off" if offline else None
 
     def holds(self, entry: Entry) -> bool:
-        path = self.path / entry.file
-        return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == entry.sha256
+        return entry.is_at(self.path / entry.file)
 
     def fetch(self, entry: Entry) -> Path:
-        """The verified file, downloaded if need be. A file that is there is never replaced."""
-        path = self.path / entry.file
-        if not path.exists():
-            if reason := self._why_offline or self._download(entry):
-                raise Unavailable(entry, self.path, reason)
-        elif not self.holds(entry):
-            raise InputError(
-                f"{path} differs from the published {entry.name} (its SHA-256 is wrong): delete "
-                "it to download it again, or name it by its path to use it as it is"
-            )
-        return path
+        """The verified file or folder, downloaded if need be. What is there is never replaced."""
+        for file in entry.files:
+            if not (path := self.path / file.file).exists():
+                if reason := self._why_offline or self._download(file):
+                    raise Unavailable(file, self.path, reason)
+            elif not self.holds(file):
+                raise InputError(
+                    f"{path} differs from the published {entry.name} (its SHA-256 is wrong): "
+                    "delete it to download it again, or name it by its path to use it as it is"
+                )
+        return self.path / entry.file
 
     def _download(self, entry: Entry) -> str | None:
         """Try each URL. Gives the reason if all fail."""
@@ -62,10 +60,10 @@ class DataFolder:
         urls = [f"{self.mirror.rstrip('/')}/{entry.file}"] if self.mirror else entry.urls
         timeout = _SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE
         downloader = pooch.HTTPDownloader(progressbar=True, timeout=timeout)
-        faults = []
+        path, faults = self.path / entry.file, []
         for url in urls:
             try:
-                pooch.retrieve(url, entry.sha256, entry.file, self.path, downloader=downloader)
+                pooch.retrieve(url, entry.sha256, path.name, path.parent, downloader=downloader)
             except (requests.ConnectionError, requests.Timeout):
                 continue
             except requests.HTTPError as error:

@@ -72,7 +72,7 @@ def hint(sheet: Sheet, name: str) -> str:
 
 
 def _numbered(sheet: Sheet, item: str) -> list[int]:
-    width = len(sheet.names)
+    width = sheet.own_width
     if span := re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", item):
         first, last = int(span[1]), int(span[2] or span[1])
         if span[1] in sheet.names or span[2] in sheet.names:

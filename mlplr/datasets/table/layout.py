@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mlplr.datasets.table.columns import select, select_one
+from mlplr.datasets.table.combining import with_key
 from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.splits import find_split_column
@@ -24,7 +25,9 @@ class Layout:
     coding: Coding
     target: list[int]
     label: int | None  # in a long table, the column that names each row's label
+    label_parts: list[int]
     id: int | None
+    id_parts: list[int]
     split: int | None  # the column of groups, folds or times, which may also be the id
     ignored: list[int]
     kept: list[int]
@@ -32,7 +35,7 @@ class Layout:
 
     def others(self, sheet: Sheet) -> list[int]:
         """The columns that may be attributes."""
-        taken = {*self.target, self.label, self.id, self.split, *self.ignored}
+        taken = {*self.target, self.label, *self.label_parts, self.id, self.split, *self.ignored}
         return [column for column in range(len(sheet.names)) if column not in taken]
 
     def cases(self, sheet: Sheet) -> Cases | None:
@@ -45,16 +48,18 @@ class Layout:
         return None if self.id is None else list(sheet.text(self.id))
 
 
-def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
+def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
+    """The sheet gains a column for each key that is made of several."""
     ranking = select_one(sheet, options.ranking, "--ranking")
-    label = select_one(sheet, options.label_column, "--label-column")
-    taken = {column for column in (ranking, label) if column is not None}
-    id_column = select_one(sheet, options.id, "--id", taken)
+    labels = select(sheet, options.label_column, "--label-column")
+    taken = {*labels} if ranking is None else {ranking}
+    ids = select(sheet, options.id, "--id", taken)
     split = find_split_column(sheet, options, taken)
-    taken.update(column for column in (id_column, split) if column is not None)
+    # The parts of an id are attributes too, and other options may speak of them.
+    taken.update(ids if len(ids) == 1 else [], [] if split is None else [split])
     kept = select(sheet, options.keep, "--keep", taken)
     ignored = select(sheet, options.ignore, "--ignore", {*taken, *kept})
-    taken.update(kept, ignored)
+    taken.update(kept, ignored, ids)
     coding: Coding
     if ranking is not None:
         coding, target = "ranking", [ranking]
@@ -70,9 +75,12 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> Layout:
             raise InputError(f"{sheet.path}: name the columns of the orderings with --ranks")
         coding = "ordering"
     if coding != "ranking":
-        _check_width(sheet, target, is_long=label is not None)
+        _check_width(sheet, target, is_long=bool(labels))
     text = select(sheet, options.text, "--text", {*target, *ignored})
-    return Layout(coding, target, label, id_column, split, ignored, kept, text)
+    sheet, label = with_key(sheet, labels) if labels else (sheet, None)
+    sheet, id_column = with_key(sheet, ids) if ids else (sheet, None)
+    kept += ids if len(ids) > 1 else []
+    return sheet, Layout(coding, target, label, labels, id_column, ids, split, ignored, kept, text)
 
 
 def holds_rankings(sheet: Sheet, column: int) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from mlplr.datasets.table.attributes import read_words
-from mlplr.datasets.table.columns import hint, named, select_one
+from mlplr.datasets.table.columns import hint, named, select
+from mlplr.datasets.table.combining import JOINER, with_joins, with_key
 from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
@@ -22,16 +23,17 @@ def read_attributes(
     options: ReadOptions,
 ) -> pd.DataFrame:
     """The columns `feature_names`, indexed by the ids if the file has them."""
-    sheet = options.open(path)
+    sheet = with_joins(options.open(path), options, id_name)
     columns = _find_features(sheet, feature_names)
     sheet.load_text([columns[feature_names.index(name)] for name in text_features])
     values = {
         name: read_words(sheet, column) if name in text_features else sheet.numbers(column)
         for name, column in zip(feature_names, columns, strict=True)
     }
-    id_column = select_one(sheet, options.id, "--id") if options.id else _find_id(sheet, id_name)
-    if id_column is None or (id_column in columns and not options.id):
+    parts = select(sheet, options.id, "--id") or _find_id(sheet, id_name)
+    if not parts or (len(parts) == 1 and parts[0] in columns and not options.id):
         return pd.DataFrame(values, index=pd.RangeIndex(len(sheet)))
+    sheet, id_column = with_key(sheet, parts)
     ids = sheet.text(id_column).tolist()
     if cases := _long_table(sheet, id_column, columns):
         collapsed = {name: cases.collapse(cells) for name, cells in values.items()}
@@ -64,21 +66,25 @@ def _find_features(sheet: Sheet, names: list[str]) -> list[int]:
     return [column for column in columns if column is not None]
 
 
-def _find_id(sheet: Sheet, name: str | None) -> int | None:
-    """An index that was saved without a name goes by "id"."""
-    column = named(sheet, name) if name else None
-    return 0 if column is None and name == "id" and not sheet.names[0] else column
+def _find_id(sheet: Sheet, name: str | None) -> list[int]:
+    """Its column or columns. An index that was saved without a name goes by "id"."""
+    for parts in ([name], name.split(JOINER)) if name else []:
+        columns = [column for part in parts if (column := named(sheet, part)) is not None]
+        if len(columns) == len(parts):
+            return columns
+    return [0] if name == "id" and not sheet.names[0] else []
 
 
 def _long_table(sheet: Sheet, id_column: int, features: list[int]) -> Cases | None:
-    """The rows of each id, if ids recur and a further column tells their rows apart by label."""
+    """The rows of each id, if ids recur and further columns tell their rows apart by label."""
     codes, ids = sheet.distinct(id_column)
     if "" in ids or len(sheet) < 1.5 * len(ids):
         return None
     others = set(range(len(sheet.names))) - {id_column, *features}
     sheet.load_text(others)
-    for column in others:
-        labels, names = sheet.distinct(column)
+    words = [sheet.text(column) for column in others if not sheet.is_numeric(column)]
+    together = [pd.MultiIndex.from_arrays(words).factorize()] if len(words) > 1 else []
+    for labels, names in [*map(sheet.distinct, others), *together]:
         is_once_each = pd.Index(codes * len(names) + labels).is_unique
         if is_once_each and (len(names) < len(sheet) or len(ids) == 1):
             return Cases(id_column, codes, ids)

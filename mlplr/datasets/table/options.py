@@ -13,7 +13,7 @@ from mlplr.sheets import Sheet, read_sheet
 # A comma list, or a list. See columns.py for what an item may be.
 Names: TypeAlias = str | Sequence[str]
 
-_LISTS = {"ranks", "scores", "ignore", "keep", "text", "labels"}
+_LISTS = {"id", "label_column", "join", "ranks", "scores", "ignore", "keep", "text", "labels"}
 _SWITCHES = {"orderings", "letters", "header"}
 _CHOICES = {
     "best": ["high", "low"],
@@ -30,12 +30,13 @@ class ReadOptions:
     ranks: Names | None = None
     scores: Names | None = None
     best: str | None = None
-    label_column: str | None = None
+    label_column: Names | None = None
     labels: Names | None = None
     orderings: bool | None = None
     unlisted: str | None = None
     letters: bool | None = None
-    id: str | None = None
+    id: Names | None = None
+    join: Sequence[str] | None = None
     ignore: Names | None = None
     keep: Names | None = None
     text: Names | None = None
@@ -81,6 +82,8 @@ def _checked(option: str, value: object) -> object:
         if isinstance(value, bool):
             return value
         raise InputError(f"{option} must be true or false, not {value!r}")
+    if option == "join" and not isinstance(value, list | tuple):
+        value = [value]
     if option in _LISTS and isinstance(value, list | tuple):
         return tuple(_word(option, item) for item in value)
     if option in _CHOICES:

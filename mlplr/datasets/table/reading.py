@@ -17,6 +17,7 @@ from mlplr.datasets.table.attributes import (
     read_words,
 )
 from mlplr.datasets.table.columns import fold, items
+from mlplr.datasets.table.combining import with_joins
 from mlplr.datasets.table.layout import Layout, find_layout, holds_rankings
 from mlplr.datasets.table.leaks import find_leaks
 from mlplr.datasets.table.long import Cases, find_case_column
@@ -44,8 +45,8 @@ def read_dataset(path: Path, options: ReadOptions) -> Dataset:
 
 
 def understand(path: Path, options: ReadOptions) -> Reading:
-    sheet = options.open(path)
-    layout = find_layout(sheet, options)
+    own = options.open(path)
+    sheet, layout = find_layout(with_joins(own, options), options)
     columns = layout.others(sheet)
     _check_width(sheet, columns)
     id_column, left_out = _sort_out(sheet, layout, options)
@@ -78,10 +79,11 @@ def understand(path: Path, options: ReadOptions) -> Reading:
         scores=target.scores,
         id_name=None if id_column is None else sheet.names[id_column] or "id",
         ids=layout.ids(sheet),
+        low_is_best=options.best == "low",
         **({} if layout.split is None else read_split(sheet, layout.split, cases, options)),
     )
     if options.test:
-        test = read_test_file(sheet, layout, dataset, options)
+        test = read_test_file(own, layout, dataset, options)
         dataset = replace(dataset, test=test, split_name=Path(options.test).name)
     if id_column is not None and not (cases or dataset.split):
         _warn_of_recurring_ids(sheet, id_column)
@@ -89,6 +91,7 @@ def understand(path: Path, options: ReadOptions) -> Reading:
         **{c: "text attribute" if v.dtype == object else "attribute" for c, v in values.items()},
         **{column: f"left out: {reason}" for column, reason in left_out.items()},
         **dict.fromkeys(layout.ignored, "ignored"),
+        **dict.fromkeys(layout.label_parts, "target: label"),
         **dict.fromkeys(layout.target, f"target: {layout.coding}"),
     }
     rest = {layout.split: f"split: {dataset.split.partition(' ')[0]}"}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.table.attributes import read_words
+from mlplr.datasets.table.combining import with_joins, with_key
 from mlplr.datasets.table.layout import Layout
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.targets import Target, read_target
@@ -20,7 +21,9 @@ def read_test_file(first: Sheet, layout: Layout, dataset: Dataset, options: Read
     path = from_home(str(options.test))
     if path.samefile(first.path):
         raise InputError(f"{path} is the training file itself: give --test other rows")
-    sheet = _with_columns_of(first, options.open(path))
+    sheet = with_joins(_with_columns_of(first, options.open(path)), options)
+    for parts in (layout.label_parts, layout.id_parts):
+        sheet = with_key(sheet, parts)[0] if parts else sheet
     cases, attributes = layout.cases(sheet), {}
     for name, dtype in dataset.frames()[0].dtypes.items():
         column = sheet.names.index(name)

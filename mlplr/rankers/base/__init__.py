@@ -44,6 +44,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     revision: ClassVar[int] = 1
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {}
+    objective = "tau"  # For rankers that have no such parameter, or were pickled without one.
     _rules: ClassVar[dict[str, Rule]] = {}
     # With scikit-learn's metadata routing, these reach `fit` without being asked for.
     __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
@@ -61,7 +62,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
         X: a row of attributes for each case, as an array or a data frame. It may hold text and NaN.
         y: each label's position in each row. 1 is best, equal numbers tie, and NaN is not observed.
-        scores: the higher-is-better numbers behind the positions, if there are any.
+        scores: the higher-is-better numbers behind the positions, which regret learns from.
         groups, times: a value for each row. Validation inside the fit keeps a group together, or
             predicts later rows from earlier ones.
 
@@ -110,6 +111,8 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         ]
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.preparation_ = Preparation.learn(table)
+        if self.objective == "regret" and known["scores"] is None:
+            raise InputError("the objective regret learns from scores: call fit(X, y, scores=...)")
         known["scores"] = in_order_of(y, known["scores"])
         self._fit_rows(Rows.checked(self._apply_preparation(table), positions, **known))
         return self

@@ -27,6 +27,10 @@ def predict_folds(ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int
         yield model.predict(rows.X.take(folds.test(fold), axis=0))
 
 
+def fit_fold(ranker: Any, rows: Rows, folds: Folds, fold: int, seed: int) -> Any:
+    return next(iter(_fit_folds(ranker, rows, folds, {fold: seed})))
+
+
 def _fit_folds(ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int]) -> Iterator[Any]:
     """The rows must be shuffled already."""
     fits_in_a_batch = is_plain(rows.X) and not folds.in_time and rows.sample_weight is None

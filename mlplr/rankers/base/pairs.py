@@ -4,7 +4,8 @@ An array of pairs has a column for each two labels a < b, in the order of `numpy
 and speaks of a preceding b.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import combinations
 
 import numpy as np
 from scipy.special import expit, logit
@@ -27,6 +28,18 @@ def outcomes(y: Floats) -> Floats:
     """1 where the first label precedes the second, 0 where it follows, 1/2 for a tie, else NaN."""
     won: Floats = (1 - np.sign(leads(y))) / 2
     return won
+
+
+def contests(y: Floats, scores: Floats | None) -> Iterator[tuple[Floats, Floats]]:
+    """Pair by pair, each row's outcome and what is at stake: 1, or else the gap in `scores`.
+
+    The stakes average 1 over the rows that have any (Xu et al. 2012, SATzilla 2011).
+    """
+    for pair in combinations(range(y.shape[1]), 2):
+        won = outcomes(y[:, pair])[:, 0]
+        stakes = np.isfinite(won) if scores is None else np.abs(leads(scores[:, pair])[:, 0])
+        stakes = np.nan_to_num(stakes.astype(np.float64))
+        yield won, stakes / stakes[stakes > 0].mean() if stakes.any() else stakes
 
 
 def log_odds(probability: Floats) -> Floats:

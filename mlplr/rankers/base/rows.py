@@ -37,6 +37,12 @@ class Rows(NamedTuple):
         return np.ones(len(self.y)) if self.sample_weight is None else self.sample_weight
 
     @property
+    def known_scores(self) -> Floats:
+        """For the objective regret, with which `fit` has made sure of them."""
+        assert self.scores is not None
+        return self.scores
+
+    @property
     def are_independent(self) -> bool:
         return self.groups is None and self.times is None
 

@@ -1,0 +1,74 @@
+"""Columns that a table gains: those of a second file, and keys made of several of its own."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from mlplr.datasets.table.columns import named, select
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.errors import InputError, listing
+from mlplr.files import from_home
+from mlplr.sheets import Sheet, read_sheet
+from mlplr.sheets.widened import Origin, Widened, with_text
+
+JOINER = "/"  # between the parts of a combined key, and of its name
+
+
+def with_joins(sheet: Sheet, options: ReadOptions, id_name: str | None = None) -> Sheet:
+    """With the columns of each file of `--join`. `id_name` stands in where `--id` is not given."""
+    for path in options.join or ():
+        sheet = _joined(sheet, from_home(path), options, id_name)
+    return sheet
+
+
+def with_key(sheet: Sheet, columns: list[int]) -> tuple[Sheet, int]:
+    """One column that tells rows apart as these do together, added if they are several."""
+    if len(columns) == 1:
+        return sheet, columns[0]
+    sheet.load_text(columns)
+    parts = list(zip(*map(sheet.text, columns), strict=True))
+    for row, cells in enumerate(parts):
+        if "" in cells:
+            place = sheet.place(row, columns[cells.index("")])
+            raise InputError(f"{place} is empty, but is part of a key: fill it in")
+    keys, name = list(map(JOINER.join, parts)), JOINER.join(sheet.names[c] for c in columns)
+    if len(set(keys)) < len(set(parts)):
+        raise InputError(f"{sheet.path}: {JOINER} in the values of {name} blurs them: replace it")
+    return with_text(sheet, name, keys), len(sheet.names)
+
+
+def _joined(sheet: Sheet, path: Path, options: ReadOptions, id_name: str | None) -> Sheet:
+    other = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
+    shared = {theirs: named(sheet, name) for theirs, name in enumerate(other.names)}
+    keys = {theirs: ours for theirs, ours in shared.items() if ours is not None}
+    if not keys:
+        ids = select(sheet, options.id, "--id")
+        if not ids and id_name and (column := named(sheet, id_name)) is not None:
+            ids = [column]
+        if len(ids) != 1:
+            raise InputError(
+                f"{path} shares no column with {sheet.path}: give the key the same name in both, "
+                "or name the column that matches its first with --id"
+            )
+        keys = {0: ids[0]}
+    known, wanted = _keys(other, list(keys)), _keys(sheet, list(keys.values()))
+    names = listing(repr(sheet.names[column]) for column in keys.values())
+    if (again := known.duplicated()).any():
+        place = other.place(int(again.argmax()))
+        raise InputError(f"{place} has the {names} of an earlier row: keep one row for each")
+    if ((rows := known.get_indexer(wanted)) < 0).any():
+        row = int(rows.argmin())
+        raise InputError(
+            f"{sheet.place(row)}: {path} has no row with {names} = {listing(wanted[row])}: add "
+            "one there, or correct the spelling"
+        )
+    added = [Origin(other, c, rows) for c in range(len(other.names)) if c not in keys]
+    return Widened(sheet, added)
+
+
+def _keys(sheet: Sheet, columns: list[int]) -> pd.MultiIndex:
+    # A column of whole numbers is often saved as 1.0, 2.0.
+    texts = [
+        pd.Series(sheet.text(c)).str.replace(r"^(\d+)\.0$", r"\1", regex=True) for c in columns
+    ]
+    return pd.MultiIndex.from_arrays(texts)

@@ -1,0 +1,72 @@
+"""A regression for each label on its own: the usual baseline, in label ranking as in ASlib."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from mlplr.arrays import Floats
+from mlplr.rankers.base import LabelRanker, generator
+from mlplr.rankers.base.pairs import in_blocks
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.parameters import OBJECTIVE, Rule, whole
+from mlplr.rankers.trees.growing import leaf_means, random_forest
+from mlplr.rankings import borda_votes
+
+FEWEST_ATTRIBUTES = 10  # A split tries Breiman's third of the attributes, but at least these.
+RUNTIME_RANGE = 100  # Costs that differ by this factor are taken for runtimes.
+
+
+class LabelwiseRanker(LabelRanker):
+    """A random forest for each label, whose predictions are sorted.
+
+    trees: how many there are in each forest.
+    objective: "tau" learns each label's position. "regret" learns its score or, for costs that
+        span a factor of 100 as runtimes do, their logarithm.
+    random_state: a seed for every random choice.
+
+    forests_: the trees of each label, as plain arrays.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1), "objective": OBJECTIVE}
+    search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"trees": (30, 100)}
+
+    def __init__(
+        self, *, trees: int = 100, objective: str = "tau", random_state: Any = None
+    ) -> None:
+        self.trees = trees
+        self.objective = objective
+        self.random_state = random_state
+
+    def _fit_rows(self, rows: Rows) -> None:
+        rng, width = generator(self.random_state), rows.X.shape[1]
+        attributes = max(width // 3, min(width, FEWEST_ATTRIBUTES))
+        self.forests_ = []
+        for target in self._targets(rows).T:
+            seen = np.flatnonzero(np.isfinite(target))
+            self.forests_.append(
+                random_forest(
+                    rows.X[seen], target[seen, None], rng, trees=self.trees, attributes=attributes
+                )
+            )
+
+    def _targets(self, rows: Rows) -> Floats:
+        if self.objective == "regret":
+            targets = _logarithm_of_runtimes(rows.known_scores)
+        else:
+            targets = np.where(np.isnan(rows.y), np.nan, borda_votes(rows.y))
+        worst = np.nan_to_num(np.fmin.reduce(targets, axis=None))
+        return np.where(np.isnan(targets).all(axis=0), worst, targets)  # A label never seen.
+
+    def _scores(self, X: Floats) -> Floats:
+        def predicted(block: Floats) -> Floats:
+            return np.hstack([leaf_means(each, block, each["values"]) for each in self.forests_])
+
+        return in_blocks(predicted, X, 1)
+
+
+def _logarithm_of_runtimes(scores: Floats) -> Floats:
+    costs = -scores[scores < 0]
+    if (scores > 0).any() or not len(costs) or costs.max() < RUNTIME_RANGE * costs.min():
+        return scores
+    logarithm: Floats = -np.log(np.maximum(-scores, costs.min()))
+    return logarithm
