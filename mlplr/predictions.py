@@ -79,11 +79,9 @@ def _chances(model: Any, X: Attributes, kept: list[int]) -> Floats:
         raise InputError(
             "this model gives no probabilities: train deep or auto, or with --objective regret"
         )
-    chances: Floats = model.predict_first_proba(X)
-    if len(kept) == chances.shape[1]:
-        return chances
-    rest = np.maximum(chances[:, kept], np.finfo(float).tiny)
-    return np.asarray(rest / rest.sum(axis=1, keepdims=True))
+    among = {"among": kept} if len(kept) < len(model.label_names_) else {}
+    chances: Floats = model.predict_first_proba(X, **among)
+    return chances
 
 
 def _expected(model: Any, X: Attributes) -> Floats:

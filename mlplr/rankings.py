@@ -107,5 +107,11 @@ def mean_scores(scores: Floats) -> Floats:
     return np.where(counts > 0, totals / np.maximum(counts, 1), worst)
 
 
+def best_shares(scores: Floats) -> Floats:
+    """1 for each row's best label, shared among those that tie. A row without scores has none."""
+    best = scores == np.fmax.reduce(scores, axis=1, keepdims=True)
+    return np.asarray(best / np.maximum(best.sum(axis=1, keepdims=True), 1))
+
+
 def _rank(values: Floats, ties: str) -> Floats:
     return np.array(pd.DataFrame(values).rank(axis=1, method=ties), dtype=np.float64, order="C")

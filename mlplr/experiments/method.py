@@ -12,7 +12,7 @@ from mlplr.errors import InputError, listing, match_name
 from mlplr.method_names import method_name, objective_of, split_method_name
 from mlplr.metric_table import OBJECTIVES
 from mlplr.rankers.methods import METHODS, load_estimator
-from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters
+from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters, search_space_of
 from mlplr.rankers.tuning import TunedRanker
 
 _SHARE = Rule(lambda value: between(0, 1).allows(value) and value < 1, "from 0 to below 1")
@@ -37,7 +37,7 @@ class Method:
         given = {name: _like(defaults[name], value) for name, value in given.items()}
         cls(base, given)._check()
         # A parameter that is set is not searched, so under tuning even its default value counts.
-        searched = cls(base, {})._searched() if given.get("tuned") else {}
+        searched = cls(base, given)._searched() if given.get("tuned") else {}
         given["tuned"] = any(name not in given for name in searched)
         kept = {
             name: value
@@ -80,7 +80,7 @@ class Method:
         return _estimator_class(self.base)(**_fixed(self.base)).set_params(**parameters)
 
     def _searched(self) -> dict[str, Any]:
-        space = getattr(self._untuned(), "search_space", None)
+        space = search_space_of(self._untuned())
         if space is None:
             raise InputError(f"{self.base} cannot be tuned: give the class a search_space dict")
         return dict(space)

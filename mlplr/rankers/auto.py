@@ -12,7 +12,8 @@ from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.blend import BlendedRanker, Candidate
 from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankers.network.recipes import LINEAR_MODELS, NETWORKS, network_candidate, network_odds
-from mlplr.rankers.parameters import Rule, one_of
+from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
+from mlplr.rankers.picking import Learner, models
 from mlplr.rankers.trees.votes import forest_odds, grow_forest, least_leaf
 
 ODDS = {"network": network_odds, "forest": forest_odds, "regressions": regression_odds}
@@ -29,19 +30,34 @@ class AutoRanker(BlendedRanker):
     """Networks, forests and linear models, weighted by inner cross-validation.
 
     loss: trains the networks and the linear models: see `DeepLabelRanker`.
+    objective: "tau" for an order, or "regret" to pick by expected score.
     random_state: a seed for every random choice.
 
     weights_: a description of each chosen member, and its weight.
-    members_: their fitted models.
+    members_, picker_: their fitted models; the latter under "regret".
     pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"loss": one_of(*LOSSES)}
+    _rules: ClassVar[dict[str, Rule]] = {"loss": one_of(*LOSSES), "objective": OBJECTIVE}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
 
-    def __init__(self, *, loss: str = "pairwise", random_state: Any = None) -> None:
+    def __init__(
+        self, *, loss: str = "pairwise", objective: str = "tau", random_state: Any = None
+    ) -> None:
         self.loss = loss
+        self.objective = objective
         self.random_state = random_state
+
+    def _unused(self) -> set[str]:
+        return set() if self.objective == "tau" else {"loss"}
+
+    def _learners(self) -> dict[str, Learner]:
+        return {
+            "the single best label": models.fit_constant,
+            "extra trees": models.fit_trees,
+            "nearest neighbours": models.fit_neighbours,
+            "network": models.fit_network,
+        }
 
     def _candidates(self, rows: Rows) -> list[Candidate]:
         leaf = least_leaf(rows.y)

@@ -1,20 +1,40 @@
 """The baseline that every method should beat."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from mlplr.arrays import Floats
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankings import borda_votes
+from mlplr.rankers.base.objectives import PickingRanker
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.parameters import OBJECTIVE, Rule
+from mlplr.rankings import best_shares, borda_votes, mean_scores
 
 
-class ConstantRanker(LabelRanker):
-    """The Borda consensus of the training rows, whatever the attributes.
+class ConstantRanker(PickingRanker):
+    """One ranking for every row, whatever its attributes.
 
-    votes_: each label's mean votes, from k for the first of k labels down to 1 for the last.
+    objective: "tau" gives the Borda consensus of the training rows, and "regret" the labels by
+        their mean score: the single best first.
+
+    votes_: each label's mean score or else its mean votes, from k for the first of k down to 1.
+    scores_: under "regret", the training rows' scores.
     """
 
-    def _fit(self, X: Floats, y: Floats) -> None:
-        self.votes_ = borda_votes(y).mean(axis=0)
+    _rules: ClassVar[dict[str, Rule]] = {"objective": OBJECTIVE}
+
+    def __init__(self, *, objective: str = "tau") -> None:
+        self.objective = objective
+
+    def _fit_rows(self, rows: Rows) -> None:
+        if self.objective == "regret":
+            self.votes_, self.scores_ = mean_scores(rows.known_scores), rows.known_scores
+        else:
+            self.votes_ = borda_votes(rows.y).mean(axis=0)
 
     def _scores(self, X: Floats) -> Floats:
         return np.tile(self.votes_, (len(X), 1))
+
+    def _chances(self, X: Floats, among: list[int]) -> Floats:
+        wins = best_shares(self.scores_[:, among]).sum(axis=0) + 1 / len(among)
+        return np.tile(wins / wins.sum(), (len(X), 1))

@@ -1,5 +1,6 @@
 """A blend of multilayer perceptrons that chooses its own regularisation and encoding."""
 
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,7 +18,8 @@ from mlplr.rankers.network.recipes import (
     network_candidate,
     network_odds,
 )
-from mlplr.rankers.parameters import Rule, between, either, one_of, whole
+from mlplr.rankers.parameters import OBJECTIVE, Rule, between, either, one_of, whole
+from mlplr.rankers.picking import Learner, models
 
 AUTO = one_of("auto")
 WIDTHS = Rule(
@@ -37,10 +39,11 @@ class DeepLabelRanker(BlendedRanker):
     penalty: on the squared weights, against the loss summed over rows.
     steps: the number of minibatches for each network.
     networks: about how many are fitted to all rows.
+    objective: "tau" for an order, or "regret" to pick by expected score.
     random_state: a seed for every random choice.
 
     weights_: a description of each chosen member, and its weight.
-    members_: their fitted models.
+    members_, picker_: their fitted models; the latter under "regret".
     pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
     """
 
@@ -51,6 +54,7 @@ class DeepLabelRanker(BlendedRanker):
         "penalty": either(AUTO, between(0)),
         "steps": either(AUTO, whole(1)),
         "networks": whole(1),
+        "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
 
@@ -63,6 +67,7 @@ class DeepLabelRanker(BlendedRanker):
         penalty: float | str = "auto",
         steps: int | str = "auto",
         networks: int = 3,
+        objective: str = "tau",
         random_state: Any = None,
     ) -> None:
         self.loss = loss
@@ -71,6 +76,7 @@ class DeepLabelRanker(BlendedRanker):
         self.penalty = penalty
         self.steps = steps
         self.networks = networks
+        self.objective = objective
         self.random_state = random_state
 
     def fit(
@@ -87,6 +93,14 @@ class DeepLabelRanker(BlendedRanker):
         known = {"scores": scores, "groups": groups, "times": times}
         return self._learn(X, y, sample_weight=sample_weight, **known)
 
+    def _unused(self) -> set[str]:
+        unused = {"tau": set(), "regret": {"loss", "encoding", "networks"}}
+        return unused[self.objective]
+
+    def _learners(self) -> dict[str, Learner]:
+        network = partial(models.fit_network, **self._fixed("hidden", "penalty", "steps"))
+        return {"the single best label": models.fit_constant, "network": network}
+
     def _candidates(self, rows: Rows) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
         return [
@@ -97,10 +111,15 @@ class DeepLabelRanker(BlendedRanker):
         return network_odds(model, X)
 
     def _recipes(self) -> list[Recipe]:
+        fixed = self._fixed("hidden", "encoding", "penalty")
         recipes: tuple[Recipe, ...] = NETWORKS + LINEAR_MODELS
-        fixed: dict[str, Any] = {"encoding": self.encoding, "penalty": self.penalty}
-        fixed = {name: value for name, value in fixed.items() if value != "auto"}
-        if self.hidden != "auto":
-            fixed["hidden"] = tuple(int(width) for width in np.ravel(self.hidden) if width)
+        if "hidden" in fixed:
             recipes = NETWORKS if fixed["hidden"] else LINEAR_MODELS
         return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
+
+    def _fixed(self, *names: str) -> dict[str, Any]:
+        """Those of these parameters that are not left to the ranker."""
+        fixed = {name: value for name in names if (value := getattr(self, name)) != "auto"}
+        if "hidden" in fixed:
+            fixed["hidden"] = tuple(int(width) for width in np.ravel(self.hidden) if width)
+        return fixed

@@ -43,4 +43,4 @@ class _Prepared(BaseEstimator):  # type: ignore[misc]
         if not name.startswith("predict_"):
             raise AttributeError(name)
         method = getattr(self.ranker_, name)
-        return lambda X: method(self.preparation_.apply(X))
+        return lambda X, **options: method(self.preparation_.apply(X), **options)

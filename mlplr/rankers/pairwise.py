@@ -60,6 +60,9 @@ class PairwiseRanker(LabelRanker):
         self.objective = objective
         self.random_state = random_state
 
+    def _unused(self) -> set[str]:
+        return {"penalty" if self.learner == "forest" else "trees"}
+
     def _fit_rows(self, rows: Rows) -> None:
         scores = rows.scores if self.objective == "regret" else None
         self.regressions_: Any = None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -51,9 +52,23 @@ FLAG = Rule(lambda value: isinstance(value, bool | np.bool_), "true or false")
 
 
 def check_parameters(ranker: Any) -> None:
-    """Refuse the first parameter that breaks its rule."""
+    """Refuse the first parameter that breaks its rule, or that was set in vain."""
     for name, rule in getattr(ranker, "_rules", {}).items():
         rule.check(name, getattr(ranker, name))
+    for name, parameter in signature(type(ranker)).parameters.items():
+        if name in _unused(ranker) and getattr(ranker, name) != parameter.default:
+            raise InputError(f"{name} does nothing with this objective or learner: leave it out")
+
+
+def search_space_of(ranker: Any) -> dict[str, Any] | None:
+    """The values that are worth trying, as the ranker is set."""
+    if (space := getattr(ranker, "search_space", None)) is None:
+        return None
+    return {name: values for name, values in space.items() if name not in _unused(ranker)}
+
+
+def _unused(ranker: Any) -> set[str]:
+    return ranker._unused() if hasattr(ranker, "_unused") else set()
 
 
 def _is(value: Any, kind: Any) -> bool:

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from mlplr.arrays import Attributes, Floats
-from mlplr.errors import match_name
+from mlplr.errors import InputError, match_name
 from mlplr.method_names import objective_of
 from mlplr.metric_table import is_cost
 from mlplr.metrics import measure
@@ -18,16 +18,16 @@ from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.folds import predict_folds, seeded
 from mlplr.rankers.base.rows import Rows, fit_rows
 from mlplr.rankers.foreign import able_to_read
-from mlplr.rankers.parameters import Rule, check_parameters, whole
+from mlplr.rankers.parameters import Rule, check_parameters, search_space_of, whole
 from mlplr.splits import Folds
 
 
 def _passed_on(name: str) -> Any:
     """A method that a tuned ranker has if the ranker within has it."""
 
-    def method(self: "TunedRanker", X: Attributes) -> Any:
+    def method(self: "TunedRanker", X: Attributes, *args: Any, **kwargs: Any) -> Any:
         prepared = self._prepared(X)
-        return getattr(self.best_ranker_, name)(prepared)
+        return getattr(self.best_ranker_, name)(prepared, *args, **kwargs)
 
     method.__name__, method.__doc__ = name, f"`{name}` of the tuned ranker, for the rows of `X`."
     return available_if(lambda self: hasattr(self.ranker, name))(method)
@@ -110,7 +110,9 @@ class TunedRanker(LabelRanker):
         return Folds(dealt) if len(dealt) >= self.folds else None
 
     def _search(self, rows: Rows, folds: Folds, seed: int) -> dict[str, Any]:
-        given = self.ranker.search_space if self.search_space is None else self.search_space
+        given = search_space_of(self.ranker) if self.search_space is None else self.search_space
+        if given is None:
+            raise InputError(f"{type(self.ranker).__name__} has no search_space: pass one")
         start = self.ranker.get_params()
         space = {match_name(name, start, "parameter"): values for name, values in given.items()}
         seeds = {fold: seed + fold for fold in range(folds.size)}

@@ -90,6 +90,10 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """The mean Kendall tau of the predictions for `X`, against the true positions `y`."""
         return kendall_tau(y, pd.DataFrame(self.predict(X), columns=self.label_names_))
 
+    def _unused(self) -> set[str]:
+        """The parameters that do nothing, as the others are set."""
+        return set()
+
     def _fit(self, X: Floats, y: Floats) -> None:
         raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
 

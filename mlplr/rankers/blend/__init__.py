@@ -2,21 +2,24 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, softmax
+from sklearn.utils.metaestimators import available_if
 from threadpoolctl import threadpool_limits
 
 from mlplr.arrays import Attributes, Floats, Ints
-from mlplr.rankers.base import LabelRanker, generator
+from mlplr.rankers.base import generator
+from mlplr.rankers.base.objectives import PickingRanker
 from mlplr.rankers.base.pairs import in_blocks, log_odds, majority_scores, outcomes, square
 from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.base.validation import held_out_folds
 from mlplr.rankers.blend.stacking import first_scale, first_scores, pair_scale, stack
+from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker
 
-FOLDS = 5
 ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
 MOST_HELD_OUT_ROWS = 4000
 MOST_HELD_OUT_PAIRS = 2**21
@@ -44,7 +47,7 @@ class Candidate:
         return calibrated
 
 
-class BlendedRanker(LabelRanker):
+class BlendedRanker(PickingRanker):
     """A weighted average of calibrated models' probabilities that one label precedes another."""
 
     random_state: Any
@@ -57,6 +60,11 @@ class BlendedRanker(LabelRanker):
     def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
         """The log-odds that one fitted model gives each pair."""
 
+    @abstractmethod
+    def _learners(self) -> dict[str, Learner]:
+        """What may be blended under the objective regret, by its description."""
+
+    @available_if(lambda self: self.objective != "regret")  # type: ignore[untyped-decorator]
     def predict_pairwise_proba(self, X: Attributes) -> Floats:
         """`[i, a, b]` is the probability that label a precedes label b in row i of `X`.
 
@@ -64,30 +72,43 @@ class BlendedRanker(LabelRanker):
         """
         return self._from_odds(lambda odds, k: expit(square(odds, k)), self._prepared(X))
 
-    def predict_first_proba(self, X: Attributes) -> Floats:
-        """`[i, a]` is the probability that label a is first in row i of `X`. A row sums to 1."""
-        return self._from_odds(
-            lambda odds, k: softmax(self.first_scale_ * first_scores(square(odds, k)), axis=1),
-            self._prepared(X),
-        )
+    def _gives_chances(self) -> bool:
+        return True
+
+    def _chances(self, X: Floats, among: list[int]) -> Floats:
+        def chances(odds: Floats, labels: int) -> Any:
+            rivals = square(odds, labels)[:, among][:, :, among]
+            return softmax(self.first_scale_ * first_scores(rivals), axis=1)
+
+        if self.objective == "regret":
+            return best_chances(self.picker_, X, among)
+        return self._from_odds(chances, X)
 
     def _scores(self, X: Floats) -> Floats:
+        if self.objective == "regret":
+            return expected_scores(self.picker_, X)
         return self._from_odds(majority_scores, X)
 
     def _fit_rows(self, rows: Rows) -> None:
         rng = generator(self.random_state)
-        rows = _informative(rows)
-        with threadpool_limits(1):
-            chosen = self._race(self._candidates(rows), rows, rng)
-            self.members_ = [_member(candidate, rows, rng) for candidate in chosen]
-        self.weights_ = {candidate.name: candidate.weight for candidate in chosen}
+        if self.objective == "regret":
+            self.picker_ = fit_picker(rows, self._learners(), rng)
+            weights = self.picker_["weights"]
+        else:
+            rows = _informative(rows)
+            with threadpool_limits(1):
+                chosen = self._race(self._candidates(rows), rows, rng)
+                self.members_ = [_member(candidate, rows, rng) for candidate in chosen]
+            weights = {candidate.name: candidate.weight for candidate in chosen}
+        heaviest = sorted(weights, key=lambda name: -weights[name])
+        self.weights_ = {name: weights[name] for name in heaviest if weights[name]}
 
     def _race(
         self, field: list[Candidate], rows: Rows, rng: np.random.Generator
     ) -> list[Candidate]:
         """The candidates that earn a weight, heaviest first. Calibrates their blend as well."""
         self.pair_scale_ = self.first_scale_ = 1.0
-        if not (folds := list(_folds(rows, rng))):  # There is nothing to judge by.
+        if not (folds := _folds(rows, rng)):  # There is nothing to judge by.
             for candidate in field:
                 candidate.weight = 1 / len(field)
             return field
@@ -127,25 +148,9 @@ def _informative(rows: Rows) -> Rows:
     return rows._replace(sample_weight=rows.weights / rows.weights.mean())
 
 
-def _folds(rows: Rows, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
-    """Rows to train on and to hold out: all of a small dataset in turn, a sample of a large one."""
+def _folds(rows: Rows, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
     most = min(MOST_HELD_OUT_ROWS, 1 + MOST_HELD_OUT_PAIRS // math.comb(rows.y.shape[1], 2))
-    held_out = 0
-    for training, test in _all_folds(rows, most, rng) if len(rows.y) >= FOLDS else []:
-        yield training, test[:most]
-        held_out += len(test)
-        if held_out >= min(ENOUGH_HELD_OUT_ROWS, most):
-            return
-
-
-def _all_folds(rows: Rows, most: int, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
-    if rows.are_independent:
-        for test in np.array_split(rng.permutation(len(rows.y)), FOLDS):
-            yield np.delete(np.arange(len(rows.y)), test[:most]), test
-    elif folds := rows.inner_folds(FOLDS, int(rng.integers(2**31))):
-        # In time, the last fold has the most to learn from, and is most like what will come.
-        for fold in reversed(range(folds.size)):
-            yield folds.training(fold), rng.permutation(folds.test(fold))
+    return held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=most)
 
 
 def _survivors(field: list[Candidate], held_out: Rows) -> list[Candidate]:

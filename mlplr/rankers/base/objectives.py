@@ -1,0 +1,35 @@
+"""What the rankers that can be trained to pick have in common."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from sklearn.utils.metaestimators import available_if
+
+from mlplr.arrays import Attributes, Floats
+from mlplr.rankers.base import LabelRanker
+
+
+class PickingRanker(LabelRanker):
+    """Under the objective regret, its `_scores` are the labels' expected scores."""
+
+    @available_if(lambda self: self.objective == "regret")  # type: ignore[untyped-decorator]
+    def predict_expected(self, X: Attributes) -> Floats:
+        """Each label's expected score in each row of `X`, in the units given to `fit`."""
+        return self.decision_function(X)
+
+    @available_if(lambda self: self._gives_chances())  # type: ignore[untyped-decorator]
+    def predict_first_proba(self, X: Attributes, among: Sequence[int] | None = None) -> Floats:
+        """`[i, a]` is the probability that label a is first in row i of `X`. A row sums to 1.
+
+        among: the indices of the labels that compete, and so of the columns; by default all.
+        """
+        prepared = self._prepared(X)
+        return self._chances(
+            prepared, list(range(len(self.label_names_)) if among is None else among)
+        )
+
+    def _gives_chances(self) -> bool:
+        return self.objective == "regret"
+
+    @abstractmethod
+    def _chances(self, X: Floats, among: list[int]) -> Floats: ...

@@ -1,0 +1,120 @@
+"""Four ways to estimate each label's score, from quantile attributes and scores from 0 to 1.
+
+Each averages the scores themselves, since a timeout must weigh what it costs. But which rows are
+alike shows better in the scores' ranks, and so those help to grow the trees and train the network.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.special import expit, logit
+from scipy.stats import rankdata
+from sklearn.tree import ExtraTreeRegressor
+
+from mlplr.arrays import Floats
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.network import training
+from mlplr.rankers.trees.growing import grow, leaf_means, legacy, subsets
+
+NEIGHBOURS, MOST_NEIGHBOUR_ROWS = 32, 10_000
+RAMPS, MOST_RAMPS, RAMP_GAIN = 4, 1024, 0.85
+RANK_WEIGHT = 4  # of the network's side task
+
+Model: TypeAlias = dict[str, Any]
+
+
+def fit_constant(rows: Rows, rng: np.random.Generator) -> Model:
+    return {"kind": "constant", "means": np.average(rows.known_scores, 0, rows.weights)}
+
+
+def fit_trees(
+    rows: Rows,
+    rng: np.random.Generator,
+    trees: int = 30,
+    leaf_size: int = 2,
+    attribute_share: float = 0.3,
+) -> Model:
+    scores = rows.known_scores
+    targets = np.add(*(each / (each.std() or 1) for each in (scores, _ranks(scores))))
+    learner = ExtraTreeRegressor(
+        min_samples_leaf=leaf_size,
+        max_features=max(1, round(attribute_share * rows.X.shape[1])),
+        random_state=legacy(rng),
+    )
+    samples = subsets(len(scores), trees, rng, bagged=False)
+    forest = grow(learner, rows.X, targets, np.arange(len(scores)), samples)
+    return {"kind": "trees", "forest": forest, "scores": scores}
+
+
+def fit_neighbours(rows: Rows, rng: np.random.Generator) -> Model:
+    kept = rows.take(rng.permutation(len(rows.y))[:MOST_NEIGHBOUR_ROWS])
+    return {"kind": "neighbours", "points": kept.X, "scores": kept.known_scores}
+
+
+def fit_network(
+    rows: Rows,
+    rng: np.random.Generator,
+    hidden: tuple[int, ...] = (64, 64),
+    penalty: float = 3,
+    steps: int | None = None,
+) -> Model:
+    """A logistic loss on each score, which starts from its label's mean."""
+    inputs, (count, labels) = _ramps(rows.X), rows.y.shape
+    targets = np.hstack([rows.known_scores, _ranks(rows.known_scores)]).astype(np.float32)
+    centre, start = inputs.mean(axis=0), logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
+    emphasis = np.repeat(np.array([1, RANK_WEIGHT], np.float32), labels)
+    sizes = np.array([inputs.shape[1], *hidden, 2 * labels])
+    parameters = training.initial_parameters(sizes, rng)
+    training.train(
+        parameters,
+        sizes,
+        inputs - centre,
+        targets,
+        rows.weights,
+        loss=lambda outputs, due: (expit(outputs + start) - due) * emphasis,
+        penalty=penalty / count,
+        decay=0.1,
+        rate=0.01,
+        steps=steps or max(100, int(20 * count**0.5)),
+        batch=64,
+        rng=rng,
+    )
+    network = {"parameters": parameters, "sizes": sizes, "centre": centre}
+    return {"kind": "network", **network, "start": start[:labels]}
+
+
+def estimate(model: Model, X: Floats) -> Floats:
+    match model["kind"]:
+        case "trees":
+            return leaf_means(model["forest"], X, model["scores"])
+        case "neighbours":
+            return _mean_of_neighbours(model, X)
+        case "network":
+            scores = training.outputs(
+                model["parameters"], model["sizes"], _ramps(X) - model["centre"]
+            )
+            return np.asarray(expit(scores[:, : len(model["start"])] + model["start"]))
+    return np.tile(model["means"], (len(X), 1))
+
+
+def _mean_of_neighbours(model: Model, X: Floats) -> Floats:
+    """By Manhattan distance, with weights that fall to nearly 0 at the farthest."""
+    distances = cdist(X, model["points"], "cityblock")
+    nearest = distances.argpartition(min(NEIGHBOURS, distances.shape[1]) - 1)[:, :NEIGHBOURS]
+    distances = np.take_along_axis(distances, nearest, axis=1)
+    weights = (1.0001 - distances / (distances.max(axis=1, keepdims=True) + 1e-9)) ** 2
+    weights /= weights.sum(axis=1, keepdims=True)
+    return np.asarray(np.einsum("rn,rnl->rl", weights, model["scores"][nearest]))
+
+
+def _ranks(scores: Floats) -> Floats:
+    """Each score's place among all of them, from 0 to 1."""
+    return np.asarray(rankdata(scores).reshape(scores.shape) / scores.size)
+
+
+def _ramps(X: Floats) -> Floats:
+    """A ramp from -1 to 1 over each quarter of each attribute, or fewer if there are very many."""
+    ramps = min(RAMPS, max(1, MOST_RAMPS // X.shape[1]))
+    middles = range(1 - ramps, ramps, 2)
+    return np.hstack([RAMP_GAIN * (X * ramps - middle).clip(-1, 1) for middle in middles])
