@@ -29,7 +29,7 @@ METRICS = {
     "gap_closed": Metric("gap closed", None, needs_scores=True),
 }
 # What a ranker can be trained for. Each is also the metric that judges it.
-OBJECTIVES = ("tau", "regret")
+OBJECTIVES = ("tau", "tau_x", "regret")
 
 
 def is_cost(name: str) -> bool:

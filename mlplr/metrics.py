@@ -107,11 +107,18 @@ class Judgement:
         self._predicted, self._scores = _check_prediction(y_pred, y_true), scores
         if (np.isnan(self._predicted) & ~np.isnan(truth)).any():
             raise InputError("y_pred has NaN for a label that y_true ranks: predict every label")
-        rows = _agreement(truth, self._predicted)
+        self._rows = rows = _agreement(truth, self._predicted)
         self.tau, self.tau_x, self.spearman, self.weighted_tau = map(_mean, rows[:_PLACE_OF_BEST])
         self.skipped = int(np.isnan(rows[_TAU]).sum())
         self._places = rows[_PLACE_OF_BEST]
         self.reciprocal_rank = _mean(1 / self._places)
+
+    def correlation(self, with_ties: bool, weights: ArrayLike | None) -> float:
+        """Tau or tau_x, as a weighted mean."""
+        rows = self._rows[_TAU_X if with_ties else _TAU]
+        if weights is None or (skipped := np.isnan(rows)).all():
+            return _mean(rows)
+        return float(np.average(rows[~skipped], weights=np.asarray(weights)[~skipped]))
 
     def top(self, k: int) -> float:
         defined = np.count_nonzero(self._places > 0)

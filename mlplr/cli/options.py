@@ -82,7 +82,8 @@ source_options = gathered(
 
 OBJECTIVE: dict[str, Any] = {
     "type": click.Choice(OBJECTIVES, case_sensitive=False),
-    "help": "What predictions are for: an order (tau), or the best pick (regret).  [default: tau]",
+    "help": "What to predict: a strict order (tau, the default), one with ties (tau_x), or the "
+    "best pick (regret).",
 }
 setting_options = gathered(
     "settings",

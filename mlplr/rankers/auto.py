@@ -10,11 +10,19 @@ from mlplr.arrays import Floats
 from mlplr.rankers.base.regressions import fit_regressions, regression_odds
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.blend import BlendedRanker, Candidate
+from mlplr.rankers.blend.stacking import ThreeWays
 from mlplr.rankers.network.losses import LOSSES
-from mlplr.rankers.network.recipes import LINEAR_MODELS, NETWORKS, network_candidate, network_odds
+from mlplr.rankers.network.recipes import (
+    LINEAR_MODELS,
+    NETWORKS,
+    TIE_MODELS,
+    TIES,
+    network_candidate,
+    network_odds,
+)
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
 from mlplr.rankers.picking import Learner, models
-from mlplr.rankers.trees.votes import forest_odds, grow_forest, least_leaf
+from mlplr.rankers.trees.votes import forest_odds, forest_outcomes, grow_forest, least_leaf
 
 ODDS = {"network": network_odds, "forest": forest_odds, "regressions": regression_odds}
 NETWORK_COPIES = 4
@@ -30,7 +38,7 @@ class AutoRanker(BlendedRanker):
     """Networks, forests and linear models, weighted by inner cross-validation.
 
     loss: trains the networks and the linear models: see `DeepLabelRanker`.
-    objective: "tau" for an order, or "regret" to pick by expected score.
+    objective: "tau" for a strict order, "tau_x" for one with ties, "regret" to pick by score.
     random_state: a seed for every random choice.
 
     weights_: a description of each chosen member, and its weight.
@@ -62,20 +70,28 @@ class AutoRanker(BlendedRanker):
     def _candidates(self, rows: Rows) -> list[Candidate]:
         leaf = least_leaf(rows.y)
         share = MOST_ATTRIBUTES_PER_SPLIT / max(rows.X.shape[1], MOST_ATTRIBUTES_PER_SPLIT)
-        recipes = NETWORKS + LINEAR_MODELS
-        field = [network_candidate(recipe, NETWORK_COPIES, self.loss) for recipe in recipes]
+        ties = self.objective == "tau_x"
+        recipes = NETWORKS + LINEAR_MODELS + (TIE_MODELS if ties else ())
+        loss = TIES if ties else self.loss
+        field = [network_candidate(recipe, NETWORK_COPIES, loss) for recipe in recipes]
         field += [
-            _forest("extra trees", leaf_size=leaf, attribute_share=share),
+            _forest("extra trees", ties=ties, leaf_size=leaf, attribute_share=share),
             _forest(
-                "random forest", leaf_size=max(leaf, 3), attribute_share=0.4 * share, bagged=True
+                "random forest",
+                ties=ties,
+                leaf_size=max(leaf, 3),
+                attribute_share=0.4 * share,
+                bagged=True,
             ),
         ]
         pairs = math.comb(rows.y.shape[1], 2)
-        if pairs <= MOST_PAIRS and pairs * rows.X.size <= MOST_REGRESSION_CELLS:
+        if not ties and pairs <= MOST_PAIRS and pairs * rows.X.size <= MOST_REGRESSION_CELLS:
             field.append(Candidate("logistic regression for each pair", _fit_regressions, 1))
         return field
 
     def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
+        if self.objective == "tau_x" and model["kind"] == "forest":
+            return ThreeWays.odds(forest_outcomes(model, X))
         return ODDS[model["kind"]](model, X)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base.objectives import PickingRanker
+from mlplr.rankers.base.pairs import outcome_rates
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, Rule
 from mlplr.rankings import best_shares, borda_votes, mean_scores
@@ -14,10 +15,11 @@ from mlplr.rankings import best_shares, borda_votes, mean_scores
 class ConstantRanker(PickingRanker):
     """One ranking for every row, whatever its attributes.
 
-    objective: "tau" gives the Borda consensus of the training rows, and "regret" the labels by
-        their mean score: the single best first.
+    objective: "tau" gives the Borda consensus of the training rows, "tau_x" the consensus with
+        ties, and "regret" the labels by their mean score: the single best first.
 
     votes_: each label's mean score or else its mean votes, from k for the first of k down to 1.
+    rates_: under "tau_x", how often each pair went one way, tied, and went the other.
     scores_: under "regret", the training rows' scores.
     """
 
@@ -29,11 +31,16 @@ class ConstantRanker(PickingRanker):
     def _fit_rows(self, rows: Rows) -> None:
         if self.objective == "regret":
             self.votes_, self.scores_ = mean_scores(rows.known_scores), rows.known_scores
+        elif self.objective == "tau_x":
+            self.rates_ = outcome_rates(rows.y)
         else:
             self.votes_ = borda_votes(rows.y).mean(axis=0)
 
     def _scores(self, X: Floats) -> Floats:
         return np.tile(self.votes_, (len(X), 1))
+
+    def _outcomes(self, X: Floats) -> Floats:
+        return np.tile(self.rates_, (len(X), 1, 1))
 
     def _chances(self, X: Floats, among: list[int]) -> Floats:
         wins = best_shares(self.scores_[:, among]).sum(axis=0) + 1 / len(among)

@@ -14,6 +14,8 @@ from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankers.network.recipes import (
     LINEAR_MODELS,
     NETWORKS,
+    TIE_MODELS,
+    TIES,
     Recipe,
     network_candidate,
     network_odds,
@@ -39,7 +41,7 @@ class DeepLabelRanker(BlendedRanker):
     penalty: on the squared weights, against the loss summed over rows.
     steps: the number of minibatches for each network.
     networks: about how many are fitted to all rows.
-    objective: "tau" for an order, or "regret" to pick by expected score.
+    objective: "tau" for a strict order, "tau_x" for one with ties, "regret" to pick by score.
     random_state: a seed for every random choice.
 
     weights_: a description of each chosen member, and its weight.
@@ -94,7 +96,7 @@ class DeepLabelRanker(BlendedRanker):
         return self._learn(X, y, sample_weight=sample_weight, **known)
 
     def _unused(self) -> set[str]:
-        unused = {"tau": set(), "regret": {"loss", "encoding", "networks"}}
+        unused = {"tau": set(), "tau_x": {"loss"}, "regret": {"loss", "encoding", "networks"}}
         return unused[self.objective]
 
     def _learners(self) -> dict[str, Learner]:
@@ -103,18 +105,18 @@ class DeepLabelRanker(BlendedRanker):
 
     def _candidates(self, rows: Rows) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
-        return [
-            network_candidate(recipe, self.networks, self.loss, steps) for recipe in self._recipes()
-        ]
+        loss = TIES if self.objective == "tau_x" else self.loss
+        return [network_candidate(recipe, self.networks, loss, steps) for recipe in self._recipes()]
 
     def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
         return network_odds(model, X)
 
     def _recipes(self) -> list[Recipe]:
         fixed = self._fixed("hidden", "encoding", "penalty")
-        recipes: tuple[Recipe, ...] = NETWORKS + LINEAR_MODELS
+        linear = LINEAR_MODELS + (TIE_MODELS if self.objective == "tau_x" else ())
+        recipes = NETWORKS + linear
         if "hidden" in fixed:
-            recipes = NETWORKS if fixed["hidden"] else LINEAR_MODELS
+            recipes = NETWORKS if fixed["hidden"] else linear
         return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
 
     def _fixed(self, *names: str) -> dict[str, Any]:

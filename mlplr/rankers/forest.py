@@ -11,7 +11,7 @@ from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, Rule, between, either, one_of, whole
 from mlplr.rankers.picking import best_chances, expected_scores, fit_picker
 from mlplr.rankers.picking.models import fit_trees
-from mlplr.rankers.trees.votes import forest_odds, grow_forest, least_leaf
+from mlplr.rankers.trees.votes import forest_odds, forest_outcomes, grow_forest, least_leaf
 
 
 class ForestRanker(PickingRanker):
@@ -20,7 +20,8 @@ class ForestRanker(PickingRanker):
     trees: how many to grow.
     leaf_size: the fewest rows in a leaf. "auto" raises it from 1 for large or incomplete data.
     attribute_share: the share of the attributes that is tried at each split.
-    objective: under "regret" the trees are grown on the scores, and their leaves average them.
+    objective: "tau" for a strict order, and "tau_x" for one with ties. Under "regret" the trees are
+        grown on the scores, and their leaves average them.
     random_state: a seed for every random choice.
 
     forest_, picker_: the trees as plain arrays; the latter under "regret".
@@ -63,7 +64,11 @@ class ForestRanker(PickingRanker):
         if self.objective == "regret":
             self.picker_ = fit_picker(rows, {"trees": partial(fit_trees, **settings)}, rng)
         else:
-            self.forest_ = grow_forest(rows.X, rows.y, rng, **settings)
+            ties = self.objective == "tau_x"
+            self.forest_ = grow_forest(rows.X, rows.y, rng, ties=ties, **settings)
+
+    def _outcomes(self, X: Floats) -> Floats:
+        return forest_outcomes(self.forest_, X)
 
     def _chances(self, X: Floats, among: list[int]) -> Floats:
         return best_chances(self.picker_, X, among)

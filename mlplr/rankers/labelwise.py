@@ -3,10 +3,12 @@
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base import LabelRanker, generator
-from mlplr.rankers.base.pairs import in_blocks
+from mlplr.rankers.base.pairs import in_blocks, leads
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, Rule, whole
 from mlplr.rankers.trees.growing import leaf_means, random_forest
@@ -20,8 +22,9 @@ class LabelwiseRanker(LabelRanker):
     """A random forest for each label, whose predictions are sorted.
 
     trees: how many there are in each forest.
-    objective: "tau" learns each label's position. "regret" learns its score or, for costs that
-        span a factor of 100 as runtimes do, their logarithm.
+    objective: "tau" learns each label's position. "tau_x" learns the first and the last place of
+        its bucket, and ties labels whose spans overlap. "regret" learns its score or, for costs
+        that span a factor of 100 as runtimes do, their logarithm.
     random_state: a seed for every random choice.
 
     forests_: the trees of each label, as plain arrays.
@@ -41,27 +44,42 @@ class LabelwiseRanker(LabelRanker):
         rng, width = generator(self.random_state), rows.X.shape[1]
         attributes = max(width // 3, min(width, FEWEST_ATTRIBUTES))
         self.forests_ = []
-        for target in self._targets(rows).T:
-            seen = np.flatnonzero(np.isfinite(target))
+        for target in self._targets(rows).swapaxes(0, 1):
+            seen = np.flatnonzero(np.isfinite(target[:, 0]))
             self.forests_.append(
                 random_forest(
-                    rows.X[seen], target[seen, None], rng, trees=self.trees, attributes=attributes
+                    rows.X[seen], target[seen], rng, trees=self.trees, attributes=attributes
                 )
             )
 
     def _targets(self, rows: Rows) -> Floats:
+        """Rows x labels x what is learnt of each. Higher is better."""
+        votes = np.where(np.isnan(rows.y), np.nan, borda_votes(rows.y))
         if self.objective == "regret":
-            targets = _logarithm_of_runtimes(rows.known_scores)
+            targets = _logarithm_of_runtimes(rows.known_scores)[:, :, None]
+        elif self.objective == "tau_x":
+            ranks = pd.DataFrame(rows.y).rank
+            reach = (ranks(axis=1, method="max") - ranks(axis=1, method="min")).to_numpy() / 2
+            targets = np.stack([votes - reach, votes + reach], axis=2)
         else:
-            targets = np.where(np.isnan(rows.y), np.nan, borda_votes(rows.y))
+            targets = votes[:, :, None]
         worst = np.nan_to_num(np.fmin.reduce(targets, axis=None))
         return np.where(np.isnan(targets).all(axis=0), worst, targets)  # A label never seen.
 
     def _scores(self, X: Floats) -> Floats:
-        def predicted(block: Floats) -> Floats:
-            return np.hstack([leaf_means(each, block, each["values"]) for each in self.forests_])
+        return in_blocks(lambda rows: self._predicted(rows)[0], X, 1)
 
-        return in_blocks(predicted, X, 1)
+    def _outcomes(self, X: Floats) -> Floats:
+        """The chance of a tie is the share of two labels' spans that they have in common."""
+        low, high = self._predicted(X)
+        a, b = np.triu_indices(low.shape[1], 1)
+        common = np.minimum(high[:, a], high[:, b]) - np.maximum(low[:, a], low[:, b])
+        whole = np.maximum(high[:, a], high[:, b]) - np.minimum(low[:, a], low[:, b])
+        tie, ahead = common.clip(0) / np.maximum(whole, 1e-9), expit(leads(low + high))
+        return np.stack([(1 - tie) * ahead, tie, (1 - tie) * (1 - ahead)], axis=1)
+
+    def _predicted(self, X: Floats) -> Floats:
+        return np.stack([leaf_means(each, X, each["values"]).T for each in self.forests_], axis=2)
 
 
 def _logarithm_of_runtimes(scores: Floats) -> Floats:

@@ -4,12 +4,17 @@ import math
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base import LabelRanker, generator
 from mlplr.rankers.base.pairs import contests, expected_wins, in_blocks, log_odds
-from mlplr.rankers.base.regressions import fit_regressions, regression_odds
+from mlplr.rankers.base.regressions import (
+    fit_regressions,
+    fit_three_way_regressions,
+    regression_odds,
+)
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, POSITIVE, Rule, either, one_of, whole
 from mlplr.rankers.trees.growing import Forest, leaf_means, random_forest
@@ -26,8 +31,8 @@ class PairwiseRanker(LabelRanker):
     penalty: half of it, times the squared weights, is added to each logistic regression's loss.
     trees: how many there are in each forest. "auto" is 100, or with more than 6 labels so many
         that 500 vote on each label.
-    objective: under "tau" all rows weigh the same, and under "regret" each weighs the difference
-        of the two labels' scores, as in SATzilla 2011.
+    objective: under "tau" a tie is half a win, and under "tau_x" a third class (Alfaro et al.
+        2021). Under "regret" a row weighs the difference of its two scores (SATzilla 2011).
     random_state: a seed for the forests.
 
     regressions_: the weights and the bias of each pair, or None.
@@ -70,21 +75,32 @@ class PairwiseRanker(LabelRanker):
         if self.learner == "forest":
             rng = generator(self.random_state)
             self.forests_ = [self._forest(rows.X, *pair, rng) for pair in contests(rows.y, scores)]
-        else:
-            with threadpool_limits(1):
+            return
+        with threadpool_limits(1):
+            if self.objective == "tau_x":
+                self.regressions_ = fit_three_way_regressions(rows.X, rows.y, self.penalty)
+            else:
                 self.regressions_ = fit_regressions(rows.X, rows.y, self.penalty, scores)
 
     def _forest(self, X: Floats, won: Floats, stakes: Floats, rng: np.random.Generator) -> Forest:
         if len(seen := np.flatnonzero(stakes)):
             X, won, stakes = X[seen], won[seen], stakes[seen]
-        else:  # One tied row makes a forest of indifference.
-            X, won, stakes = X[:1], np.array([0.5]), np.ones(1)
-        enough = min(MOST_TREES, math.ceil(TREES_PER_LABEL / (len(self.label_names_) - 1)))
-        trees = enough if self.trees == "auto" else int(self.trees)
-        trees, attributes = trees if np.ptp(won) else 1, math.isqrt(X.shape[1])
+            targets = won[:, None] == [1, 0.5, 0] if self.objective == "tau_x" else won[:, None]
+        else:  # One row of indifference.
+            X, stakes = X[:1], np.ones(1)
+            targets = np.array([[0.5, 0, 0.5] if self.objective == "tau_x" else [0.5]])
         return random_forest(
-            X, won[:, None], rng, trees=trees, attributes=attributes, weights=stakes
+            X,
+            targets.astype(np.float64),
+            rng,
+            trees=self._trees() if (targets != targets[0]).any() else 1,
+            attributes=math.isqrt(X.shape[1]),
+            weights=stakes,
         )
+
+    def _trees(self) -> int:
+        enough = min(MOST_TREES, math.ceil(TREES_PER_LABEL / (len(self.label_names_) - 1)))
+        return enough if self.trees == "auto" else int(self.trees)
 
     def _scores(self, X: Floats) -> Floats:
         labels = len(self.label_names_)
@@ -93,4 +109,13 @@ class PairwiseRanker(LabelRanker):
     def _odds(self, X: Floats) -> Floats:
         if self.regressions_:
             return regression_odds(self.regressions_, X)
-        return log_odds(np.hstack([leaf_means(each, X, each["values"]) for each in self.forests_]))
+        return log_odds(self._votes(X)[:, 0])
+
+    def _outcomes(self, X: Floats) -> Floats:
+        if self.regressions_:
+            logits = regression_odds(self.regressions_, X).reshape(len(X), 3, -1)
+            return np.asarray(softmax(logits, axis=1))
+        return self._votes(X)
+
+    def _votes(self, X: Floats) -> Floats:
+        return np.stack([leaf_means(each, X, each["values"]) for each in self.forests_], axis=2)

@@ -89,6 +89,7 @@ class TunedRanker(LabelRanker):
 
     predict_pairwise_proba = _passed_on("predict_pairwise_proba")
     predict_first_proba = _passed_on("predict_first_proba")
+    predict_tie_proba = _passed_on("predict_tie_proba")
     predict_expected = _passed_on("predict_expected")
 
     def _apply_preparation(self, table: Attributes) -> Attributes:
@@ -132,6 +133,10 @@ class TunedRanker(LabelRanker):
                 if (candidate_merit := merit(candidate)) > best_merit:
                     best, best_merit = candidate, candidate_merit
         return best
+
+    def decision_function(self, X: Attributes) -> Floats:
+        """The tuned ranker's scores for the rows of `X`, or else its positions, negated."""
+        return self._scores(self._prepared(X))
 
     def _scores(self, X: Attributes) -> Floats:
         if isinstance(self.best_ranker_, LabelRanker):

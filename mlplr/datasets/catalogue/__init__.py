@@ -40,14 +40,14 @@ class Entry:
 
 CATALOGUE = {
     name: Entry(name, **fields)
-    for source in ("kebi", "aslib")
+    for source in ("kebi", "plr", "aslib")
     for name, fields in tomllib.loads(
         (files(__package__) / f"{source}.toml").read_text("utf-8")
     ).items()
 }
 GROUPS = {
     group: [name for name, entry in CATALOGUE.items() if entry.group == group]
-    for group in ("paper", "yeast", "aslib")
+    for group in ("paper", "yeast", "plr", "aslib")
 }
 BUILT_IN = ("iris", "wine")
 

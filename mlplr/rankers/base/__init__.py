@@ -1,6 +1,7 @@
 """What every ranker shares: checking its input, preparing attributes, and scores to positions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,12 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError, listing
-from mlplr.metrics import kendall_tau
+from mlplr.metrics import Judgement
 from mlplr.rankers.base.decoder import Beliefs, decode
+from mlplr.rankers.base.pairs import in_blocks, square
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation, as_table
@@ -77,18 +80,45 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def decision_function(self, X: Attributes) -> Floats:
         """A score for each row of `X` and each label. Higher is better."""
+        if self.objective == "tau_x":
+            return np.asarray(self._from_beliefs(lambda beliefs: beliefs.scores, X))
         scores = self._scores(self._prepared(X))
         if not np.isfinite(scores).all():
             raise InputError("the scores overflow: lower the learning rate, or check X for typos")
         return scores
 
     def predict(self, X: Attributes) -> Ints:
-        """The position of each label in each row of `X`. 1 is best."""
+        """The position of each label in each row of `X`. 1 is best. Only tau_x gives ties."""
+        if self.objective == "tau_x":
+            return np.asarray(self._from_beliefs(decode, X))
         return decode(Beliefs(self.decision_function(X)))
 
-    def score(self, X: Attributes, y: ArrayLike) -> float:
-        """The mean Kendall tau of the predictions for `X`, against the true positions `y`."""
-        return kendall_tau(y, pd.DataFrame(self.predict(X), columns=self.label_names_))
+    @available_if(lambda self: self.objective == "tau_x")  # type: ignore[untyped-decorator]
+    def predict_tie_proba(self, X: Attributes) -> Any:
+        """`[i, a, b]` is the probability that labels a and b tie in row i of `X`."""
+        labels = len(self.label_names_)
+        ties = self._from_beliefs(lambda beliefs: square(beliefs.outcomes[:, 1], labels), X)
+        return np.abs(ties) + np.eye(labels)
+
+    def score(self, X: Attributes, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The mean Kendall tau of the predictions for `X`, against the true positions `y`.
+
+        Under the objective tau_x it is that. A `sample_weight` for each row weighs the mean.
+        """
+        judgement = Judgement(y, pd.DataFrame(self.predict(X), columns=self.label_names_))
+        return judgement.correlation(self.objective == "tau_x", sample_weight)
+
+    def _from_beliefs(self, convert: Callable[[Any], Any], X: Attributes) -> Any:
+        prepared, labels = self._prepared(X), len(self.label_names_)
+        return in_blocks(
+            lambda rows: convert(Beliefs.of_outcomes(self._outcomes(rows), labels)),
+            prepared,
+            labels,
+        )
+
+    def _outcomes(self, X: Floats) -> Floats:
+        """Under the objective tau_x, in place of `_scores`: the chances of each pair's three."""
+        raise NotImplementedError(f"{type(self).__name__} needs _outcomes(X) to predict ties")
 
     def _unused(self) -> set[str]:
         """The parameters that do nothing, as the others are set."""

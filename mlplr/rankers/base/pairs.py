@@ -1,7 +1,8 @@
 """Label pairs, in which unlike models can be compared and averaged.
 
 An array of pairs has a column for each two labels a < b, in the order of `numpy.triu_indices`,
-and speaks of a preceding b.
+and speaks of a preceding b. One of three outcomes is rows x 3 x pairs: a precedes b, the two tie,
+and b precedes a.
 """
 
 from collections.abc import Callable, Iterator
@@ -28,6 +29,27 @@ def outcomes(y: Floats) -> Floats:
     """1 where the first label precedes the second, 0 where it follows, 1/2 for a tie, else NaN."""
     won: Floats = (1 - np.sign(leads(y))) / 2
     return won
+
+
+def three_outcomes(y: Floats) -> Floats:
+    """1 for what came of each pair. All three are 0 where a label is not observed."""
+    lead = leads(y)
+    return np.stack([lead < 0, lead == 0, lead > 0], axis=1).astype(np.float32)
+
+
+def outcome_rates(y: Floats) -> Floats:
+    """3 x pairs, over all rows. Two imagined rows, which tie as often as others do, fill gaps."""
+    counts = sum(
+        three_outcomes(y[i : i + 100]).sum(axis=0, dtype=float) for i in range(0, len(y), 100)
+    )
+    tied = np.sum(counts, axis=1)[1] / max(np.sum(counts), 1)
+    counts += np.array([[1 - tied], [2 * tied], [1 - tied]])
+    return np.asarray(counts / np.sum(counts, axis=0))
+
+
+def halved(chances: Floats) -> Floats:
+    """From the chances of three outcomes, the log-odds in which a tie counts half."""
+    return log_odds(chances[:, 0] + chances[:, 1] / 2)
 
 
 def contests(y: Floats, scores: Floats | None) -> Iterator[tuple[Floats, Floats]]:

@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_limits
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.rankers.base import generator
 from mlplr.rankers.base.objectives import PickingRanker
-from mlplr.rankers.base.pairs import in_blocks, log_odds, majority_scores, outcomes, square
+from mlplr.rankers.base.pairs import halved, in_blocks, majority_scores, square
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.validation import held_out_folds
-from mlplr.rankers.blend.stacking import first_scale, first_scores, pair_scale, stack
+from mlplr.rankers.blend.stacking import ThreeWays, TwoWays, Ways, first_scale, first_scores, stack
 from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker
 
 ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
@@ -38,13 +38,12 @@ class Candidate:
     copies: int
     models: list[dict[str, Any]] = field(default_factory=list)
     odds: list[Floats] = field(default_factory=list)
-    scale: float = 1.0
+    scale: Any = None
     weight: float = 0.0
 
-    def probabilities(self) -> Floats:
+    def chances(self, ways: Ways) -> Floats:
         """Of the pairs of every row held out so far, calibrated."""
-        calibrated: Floats = expit(self.scale * np.concatenate(self.odds))
-        return calibrated
+        return ways.chances(np.concatenate(self.odds), self.scale)
 
 
 class BlendedRanker(PickingRanker):
@@ -58,7 +57,7 @@ class BlendedRanker(PickingRanker):
 
     @abstractmethod
     def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
-        """The log-odds that one fitted model gives each pair."""
+        """The log-odds that one fitted model gives each pair, or the logits of its outcomes."""
 
     @abstractmethod
     def _learners(self) -> dict[str, Learner]:
@@ -107,10 +106,11 @@ class BlendedRanker(PickingRanker):
         self, field: list[Candidate], rows: Rows, rng: np.random.Generator
     ) -> list[Candidate]:
         """The candidates that earn a weight, heaviest first. Calibrates their blend as well."""
-        self.pair_scale_ = self.first_scale_ = 1.0
+        ways = self._ways
+        self.pair_scale_, self.first_scale_ = ways.neutral, 1.0
         if not (folds := _folds(rows, rng)):  # There is nothing to judge by.
             for candidate in field:
-                candidate.weight = 1 / len(field)
+                candidate.weight, candidate.scale = 1 / len(field), ways.neutral
             return field
         seen = np.empty(0, np.intp)
         for known, held_out in folds:
@@ -119,24 +119,39 @@ class BlendedRanker(PickingRanker):
                 candidate.models.append(candidate.fit(training, rng))
                 candidate.odds.append(self._model_odds(candidate.models[-1], rows.X[held_out]))
             seen = np.append(seen, held_out)
-            field = _survivors(field, rows.take(seen))
+            field = _survivors(field, rows.take(seen), ways)
         y, weights = rows.y[seen], rows.weights[seen]
-        odds = log_odds(np.sum([each.weight * each.probabilities() for each in field], axis=0))
-        self.pair_scale_ = pair_scale(odds, outcomes(y), weights)
-        self.first_scale_ = first_scale(self.pair_scale_ * odds, y, weights)
+        odds = ways.odds(np.sum([each.weight * each.chances(ways) for each in field], axis=0))
+        self.pair_scale_ = ways.calibration(odds, ways.truth(y), weights)
+        self.first_scale_ = first_scale(self._calibrated_odds(odds), y, weights)
         return sorted((each for each in field if each.weight), key=lambda each: -each.weight)
+
+    @property
+    def _ways(self) -> Ways:
+        return ThreeWays if self.objective == "tau_x" else TwoWays
+
+    def _outcomes(self, X: Floats) -> Floats:
+        return ThreeWays.chances(self._blended_odds(X), self.pair_scale_)
 
     def _from_odds(self, convert: Callable[[Floats, int], Floats], X: Floats) -> Floats:
         labels = len(self.label_names_)
-        return in_blocks(lambda block: convert(self._odds(block), labels), X, labels)
+        return in_blocks(
+            lambda rows: convert(self._calibrated_odds(self._blended_odds(rows)), labels), X, labels
+        )
 
-    def _odds(self, X: Floats) -> Floats:
-        probability = sum(
-            share * expit(member["scale"] * self._model_odds(model, X))
+    def _blended_odds(self, X: Floats) -> Floats:
+        chances = sum(
+            share * self._ways.chances(self._model_odds(model, X), member["scale"])
             for member in self.members_
             for model, share in zip(member["models"], member["shares"], strict=True)
         )
-        return self.pair_scale_ * log_odds(np.asarray(probability))
+        return self._ways.odds(np.asarray(chances))
+
+    def _calibrated_odds(self, odds: Floats) -> Floats:
+        """The log-odds of each pair, a tie counting half."""
+        if self.objective == "tau_x":
+            return halved(ThreeWays.chances(odds, self.pair_scale_))
+        return np.asarray(self.pair_scale_ * odds)
 
 
 def _informative(rows: Rows) -> Rows:
@@ -153,15 +168,15 @@ def _folds(rows: Rows, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
     return held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=most)
 
 
-def _survivors(field: list[Candidate], held_out: Rows) -> list[Candidate]:
+def _survivors(field: list[Candidate], held_out: Rows, ways: Ways) -> list[Candidate]:
     """Calibrate and weigh the candidates, and keep those that may yet matter."""
-    won = outcomes(held_out.y)
+    truth, weights = ways.truth(held_out.y), held_out.weights
     for candidate in field:
-        candidate.scale = pair_scale(np.concatenate(candidate.odds), won, held_out.weights)
-    shares, errors = stack([each.probabilities() for each in field], won, held_out.weights)
+        candidate.scale = ways.calibration(np.concatenate(candidate.odds), truth, weights)
+    shares, errors = stack([ways.errors(each.chances(ways), truth, weights) for each in field])
     for candidate, share in zip(field, shares, strict=True):
         candidate.weight = float(share)
-    stays = (shares > 0) | (errors <= HOPELESS * errors.min()) | (len(won) < ROWS_BEFORE_DROPPING)
+    stays = (shares > 0) | (errors <= HOPELESS * errors.min()) | (len(truth) < ROWS_BEFORE_DROPPING)
     return [candidate for candidate, stay in zip(field, stays, strict=True) if stay]
 
 

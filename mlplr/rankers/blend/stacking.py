@@ -4,23 +4,86 @@ Everything minimises the Brier score. Unlike Kendall's tau it is smooth, so few 
 and unlike the log-loss it is not ruled by a few confident mistakes.
 """
 
+import math
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.optimize import minimize_scalar, nnls
+from scipy.optimize import minimize, minimize_scalar, nnls
 from scipy.special import expit, logsumexp, softmax
 
 from mlplr.arrays import Floats
-from mlplr.rankers.base.pairs import square
+from mlplr.rankers.base.pairs import log_odds, outcomes, square, three_outcomes
 
 # Pulls the weights toward equality, as strongly as this many rows of independent errors would.
 EQUALISING_ROWS = 2
 LEAST_WEIGHT = 0.04
+# A penalty on calibrating. Without it, a few rows that are all right would ask for certainty.
+CAUTION = 0.02
 
 
-def pair_scale(odds: Floats, won: Floats, weights: Floats) -> float:
-    """The factor on the log-odds of pairs that calibrates them: an inverse temperature."""
-    return _best_scale(lambda scale: _pair_errors(expit(scale * odds), won, weights))
+class TwoWays:
+    """A model gives each pair's log-odds, a tie being half a win. It is calibrated by a factor."""
+
+    neutral: Any = 1.0
+    truth = staticmethod(outcomes)
+    odds = staticmethod(log_odds)
+
+    @staticmethod
+    def chances(odds: Floats, scale: Any) -> Floats:
+        return np.asarray(expit(scale * odds))
+
+    @staticmethod
+    def errors(chances: Floats, truth: Floats, weights: Floats) -> Floats:
+        """Scaled so that their squares sum to each row's weighted mean. A gap is no error."""
+        errors: Floats = np.nan_to_num(chances - truth, copy=False)
+        errors *= np.sqrt(weights / truth.shape[1])[:, None]
+        return errors
+
+    @classmethod
+    def calibration(cls, odds: Floats, truth: Floats, weights: Floats) -> Any:
+        return _best_scale(lambda scale: cls.errors(cls.chances(odds, scale), truth, weights))
+
+
+class ThreeWays:
+    """A model gives the logits of three outcomes. A factor on all, and a shift of the tie's."""
+
+    neutral: Any = (1.0, 0.0)
+    truth = staticmethod(three_outcomes)
+
+    @staticmethod
+    def odds(chances: Floats) -> Floats:
+        return np.asarray(np.log(np.maximum(chances, 1e-12)))
+
+    @staticmethod
+    def chances(odds: Floats, scale: Any) -> Floats:
+        logits = scale[0] * odds
+        logits[:, 1] += scale[1]
+        return np.asarray(softmax(logits, axis=1))
+
+    @staticmethod
+    def errors(chances: Floats, truth: Floats, weights: Floats) -> Floats:
+        return np.sqrt(_mass(truth, weights)) * (chances - truth)
+
+    @classmethod
+    def calibration(cls, odds: Floats, truth: Floats, weights: Floats) -> Any:
+        mass, odds = _mass(truth, weights), odds.astype(np.float32)
+
+        def cost(guess: Floats) -> tuple[float, Floats]:
+            factor = math.exp(guess[0])
+            chances = cls.chances(odds, (factor, float(guess[1])))
+            error = chances - truth
+            slope = 2 * mass * chances * (error - (error * chances).sum(axis=1, keepdims=True))
+            gradient = [factor * (slope * odds).sum(dtype=float), slope[:, 1].sum(dtype=float)]
+            brier = (mass * error**2).sum(dtype=float)
+            return float(brier + CAUTION * guess @ guess), gradient + 2 * CAUTION * guess
+
+        limits = {"bounds": [(-4, 4)] * 2, "options": {"ftol": 1e-4}}
+        log_factor, shift = minimize(cost, np.zeros(2), jac=True, **limits).x
+        return math.exp(log_factor), float(shift)
+
+
+Ways: TypeAlias = type[TwoWays] | type[ThreeWays]
 
 
 def first_scale(odds: Floats, y: Floats, weights: Floats) -> float:
@@ -43,12 +106,12 @@ def first_scores(odds: Floats) -> Floats:
     return scores
 
 
-def stack(probabilities: list[Floats], won: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The weights of the best average, which sum to 1, and each member's own error."""
-    errors = np.array([_pair_errors(each, won, weights).ravel() for each in probabilities])
-    products = errors @ errors.T
+def stack(each: list[Floats]) -> tuple[Floats, Floats]:
+    """From each member's errors by row, the weights of the best average, and its own error."""
+    errors = np.array([errors.ravel() for errors in each])
+    products = (errors @ errors.T).astype(np.float64)
     own = products.diagonal()
-    ridge = EQUALISING_ROWS / max(len(won), 1) * np.eye(len(own))
+    ridge = EQUALISING_ROWS / max(len(each[0]), 1) * np.eye(len(own))
     root = np.linalg.cholesky(products / max(own.min(), 1e-9) + ridge).T
     # The last equation asks for a sum of 1. Missing it changes only the scale of the solution.
     shares, _ = nnls(np.vstack([root, np.ones(len(own))]), np.append(np.zeros(len(own)), 1))
@@ -56,17 +119,15 @@ def stack(probabilities: list[Floats], won: Floats, weights: Floats) -> tuple[Fl
     return shares / shares.sum(), own
 
 
-def _pair_errors(probability: Floats, won: Floats, weights: Floats) -> Floats:
-    """Scaled so that their squares sum to each row's weighted mean. A gap is no error."""
-    errors: Floats = np.nan_to_num(probability - won, copy=False)
-    errors *= np.sqrt(weights / won.shape[1])[:, None]
-    return errors
+def _mass(truth: Floats, weights: Floats) -> Floats:
+    """0 for a gap. Halved, so that without ties three outcomes cost what two do."""
+    share = weights[:, None, None] / (2 * truth.shape[2])
+    return np.asarray(truth.sum(axis=1, keepdims=True) * share, np.float32)
 
 
 def _best_scale(errors: Callable[[float], Floats]) -> float:
     def cost(log_scale: float) -> float:
-        # Without the second term, a few rows that are all right would ask for certainty.
-        return float(np.square(errors(np.exp(log_scale))).sum()) + 0.02 * log_scale**2
+        return float(np.square(errors(np.exp(log_scale))).sum()) + CAUTION * log_scale**2
 
     best = minimize_scalar(cost, bounds=(-4, 4), method="bounded", options={"xatol": 0.03})
     return float(np.exp(best.x))

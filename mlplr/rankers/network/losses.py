@@ -1,8 +1,8 @@
-"""The gradients of four ranking losses with respect to a row's scores.
+"""The gradients of ranking losses with respect to a row's scores.
 
 Each takes scores (higher is better) and mean positions among the observed labels, NaN for a gap.
 An unobserved label gets no gradient. Losses that sum over pairs are divided by k - 1, so that all
-four grow alike with the number of labels k and one weight penalty suits them all.
+grow alike with the number of labels k and one weight penalty suits them all.
 """
 
 from collections.abc import Callable
@@ -109,3 +109,35 @@ def _set_strengths(scores: Floats, strength: Floats) -> None:
     best = scores.max()
     for label in range(len(scores)):
         strength[label] = np.exp(max(scores[label] - best, -700.0))
+
+
+@kernel
+def davidson(offset: float, outputs: Floats, positions: Floats) -> Floats:
+    """The log-loss of each pair's three outcomes (Davidson 1970): `pairwise`, where none is a tie.
+
+    A label has two outputs, a score s and a readiness to tie u. The logits of a pair's outcomes
+    are (s_a - s_b) / 2, offset + (u_a + u_b) / 2 and (s_b - s_a) / 2.
+    """
+    rows, labels = positions.shape
+    gradient = np.zeros_like(outputs)
+    strength, tying = np.empty(labels), np.empty(labels)
+    for row in range(rows):
+        _set_strengths(outputs[row, :labels], strength)
+        for a in range(labels):
+            readiness = min(max(offset + outputs[row, labels + a], -30.0), 30.0)
+            tying[a] = np.sqrt(strength[a]) * np.exp(readiness / 2)
+        for a in range(labels):
+            for b in range(a):
+                lead = positions[row, b] - positions[row, a]
+                if np.isnan(lead):
+                    continue
+                tie = tying[a] * tying[b]
+                total = strength[a] + tie + strength[b]
+                order_error = (strength[a] - strength[b]) / total - np.sign(lead)
+                tie_error = tie / total - (lead == 0)
+                gradient[row, a] += order_error
+                gradient[row, b] -= order_error
+                gradient[row, labels + a] += tie_error
+                gradient[row, labels + b] += tie_error
+    gradient /= 2 * (labels - 1)
+    return gradient

@@ -11,7 +11,7 @@ from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.blend import Candidate
 from mlplr.rankers.network import training
 from mlplr.rankers.network.encoding import encode, learn_encoding
-from mlplr.rankers.network.losses import LOSSES
+from mlplr.rankers.network.losses import LOSSES, davidson
 from mlplr.rankings import mean_positions
 
 
@@ -27,13 +27,16 @@ class Recipe(NamedTuple):
         return f"{shape}, {self.encoding}, penalty {self.penalty:g}"
 
 
-NETWORKS = (
+NETWORKS: tuple[Recipe, ...] = (
     Recipe((64, 64), "squares", 0.2),
     Recipe((64, 64), "squares", 3),
     Recipe((64, 64), "bins", 0.5),
     Recipe((64, 64), "plain", 1),
 )
 LINEAR_MODELS = (Recipe((), "plain", 0.001), Recipe((), "plain", 0.5), Recipe((), "plain", 10))
+
+TIES = "davidson"  # in place of a loss: the network also learns which labels tie
+TIE_MODELS = (Recipe((), "bins", 1),)
 
 
 def network_candidate(
@@ -45,10 +48,14 @@ def network_candidate(
 
 
 def network_odds(model: dict[str, Any], X: Floats) -> Floats:
-    """The log-odds of each pair, up to a factor."""
-    return leads(
-        training.outputs(model["parameters"], model["sizes"], encode(model["encoding"], X))
-    )
+    """The log-odds of each pair or, if it knows ties, the logits of its three outcomes."""
+    outputs = training.outputs(model["parameters"], model["sizes"], encode(model["encoding"], X))
+    if "offset" not in model:
+        return leads(outputs)
+    scores, readiness = np.hsplit(outputs / 2, 2)
+    first, second = np.triu_indices(scores.shape[1], 1)
+    lead, tie = leads(scores), model["offset"] + readiness[:, first] + readiness[:, second]
+    return np.stack([lead, tie, -lead], axis=1)
 
 
 def _fit_network(
@@ -57,7 +64,8 @@ def _fit_network(
     count, labels = rows.y.shape
     encoding = learn_encoding(recipe.encoding, rows.X)
     inputs = encode(encoding, rows.X)
-    sizes = np.array([inputs.shape[1], *recipe.hidden, labels])
+    sizes = np.array([inputs.shape[1], *recipe.hidden, labels * (2 if loss == TIES else 1)])
+    ties = {"offset": _tie_offset(rows.y)} if loss == TIES else {}
     parameters = training.initial_parameters(sizes, rng)
     rate, batch = _rate_and_batch(recipe, count)
     training.train(
@@ -66,7 +74,7 @@ def _fit_network(
         inputs,
         mean_positions(rows.y).astype(np.float32),
         rows.weights,
-        loss=LOSSES[loss],
+        loss=partial(davidson, ties["offset"]) if ties else LOSSES[loss],
         penalty=recipe.penalty / count,  # A fixed prior, which more rows outweigh.
         decay=0.1 if recipe.hidden else 0.0,
         rate=rate,
@@ -74,7 +82,18 @@ def _fit_network(
         batch=batch,
         rng=rng,
     )
-    return {"kind": "network", "encoding": encoding, "sizes": sizes, "parameters": parameters}
+    return {
+        "kind": "network",
+        "encoding": encoding,
+        "sizes": sizes,
+        "parameters": parameters,
+    } | ties
+
+
+def _tie_offset(y: Floats) -> float:
+    """The logit at which an untrained network ties as many pairs as a sample of the rows does."""
+    lead = leads(y[:: 1 + len(y) // 1000])
+    return float(np.log(2 * (np.sum(lead == 0) + 1) / (np.sum(np.abs(lead) > 0) + 2)))
 
 
 def _rate_and_batch(recipe: Recipe, rows: int) -> tuple[float, int]:

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from mlplr.arrays import Floats, Ints
 from mlplr.compiled import kernel
-from mlplr.rankers.base.pairs import log_odds
+from mlplr.rankers.base.pairs import log_odds, outcome_rates
 from mlplr.rankers.trees.growing import grow, leaf_spans, legacy, subsets
 from mlplr.rankings import borda_votes, dense_positions
 
@@ -35,8 +35,12 @@ def grow_forest(
     leaf_size: int,
     attribute_share: float,
     bagged: bool = False,
+    ties: bool = False,
 ) -> dict[str, Any]:
-    """Extra trees, or with `bagged` the best splits of bootstrap samples (Breiman 2001)."""
+    """Extra trees, or with `bagged` the best splits of bootstrap samples (Breiman 2001).
+
+    With `ties`, the forest is for `forest_outcomes` and not for `forest_odds`.
+    """
     # 0 stands for a gap: NaN equals nothing, and would keep equal rankings apart.
     positions = np.nan_to_num(dense_positions(y)).astype(np.min_scalar_type(y.shape[1]))
     rankings, kinds, counts = np.unique(positions, axis=0, return_inverse=True, return_counts=True)
@@ -48,7 +52,8 @@ def grow_forest(
     forest = grow(
         learner, X, _targets(y), kinds.ravel(), subsets(len(X), trees, rng, bagged=bagged)
     )
-    return forest | {"rankings": rankings, "prior": _prior(rankings, counts)}
+    prior = outcome_rates(y) if ties else _prior(rankings, counts)
+    return forest | {"rankings": rankings, "prior": prior}
 
 
 def forest_odds(forest: dict[str, Any], X: Floats) -> Floats:
@@ -58,6 +63,13 @@ def forest_odds(forest: dict[str, Any], X: Floats) -> Floats:
     tally = np.tile(weight * np.stack([prior, 1 - prior]), (len(X), 1, 1))
     _vote(leaf_spans(forest, X), forest["rankings"], forest["kinds"], forest["shares"], tally)
     return log_odds(tally[:, 0] / tally.sum(axis=1))
+
+
+def forest_outcomes(forest: dict[str, Any], X: Floats) -> Floats:
+    """The shares of each pair's three outcomes among those rankings."""
+    tally = np.tile(PRIOR_SHARE * len(forest["roots"]) * forest["prior"], (len(X), 1, 1))
+    _vote(leaf_spans(forest, X), forest["rankings"], forest["kinds"], forest["shares"], tally)
+    return np.asarray(tally / tally.sum(axis=1, keepdims=True))
 
 
 def _targets(y: Floats) -> Floats:
@@ -86,13 +98,16 @@ def _vote(spans: Ints, rankings: Ints, kinds: Ints, shares: Floats, tally: Float
 
 @kernel
 def _tally(rankings: Ints, kinds: Ints, shares: Floats, tally: Floats) -> None:
-    """Add each ranking's share to the wins (row 0) or losses (row 1) of the pairs it observes."""
+    """Add each ranking's share to the pairs it observes. With two outcomes, a tie is half each."""
+    last = len(tally) - 1
     for entry in range(len(kinds)):
         position, pair = rankings[kinds[entry]], 0
         for a in range(len(position)):
             for b in range(a + 1, len(position)):
                 if position[a] and position[b]:
-                    won = 0.5 * (position[a] < position[b]) + 0.5 * (position[a] <= position[b])
-                    tally[0, pair] += shares[entry] * won
-                    tally[1, pair] += shares[entry] * (1 - won)
+                    if position[a] != position[b]:
+                        tally[0 if position[a] < position[b] else last, pair] += shares[entry]
+                    else:
+                        tally[last - 1, pair] += shares[entry] * 0.5
+                        tally[1, pair] += shares[entry] * 0.5
                 pair += 1
