@@ -61,10 +61,10 @@ class AutoRanker(BlendedRanker):
 
     def _learners(self) -> dict[str, Learner]:
         return {
-            "the single best label": models.fit_constant,
-            "extra trees": models.fit_trees,
-            "nearest neighbours": models.fit_neighbours,
-            "network": models.fit_network,
+            "the single best label": Learner(models.fit_constant),
+            "extra trees": Learner(models.fit_trees, FOREST_COPIES),
+            "nearest neighbours": Learner(models.fit_neighbours),
+            "network": Learner(models.fit_network, NETWORK_COPIES),
         }
 
     def _candidates(self, rows: Rows) -> list[Candidate]:

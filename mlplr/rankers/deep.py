@@ -96,12 +96,15 @@ class DeepLabelRanker(BlendedRanker):
         return self._learn(X, y, sample_weight=sample_weight, **known)
 
     def _unused(self) -> set[str]:
-        unused = {"tau": set(), "tau_x": {"loss"}, "regret": {"loss", "encoding", "networks"}}
+        unused = {"tau": set(), "tau_x": {"loss"}, "regret": {"loss", "encoding"}}
         return unused[self.objective]
 
     def _learners(self) -> dict[str, Learner]:
         network = partial(models.fit_network, **self._fixed("hidden", "penalty", "steps"))
-        return {"the single best label": models.fit_constant, "network": network}
+        return {
+            "the single best label": Learner(models.fit_constant),
+            "network": Learner(network, self.networks),
+        }
 
     def _candidates(self, rows: Rows) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)

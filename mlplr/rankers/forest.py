@@ -9,7 +9,7 @@ from mlplr.rankers.base.objectives import PickingRanker
 from mlplr.rankers.base.pairs import in_blocks, majority_scores
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, Rule, between, either, one_of, whole
-from mlplr.rankers.picking import best_chances, expected_scores, fit_picker
+from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker
 from mlplr.rankers.picking.models import fit_trees
 from mlplr.rankers.trees.votes import forest_odds, forest_outcomes, grow_forest, least_leaf
 
@@ -62,7 +62,7 @@ class ForestRanker(PickingRanker):
             "attribute_share": self.attribute_share,
         }
         if self.objective == "regret":
-            self.picker_ = fit_picker(rows, {"trees": partial(fit_trees, **settings)}, rng)
+            self.picker_ = fit_picker(rows, {"trees": Learner(partial(fit_trees, **settings))}, rng)
         else:
             ties = self.objective == "tau_x"
             self.forest_ = grow_forest(rows.X, rows.y, rng, ties=ties, **settings)

@@ -91,8 +91,8 @@ class BlendedRanker(PickingRanker):
     def _fit_rows(self, rows: Rows) -> None:
         rng = generator(self.random_state)
         if self.objective == "regret":
-            self.picker_ = fit_picker(rows, self._learners(), rng)
-            weights = self.picker_["weights"]
+            self.picker_ = fit_picker(rows, learners := self._learners(), rng)
+            weights = dict(zip(learners, self.picker_["weights"][:, 0].tolist(), strict=True))
         else:
             rows = _informative(rows)
             with threadpool_limits(1):

@@ -4,71 +4,82 @@ A `Picker` is plain data. Inside it, scores run from 0 for the worst in training
 best, and attributes are quantiles: so neither has a unit, an offset or a heavy tail.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr.arrays import Floats
+from mlplr.arrays import Floats, Ints
 from mlplr.rankers.base.pairs import in_blocks
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.validation import held_out_folds
-from mlplr.rankers.picking.models import Model, estimate
+from mlplr.rankers.picking.models import RANKS, SCORES, Model, estimate
 from mlplr.rankers.trees.growing import leaf_means
 from mlplr.rankings import best_shares, mean_scores
 
 ENOUGH_HELD_OUT_ROWS, MOST_HELD_OUT_ROWS = 2000, 4000
-RESAMPLES = 100
+RESAMPLES = 200
 MOST_QUANTILES = 2000
 TEMPERATURES = 2.0 ** np.arange(-12, 3, 0.5)
+# How much the estimated ranks may count beside the estimated scores, spread for spread.
+LEANINGS = (0, 0.1, 0.2, 0.4, 0.8)
 
 Picker: TypeAlias = dict[str, Any]
-Learner: TypeAlias = Callable[[Rows, np.random.Generator], Model]
+
+
+class Learner(NamedTuple):
+    fit: Callable[[Rows, np.random.Generator], Model]
+    copies: int = 1  # fitted to all rows in the end, and averaged
 
 
 def fit_picker(rows: Rows, learners: Mapping[str, Learner], rng: np.random.Generator) -> Picker:
-    """The inner folds' models stay, beside one of all rows. A lone learner needs no folds."""
+    """`weights` has a row for each learner: that of its scores, and that of its ranks."""
     picker, rows = _without_units(rows)
     limits = {"enough": ENOUGH_HELD_OUT_ROWS, "most": MOST_HELD_OUT_ROWS}
-    folds = held_out_folds(rows, rng, **limits) if len(learners) > 1 else []
-    parts = [*(rows.take(training) for training, _ in folds), rows]
+    weights, temperature = np.tile([1 / len(learners), 0], (len(learners), 1)), 1.0
     with threadpool_limits(1):
-        models = [[learn(part, rng) for part in parts] for learn in learners.values()]
-        weights, temperature = np.full(len(models), 1 / len(models)), 1.0
-        if folds:
-            tests = [test for _, test in folds]
-            held_out = rows.take(np.concatenate(tests))
-            estimates = np.array(
-                [np.vstack([*map(estimate, each, (rows.X[t] for t in tests))]) for each in models]
-            )
+        if folds := held_out_folds(rows, rng, **limits) if len(learners) > 1 else []:
+            held_out = rows.take(np.concatenate([test for _, test in folds]))
+            estimates = np.array([_held_out(each, rows, folds, rng) for each in learners.values()])
             weights = _weights(estimates, held_out, rng)
-            temperature = _temperature(np.tensordot(weights, estimates, 1), held_out.known_scores)
-    sizes = np.array([len(part.y) for part in parts])
-    members = dict(zip(learners, models, strict=True))
-    return picker | {
-        "members": members,
-        "weights": dict(zip(learners, weights.tolist(), strict=True)),
-        "shares": sizes / sizes.sum(),
-        "temperature": temperature,
-    }
+            ranks = np.tensordot(weights[:, 0], estimates[:, :, RANKS], 1)
+            temperature = _temperature(ranks, held_out.known_scores)
+        members = [[fit(rows, rng) for _ in range(copies)] for fit, copies in learners.values()]
+    return picker | {"members": members, "weights": weights, "temperature": temperature}
 
 
 def expected_scores(picker: Picker, X: Floats) -> Floats:
-    expected: Floats = picker["low"] + picker["span"] * _blend(picker, _quantiles(picker, X))
-    return expected
+    """Where the ranks tip the balance between two labels, those swap their estimates.
+
+    So the order is always that of the expected scores, and these stay among the scores seen.
+    """
+
+    def expected(block: Floats) -> Floats:
+        estimates, weights = _estimates(picker, block), picker["weights"]
+        scores = np.tensordot(weights[:, 0], estimates[:, :, SCORES], 1)
+        merits = np.einsum("mp,mrpl->rl", weights, estimates)
+        places = merits.argsort(axis=1, kind="stable").argsort(axis=1)
+        return np.take_along_axis(np.sort(scores, axis=1), places, axis=1)
+
+    return np.asarray(picker["low"] + picker["span"] * _in_blocks(picker, expected, X))
 
 
 def best_chances(picker: Picker, X: Floats, among: Sequence[int]) -> Floats:
-    """How often each label is best in the row's leaves or, with no trees, a softmax of scores."""
-    X = _quantiles(picker, X)
-    for models in picker["members"].values():
-        if models[0]["kind"] == "trees":
-            each = [leaf_means(m["forest"], X, best_shares(m["scores"][:, among])) for m in models]
-            chances = np.tensordot(picker["shares"], each, 1)
-            return np.asarray(chances / chances.sum(axis=1, keepdims=True))
-    return np.asarray(softmax(_blend(picker, X)[:, among] / picker["temperature"], axis=1))
+    """How often each label is best in the row's leaves or, with no trees, a softmax of ranks."""
+    forests = [model for models in picker["members"] for model in models if "forest" in model]
+    winners = [best_shares(model["table"][:, SCORES][:, among]) for model in forests]
+
+    def chances(block: Floats) -> Any:
+        if not forests:
+            ranks = np.tensordot(picker["weights"][:, 0], _estimates(picker, block)[:, :, RANKS], 1)
+            return softmax(ranks[:, among] / picker["temperature"], axis=1)
+        wins = sum(leaf_means(m["forest"], block, w) for m, w in zip(forests, winners, strict=True))
+        return wins / np.sum(wins, axis=1, keepdims=True)
+
+    return _in_blocks(picker, chances, X)
 
 
 def _without_units(rows: Rows) -> tuple[Picker, Rows]:
@@ -103,28 +114,46 @@ def _quantiles(picker: Picker, X: Floats) -> Floats:
     return np.column_stack(columns or [np.zeros(len(X))]).astype(np.float32)
 
 
-def _blend(picker: Picker, X: Floats) -> Floats:
-    def blend(block: Floats) -> Any:
-        return sum(
-            weight * share * estimate(model, block)
-            for name, weight in picker["weights"].items()
-            if weight
-            for model, share in zip(picker["members"][name], picker["shares"], strict=True)
-        )
+def _in_blocks(picker: Picker, function: Callable[[Floats], Floats], X: Floats) -> Floats:
+    return in_blocks(lambda block: function(_quantiles(picker, block)), X, 1)
 
-    return in_blocks(blend, X, 1)
+
+def _estimates(picker: Picker, X: Floats) -> Floats:
+    return np.array([np.mean([estimate(m, X) for m in models], 0) for models in picker["members"]])
+
+
+def _held_out(
+    learner: Learner, rows: Rows, folds: list[tuple[Ints, Ints]], rng: np.random.Generator
+) -> Floats:
+    return np.concatenate(
+        [estimate(learner.fit(rows.take(known), rng), rows.X[test]) for known, test in folds]
+    )
 
 
 def _weights(estimates: Floats, held_out: Rows, rng: np.random.Generator) -> Floats:
-    """How often each learner has the least regret in a Bayesian bootstrap (Rubin 1981).
+    """The mean of the simple blends that have the least regret in Bayesian bootstraps.
 
-    Regret hangs on a few costly rows, so the weights that minimise it outright would fit noise.
+    Regret hangs on a few costly rows, so the blend that minimises it outright would fit noise.
     """
-    scores = held_out.known_scores
-    regrets = scores.max(axis=1) - scores[np.arange(len(scores)), estimates.argmax(axis=2)]
+    scores, blends = held_out.known_scores, np.array(list(_simple_blends(estimates)))
+    picks = [np.einsum("mp,mrpl->rl", blend, estimates).argmax(axis=1) for blend in blends]
+    regrets = scores.max(axis=1) - scores[np.arange(len(scores)), picks]
     totals = (regrets * held_out.weights) @ rng.exponential(size=(len(scores), RESAMPLES))
     wins = totals <= totals.min(axis=0) * (1 + 1e-9)
-    return np.asarray((wins / wins.sum(axis=0)).mean(axis=1))
+    return np.tensordot((wins / wins.sum(axis=0)).mean(axis=1), blends, 1)
+
+
+def _simple_blends(estimates: Floats) -> Iterator[Floats]:
+    """Each learner alone and each two by halves, leaning more or less on their ranks.
+
+    Failures are rare, and so their rate is hard to estimate; ranks are steadier, but blind to risk.
+    """
+    mean = estimates.mean(axis=0)
+    spread = (mean - mean.mean(axis=2, keepdims=True)).std(axis=(0, 2))
+    for two in combinations_with_replacement(range(len(estimates)), 2):
+        shares = np.bincount(two, minlength=len(estimates)) / 2
+        for leaning in LEANINGS:
+            yield np.outer(shares, [1, leaning * spread[SCORES] / (spread[RANKS] or 1)])
 
 
 def _temperature(estimates: Floats, scores: Floats) -> float:

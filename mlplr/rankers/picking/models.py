@@ -1,7 +1,7 @@
 """Four ways to estimate each label's score, from quantile attributes and scores from 0 to 1.
 
-Each averages the scores themselves, since a timeout must weigh what it costs. But which rows are
-alike shows better in the scores' ranks, and so those help to grow the trees and train the network.
+Each estimates the scores themselves, since a timeout must weigh what it costs, and also their
+ranks among all scores, in which it shows better which rows are alike.
 """
 
 from typing import Any, TypeAlias
@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit, logit
 from scipy.stats import rankdata
 from sklearn.tree import ExtraTreeRegressor
+from sklearn.utils import gen_batches
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base.rows import Rows
@@ -18,14 +19,16 @@ from mlplr.rankers.network import training
 from mlplr.rankers.trees.growing import grow, leaf_means, legacy, subsets
 
 NEIGHBOURS, MOST_NEIGHBOUR_ROWS = 32, 10_000
+MOST_CELLS = 2**23  # held at once in the search for neighbours
 RAMPS, MOST_RAMPS, RAMP_GAIN = 4, 1024, 0.85
-RANK_WEIGHT = 4  # of the network's side task
+RANK_WEIGHT = 4  # in the network's loss
+SCORES, RANKS = range(2)  # Tables and estimates are rows x these x labels.
 
 Model: TypeAlias = dict[str, Any]
 
 
 def fit_constant(rows: Rows, rng: np.random.Generator) -> Model:
-    return {"kind": "constant", "means": np.average(rows.known_scores, 0, rows.weights)}
+    return {"kind": "constant", "means": np.average(_table(rows), 0, rows.weights)}
 
 
 def fit_trees(
@@ -35,21 +38,21 @@ def fit_trees(
     leaf_size: int = 2,
     attribute_share: float = 0.3,
 ) -> Model:
-    scores = rows.known_scores
-    targets = np.add(*(each / (each.std() or 1) for each in (scores, _ranks(scores))))
+    table = _table(rows)
+    targets = np.add(*(each / (each.std() or 1) for each in table.swapaxes(0, 1)))
     learner = ExtraTreeRegressor(
         min_samples_leaf=leaf_size,
         max_features=max(1, round(attribute_share * rows.X.shape[1])),
         random_state=legacy(rng),
     )
-    samples = subsets(len(scores), trees, rng, bagged=False)
-    forest = grow(learner, rows.X, targets, np.arange(len(scores)), samples)
-    return {"kind": "trees", "forest": forest, "scores": scores}
+    samples = subsets(len(table), trees, rng, bagged=False)
+    forest = grow(learner, rows.X, targets, np.arange(len(table)), samples)
+    return {"kind": "trees", "forest": forest, "table": table}
 
 
 def fit_neighbours(rows: Rows, rng: np.random.Generator) -> Model:
     kept = rows.take(rng.permutation(len(rows.y))[:MOST_NEIGHBOUR_ROWS])
-    return {"kind": "neighbours", "points": kept.X, "scores": kept.known_scores}
+    return {"kind": "neighbours", "points": kept.X, "table": _table(kept)}
 
 
 def fit_network(
@@ -61,7 +64,7 @@ def fit_network(
 ) -> Model:
     """A logistic loss on each score, which starts from its label's mean."""
     inputs, (count, labels) = _ramps(rows.X), rows.y.shape
-    targets = np.hstack([rows.known_scores, _ranks(rows.known_scores)]).astype(np.float32)
+    targets = _table(rows).reshape(count, -1).astype(np.float32)
     centre, start = inputs.mean(axis=0), logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
     emphasis = np.repeat(np.array([1, RANK_WEIGHT], np.float32), labels)
     sizes = np.array([inputs.shape[1], *hidden, 2 * labels])
@@ -81,21 +84,24 @@ def fit_network(
         rng=rng,
     )
     network = {"parameters": parameters, "sizes": sizes, "centre": centre}
-    return {"kind": "network", **network, "start": start[:labels]}
+    return {"kind": "network", **network, "start": start}
 
 
 def estimate(model: Model, X: Floats) -> Floats:
     match model["kind"]:
         case "trees":
-            return leaf_means(model["forest"], X, model["scores"])
-        case "neighbours":
-            return _mean_of_neighbours(model, X)
+            flat = leaf_means(model["forest"], X, model["table"].reshape(len(model["table"]), -1))
         case "network":
-            scores = training.outputs(
-                model["parameters"], model["sizes"], _ramps(X) - model["centre"]
+            inputs = _ramps(X) - model["centre"]
+            flat = expit(
+                training.outputs(model["parameters"], model["sizes"], inputs) + model["start"]
             )
-            return np.asarray(expit(scores[:, : len(model["start"])] + model["start"]))
-    return np.tile(model["means"], (len(X), 1))
+        case "neighbours":
+            batches = gen_batches(len(X), 1 + MOST_CELLS // model["table"].size)
+            return np.concatenate([_mean_of_neighbours(model, X[batch]) for batch in batches])
+        case _:
+            return np.tile(model["means"], (len(X), 1, 1))
+    return flat.reshape(len(X), 2, -1)
 
 
 def _mean_of_neighbours(model: Model, X: Floats) -> Floats:
@@ -105,12 +111,13 @@ def _mean_of_neighbours(model: Model, X: Floats) -> Floats:
     distances = np.take_along_axis(distances, nearest, axis=1)
     weights = (1.0001 - distances / (distances.max(axis=1, keepdims=True) + 1e-9)) ** 2
     weights /= weights.sum(axis=1, keepdims=True)
-    return np.asarray(np.einsum("rn,rnl->rl", weights, model["scores"][nearest]))
+    return np.asarray(np.einsum("rn,rnpl->rpl", weights, model["table"][nearest]))
 
 
-def _ranks(scores: Floats) -> Floats:
-    """Each score's place among all of them, from 0 to 1."""
-    return np.asarray(rankdata(scores).reshape(scores.shape) / scores.size)
+def _table(rows: Rows) -> Floats:
+    """The scores, and each one's place among all of them, from 0 to 1."""
+    scores = rows.known_scores
+    return np.stack([scores, rankdata(scores).reshape(scores.shape) / scores.size], axis=1)
 
 
 def _ramps(X: Floats) -> Floats:
