@@ -42,6 +42,8 @@ def read_value(text: str) -> Any:
 
 
 def _spell(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ",".join(f"{_spell(key)}:{_spell(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_spell, value))}]"
     is_bare = isinstance(value, str) and value.isidentifier() and not keyword.iskeyword(value)
@@ -49,6 +51,10 @@ def _spell(value: Any) -> str:
 
 
 def _value(node: ast.expr) -> Any:
+    if isinstance(node, ast.Dict):
+        return {
+            key and _value(key): _value(v) for key, v in zip(node.keys, node.values, strict=True)
+        }
     if isinstance(node, ast.List | ast.Tuple):
         return tuple(_value(item) for item in node.elts)
     if isinstance(node, ast.Name):

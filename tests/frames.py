@@ -34,6 +34,8 @@ def results_of(table, repeats=1, folds=2, noise=0.0):
     fixed |= {
         "parameters": "{}",
         "split": "",
+        "chosen": "",
+        "alias": "",
         "seal": "",
         "version": "1.0.0",
         "libraries": "numpy 2",

@@ -3,8 +3,10 @@
 "The paper" is Ribeiro, Duivesteijn, Soares and Knobbe, "Multilayer Perceptron for Label Ranking",
 ICANN 2012. The figures for dropped labels are from Table 2 of Cheng, Huehn and Huellermeier, ICML
 2009, as transcribed in scikit-lr. Those for ASlib are 1 - gap closed, from the stored results of
-Run2Survive (Tornede, Wever, Werner, Mohr and Huellermeier, ACML 2020). The rest are Kendall tau,
-and name a source in each row.
+Run2Survive (Tornede, Wever, Werner, Mohr and Huellermeier, ACML 2020). Those for partial
+label ranking are tau_x: IBPLR's from Alfaro, Aledo and Gamez 2021 as transcribed in scikit-lr, and
+the others from the stored results of MORE-PLR (Thies et al.). The rest are Kendall tau, and name a
+source in each row.
 """
 
 import math
@@ -17,7 +19,7 @@ from typing import Literal
 import pandas as pd
 
 from mlplr.analysis.scores import by_cell, finished, gap_closed
-from mlplr.method_names import split_method_name
+from mlplr.method_names import objective_of, split_method_name
 
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
 BEST_APPROACHES = ["CA", "LA"]
@@ -27,7 +29,7 @@ YEAST = ["cold", "diau", "dtt", "heat", "spo"]
 
 @cache
 def published(
-    name: Literal["table1", "table2", "table3", "dropped-labels", "best", "means", "aslib"],
+    name: Literal["table1", "table2", "table3", "dropped-labels", "best", "means", "aslib", "plr"],
 ) -> pd.DataFrame:
     with (files("mlplr.analysis") / "data" / f"{name}.csv").open("rb") as stream:
         return pd.read_csv(stream, index_col=0)
@@ -59,10 +61,27 @@ def collections() -> dict[str, list[str]]:
     }
 
 
+def plr_collections() -> dict[str, list[str]]:
+    names = published("plr").index
+    large = ["plr-blocks", "plr-letter", "plr-pendigits", "plr-satimage", "plr-segment"]
+    return {
+        "the 15 datasets with ties": list(names),
+        "the 10 of them under 1,500 rows": list(names.drop(large)),
+    }
+
+
 def dataset_groups() -> dict[str, list[str]]:
     """The catalogue's groups, each of which has a table of figures."""
-    tables = {"paper": published("table1"), "aslib": published("aslib")}
+    tables = {"paper": published("table1"), "plr": published("plr"), "aslib": published("aslib")}
     return {"yeast": YEAST} | {group: list(table.index) for group, table in tables.items()}
+
+
+def default_metric(datasets: Iterable[str], methods: Iterable[str]) -> str:
+    """The objective that all methods were given, or else the metric of the datasets' benchmark."""
+    objectives = {objective_of(split_method_name(method)[1]) for method in methods}
+    if len(objectives) == 1 and objectives != {"tau"}:
+        return objectives.pop()
+    return "tau_x" if set(datasets) <= set(published("plr").index) else "tau"
 
 
 def small_datasets(names: Iterable[str]) -> list[str]:

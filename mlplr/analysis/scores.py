@@ -1,5 +1,7 @@
 """The score table: one figure for each dataset and method."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -20,6 +22,7 @@ class Scores:
     metric: str = "tau"
     lower_is_better: bool = False
     notes: tuple[str, ...] = ()
+    spread: pd.DataFrame | None = None  # each cell's standard deviation over its folds or runs
 
     @property
     def gains(self) -> pd.DataFrame:
@@ -29,7 +32,19 @@ class Scores:
     @property
     def ranks(self) -> pd.DataFrame:
         """Each dataset's ranks among the methods that it has; ties share their mean rank."""
-        return self.gains.rank(axis=1, ascending=False)
+        ranks = [part.gains.rank(axis=1, ascending=False) for part in self.by_rate.values()]
+        return pd.concat(ranks, axis=1)[self.table.columns]
+
+    @property
+    def by_rate(self) -> dict[float | None, "Scores"]:
+        """The methods at each rate of dropped labels, unless it is the rates that are compared."""
+        methods = defaultdict(list)
+        for method in self.table:
+            rate = split_method_name(method)[1].get("drop_labels")
+            methods[rate if isinstance(rate, float) else 0.0].append(method)
+        if len(methods) in (0, 1, len(self.table.columns)):
+            return {None: self}
+        return {rate: self.only(methods[rate]) for rate in sorted(methods)}
 
     @property
     def complete(self) -> list[str]:
@@ -40,6 +55,10 @@ class Scores:
     def average_ranks(self) -> pd.Series:
         """Over the complete datasets, best first."""
         return self.ranks.loc[self.complete].mean().sort_values(kind="stable")
+
+    def renamed(self, names: Mapping[str, str]) -> "Scores":
+        spread = None if self.spread is None else self.spread.rename(columns=names)
+        return replace(self, table=self.table.rename(columns=names), spread=spread)
 
     def only(self, methods: list[str]) -> "Scores":
         """Those of these methods that the table has, in this order."""
@@ -63,7 +82,16 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     notes = _caveats(results, whole)
     if is_old.any():
         notes += (f"Rows from before {metric} was recorded are left out: run them with --metric.",)
-    return Scores(table, metric, is_cost(metric), notes)
+    spread = by_cell(whole, metric, "std") if metric in whole else None
+    return Scores(table, metric, is_cost(metric), notes, spread)
+
+
+def aliases(results: pd.DataFrame) -> dict[str, str]:
+    """The short names of the methods that have one."""
+    named = results.loc[results["alias"] != "", ["method", "alias"]].drop_duplicates()
+    found = dict(named.sort_values("alias").to_numpy())
+    shown = Counter(found.get(method, method) for method in results["method"].unique())
+    return {method: alias for method, alias in found.items() if shown[alias] == 1}
 
 
 def _means(rows: pd.DataFrame, metric: str) -> pd.DataFrame:

@@ -58,7 +58,9 @@ def read_table(sheet: Sheet, metric: str | None = None, *, transpose: bool = Fal
     if not table.count().any():
         raise InputError(f"{sheet.path} holds no scores: {_LAYOUT}")
     notes += [*summaries, *gaps, *_doubts(table)]
-    return Scores(table, metric or "score", is_cost(metric or ""), tuple(notes))
+    return Scores(
+        table, metric or "score", is_cost(metric or ""), tuple(notes), by_cell(rows, "score", "std")
+    )
 
 
 def _doubts(table: pd.DataFrame) -> Iterator[str]:

@@ -12,11 +12,19 @@ from mlplr.errors import match_name
 
 if TYPE_CHECKING:
     from mlplr.analysis.source import Source
+    from mlplr.report.comparison import Asked
 
 
 _OPTIONS: list[Decorator] = [
-    click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),
-    click.option("--metric", metavar="NAME", help="The column of scores.  [default: tau]"),
+    click.argument(
+        "files",
+        nargs=-1,
+        required=True,
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    ),
+    click.option(
+        "--metric", metavar="NAME", help="The column of scores.  [default: the objective]"
+    ),
     click.option(
         "--method",
         "--approach",
@@ -38,6 +46,10 @@ _OPTIONS: list[Decorator] = [
         help="The test of all pairs. Wilcoxon's has Holm's correction.",
     ),
     click.option("--control", metavar="METHOD", help="Also test each method against this one."),
+    click.option("--sd", is_flag=True, help="Add each cell's standard deviation over folds."),
+    click.option(
+        "--wins", is_flag=True, help="Count wins, ties and losses: of each pair, or with --control."
+    ),
     click.option("--transpose", is_flag=True, help="The table has a row for each method."),
     file_options,
 ]
@@ -50,9 +62,14 @@ def comparison_options(command: Command) -> Command:
 
 
 def read_compared(
-    file: Path, control: str | None, reading: dict[str, Any]
-) -> tuple["Source", str | None]:
+    files: tuple[Path, ...], control: str | None, reading: dict[str, Any], **flags: Any
+) -> tuple["Source", "Asked"]:
+    """What the flags above choose, and what they ask of it."""
     from mlplr.analysis.source import read_source
+    from mlplr.report.comparison import Asked
 
-    source = read_source(file, **reading)
-    return source, control and match_name(control, source.scores.table.columns, "control method")
+    asked = {name: flags.pop(name) for name in ("alphas", "post_hoc", "sd", "wins")}
+    source = read_source(*files, **reading, **flags)
+    if control:
+        control = match_name(control, [*source.shown.table, *source.aliases], "control method")
+    return source, Asked(control=source.aliases.get(control or "", control), **asked)

@@ -52,10 +52,9 @@ def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
 
 def checked_metric(metric: str | None, study: "Study") -> str:
     """Refuse a metric before the work, not after it. By default it is the methods' objective."""
-    objectives = {method.objective for method in study.methods.values()}
-    metric = match_name(
-        metric or (objectives.pop() if len(objectives) == 1 else "tau"), METRICS, "metric"
-    )
+    from mlplr.analysis.published import default_metric
+
+    metric = match_name(metric or default_metric(study.datasets, study.methods), METRICS, "metric")
     for dataset in study.datasets.values():
         if METRICS[metric].needs_scores and dataset.scores is None:
             raise InputError(

@@ -22,6 +22,7 @@ from mlplr.experiments.method import Method, has_objective, require_objective
 from mlplr.experiments.runner import complete
 from mlplr.experiments.study import Study
 from mlplr.files import from_home, protect_inputs
+from mlplr.method_names import method_name
 from mlplr.metric_table import METRICS, OBJECTIVES
 from mlplr.outputs import check_output
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
@@ -78,7 +79,8 @@ def run_study(
     overwrite: start the file `out` anew.
     keys: these beat the config.
         datasets: names, groups, paths, dicts of a path and reading options, or `Dataset` objects.
-        methods: names such as "CA(epochs=50)", or dicts of a name and parameters.
+        methods: names such as "CA(epochs=50)", or dicts of a name and parameters. A dict may
+            have a short `alias` for tables, and a `search_space` of the values to tune over.
         folds, repeats, seed: the cross-validation; by default 10, 1 and 0.
         group, fold_column, time, test: another split for the files, as in `load_dataset`.
         drop_labels: a share of the training labels to hide, or a list of such.
@@ -164,6 +166,9 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     grid = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
     if not isinstance(name := grid.pop("name", None), str):
         raise InputError(f'each method needs a name, such as "CA", but one is {entry!r}')
+    alias = grid.pop("alias", "")
+    if not (isinstance(alias, str) and alias.isprintable() and "(" not in alias):
+        raise InputError(f"the alias of {name} must be a line of text without (, not {alias!r}")
     for key, setting in {"drop_labels": "drop_labels", "tune": "tuned"}.items():
         if key in overrides or (key in keys and setting not in grid):
             grid[setting] = list(keys[key]) if isinstance(keys[key], tuple) else keys[key]
@@ -173,8 +178,16 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
     for key, values in axes.items():
         _LIST.check(f"{key} of {name}", values)
-    points = product(*axes.values())
-    return [Method.parse(name, dict(zip(axes, point, strict=True))) for point in points]
+    points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
+    methods = [Method.parse(name, point) for point in points]
+    if not alias:
+        return methods
+    # An alias still says where in its grid a method lies, and at what rate labels are dropped.
+    varied = {key for key, values in axes.items() if len(values) > 1} | {"drop_labels"}
+    return [
+        replace(m, alias=method_name(alias, {k: v for k, v in m.settings.items() if k in varied}))
+        for m in methods
+    ]
 
 
 def _sources(entry: Any, base: Path) -> list[Source]:

@@ -17,6 +17,7 @@ from mlplr.errors import InputError
 from mlplr.experiments.method import Method
 from mlplr.experiments.splits import Split
 from mlplr.experiments.trial import Trial
+from mlplr.method_names import method_name
 from mlplr.rankers.base.folds import predict_folds
 
 
@@ -35,8 +36,9 @@ class Task:
         predictions = list(predict_folds(ranker, rows, trial.folds, self.seeds))
         seconds = (working_time() - start) / len(self.folds)
         shared = _provenance(self, dataset) | {"seconds": round(seconds, 4)}
-        for fold, predicted in zip(self.folds, predictions, strict=True):
+        for fold, (predicted, chosen) in zip(self.folds, predictions, strict=True):
             row = shared | {"fold": fold} | trial.judge(self.method, fold, predicted)
+            row["chosen"] = method_name("", chosen)[1:-1]
             yield Result(row, np.asarray(predicted) if self.keeps_predictions else None)
 
     @property
@@ -82,6 +84,7 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
     return {
         "dataset": task.dataset,
         "method": task.method.name,
+        "alias": task.method.alias,
         "repeat": task.split.repeat,
         "parameters": task.method.parameters,
         "revision": task.method.revision,

@@ -16,14 +16,22 @@ from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters, sear
 from mlplr.rankers.tuning import TunedRanker
 
 _SHARE = Rule(lambda value: between(0, 1).allows(value) and value < 1, "from 0 to below 1")
+_SPACE = Rule(
+    lambda value: (
+        value is None
+        or (isinstance(value, dict) and all(isinstance(v, tuple) and v for v in value.values()))
+    ),
+    "a table of parameters, each with a list of values",
+)
 # Settings that every method has, and that belong to the protocol rather than to the estimator.
-_PROTOCOL = {"drop_labels": (0.0, _SHARE), "tuned": (False, FLAG)}
+_PROTOCOL = {"drop_labels": (0.0, _SHARE), "tuned": (False, FLAG), "search_space": (None, _SPACE)}
 
 
 @dataclass(frozen=True)
 class Method:
     base: str
     settings: dict[str, Any]  # Only those that change something, so that one method has one name.
+    alias: str = ""  # What tables call it, if not by that name.
 
     @classmethod
     def parse(cls, text: str, settings: Mapping[str, Any] | None = None) -> Self:
@@ -36,6 +44,8 @@ class Method:
         }
         given = {name: _like(defaults[name], value) for name, value in given.items()}
         cls(base, given)._check()
+        if given.get("search_space"):
+            given.setdefault("tuned", True)
         # A parameter that is set is not searched, so under tuning even its default value counts.
         searched = cls(base, given)._searched() if given.get("tuned") else {}
         given["tuned"] = any(name not in given for name in searched)
@@ -43,6 +53,7 @@ class Method:
             name: value
             for name, value in given.items()
             if value != defaults[name] or (given["tuned"] and name in searched)
+            if given["tuned"] or name != "search_space"
         }
         return cls(base, kept)
 
@@ -80,9 +91,11 @@ class Method:
         return _estimator_class(self.base)(**_fixed(self.base)).set_params(**parameters)
 
     def _searched(self) -> dict[str, Any]:
-        space = search_space_of(self._untuned())
+        space = self.settings.get("search_space") or search_space_of(self._untuned())
         if space is None:
-            raise InputError(f"{self.base} cannot be tuned: give the class a search_space dict")
+            raise InputError(
+                f"{self.base} cannot be tuned: give it a search_space, in the study or its class"
+            )
         return dict(space)
 
     def _check(self) -> None:
@@ -90,6 +103,15 @@ class Method:
             for name, (default, rule) in _PROTOCOL.items():
                 rule.check(name, self.settings.get(name, default))
             check_parameters(self._untuned())
+            for name, values in (self.settings.get("search_space") or {}).items():
+                if match_name(name, parameters_of(self.base), "parameter") != name:
+                    raise InputError(
+                        f"spell {name!r} in the search space as the parameter is spelt"
+                    )
+                if name in self.settings or name == "objective":
+                    raise InputError(f"{name} is fixed: take it out of the search space")
+                for value in values:
+                    check_parameters(self._untuned().set_params(**{name: value}))
         except ValueError as error:
             raise InputError(f"{self.base}: {error}") from error
 
@@ -165,7 +187,9 @@ def _estimator_class(base: str) -> Any:
 
 def _like(default: Any, value: Any) -> Any:
     """One spelling for one value: 1.0 for 1 where a float is meant, and tuples for lists."""
+    if isinstance(value, Mapping):
+        return {name: _like(None, item) for name, item in value.items()}
     value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
     if isinstance(default, float) and type(value) is int:
         return float(value)
-    return tuple(value) if isinstance(value, list) else value
+    return tuple(_like(None, item) for item in value) if isinstance(value, list | tuple) else value

@@ -1,5 +1,6 @@
 """What to cross-validate, and which part of that remains to be done."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -36,6 +37,9 @@ class Study:
         seed: int = 0,
     ) -> None:
         self.methods = {method.name: method for method in methods}
+        shown = Counter(method.alias or name for name, method in self.methods.items())
+        if twice := [name for name, count in shown.items() if count > 1]:
+            raise InputError(f"two methods are called {twice[0]}: give one another alias")
         self.folds, self.repeats, self.seed = folds, repeats, seed
         self.datasets: dict[str, Dataset] = {}
         for dataset in datasets:
@@ -72,6 +76,7 @@ class Study:
         revisions = {name: method.revision for name, method in self.methods.items()}
         parameters = {name: method.parameters for name, method in self.methods.items()}
         ledger.forget_outdated(list(self.datasets), revisions, parameters)
+        ledger.set_aliases({name: m.alias for name, m in self.methods.items() if m.alias})
         places = self._places(ledger.rows)
         again = (doubtful(ledger.rows) | predates(ledger.rows, metric))[places.index]
         if lacking:

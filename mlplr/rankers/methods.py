@@ -34,6 +34,8 @@ METHODS = {
     "LRT": Listing("tree:TreeRanker", "label ranking tree"),
     "EW": _rules("width", "equal-width"),
     "ME": _rules("entropy", "minimum-entropy"),
+    "NB": Listing("bayes:NaiveBayesRanker", "naive Bayes on the training rankings"),
+    "IB-PL": Listing("plackett_luce:PlackettLuceRanker", "Plackett-Luce on nearest neighbours"),
     "RPC": Listing("pairwise:PairwiseRanker", "a classifier for each label pair"),
     "labelwise": Listing("labelwise:LabelwiseRanker", "a random forest for each label"),
     "forest": Listing("forest:ForestRanker", "extra trees on the positions"),

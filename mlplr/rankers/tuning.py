@@ -122,7 +122,9 @@ class TunedRanker(LabelRanker):
         def merit(parameters: dict[str, Any]) -> float:
             candidate = clone(self.ranker).set_params(**parameters)
             check_parameters(candidate)
-            predicted = np.vstack(list(predict_folds(candidate, rows, folds, seeds)))
+            predicted = np.vstack(
+                [each for each, _ in predict_folds(candidate, rows, folds, seeds)]
+            )
             figure = measure(tested.y, predicted, tested.scores)[self.objective]
             return -figure if is_cost(self.objective) else figure
 

@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
+
+import pandas as pd
 
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, Contrast, Pair, can_compare
 from mlplr.analysis.source import Source
-from mlplr.report.document import Cell, Document, Number, Table
+from mlplr.errors import InputError
+from mlplr.method_names import split_method_name
+from mlplr.report.document import PLUS_MINUS, Cell, Document, Heading, Number, Table
+from mlplr.report.wins import wins_table
 from mlplr.report.wording import (
     counted,
     direction,
@@ -17,25 +22,72 @@ from mlplr.report.wording import (
     number_spec,
     p_value,
     protocol,
+    rate_title,
 )
 
 # Beyond this, nobody reads a list of all pairs, or a figure with a line for each method.
 MANY_METHODS = 40
 
 
-def scores_section(source: Source) -> Document:
+@dataclass(frozen=True)
+class Asked:
+    """What the flags of `stats` and `report` ask of the tables and the tests."""
+
+    alphas: Sequence[float]
+    post_hoc: str = "nemenyi"
+    control: str | None = None
+    sd: bool = False
+    wins: bool = False
+
+
+def scores_section(source: Source, asked: Asked) -> Document:
+    scores = source.shown
     how = "" if source.results is None else f"Means over {protocol(source.results)}."
-    return Document([score_table(source.scores, how), *source.scores.notes])
+    if not asked.sd:
+        return Document([score_table(scores, how), *scores.notes])
+    if scores.spread is None or not scores.spread.count().any():
+        raise InputError(f"{scores.metric} has one value for each cell, and no spread: drop --sd")
+    how += f" The standard deviation over folds or runs follows the {PLUS_MINUS}."
+    data = {"sd": scores.spread.reindex_like(scores.table).to_dict("index")}
+    return Document([score_table(scores, how, sd=True), *scores.notes], data)
 
 
-def score_table(scores: Scores, detail: str = "") -> Table:
+def tests_section(scores: Scores, asked: Asked) -> Document:
+    """Each rate of dropped labels apart. In JSON, the first one's findings stand at the top."""
+    document, parts = Document(), []
+    for rate, part in scores.by_rate.items():
+        control = _at_its_rate(asked.control, part)
+        found = significance(part, asked.alphas, asked.post_hoc, control)
+        if asked.wins:
+            found.extend(wins_table(part, control))
+        document.add(None if rate is None else Heading(rate_title(rate)), *found.blocks)
+        parts.append({"drop_labels": rate} | found.data)
+    document.data = {name: value for name, value in parts[0].items() if name != "drop_labels"}
+    if len(parts) > 1:
+        document.data |= {"scores": scores.table.to_dict("index"), "rates": parts}
+    return document
+
+
+def _at_its_rate(control: str | None, part: Scores) -> str | None:
+    def bare(name: str) -> Any:
+        base, settings = split_method_name(name)
+        return base, settings | {"drop_labels": None}
+
+    if control is None or control in part.table:
+        return control
+    return next((name for name in part.table if bare(name) == bare(control)), None)
+
+
+def score_table(scores: Scores, detail: str = "", *, sd: bool = False) -> Table:
     """The paper's layout: a score and its rank in each cell, and the average ranks below."""
     table = scores.table
     title = (
         f"{counted(table.shape[1], 'method')}, {counted(table.shape[0], 'dataset')}: "
         f"{metric_name(scores.metric)} ({direction(scores)}), with its rank in parentheses."
     )
-    rows = [[dataset, *cells] for dataset, cells in ranked_cells(scores).items()]
+    if len(scores.by_rate) > 1:
+        title += " Each rate of dropped labels is ranked apart."
+    rows = [[dataset, *cells] for dataset, cells in ranked_cells(scores, sd=sd).items()]
     footer: list[list[Cell]] = []
     if len(scores.complete) > 1:
         if len(scores.complete) < len(table):
@@ -46,12 +98,17 @@ def score_table(scores: Scores, detail: str = "") -> Table:
     return Table(f"{title} {detail}".strip(), ["dataset", *table.columns], rows, footer)
 
 
-def ranked_cells(scores: Scores) -> dict[str, list[Cell]]:
+def ranked_cells(scores: Scores, *, sd: bool = False) -> dict[str, list[Cell]]:
     spec, ranks = number_spec(scores), scores.ranks
-    rows = zip(scores.table.to_numpy(), ranks.to_numpy(), ranks.min(axis=1), strict=True)
+    best = [ranks[part.table.columns] for part in scores.by_rate.values()]
+    is_best = pd.concat([each.eq(each.min(axis=1), axis=0) for each in best], axis=1)
+    spread = scores.spread if sd and scores.spread is not None else pd.DataFrame()
+    tables = [
+        each.reindex_like(ranks).to_numpy() for each in (scores.table, ranks, is_best, spread)
+    ]
     return {
-        dataset: [Number(v, spec, r, r == top) for v, r in zip(values, places, strict=True)]
-        for dataset, (values, places, top) in zip(scores.table.index, rows, strict=True)
+        dataset: [Number(v, spec, r, bool(top), s) for v, r, top, s in zip(*row, strict=True)]
+        for dataset, *row in zip(scores.table.index, *tables, strict=True)
     }
 
 

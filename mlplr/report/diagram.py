@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.errors import InputError
 from mlplr.report.canvas import look, save_figure
-from mlplr.report.comparison import post_hoc_name
+from mlplr.report.comparison import Asked, post_hoc_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,27 +29,39 @@ _HEAD_LINES, _BAR_LINES = 4.2, 0.6
 _INK = "#222222"
 
 
-def save_diagram(scores: Scores, alphas: Sequence[float], post_hoc: str, path: Path) -> None:
-    if not can_compare(scores):
+def save_diagram(scores: Scores, asked: Asked, path: Path) -> None:
+    if not (found := comparisons(scores, asked.post_hoc)):
         raise InputError(
             "a diagram takes at least two methods, and two datasets that have them all: leave out "
             "--plot, or choose the methods with --method"
         )
-    save_figure(partial(draw_diagram, comparison=Comparison(scores, post_hoc), alphas=alphas), path)
+    save_figure(partial(draw_diagram, comparisons=found, alphas=asked.alphas), path)
 
 
-def draw_diagram(figure: Figure, comparison: Comparison, alphas: Sequence[float]) -> None:
-    """A panel for each level."""
-    groups = [comparison.groups(alpha) for alpha in alphas]
-    depths = [_first_name_line(bars) + math.ceil(comparison.k / 2) for bars in groups]
+def comparisons(scores: Scores, post_hoc: str) -> list[Comparison]:
+    """One for each rate of dropped labels."""
+    return [Comparison(part, post_hoc) for part in scores.by_rate.values() if can_compare(part)]
+
+
+def draw_diagram(
+    figure: Figure, comparisons: Sequence[Comparison], alphas: Sequence[float]
+) -> None:
+    """A panel for each comparison and level."""
+    tests = list(product(comparisons, alphas))
+    groups = [comparison.groups(alpha) for comparison, alpha in tests]
+    depths = [
+        _first_name_line(bars) + math.ceil(test[0].k / 2)
+        for test, bars in zip(tests, groups, strict=True)
+    ]
     heights = [_HEAD_LINES + depth for depth in depths]
     # The names hang outside the axes, and the saved figure grows to hold them.
     figure.set_layout_engine("none")
     figure.set_size_inches(_WIDTH_INCHES, _LINE_INCHES * sum(heights))
     edges = {"left": 0, "right": 1, "bottom": 0, "top": 1, "hspace": 0}
-    panels = figure.subplots(len(alphas), squeeze=False, height_ratios=heights, gridspec_kw=edges)
-    margin = 0.04 * (comparison.k - 1)
-    for axes, alpha, bars, depth in zip(panels.flat, alphas, groups, depths, strict=True):
+    panels = figure.subplots(len(tests), squeeze=False, height_ratios=heights, gridspec_kw=edges)
+    for axes, test, bars, depth in zip(panels.flat, tests, groups, depths, strict=True):
+        comparison, alpha = test
+        margin = 0.04 * (comparison.k - 1)
         axes.set(xlim=(1 - margin, comparison.k + margin), ylim=(depth, -_HEAD_LINES))
         axes.set_axis_off()
         _scale(axes, comparison.k)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeAlias
 
+PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
+
 
 @dataclass(frozen=True)
 class Number:
@@ -15,12 +17,14 @@ class Number:
     spec: str = ".3f"
     rank: float = math.nan
     best: bool = False
+    spread: float = math.nan
 
     def __str__(self) -> str:
         if math.isnan(self.value):
             return "NA"
         rank = "" if math.isnan(self.rank) else f" ({self.rank:g})"
-        return f"{self.value:{self.spec}}{rank}"
+        spread = "" if math.isnan(self.spread) else f" {PLUS_MINUS} {self.spread:{self.spec}}"
+        return f"{self.value:{self.spec}}{spread}{rank}"
 
 
 # None is a cell that does not apply, and stays blank; NaN is one that is missing, shown as NA.

@@ -1,7 +1,7 @@
 """The report: one self-contained HTML page, with its figures and LaTeX tables beside it."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,13 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mlplr import __version__
 from mlplr.analysis.published import pair_cells, published_scores
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.analysis.source import Source
 from mlplr.analysis.sweeps import find_sweeps
 from mlplr.report.canvas import Drawing, figure_bytes
 from mlplr.report.charts import draw_boxplot, draw_scatter, draw_sweep
-from mlplr.report.comparison import MANY_METHODS, scores_section, significance
-from mlplr.report.diagram import draw_diagram
+from mlplr.report.comparison import MANY_METHODS, Asked, scores_section, tests_section
+from mlplr.report.diagram import comparisons, draw_diagram
 from mlplr.report.document import Block, Document, Heading, Table, cell_text, is_best
 from mlplr.report.formats import render
 from mlplr.report.provenance import settings, times
@@ -32,18 +31,13 @@ class Picture:
     draw: Drawing
 
 
-def report_files(
-    source: Source, title: str, alphas: Sequence[float], post_hoc: str, control: str | None
-) -> dict[str, bytes]:
+def report_files(source: Source, title: str, asked: Asked) -> dict[str, bytes]:
     """The content of each file of the report, by name."""
-    scores, results = source.scores, source.results
-    sections = {
-        "scores": scores_section(source),
-        "tests": significance(scores, alphas, post_hoc, control),
-    }
+    scores, results = source.shown, source.results
+    sections = {"scores": scores_section(source, asked), "tests": tests_section(scores, asked)}
     parts: list[Block | Picture] = [Heading("Scores"), *sections["scores"].blocks]
-    parts += [Heading("Tests"), *sections["tests"].blocks, *_overview(scores, alphas, post_hoc)]
-    parts += [*_sweeps(source), *_against_published(scores)]
+    parts += [Heading("Tests"), *sections["tests"].blocks, *_overview(scores, asked)]
+    parts += [*_sweeps(source), *_against_published(source.scores)]
     if results is not None:
         sections["times"] = Document([times(results)])
         parts += [Heading("Times"), *sections["times"].blocks, *settings(results).blocks]
@@ -57,18 +51,18 @@ def report_files(
     return files | {"index.html": _html(title, parts, files).encode()}
 
 
-def _overview(scores: Scores, alphas: Sequence[float], post_hoc: str) -> Iterator[Block | Picture]:
+def _overview(scores: Scores, asked: Asked) -> Iterator[Block | Picture]:
     if len(scores.complete) < 2:
         return
     if len(scores.table.columns) > MANY_METHODS:
         yield f"For the diagram and the boxplot, choose up to {MANY_METHODS} methods with --method."
         return
-    if can_compare(scores):
+    if found := comparisons(scores, asked.post_hoc):
         yield Picture(
             "diagram",
             "Average ranks, the best on the left. The methods with a dot on the same bar cannot "
             "be told apart.",
-            partial(draw_diagram, comparison=Comparison(scores, post_hoc), alphas=alphas),
+            partial(draw_diagram, comparisons=found, alphas=asked.alphas),
         )
     yield Heading("Spread over datasets")
     yield Picture(

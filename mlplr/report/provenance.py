@@ -5,14 +5,14 @@ from collections import defaultdict
 
 import pandas as pd
 
-from mlplr.analysis.scores import CELL, by_cell, finished
+from mlplr.analysis.scores import CELL, aliases, by_cell, finished
 from mlplr.datasets.dataset import SCENARIO
 from mlplr.report.document import Cell, Document, Heading, Number, Table
 from mlplr.report.wording import joined, protocol
 
 
 def times(results: pd.DataFrame) -> Table:
-    rows = finished(results)
+    rows, short = finished(results), aliases(results)
     seconds = by_cell(rows.assign(seconds=rows["seconds"] * rows["folds"]), "seconds", "mean")
     cells = [
         [dataset, *(Number(value, ".2f") for value in values)]
@@ -20,7 +20,7 @@ def times(results: pd.DataFrame) -> Table:
     ]
     totals: list[Cell] = ["total", *(Number(total, ".2f") for total in seconds.sum(skipna=False))]
     title = "CPU-seconds for one cross-validation: training and predicting, over all its folds."
-    return Table(title, ["dataset", *seconds.columns], cells, [totals])
+    return Table(title, ["dataset", *(short.get(name, name) for name in seconds)], cells, [totals])
 
 
 def settings(results: pd.DataFrame) -> Document:
@@ -28,17 +28,26 @@ def settings(results: pd.DataFrame) -> Document:
         rows = results[list(columns)].drop_duplicates().sort_values(list(columns))
         return Table(title, columns, rows.to_numpy().tolist())
 
+    named = ["alias"] if (results["alias"] != "").any() else []
     document = Document([Heading("Settings and versions")])
     document.add(
         f"These results come from {protocol(results)}, made by mlplr "
         f"{joined(sorted(results['version'].unique()))}. Folds depend only on the dataset, the "
         "seed and the repeat.",
         _commands(results),
-        distinct("The methods.", "method", "revision", "parameters"),
+        distinct("The methods.", "method", *named, "revision", "parameters"),
+        _chosen_values(results),
         distinct("The data.", "dataset", "checksum"),
         distinct("The software.", "version", "libraries"),
     )
     return document
+
+
+def _chosen_values(results: pd.DataFrame) -> Table | None:
+    counts = results[results["chosen"] != ""].groupby([*CELL, "chosen"], observed=True).size()
+    rows = counts.reset_index().to_numpy().tolist()
+    title = "What tuning chose, and in how many folds."
+    return Table(title, [*CELL, "values", "folds"], rows, keys=2) if rows else None
 
 
 def _commands(results: pd.DataFrame) -> Table:

@@ -7,9 +7,10 @@ from mlplr.analysis.published import (
     counterparts,
     gap_left_by_fold,
     pair_cells,
+    plr_collections,
     published,
 )
-from mlplr.analysis.scores import Scores
+from mlplr.analysis.scores import Scores, score_results
 from mlplr.analysis.source import Source
 from mlplr.errors import InputError
 from mlplr.report.document import Cell, Document, Heading, Number, Table
@@ -20,9 +21,13 @@ def standing(source: Source) -> Document:
     scores, results = source.scores, source.results
     document = Document([Heading("Against published figures")])
     if scores.metric in ("tau", "score") and not scores.lower_is_better:
-        document.extend(_label_ranking(scores))
+        document.extend(_label_ranking(source))
+    if scores.metric == "tau_x":
+        document.extend(_with_ties(source.shown))
+    elif results is not None and results["dataset"].isin(published("plr").index).any():
+        document.extend(_with_ties(score_results(results, "tau_x").renamed(source.aliases)))
     if results is not None:
-        document.extend(_algorithm_selection(results))
+        document.extend(_algorithm_selection(results, source.aliases))
     if len(document.blocks) > 1:
         return document
     if scores.metric not in ("tau", "score") or scores.lower_is_better:
@@ -31,8 +36,8 @@ def standing(source: Source) -> Document:
     return document
 
 
-def _algorithm_selection(results: pd.DataFrame) -> Document:
-    if (ours := gap_left_by_fold(results)).empty:
+def _algorithm_selection(results: pd.DataFrame, aliases: dict[str, str]) -> Document:
+    if (ours := gap_left_by_fold(results).rename(columns=str).rename(columns=aliases)).empty:
         return Document()
     theirs = published("aslib").loc[ours.index]
     table = pd.concat([ours, theirs.add_suffix(" (published)")], axis=1)
@@ -51,7 +56,8 @@ def _algorithm_selection(results: pd.DataFrame) -> Document:
     return Document([rows, caveats], {"published_aslib": {"medians": medians}})
 
 
-def _label_ranking(scores: Scores) -> Document:
+def _label_ranking(source: Source) -> Document:
+    scores = source.shown
     best = published("best")["tau"]
     known = scores.table[scores.table.index.isin(best.index)]
     if known.empty:
@@ -60,23 +66,46 @@ def _label_ranking(scores: Scores) -> Document:
     document.add(
         "Published figures are Kendall tau on other folds: a difference within the spread is a tie."
     )
-    sets = {
-        name: table
-        for name, datasets in collections().items()
-        if not (table := known.reindex(datasets).dropna(axis=1)).empty
-    }
-    leads = {name: _leads(table, best) for name, table in sets.items()}
-    document.data["published"] = {name: lead.to_dict("index") for name, lead in leads.items()}
     document.add(_best_figures(known))
-    document.add(*(_lead_table(name, leads[name], best[sets[name].index]) for name in sets))
+    document.extend(_over_collections(known, best, collections(), "published"))
     if published("table1").index.isin(known.index).all():
         means = [
             [name, Number(tau, ".4f"), by] for name, tau, by in published("means").itertuples()
         ]
         title = "Published means over the paper's 16 datasets."
         document.add(Table(title, ["method", "published", "source"], means))
-    document.add(_own_columns(known))
+    document.add(_own_columns(known, {alias: name for name, alias in source.aliases.items()}))
     return document
+
+
+def _with_ties(scores: Scores) -> Document:
+    known = scores.table[scores.table.index.isin(published("plr").index)]
+    if known.empty:
+        return Document()
+    theirs = published("plr").loc[known.index]
+    title = (
+        "Published tau_x beside ours. The best is the highest of over 150 settings on the test "
+        "folds, and so is optimistic. The folds differ: a difference within the spread is a tie."
+    )
+    table = pd.concat([theirs.add_suffix(" (published)"), known], axis=1)
+    means = [["mean", *table.mean(skipna=False)]]
+    document = Document([Table(title, ["dataset", *table], list(table.itertuples()), means)])
+    document.extend(_over_collections(known, theirs["best"], plr_collections(), "published_plr"))
+    return document
+
+
+def _over_collections(
+    known: pd.DataFrame, best: pd.Series, datasets: dict[str, list[str]], key: str
+) -> Document:
+    """The leads of the methods that ran on the whole of a collection."""
+    sets = {
+        name: table
+        for name, members in datasets.items()
+        if not (table := known.reindex(members).dropna(axis=1)).empty
+    }
+    leads = {name: _leads(table, best) for name, table in sets.items()}
+    data = {key: {name: lead.to_dict("index") for name, lead in leads.items()}}
+    return Document([_lead_table(name, leads[name], best[sets[name].index]) for name in sets], data)
 
 
 def _best_figures(table: pd.DataFrame) -> Table:
@@ -117,10 +146,10 @@ def _lead_table(name: str, leads: pd.DataFrame, best: pd.Series) -> Table:
     return Table(title, ["method", "mean", "mean lead", "at or above", "when rounded"], rows)
 
 
-def _own_columns(table: pd.DataFrame) -> Table | None:
+def _own_columns(table: pd.DataFrame, full_names: dict[str, str]) -> Table | None:
     rows: list[list[Cell]] = []
     for method in table:
-        for name, column in counterparts(method).items():
+        for name, column in counterparts(full_names.get(method, method)).items():
             if len(pairs := pair_cells(table[[method]], column.to_frame(method))):
                 lead = pairs["ours"] - pairs["published"]
                 rows.append([method, name, len(pairs), *pairs.mean(), lead.abs().mean()])

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, published_scores
+from mlplr.analysis.published import APPROACHES, published, published_scores
 from mlplr.analysis.scores import (
     CELL,
     Scores,
-    by_cell,
+    aliases,
     constant_for,
     constant_scores,
     finished,
@@ -33,16 +33,19 @@ def run_summary(results: pd.DataFrame, metric: str = "tau") -> Document:
     spread = " and its standard deviation over folds" if "sd" in cells else ""
     title = f"Mean {metric_name(metric)} ({direction(scores)}){spread}: {protocol(results)}."
     spec = number_spec(scores)
+    short = aliases(results)
     rows = [
-        [*key, *(Number(value, spec) for value in values)]
-        for key, values in zip(cells.index, cells.to_numpy(), strict=True)
+        [name, short.get(method, method), *(Number(value, spec) for value in values)]
+        for (name, method), values in zip(cells.index, cells.to_numpy(), strict=True)
     ]
     document = Document(data={"metric": metric, "scores": cells.reset_index().to_dict("records")})
     document.add(Table(title, ["dataset", "method", *cells.columns], rows, keys=2), *scores.notes)
-    document.add(_expectation(cells), _against_constant(scores), _skipped_rows(results))
+    document.add(_expectation(cells), _against_constant(scores))
     if METRICS[metric].needs_scores:
         document.add("The constant is the single best label." if "constant" in cells else None)
         document.add(_trained_for_tau(list(scores.table.columns)))
+    elif metric != "tau_x":
+        document.add(_skipped_rows(results))
     is_shown = (results["split"] == f"fold-column {SCENARIO}") | (metric == "gap_closed")
     document.extend(
         _picks(results[is_shown & results["method"].isin(cells.index.unique("method"))])
@@ -102,10 +105,12 @@ def _skipped_rows(results: pd.DataFrame) -> str | None:
 def _cells(results: pd.DataFrame, scores: Scores) -> pd.DataFrame:
     """A row for each cell. The constant ranking is a column, unless there is nothing else."""
     columns = {scores.metric: scores.table}
-    if scores.metric in results:
-        columns["sd"] = by_cell(finished(results), scores.metric, "std")
+    if scores.spread is not None:
+        columns["sd"] = scores.spread
     if scores.metric == "tau":
         columns["published"] = published_scores()
+    if scores.metric == "tau_x":
+        columns["published"] = pd.DataFrame(dict.fromkeys(scores.table, published("plr")["best"]))
     methods = list(scores.table.columns)
     if others := [method for method in methods if method != constant_for(method, scores.metric)]:
         columns["constant"], methods = constant_scores(scores), others
@@ -117,6 +122,11 @@ def _cells(results: pd.DataFrame, scores: Scores) -> pd.DataFrame:
 def _expectation(cells: pd.DataFrame) -> str | None:
     if "published" not in cells:
         return None
+    if "tau_x" in cells:
+        return (
+            "The published figure is the best of any method, chosen on its test folds. Those are "
+            "not ours: a difference within the spread is a tie."
+        )
     if cells["published"].dropna().index.isin(APPROACHES, level="method").any():
         return (
             "The paper's folds and seeds are unknown, and training is chaotic: expect a single "

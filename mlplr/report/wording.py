@@ -69,3 +69,7 @@ def _splits(results: pd.DataFrame) -> str:
     if len(datasets) == 1:
         return next(iter(datasets))
     return "; ".join(f"{how} for {joined(names, most=3)}" for how, names in datasets.items())
+
+
+def rate_title(rate: float) -> str:
+    return f"With {100 * rate:g}% of the training labels dropped"

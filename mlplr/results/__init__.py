@@ -25,12 +25,29 @@ SCORES = [*(name for name, metric in METRICS.items() if metric.read), *PICKS]
 COLUMNS: dict[str, type] = {
     **{"dataset": str, "method": str, "repeat": int, "fold": int},
     **dict.fromkeys(SCORES, float),
-    **{"skipped": int, "seconds": float, "parameters": str, "revision": int},
+    **{
+        "skipped": int,
+        "seconds": float,
+        "parameters": str,
+        "chosen": str,
+        "alias": str,
+        "revision": int,
+    },
     **{"folds": int, "seed": int, "split": str, "version": str, "libraries": str},
     **{"seal": str, "checksum": str},
 }
 # What format 1 lacks. In its rows these are empty.
-ADDED = {"reciprocal_rank", "regret2", "regret3", "regret5", *PICKS, "split", "seal"}
+ADDED = {
+    "reciprocal_rank",
+    "regret2",
+    "regret3",
+    "regret5",
+    *PICKS,
+    "chosen",
+    "alias",
+    "split",
+    "seal",
+}
 _REQUIRED = COLUMNS.keys() - ADDED
 
 # The checksum is the last of our columns and has a fixed length, so it shows a row to be whole.

@@ -47,7 +47,7 @@ class Ledger:
         self._reopened: dict[tuple[Any, ...], int] = {}
         self._revised: dict[int, dict[str, Any]] = {}
         self._corrected = 0
-        self._started = False
+        self._started = self._renamed = False
         self._rewrite = overwrite or not path or not path.exists() or not path.stat().st_size
         if path and not self._rewrite:
             self._kept = _opened(path)
@@ -93,6 +93,12 @@ class Ledger:
         if outdated.any():
             self._kept, self._rewrite = rows[~outdated].reset_index(drop=True), True
 
+    def set_aliases(self, aliases: Mapping[str, str]) -> None:
+        """An alias changes no score, so stored rows merely take the new one."""
+        for method, alias in aliases.items():
+            if (stale := (self.rows["method"] == method) & (self.rows["alias"] != alias)).any():
+                self.rows.loc[stale, "alias"], self._renamed = alias, True
+
     def reopen(self, index: pd.Index) -> None:
         """Expect these rows again. They stay in the file until the run ends."""
         keys = self.rows.loc[index, KEY].itertuples(index=False, name=None)
@@ -116,12 +122,10 @@ class Ledger:
 
     def close(self) -> None:
         """Put the rows that were computed again in the place of the old ones."""
-        if not self._revised:
-            return
-        revised = _frame(list(self._revised.values())).set_axis(list(self._revised))
-        self.rows.loc[revised.index, list(COLUMNS)] = revised
-        self._revised = {}
-        if self.path:
+        if self._revised:
+            revised = _frame(list(self._revised.values())).set_axis(list(self._revised))
+            self.rows.loc[revised.index, list(COLUMNS)] = revised
+        if self.path and (self._revised or self._renamed):
             self._write(self.path, csv_text(self.rows).encode())
         if self._corrected:
             _LOG.warning(
@@ -136,7 +140,7 @@ class Ledger:
             self._revised[index] = row
             self._corrected += 1
         elif old["seal"] != row["seal"]:
-            self._revised[index] = old | {name: row[name] for name in [*SCORES, "seal"]}
+            self._revised[index] = old | {name: row[name] for name in [*SCORES, "chosen", "seal"]}
 
     def _start(self, path: Path) -> None:
         """Leave the file with today's columns, and ending in a whole line."""

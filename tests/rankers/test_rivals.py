@@ -1,4 +1,4 @@
-"""What holds for all five comparison methods."""
+"""What holds for the comparison methods."""
 
 import numpy as np
 import pytest
@@ -9,11 +9,13 @@ from mlplr.rankers.apriori import AprioriRanker
 from mlplr.rankers.constant import ConstantRanker
 from mlplr.rankers.constraint import ConstraintRanker
 from mlplr.rankers.neighbors import NeighborsRanker
+from mlplr.rankers.plackett_luce import PlackettLuceRanker
 from mlplr.rankers.tree import TreeRanker
 
 RIVALS = {
     "CC": ConstraintRanker(random_state=0),
     "IBLR": NeighborsRanker(),
+    "IB-PL": PlackettLuceRanker(),
     "LRT": TreeRanker(),
     "EW": AprioriRanker(discretization="width"),
     "ME": AprioriRanker(discretization="entropy"),

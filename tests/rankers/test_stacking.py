@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit, softmax
 
 from mlplr.rankers.base import pairs
-from mlplr.rankers.blend.stacking import first_scale, first_scores, pair_scale, stack
+from mlplr.rankers.blend.stacking import TwoWays, first_scale, first_scores, stack
 from mlplr.rankings import scores_to_ranks, strict_positions
 
 ONES = np.ones(4000)
@@ -22,7 +22,7 @@ def luce():
 def test_temperatures_undo_overconfidence(luce):
     scores, y = luce
     odds = 4 * pairs.leads(scores)
-    assert pair_scale(odds, pairs.outcomes(y), ONES) == pytest.approx(0.25, rel=0.08)
+    assert TwoWays.calibration(odds, pairs.outcomes(y), ONES) == pytest.approx(0.25, rel=0.08)
     assert first_scale(odds, y, ONES) == pytest.approx(0.25, rel=0.08)
 
 
@@ -35,7 +35,7 @@ def test_stacking_recovers_a_mixture():
     rng = np.random.default_rng(0)
     members = list(rng.random((3, 4000, 6)))
     won = (rng.random((4000, 6)) < 0.7 * members[0] + 0.3 * members[1]).astype(float)
-    shares, errors = stack(members, won, ONES)
+    shares, errors = stack([TwoWays.errors(member, won, ONES) for member in members])
     np.testing.assert_allclose(shares, [0.7, 0.3, 0], atol=0.03)
     np.testing.assert_allclose(errors, [((m - won) ** 2).mean(axis=1).sum() for m in members])
 
@@ -43,7 +43,8 @@ def test_stacking_recovers_a_mixture():
 def test_stacking_heeds_row_weights_and_shares_between_twins():
     yes, no = np.ones((4000, 1)), np.zeros((4000, 1))
     won = np.tile([[1.0], [0.0]], (2000, 1))
-    shares, _ = stack([yes, yes, no], won, np.tile([1.6, 0.4], 2000))
+    weights = np.tile([1.6, 0.4], 2000)
+    shares, _ = stack([TwoWays.errors(member, won, weights) for member in (yes, yes, no)])
     np.testing.assert_allclose(shares, [0.4, 0.4, 0.2], atol=0.01)
 
 

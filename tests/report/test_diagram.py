@@ -12,7 +12,7 @@ from mlplr.report.diagram import draw_diagram
 def drawn(table, alpha=0.05, post_hoc="nemenyi"):
     """The diagram's axes, and the methods that have a dot on each bar."""
     comparison, figure = Comparison(Scores(table), post_hoc), Figure()
-    draw_diagram(figure, comparison, [alpha])
+    draw_diagram(figure, [comparison], [alpha])
     [axes] = figure.axes
     name_at = {rank: name for name, rank in comparison.average_ranks.items()}
     dots = (line.get_xdata() for line in axes.lines if line.get_label() == "dots")

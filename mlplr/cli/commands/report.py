@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from mlplr.cli.comparison_options import comparison_options, read_compared
+from mlplr.errors import listing
 from mlplr.files import protect_inputs, replacing
 
 
@@ -18,26 +19,18 @@ from mlplr.files import protect_inputs, replacing
     show_default=True,
     help="The folder to write into.",
 )
-def report(
-    file: Path,
-    alphas: tuple[float, ...],
-    post_hoc: str,
-    control: str | None,
-    out: Path,
-    reading: dict[str, Any],
-    **choices: Any,
-) -> None:
+def report(out: Path, **flags: Any) -> None:
     """Write an HTML report, with figures and LaTeX tables.
 
-    FILE is a results file, or any table of scores that `stats` reads.
+    FILES are results files, or else one table of scores that `stats` reads.
     """
     from mlplr.report.page import report_files
 
-    source, control = read_compared(file, control, reading | choices)
-    title = f"Comparison of methods: {click.format_filename(file.name)}"
-    files = report_files(source, title, alphas, post_hoc, control)
+    source, asked = read_compared(**flags)
+    names = listing(click.format_filename(path.name) for path in flags["files"])
+    files = report_files(source, f"Comparison of methods: {names}", asked)
     for name in files:
-        protect_inputs(out / name, [file])
+        protect_inputs(out / name, flags["files"])
     for name, content in files.items():
         with replacing(out / name) as stream:
             stream.write(content)

@@ -19,31 +19,21 @@ from mlplr.files import protect_inputs
     help="Draw the critical-difference diagram into this .svg, .pdf or .png file.",
 )
 @format_option
-def stats(
-    file: Path,
-    alphas: tuple[float, ...],
-    post_hoc: str,
-    control: str | None,
-    published: bool,
-    plot: Path | None,
-    format: str,
-    reading: dict[str, Any],
-    **choices: Any,
-) -> None:
+def stats(published: bool, plot: Path | None, format: str, **flags: Any) -> None:
     """Print the score table and test which methods differ.
 
-    FILE is a results file, or any table of scores: datasets x methods, or long.
+    FILES are results files, or else one table of scores: datasets x methods, or long.
     """
-    from mlplr.report.comparison import scores_section, significance
+    from mlplr.report.comparison import scores_section, tests_section
     from mlplr.report.diagram import save_diagram
     from mlplr.report.standing import standing
 
-    protect_inputs(plot, [file])
-    source, control = read_compared(file, control, reading | choices)
-    document = scores_section(source)
-    document.extend(significance(source.scores, alphas, post_hoc, control))
+    protect_inputs(plot, flags["files"])
+    source, asked = read_compared(**flags)
+    document = scores_section(source, asked)
+    document.extend(tests_section(source.shown, asked))
     if published:
         document.extend(standing(source))
     if plot:
-        save_diagram(source.scores, alphas, post_hoc, plot)
+        save_diagram(source.shown, asked, plot)
     show(document, format)

@@ -12,7 +12,7 @@ from mlplr.compiled import kernel
 from mlplr.rankers.apriori.mining import mine_rules
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import orders_a_pair
-from mlplr.rankers.base.discretization import equal_width_cuts, minimum_entropy_cuts
+from mlplr.rankers.base.discretization import binned, equal_width_cuts, minimum_entropy_cuts
 from mlplr.rankers.parameters import Rule, between, one_of, whole
 from mlplr.rankings import borda_votes, mean_positions
 
@@ -56,21 +56,15 @@ class AprioriRanker(LabelRanker):
             self.cuts_ = [equal_width_cuts(column, self.bins) for column in X.T]
         else:
             self.cuts_ = _entropy_cuts(X[rows], y[rows])
-        rules = mine_rules(self._binned(X[rows]), y[rows], self.min_support)
+        rules = mine_rules(binned(X[rows], self.cuts_), y[rows], self.min_support)
         self.rule_attributes_, self.rule_bins_ = rules.attributes, rules.bins
         self.rule_positions_ = rules.positions
 
     def _scores(self, X: Floats) -> Floats:
-        rule = _first_that_holds(self._binned(X), self.rule_attributes_, self.rule_bins_)
+        rule = _first_that_holds(binned(X, self.cuts_), self.rule_attributes_, self.rule_bins_)
         scores = np.tile(self.default_votes_, (len(X), 1))
         scores[rule >= 0] = scores.shape[1] + 1 - self.rule_positions_[rule[rule >= 0]]
         return scores
-
-    def _binned(self, X: Floats) -> Ints:
-        binned = np.empty(X.shape, np.int32)
-        for attribute, cuts in enumerate(self.cuts_):
-            binned[:, attribute] = np.searchsorted(cuts, X[:, attribute])
-        return binned
 
 
 def _entropy_cuts(X: Floats, y: Floats) -> list[Floats]:
@@ -84,13 +78,13 @@ def _entropy_cuts(X: Floats, y: Floats) -> list[Floats]:
 
 
 @kernel
-def _first_that_holds(binned: Ints, attributes: Ints, bins: Ints) -> Ints:
+def _first_that_holds(rows: Ints, attributes: Ints, bins: Ints) -> Ints:
     """Each row's first rule, or -1."""
-    first = np.full(len(binned), -1)
-    for row in range(len(binned)):
+    first = np.full(len(rows), -1)
+    for row in range(len(rows)):
         for rule in range(len(bins)):
             for condition in range(bins.shape[1]):
-                if binned[row, attributes[rule, condition]] != bins[rule, condition]:
+                if rows[row, attributes[rule, condition]] != bins[rule, condition]:
                     break
             else:
                 first[row] = rule

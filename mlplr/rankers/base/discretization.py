@@ -6,6 +6,13 @@ from scipy.special import xlogy
 from mlplr.arrays import Floats, Ints
 
 
+def binned(X: Floats, cuts: list[Floats]) -> Ints:
+    bins = np.empty(X.shape, np.int32)
+    for attribute, edges in enumerate(cuts):
+        bins[:, attribute] = np.searchsorted(edges, X[:, attribute])
+    return bins
+
+
 def equal_width_cuts(values: Floats, bins: int) -> Floats:
     low, high = values.min(), values.max()
     return np.linspace(low, high, bins + 1)[1:-1] if low < high else np.empty(0)

@@ -21,10 +21,13 @@ def seeded(ranker: Any, seed: int) -> Any:
     return clone(ranker).set_params(**dict.fromkeys(names, seed))
 
 
-def predict_folds(ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int]) -> Iterator[Any]:
-    """For each fold that has a seed, the predictions for its test rows."""
+def predict_folds(
+    ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int]
+) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """For each fold that has a seed, the predictions for its test rows, and what tuning chose."""
     for fold, model in zip(seeds, _fit_folds(ranker, rows, folds, seeds), strict=True):
-        yield model.predict(rows.X.take(folds.test(fold), axis=0))
+        predicted = model.predict(rows.X.take(folds.test(fold), axis=0))
+        yield predicted, getattr(model, "best_params_", {})
 
 
 def fit_fold(ranker: Any, rows: Rows, folds: Folds, fold: int, seed: int) -> Any:

@@ -1,0 +1,134 @@
+"""A document's blocks as LaTeX. A table is never cut lengthwise: it is one comparison."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mlplr.report.document import (
+    PLUS_MINUS,
+    Block,
+    Cell,
+    Document,
+    Heading,
+    Table,
+    cell_text,
+    is_best,
+)
+from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
+
+_PAGE_ROWS = 40
+_NARROWEST = 12  # No name is wrapped into less.
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    # After a line break, LaTeX would take these for its options.
+    | {character: "{" + character + "}" for character in "[]*"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        PLUS_MINUS: r"$\pm$",
+        "|": r"\textbar{}",
+    }
+)
+
+
+def preface_for(document: Document) -> str:
+    preface = "% Needs \\usepackage{booktabs}.\n"
+    if any(span(_fitted_widths(table)) > PAGE_WIDTH for table in document.tables):
+        preface += "% With \\usepackage{graphicx}, a wide table is scaled to fit the page.\n"
+        preface += "\\providecommand{\\resizebox}[3]{#3}\n"
+    return preface
+
+
+def latex(block: Block) -> str:
+    if isinstance(block, Heading):
+        return rf"\subsection*{{{latex(block.text)}}}"
+    if isinstance(block, str):
+        return re.sub(r"-(?=-)", "-{}", cell_text(block).translate(_ESCAPES))
+    room = _fitted_widths(block)
+    return "\n\n".join(_table(page, room, continued=i > 0) for i, page in enumerate(_pages(block)))
+
+
+def _fitted_widths(table: Table) -> list[int]:
+    """In a table that is too wide, first the header is wrapped, and then columns of words."""
+    if span(widths := widths_of(table)) <= PAGE_WIDTH:
+        return widths
+    cells = widths_of(replace(table, header=[""] * len(widths)))
+    widths = [min(width, max(cell, _NARROWEST)) for width, cell in zip(widths, cells, strict=True)]
+    words = [width for width, is_text in zip(widths, table.is_text, strict=True) if is_text]
+    room = max(PAGE_WIDTH - span(widths) + span(words), span([2 * _NARROWEST] * len(words)))
+    narrowed = iter(squeezed(words, room))
+    return [next(narrowed) if text else w for w, text in zip(widths, table.is_text, strict=True)]
+
+
+def _table(table: Table, room: list[int], continued: bool) -> str:
+    size, gap = (r"\small", 4) if span(room) <= 78 else (r"\footnotesize", 2)
+    sides, cells = sides_of(table), widths_of(replace(table, header=[""] * len(room)))
+    columns = [
+        side[0] if width <= most else f"p{{{0.45 * most:.1f}em}}"
+        for side, width, most in zip(sides, cells, room, strict=True)
+    ]
+    wrapped = [column.startswith("p") for column in columns]
+    body, footer = (
+        [_row(map(_cell, row, wrapped)) for row in rows] for rows in (table.rows, table.footer)
+    )
+    tabular = [
+        rf"\begin{{tabular}}{{{''.join(columns)}}}",
+        r"\toprule",
+        _row(map(_heading, table.header, room, sides)),
+        r"\midrule",
+        *body,
+        *([r"\midrule", *footer] if footer else []),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    if span(room) > PAGE_WIDTH:
+        tabular = [r"\resizebox{\linewidth}{!}{%", *tabular, "}"]
+    lines = [
+        r"\begin{table}[htbp]",
+        rf"\centering{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
+        rf"\caption{{{latex(table.title)}{' Continued.' if continued else ''}}}",
+        r"\smallskip",
+        *tabular,
+        r"\end{table}",
+    ]
+    return "\n".join(lines)
+
+
+def _row(cells: Iterator[str]) -> str:
+    # booktabs takes a parenthesis after a rule for the rule's option.
+    return re.sub(r"^\(", "{(}", " & ".join(cells)) + r" \\"
+
+
+def _heading(name: str, room: int, side: str) -> str:
+    if len(name := cell_text(name)) <= room:
+        return latex(name)
+    lines = [""]
+    for piece in _pieces(name):
+        if lines[-1] and len(lines[-1] + piece) > room:
+            lines.append("")
+        lines[-1] += piece
+    return rf"\shortstack[{side[0]}]{{" + r"\\".join(map(latex, lines)) + "}"
+
+
+def _cell(cell: Cell, is_wrapped: bool) -> str:
+    pieces = _pieces(cell_text(cell)) if is_wrapped and isinstance(cell, str) else [cell_text(cell)]
+    text = "".join(
+        latex(piece) + (" " if piece.endswith(" ") else r"\allowbreak{}") for piece in pieces[:-1]
+    ) + latex(pieces[-1])
+    if not isinstance(cell, str):
+        text = re.sub(r"^-", "$-$", text)
+    return rf"\textbf{{{text}}}" if is_best(cell) else text
+
+
+def _pieces(name: str) -> list[str]:
+    """A name in the parts between which a line may break."""
+    return re.split(r"(?<=[ :,(_])(?! )|(?<=\.)(?!\d)", name)
+
+
+def _pages(table: Table) -> Iterator[Table]:
+    for start in range(0, len(table.rows), _PAGE_ROWS):
+        footer = table.footer if start + _PAGE_ROWS >= len(table.rows) else ()
+        yield Table(table.title, table.header, table.rows[start : start + _PAGE_ROWS], footer)
