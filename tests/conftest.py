@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 # Folders of third-party files, which the repository may not hold.
-FOLDERS = {"kebi": "MLPLR_TEST_KEBI", "samples": "MLPLR_TEST_SAMPLES"}
+FOLDERS = {kind: f"MLPLR_TEST_{kind.upper()}" for kind in ("kebi", "plr", "aslib", "samples")}
 
 
 def third_party(kind):
@@ -17,6 +17,16 @@ def third_party(kind):
 @pytest.fixture
 def kebi_dir():
     return third_party("kebi")
+
+
+@pytest.fixture
+def data_dir(tmp_path, monkeypatch):
+    """A data folder that holds the whole catalogue."""
+    (folder := tmp_path / "data").mkdir()
+    for path in [*third_party("kebi").iterdir(), third_party("plr"), third_party("aslib")]:
+        (folder / path.name).symlink_to(path)
+    monkeypatch.setenv("MLPLR_DATA_DIR", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mlplr import Dataset
+from mlplr import Dataset, LabelwiseRanker
 from mlplr.rankers.base.folds import seeded
 from mlplr.rankers.methods import METHODS, load_estimator
 from mlplr.rankings import scores_to_ranks
@@ -36,6 +36,8 @@ def quick_ranker(name):
     if name == "TunedRanker":
         return load_estimator(name)(quick_ranker("CA"), search_space={"hidden": (2, 3)})
     ranker = load_estimator(name)(**(METHODS[name].fixed if name in METHODS else {}))
+    if isinstance(ranker, LabelwiseRanker):
+        ranker.set_params(trees=10)
     return seeded(ranker, 0)
 
 

@@ -92,3 +92,18 @@ def test_what_is_no_prediction_is_refused(predicted):
 def test_dataframes_are_matched_by_their_labels():
     y = mlplr.scores_to_ranks(pd.DataFrame({"a": [9.0], "b": [5.0], "c": [1.0]}))
     assert mlplr.kendall_tau(y, y[["c", "b", "a"]]) == 1
+
+
+def test_the_best_of_the_first_picks_counts():
+    scores, predicted = [[90, 70, np.nan, 80]], [[4, 2, 1, 3]]
+    assert [mlplr.regret(scores, predicted, k) for k in (1, 2, 3, 9)] == [20, 10, 0, 0]
+
+
+def test_reciprocal_rank_is_of_the_first_truly_best_label():
+    truth, predicted = [[1, 1, 2, 3], [2, 1, 3, np.nan]], [[4, 3, 2, 1], [3, 2, 4, 1]]
+    assert mlplr.reciprocal_rank(truth, predicted) == pytest.approx((1 / 3 + 1) / 2)
+
+
+def test_gap_closed_is_against_the_training_rows_best_label():
+    scores = [[10, 4], [0, 2], [3, 5]]
+    assert mlplr.gap_closed(scores, [[1, 2], [1, 2], [2, 1]], [[0, 1]]) == pytest.approx(1 - 2 / 6)

@@ -31,7 +31,6 @@ class LabelwiseRanker(LabelRanker):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1), "objective": OBJECTIVE}
-    search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"trees": (30, 100)}
 
     def __init__(
         self, *, trees: int = 100, objective: str = "tau", random_state: Any = None

@@ -1,17 +1,39 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from mlplr import InputError, load_dataset
-from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE
+from mlplr.analysis.published import dataset_groups, plr_collections
+from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, GROUPS
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
-def test_each_dataset_has_its_listed_shape_and_complete_rankings(name, kebi_dir, monkeypatch):
-    monkeypatch.setenv("MLPLR_DATA_DIR", str(kebi_dir))
+def test_each_dataset_has_its_listed_shape_and_complete_rankings(name, data_dir, caplog):
     dataset, entry = load_dataset(name), CATALOGUE[name]
-    assert dataset.X.shape == (entry.rows, entry.attributes)
-    assert dataset.label_names == [f"L{label + 1}" for label in range(entry.labels)]
-    assert (np.sort(dataset.y) == np.arange(1, entry.labels + 1)).all()
+    assert (dataset.name, dataset.X.shape) == (name, (entry.rows, entry.attributes))
+    assert len(dataset.label_names) == entry.labels and np.isfinite(dataset.y).all()
+    if entry.group in ("paper", "yeast"):
+        assert dataset.label_names == [f"L{label + 1}" for label in range(entry.labels)]
+        assert (np.sort(dataset.y) == np.arange(1, entry.labels + 1)).all()
+    assert not caplog.text
+
+
+def test_the_groups_are_those_of_the_published_figures():
+    assert {group: sorted(names) for group, names in dataset_groups().items()} == {
+        group: sorted(names) for group, names in GROUPS.items()
+    }
+    small = [name for name in GROUPS["plr"] if CATALOGUE[name].rows < 1500]
+    assert plr_collections()["the 10 of them under 1,500 rows"] == small
+
+
+def test_only_the_published_scenario_has_its_name(data_dir, tmp_path):
+    folder = shutil.copytree(data_dir / "aslib" / "MIP-2016", tmp_path / "MIP-2016")
+    assert load_dataset(folder).name == "MIP-2016"
+    (folder / "cv.arff").chmod(0o644)
+    with (folder / "cv.arff").open("a", encoding="utf-8") as folds:
+        folds.write("% edited")
+    assert load_dataset(folder).name == "./MIP-2016"
 
 
 @pytest.mark.parametrize("name", BUILT_IN)

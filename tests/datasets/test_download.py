@@ -97,3 +97,11 @@ def test_a_changed_file_is_refused_and_kept(server, tmp_path):
     with pytest.raises(InputError, match="differs from the published"):
         DataFolder(tmp_path).fetch(served(server, "good"))
     assert (tmp_path / "toy.csv").read_bytes() == b"edited"
+
+
+def test_a_folder_is_downloaded_file_by_file(server, tmp_path):
+    parts = dict.fromkeys(["a.txt", "b.arff"], ENTRY.sha256)
+    entry = replace(ENTRY, file="set/toy", urls=[f"{server.url}/good"], parts=parts)
+    assert DataFolder(tmp_path).fetch(entry) == tmp_path / "set" / "toy"
+    assert server.requests == ["/good/a.txt", "/good/b.arff"]
+    assert DataFolder(tmp_path).holds(entry)

@@ -9,12 +9,12 @@ from synthetic import scored_dataset
 
 from mlplr import scores_to_ranks
 from mlplr.experiments.evaluation import Task, evaluate
-from mlplr.experiments.method import Method
+from mlplr.experiments.method import Method, has_objective
 from mlplr.experiments.splits import Split
 from mlplr.rankers.base import folds
 from mlplr.rankers.methods import METHODS
 
-ROWS = 24
+ROWS, GOALS = 24, ("tau_x", "regret")
 SPLITS = {
     "shuffled": {},
     "group": {"groups": np.arange(ROWS) // 3},
@@ -22,7 +22,12 @@ SPLITS = {
     "fold-column": {"folds": np.arange(ROWS) % 2},
     "test": {"test": scored_dataset(8, seed=1)},
 }
-EVERY_METHOD = [*METHODS, *(f"{name}(tuned=True)" for name in METHODS), "their_rankers:Linear"]
+EVERY_METHOD = [
+    *METHODS,
+    *(f"{name}(tuned=True)" for name in METHODS),
+    *(f"{name}(objective={goal})" for name in filter(has_objective, METHODS) for goal in GOALS),
+    *("RPC(learner=forest,trees=2)", "forest(objective=regret,tuned=True)", "their_rankers:Linear"),
+]
 
 
 @pytest.fixture
@@ -30,6 +35,7 @@ def learnt(monkeypatch):
     """The bytes of the model that a study fits for a split's first fold."""
     monkeypatch.setattr("mlplr.rankers.network.recipes._steps", lambda *_: 3)
     monkeypatch.setattr("mlplr.rankers.auto.TREES", 1)
+    monkeypatch.setattr("mlplr.rankers.picking.ENOUGH_HELD_OUT_ROWS", 1)
     monkeypatch.setattr("mlplr.rankers.blend.ENOUGH_HELD_OUT_ROWS", 1)
     fit_folds, models = folds._fit_folds, []
 
@@ -39,7 +45,7 @@ def learnt(monkeypatch):
         return fitted
 
     def fit(name, dataset):
-        method = Method.parse(name, {"trees": 2} if name.startswith("forest") else {})
+        method = Method.parse(name, {"trees": 2} if name.startswith(("forest", "label")) else {})
         outcome = evaluate(Task("toy", method, Split.of(dataset, 3, 0), (0,)), dataset)
         assert isinstance(outcome, list), outcome
         return pickle.dumps(models[-1])

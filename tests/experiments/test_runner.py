@@ -5,10 +5,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from numba.core.compiler_lock import global_compiler_lock
 from synthetic import rankings, table_with_text
 from their_rankers import Linear
 
 from mlplr import Dataset, InputError, MLPLabelRanker, load_dataset, run_study
+from mlplr.compiled import working_time
 from mlplr.experiments.method import Method, parse_methods
 from mlplr.experiments.splits import Split
 from mlplr.rankers.base.rows import Rows
@@ -219,3 +221,13 @@ def test_a_setting_goes_to_the_methods_that_have_it():
 
 def test_tuning_leaves_a_set_parameter_alone():
     assert "epochs" not in Method.parse("CA(tuned=True,epochs=5)").estimator().search_space
+
+
+def test_time_under_the_compilers_lock_is_not_billed(monkeypatch):
+    clock = [0.0]
+    monkeypatch.setattr("time.thread_time", lambda: clock[0])
+    start = working_time()
+    with global_compiler_lock, global_compiler_lock:
+        clock[0] += 3
+    clock[0] += 1
+    assert working_time() - start == pytest.approx(1)

@@ -3,7 +3,7 @@ import pytest
 from synthetic import rankings
 
 from mlplr.metrics import kendall_tau
-from mlplr.rankers import neighbors
+from mlplr.rankers.base import nearest
 from mlplr.rankers.neighbors import CANDIDATES, NeighborsRanker
 from mlplr.rankings import borda_votes, strict_positions
 
@@ -57,5 +57,5 @@ def test_tied_distances_do_not_make_scores_depend_on_the_batch(monkeypatch):
     X, y = rankings(rows=300, attributes=3)
     ranker = NeighborsRanker(neighbors=3).fit(X.round(), y)
     together = ranker.decision_function(X[:20].round())
-    monkeypatch.setattr(neighbors, "NEIGHBORS_PER_BATCH", 0)
+    monkeypatch.setattr(nearest, "NEIGHBORS_PER_BATCH", 0)
     np.testing.assert_array_equal(ranker.decision_function(X[:20].round()), together)

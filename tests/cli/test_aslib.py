@@ -1,0 +1,125 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import mlplr, prose
+
+from mlplr import InputError, load_dataset, run_study
+from mlplr.notation import parse_ranking
+
+CUTOFF, ROWS = 100, 40
+
+
+def arff(name, table):
+    kinds = {n: "STRING" if c.dtype.kind not in "if" else "NUMERIC" for n, c in table.items()}
+    header = "".join(f"@ATTRIBUTE {column} {kind}\n" for column, kind in kinds.items())
+    body = table.to_csv(header=False, index=False, na_rep="?")
+    Path("toy", name).write_text(f"@RELATION r\n{header}@DATA\n{body}", encoding="utf-8")
+
+
+@pytest.fixture(autouse=True)
+def toy(in_a_new_folder):
+    """Each of two solvers is fast on one side. Gives their PAR10, the costs and the folds."""
+    rng = np.random.default_rng(0)
+    Path("toy").mkdir()
+    description = "performance_measures: [time]\nmaximize: no\nperformance_type:\n- runtime\n"
+    Path("toy/description.txt").write_text(f"{description}algorithm_cutoff_time: 1e2", "utf-8")
+    keys = pd.DataFrame({"instance_id": [f"i{row}" for row in range(ROWS)], "repetition": 1})
+    x, costs, folds = rng.normal(size=ROWS), rng.uniform(0, 30, ROWS), np.arange(ROWS) % 4 + 1
+    times = rng.uniform(1, 95, (ROWS, 2)) + 80 * np.column_stack([x > 0, x < 0])
+    crashed = rng.random((ROWS, 2)) < 0.2
+    runs = [
+        keys.assign(
+            algorithm=name, time=times[:, j], runstatus=np.where(crashed[:, j], "crash", "ok")
+        )
+        for j, name in enumerate("ab")
+    ]
+    arff("algorithm_runs.arff", pd.concat(runs).sample(frac=1, random_state=0))
+    arff("feature_values.arff", keys.assign(x=x, empty=np.nan))
+    arff("feature_costs.arff", keys.assign(one=costs / 2, two=costs / 2, none=np.nan)[::-1])
+    arff("cv.arff", keys.assign(fold=folds)[::-1])
+    return np.where(crashed | (times >= CUTOFF), 10 * CUTOFF, times), costs, folds
+
+
+def test_a_scenario_has_par10_and_its_own_folds(toy):
+    data = load_dataset("toy")
+    np.testing.assert_allclose(-data.scores, toy[0])
+    np.testing.assert_allclose(data.feature_costs, toy[1])
+    assert data.folds.tolist() == toy[2].tolist()
+    assert "The cutoff is 100" in prose(mlplr("inspect toy").stdout)
+
+
+def test_gap_closed_is_that_of_the_literal_definition(toy):
+    par10, costs, folds = toy
+    run = "run --dataset toy --method forest,constant --objective regret --jobs 1 --out r.csv"
+    shown = json.loads(mlplr(f"{run} --predictions p.csv --format json").stdout)
+    lines = pd.read_csv("p.csv").query("method == 'forest(objective=regret)'").sort_values("row")
+    picks = ["ab".index(next(iter(parse_ranking(text)))) for text in lines["ranking"]]
+    means = []
+    for fold in range(1, 5):
+        single, figures = par10[folds != fold].mean(axis=0).argmin(), []
+        for row in np.flatnonzero((folds == fold) & (par10.min(axis=1) < CUTOFF)):
+            total = par10[row, picks[row]] + costs[row]
+            figures.append(
+                [par10[row, single], total if total <= CUTOFF else 1000, min(par10[row])]
+            )
+        means.append(np.mean(figures, axis=0))
+    single, ours, virtual = np.mean(means, axis=0)
+    assert shown["picks"][0]["achieved"] == pytest.approx(ours)
+    scores = json.loads(mlplr("stats r.csv --metric gap_closed --format json").stdout)["scores"]
+    assert scores["toy"] == {
+        "constant(objective=regret)": 0,
+        "forest(objective=regret)": pytest.approx((single - ours) / (single - virtual)),
+    }
+
+
+def test_a_failed_run_is_last_where_the_score_is_a_quality(toy):
+    fields = "performance_measures: time\nmaximize: true\nperformance_type: solution_quality"
+    Path("toy/description.txt").write_text(fields, encoding="utf-8")
+    keys = load_dataset("toy").frames()[0].reset_index()[["instance_id"]].assign(repetition=1)
+    runs = [
+        keys.assign(algorithm="a", time=0.9, runstatus="crash"),
+        keys.assign(algorithm="b", time=0.2, runstatus="ok"),
+        keys.assign(algorithm="c", time=0.4, runstatus="ok"),
+        keys.assign(algorithm="c", time=0.6, runstatus="ok", repetition=2),
+    ]
+    arff("algorithm_runs.arff", pd.concat(runs))
+    data = load_dataset("toy")
+    assert (data.y[0].tolist(), data.scores[0].tolist()) == ([3, 2, 1], [0.2, 0.2, 0.5])
+    assert data.feature_costs is None
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern", "new", "message"),
+    [
+        ("cv.arff", None, None, "is missing"),
+        ("description.txt", "1e2", "'?'", "no usable algorithm_cutoff_time"),
+        ("description.txt", r"\]", "", "is not YAML"),
+        ("algorithm_runs.arff", r"\ni7,1,a.*", "", "no run of a on i7"),
+        ("algorithm_runs.arff", "\ni7,1,a", "\ni8,1,a", "repeats an earlier row"),
+        ("algorithm_runs.arff", " time ", " other ", "no attribute time"),
+        ("cv.arff", r"\ni7,.*", "", "lacks the instance i7"),
+        ("feature_costs.arff", "\ni7,", "\nj7,", "lacks the instance i7"),
+    ],
+)
+def test_a_missing_or_inconsistent_file_is_named(name, pattern, new, message):
+    path = Path("toy", name)
+    if pattern:
+        path.write_text(re.sub(pattern, new, path.read_text("utf-8")), "utf-8")
+    else:
+        path.unlink()
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        load_dataset("toy")
+
+
+def test_published_figures_stand_beside_ours_by_their_formula(data_dir):
+    rows = run_study(datasets=["CPMP-2015"], methods=["CC"], out="r.csv", jobs=1)
+    left = (rows["achieved"] - rows["virtual_best"]) / (rows["single_best"] - rows["virtual_best"])
+    shown = json.loads(mlplr("stats r.csv --published --metric gap_closed --format json").stdout)
+    medians = shown["published_aslib"]["medians"]
+    assert medians["CC"] == pytest.approx(left.mean())
+    assert medians["SUNNY-like (published)"] == 1.05
+    assert "resample" in shown["text"][-1]
