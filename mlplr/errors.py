@@ -33,3 +33,17 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     words = [str(name) for name in names]
     more = f" and {len(words) - most} more" if len(words) > most else ""
     return ", ".join(words[:most]) + more
+
+
+class BadRows(InputError):
+    """A fault of some lines of a file, without which the rest could be read.
+
+    They are `spoilt` if no reading could make sense of them, so that leaving them out is advice.
+    """
+
+    def __init__(self, message: str, path: object, lines: Iterable[int], spoilt: bool) -> None:
+        super().__init__(message)
+        self.path, self.lines, self.spoilt = path, set(lines), spoilt
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return InputError, (str(self),)

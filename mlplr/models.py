@@ -18,7 +18,7 @@ from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.methods import ESTIMATORS, load_estimator
 from mlplr.rankers.preparation import Preparation
 
-FORMAT = 1
+FORMAT = 2
 _DESCRIPTION = "model.json"
 
 

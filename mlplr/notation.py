@@ -5,6 +5,7 @@ A name that holds `>`, `=` or `"` stands in double quotes, within which a quote 
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from unicodedata import normalize
 
 import numpy as np
@@ -29,11 +30,12 @@ def write_rankings(y: ArrayLike, label_names: Sequence[str]) -> list[str]:
     return ["".join(row) for row in np.where(np.isnan(ordered), "", pieces[signs, order]).tolist()]
 
 
-def parse_ranking(text: str, *, letters: bool = False) -> dict[str, int]:
+def parse_ranking(text: str, *, letters: bool = False, separator: str = ">") -> dict[str, int]:
     """Each named label's dense position. With `letters`, `a>bc` means `a>b=c`."""
     positions: dict[str, int] = {}
     position = 1
-    for word, sign in _steps(text) if text.strip() else []:
+    steps = _steps if separator == ">" else partial(_steps_between, separator)
+    for word, sign in steps(text) if text.strip() else []:
         if not word:
             raise InputError(f"{text[:60]!r} lacks a label beside a sign: write it as a>b=c")
         for name in word.replace(" ", "") if letters else [word]:
@@ -57,6 +59,16 @@ def spelling_key(word: str) -> str:
 
 def _quote(name: str) -> str:
     return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
+
+
+def _steps_between(separator: str, text: str) -> list[tuple[str, str]]:
+    """With another sign in place of `>`, which may also end the list."""
+    places = text.removesuffix(separator.strip()).split(separator)
+    steps = []
+    for place in filter(None, places) if separator.isspace() else places:
+        *tied, last = map(str.strip, place.split("="))
+        steps += [*((name, "=") for name in tied), (last, ">")]
+    return steps
 
 
 def _steps(text: str) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@
 "not observed". Scores run the other way: higher is better.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from numpy.typing import ArrayLike
 
 from mlplr.arrays import Floats, Ints, Mask
 from mlplr.errors import InputError
+from mlplr.frames import as_pandas
 
 
 def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
     """`y` as a float matrix of positions. Numbers that cannot be positions are refused."""
     try:
-        positions = np.array(y, dtype=np.float64, order="C")
+        positions = _floats(y)
     except (TypeError, ValueError) as error:
         cure = "for rankings such as a>b>c, read the file with load_dataset"
         raise InputError(f"{name} must hold a position for each label ({error}): {cure}") from error
@@ -40,19 +42,41 @@ def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
 def as_numbers(table: Any, name: str) -> Floats:
     """Any table of numbers as floats. A gap becomes NaN, however its library marks it."""
     try:
-        if isinstance(table, pd.DataFrame):
-            table = table.astype("Float64").to_numpy(np.float64, na_value=np.nan)
-        return np.array(table, dtype=np.float64, order="C")
+        return _floats(table)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold a number for each label ({error})") from error
 
 
 def in_order_of(model: Any, table: Any) -> Any:
     """Two DataFrames with the same labels are matched by name, and all else by place."""
+    model, table = as_pandas(model), as_pandas(table)
     both_named = isinstance(model, pd.DataFrame) and isinstance(table, pd.DataFrame)
     if both_named and set(map(str, model)) == set(map(str, table)):
         return table.rename(columns=str)[list(map(str, model))]
     return table
+
+
+def warn_of_ratings(positions: Floats) -> None:
+    """Ratings from 1 to k pass for positions, but leave out some that no tie accounts for."""
+    sample = positions[:: 1 + len(positions) // 500]
+    if odd := oddly_coded(sample + (sample == 0).any()):
+        warnings.warn(
+            f"y has rows such as {', '.join(f'{value:g}' for value in sample[odd[0]])}, which "
+            "cannot be positions. They are read lowest first: if they are ratings, convert them "
+            "with scores_to_ranks",
+            stacklevel=4,
+        )
+
+
+def oddly_coded(values: Floats) -> list[int]:
+    """The complete rows that are not numbered from 1 under any rule for ties."""
+    is_strict = (np.sort(values, axis=1) == np.arange(1, values.shape[1] + 1)).all(axis=1)
+    if is_strict.all():
+        return []
+    rows = pd.DataFrame(values)[~is_strict].dropna()
+    for ties in ("dense", "min", "average", "max"):
+        rows = rows[(rows.rank(axis=1, method=ties) != rows).any(axis=1)]
+    return list(rows.index)
 
 
 def no_positions(values: Floats, labels: int) -> Mask:
@@ -60,12 +84,13 @@ def no_positions(values: Floats, labels: int) -> Mask:
     return (values < 0) | (values > labels) | (np.ceil(2 * values) > 2 * values)
 
 
-def scores_to_ranks(scores: ArrayLike) -> Any:
+def scores_to_ranks(scores: Any) -> Any:
     """Positions from higher-is-better scores. Equal scores tie (1, 2, 2, 3), and NaN stays NaN.
 
     scores: a row for each case and a column for each label. A DataFrame gives a DataFrame, with
         the same names.
     """
+    scores = as_pandas(scores)
     positions = _rank(-as_numbers(scores, "scores"), "dense")
     if isinstance(scores, pd.DataFrame):
         return pd.DataFrame(positions, scores.index, scores.columns)
@@ -111,6 +136,12 @@ def best_shares(scores: Floats) -> Floats:
     """1 for each row's best label, shared among those that tie. A row without scores has none."""
     best = scores == np.fmax.reduce(scores, axis=1, keepdims=True)
     return np.asarray(best / np.maximum(best.sum(axis=1, keepdims=True), 1))
+
+
+def _floats(table: Any) -> Floats:
+    cells = np.asarray(as_pandas(table))
+    cells = np.where(pd.isna(cells), np.nan, cells) if cells.dtype == object else cells
+    return np.array(cells, dtype=np.float64, order="C")
 
 
 def _rank(values: Floats, ties: str) -> Floats:

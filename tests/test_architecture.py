@@ -13,6 +13,7 @@ BASE = {
     "compiled",
     "errors",
     "files",
+    "frames",
     "method_names",
     "metric_table",
     "notation",

@@ -52,7 +52,7 @@ def test_a_model_cut_or_changed_anywhere_is_refused_or_unharmed(saved):
 
 
 @pytest.mark.parametrize(
-    "description", [{"format": 2}, {"format": 1, "model": {"ranker": ["os.system", 0, 0]}}]
+    "description", [{"format": 99}, {"format": 1, "model": {"ranker": ["os.system", 0, 0]}}]
 )
 def test_a_newer_model_asks_for_an_upgrade(saved, description):
     with ZipFile(saved, "w") as archive:

@@ -49,7 +49,7 @@ SAVED = {
     "decomposed accent": CLEAN.replace("ë", "e\u0308"),
     "minus sign": CLEAN.replace("-", "\N{MINUS SIGN}"),
     "word for a gap": CLEAN.replace(",,", ",N/A,"),
-    "percent": CLEAN.replace("-2", "-2%").replace("30", "30 %"),
+    "percent": CLEAN.replace("-2", "-200%").replace("30", "3000 %"),
 }
 
 

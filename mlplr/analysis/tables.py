@@ -16,7 +16,7 @@ from mlplr.sheets import Sheet, is_missing
 from mlplr.sheets.cells import is_numeral
 
 _ROLES = {
-    "dataset": r"(data ?sets?|data|tasks?|problems?|benchmarks?)( ?(name|id))?|id",
+    "dataset": r"(data ?sets?|data|tasks?|problems?|benchmarks?|instances?)( ?(name|id))?|id",
     "method": r"(method|algorithm|algo|classifier|model|approach|learner|estimator|ranker)"
     r"(s|es)?( ?(name|id))?",
     "fold": r"(cv )?(fold|split)( ?(id|no|number))?",
@@ -25,31 +25,41 @@ _ROLES = {
     r"( (ranks?|dev|score|tau|accuracy))?",
 }
 _FIGURE = re.compile(r"\W*\d")
+_IF_LONG = (
+    "if it has a row for each dataset and method, name those columns with --dataset-column and "
+    "--method-column; if not, leave out --metric"
+)
 _LAYOUT = (
     "give a column of datasets and a column of scores for each method, or else columns named "
     "dataset and method and a column of scores"
 )
 
 
-def read_table(sheet: Sheet, metric: str | None = None, *, transpose: bool = False) -> Scores:
-    """The scores in a table, with a note on anything that was set aside."""
-    _require_header(sheet)
-    datasets, methods = _columns(sheet, "dataset"), _columns(sheet, "method")
+def read_table(
+    sheet: Sheet,
+    metric: str | None = None,
+    *,
+    transpose: bool | None = None,
+    dataset_column: str | None = None,
+    method_column: str | None = None,
+) -> Scores:
+    """The scores in a table, with a note on anything that was set aside or turned round."""
+    datasets = _declared(sheet, dataset_column) or _columns(sheet, "dataset")
     # A wide table may well have a method that is named "model".
-    if datasets and (named := [column for column in methods if not sheet.is_numeric(column)]):
-        column = _score_column(sheet, metric, datasets[0])
-        metric = sheet.names[column] or "score"
-        rows = _keys(sheet, dataset=datasets[0], method=named[0])
-        rows["score"] = sheet.numbers(column)
-        # A results file that a spreadsheet has saved again still says how many folds are due.
-        if {"fold", "folds"} <= set(sheet.names):
-            rows["due"] = sheet.numbers(sheet.names.index("folds"))
-        notes: list[str] = []
+    named = [column for column in _columns(sheet, "method") if not sheet.is_numeric(column)]
+    methods = [c for c in _declared(sheet, method_column) or named if c not in datasets[:1]]
+    if not (dataset_column or method_column):
+        _require_header(sheet)
+    if datasets and methods:
+        rows, metric, notes = _long(sheet, metric, datasets[0], methods[0])
+    elif metric:
+        raise InputError(f"{sheet.path} seems to have one score in each cell: {_IF_LONG}")
+    elif method_column:
+        (rows, notes), transpose = _melted(sheet, methods), not transpose
     else:
-        if metric:
-            raise InputError(f"{sheet.path} has one score in each cell: leave out --metric")
         rows, notes = _melted(sheet, datasets)
-        transpose |= not datasets and methods[:1] == [0] and not sheet.is_numeric(0)
+        if transpose is None and not datasets and methods[:1] == [0]:
+            transpose, notes = True, [*notes, _turned_round(sheet)]
     if transpose:
         rows = rows.rename(columns={"dataset": "method", "method": "dataset"})
     rows, summaries = _without_summaries(rows)
@@ -61,6 +71,53 @@ def read_table(sheet: Sheet, metric: str | None = None, *, transpose: bool = Fal
     return Scores(
         table, metric or "score", is_cost(metric or ""), tuple(notes), by_cell(rows, "score", "std")
     )
+
+
+def _declared(sheet: Sheet, name: str | None) -> list[int]:
+    if name is None:
+        return []
+    if name.isdecimal() and name not in sheet.names and 0 < int(name) <= len(sheet.names):
+        return [int(name) - 1]
+    return [sheet.names.index(match_name(name, sheet.names, f"column of {sheet.path}"))]
+
+
+def _long(
+    sheet: Sheet, metric: str | None, dataset: int, method: int
+) -> tuple[pd.DataFrame, str, list[str]]:
+    column = _score_column(sheet, metric, {dataset, method})
+    rows = _keys(sheet, {dataset, method, column}, dataset=dataset, method=method)
+    rows["score"] = sheet.numbers(column)
+    # A results file that a spreadsheet has saved again still says how many folds are due.
+    if {"fold", "folds"} <= set(sheet.names):
+        rows["due"] = sheet.numbers(sheet.names.index("folds"))
+        return rows, sheet.names[column], []
+    notes = [
+        f"The column {name} ({listing(words, most=4)}) is not used: if it says that a run failed, "
+        "that run needs a bad score."
+        for other, name in enumerate(sheet.names)
+        if other not in (dataset, method) and not sheet.is_numeric(other)
+        if 1 < len(words := sheet.distinct(other)[1]) <= 6 and not _counts(name, "fold", "repeat")
+    ]
+    return rows, sheet.names[column] or "score", notes
+
+
+def _turned_round(sheet: Sheet) -> str:
+    """A corner cell that says `method` names the column below it, or the row beside it."""
+    if re.search(r"\W$", corner := sheet.names[0]):
+        raise InputError(
+            f"{sheet.path}: {corner!r} may speak of the first column or of the first row: pass "
+            "--transpose if each row is a method, or --no-transpose if each column is"
+        )
+    return (
+        f"Each row is read as a method, since the first cell says {corner}: if each column is "
+        "one, pass --no-transpose."
+    )
+
+
+def _counts(name: str, *roles: str) -> bool:
+    """In a long table, `Key_Fold` numbers folds as `fold` does."""
+    words = re.split(r"[\W_]+", name, maxsplit=1)
+    return any(_has_role(name, role) or _has_role(words[-1], role) for role in roles)
 
 
 def _doubts(table: pd.DataFrame) -> Iterator[str]:
@@ -98,8 +155,11 @@ def _columns(sheet: Sheet, *roles: str) -> list[int]:
     return sorted(found, key=lambda column: sheet.names[column].casefold() == "id")
 
 
-def _score_column(sheet: Sheet, metric: str | None, key: int) -> int:
-    taken = {key, *_columns(sheet, "dataset", "fold", "repeat")}
+def _score_column(sheet: Sheet, metric: str | None, keys: set[int]) -> int:
+    counters = [
+        c for c, n in enumerate(sheet.names) if _counts(n, "fold", "repeat") and n != metric
+    ]
+    taken = {*keys, *counters, *_columns(sheet, "dataset")}
     numeric = {
         name: column
         for column, name in enumerate(sheet.names)
@@ -113,8 +173,11 @@ def _score_column(sheet: Sheet, metric: str | None, key: int) -> int:
     return numeric[match_name(wanted, numeric, "metric")]
 
 
-def _keys(sheet: Sheet, **columns: int) -> pd.DataFrame:
-    """What tells a row from the others. The index is its place in the sheet."""
+def _keys(sheet: Sheet, long: set[int], **columns: int) -> pd.DataFrame:
+    """What tells a row from the others. The index is its place in the sheet.
+
+    `long` holds a long table's columns of datasets, methods and scores.
+    """
     keys = pd.DataFrame(index=range(len(sheet)))
     for role, column in columns.items():
         names = pd.Series(sheet.text(column))
@@ -122,7 +185,8 @@ def _keys(sheet: Sheet, **columns: int) -> pd.DataFrame:
             raise InputError(f"{sheet.place((names == '').idxmax(), column)} is empty: name it")
         keys[role] = names.groupby(names.str.casefold()).transform("first")
     for role in ("fold", "repeat"):
-        parts = [sheet.text(column) for column in _columns(sheet, role)]
+        loose = [c for c, name in enumerate(sheet.names) if _counts(name, role) and c not in long]
+        parts = [sheet.text(column) for column in (loose if long else _columns(sheet, role))]
         keys[role] = list(map(" ".join, zip(*parts, strict=True))) if parts else ""
     return keys
 
@@ -130,7 +194,7 @@ def _keys(sheet: Sheet, **columns: int) -> pd.DataFrame:
 def _melted(sheet: Sheet, datasets: list[int]) -> tuple[pd.DataFrame, list[str]]:
     """A wide table as a long one."""
     key = datasets[0] if datasets else _unnamed_key(sheet)
-    keys = _keys(sheet, dataset=key)
+    keys = _keys(sheet, set(), dataset=key)
     taken = {key, *datasets, *_columns(sheet, "fold", "repeat")}
     # pandas and R write the row numbers first, under an empty name.
     taken |= set() if sheet.names[0] else {0}
@@ -156,7 +220,7 @@ def _unnamed_key(sheet: Sheet) -> int:
         return 1 if len(sheet.names) > 1 and not sheet.is_numeric(1) else 0
     raise InputError(
         f"{sheet.place(column=0)} holds numbers, where the names of the datasets belong: add a "
-        "column of names, or call this one dataset"
+        "column of names, or pass --dataset-column 1 if these are the names"
     )
 
 
@@ -174,7 +238,8 @@ def _refuse_repeats(rows: pd.DataFrame, sheet: Sheet) -> None:
         dataset, method = again[CELL].iloc[0]
         raise InputError(
             f"{sheet.place(again.index[0])} gives a second score for {method} on {dataset}: "
-            "remove it, or tell such rows apart in a column named method, fold or run"
+            "remove it, or tell such rows apart in a column named fold or run; in a long table, "
+            "name the columns with --dataset-column and --method-column"
         )
 
 

@@ -8,6 +8,7 @@ import gc
 import io
 import logging
 import sys
+from typing import Any
 
 import click
 
@@ -33,6 +34,11 @@ from mlplr.errors import InputError
 
 class _Commands(click.Group):
     """Turns each fault that is the user's to mend into one line and a non-zero exit."""
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # On Windows, click would match --ranks "L*" against the names of files.
+        kwargs.setdefault("windows_expand_args", False)
+        return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

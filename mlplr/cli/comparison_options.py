@@ -50,7 +50,11 @@ _OPTIONS: list[Decorator] = [
     click.option(
         "--wins", is_flag=True, help="Count wins, ties and losses: of each pair, or with --control."
     ),
-    click.option("--transpose", is_flag=True, help="The table has a row for each method."),
+    click.option(
+        "--transpose/--no-transpose", default=None, help="Whether each row of a table is a method."
+    ),
+    click.option("--dataset-column", metavar="COLUMN", help="A table's column of datasets."),
+    click.option("--method-column", metavar="COLUMN", help="A table's column of methods."),
     file_options,
 ]
 

@@ -19,6 +19,7 @@ def _choice(first: str, second: str, text: str) -> dict[str, Any]:
 
 _TARGET_FLAGS: Flags = {
     "--ranking": {"metavar": "COLUMN", "help": "The column of rankings, written as a>b=c."},
+    "--ranking-separator": {"metavar": "TEXT", "help": "What stands there in place of >."},
     "--ranks": _columns(
         "The columns of positions, one for each label. COLUMNS is a comma list of names, globs "
         "and numbers, such as 5-7 or last:3."
@@ -33,6 +34,7 @@ _TARGET_FLAGS: Flags = {
     "--unlisted": _choice(
         "last", "unobserved", "What a label that a row leaves out is: last, for top-k lists."
     ),
+    "--unranked": _columns("In the target, these mean not ranked.") | {"metavar": "VALUES"},
     "--letters/--no-letters": {"help": "Tied one-letter labels are run together, as in a>bc."},
     "--ignore": _columns("Columns to leave out."),
     "--keep": _columns("Attributes that look like ids or like copies of the target."),
@@ -46,6 +48,9 @@ _SHEET_FLAGS: Flags = {
         "help": "More attributes, matched on the columns that both files share, or on the id.",
     },
     "--header/--no-header": {"help": "Whether the first row holds the columns' names."},
+    "--header-rows": {"type": click.IntRange(0), "metavar": "N", "help": "The header has N rows."},
+    "--missing": _columns("In the attributes, these are gaps.") | {"metavar": "VALUES"},
+    "--skip-bad-rows": {"is_flag": True, "help": "Leave out unreadable rows, and name them."},
 }
 _FILE_FLAGS: Flags = {
     "--sheet": {"metavar": "NAME", "help": "The sheet of a spreadsheet.  [default: the first]"},

@@ -10,7 +10,8 @@ import pandas as pd
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.rankings import as_numbers, check_rankings
+from mlplr.frames import as_pandas
+from mlplr.rankings import as_numbers, check_rankings, warn_of_ratings
 from mlplr.splits import numbered
 
 # The fields that decide a split, with the name of each kind, which is also its flag's.
@@ -60,11 +61,12 @@ class Dataset:
     split_name: str = ""
 
     def __post_init__(self) -> None:
-        X = pd.DataFrame(self.X, copy=False)
+        X = pd.DataFrame(as_pandas(self.X), copy=False)
         if all(dtype.kind in "biuf" for dtype in X.dtypes):
             X = np.require(X.to_numpy(np.float64), requirements=["C", "W"])
         object.__setattr__(self, "X", X)
         object.__setattr__(self, "y", check_rankings(self.y))
+        warn_of_ratings(self.y)
         rows, attributes, labels = len(self.y), len(self.feature_names), len(self.label_names)
         if (X.shape, self.y.shape) != ((rows, attributes), (rows, labels)):
             raise InputError(

@@ -23,17 +23,20 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     options: how to read a file, named as the flags. Columns are names, globs such as "yield *",
         numbers such as "5-7" or "last:3", or a list of those.
         ranking: the column of rankings, written as a>b=c.
+        ranking_separator: what stands there in place of >.
         ranks: the columns of positions, one for each label.
         orderings: true if those columns list the labels instead, from best to worst.
         scores, best: the columns of scores, and whether "high" or "low" ones rank first.
         label_column: in a table with a row for each id and label, those that name the label.
         labels: all the labels, in order. Any other is refused.
         unlisted: a label that a row leaves out is "last", or "unobserved".
+        unranked, missing: the file's own marks for a gap, in the target and in the attributes.
         letters: true if tied one-letter labels are run together, as in a>bc.
         id: the column that names each row, or several, which are then attributes too.
         join: a file of more attributes, or a list of such, matched on the columns they share.
         ignore, keep, text: columns to leave out; to keep as attributes; to read as categories.
-        header: whether the first row holds names.
+        header, header_rows: whether the first row holds names; or how many rows do.
+        skip_bad_rows: true to leave out the rows that cannot be read, with a warning.
         sheet, encoding, decimal: a spreadsheet's sheet; a text's encoding; "point" or "comma".
         group, fold_column, time: a column that decides the folds, and is no attribute.
         test: a second file, read in the same way, whose rows alone are tested.

@@ -1,8 +1,10 @@
 """From a user's attributes, with text and gaps, to the standardised numbers that methods see."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +14,9 @@ from sklearn.utils import check_array
 from mlplr.arrays import Attributes, Floats
 from mlplr.compiled import kernel
 from mlplr.errors import InputError, listing
+from mlplr.frames import MOST_CATEGORIES, as_pandas
 from mlplr.notation import spelling_key
-
-# A text column gets an indicator for each of its commonest values, so its width is bounded.
-MOST_CATEGORIES = 100
+from mlplr.sheets.cells import is_date
 
 
 @dataclass
@@ -26,18 +27,20 @@ class Preparation:
     gain: Floats  # 1 / deviation; 0 for a constant column, which so never affects a prediction
     text_columns: list[int]
     categories: list[list[str]]
+    # Release 1.0.0 counted time in whatever unit a column had, and read 45% in a file as 45.
+    has_fixed_units: bool = False
 
     @classmethod
     def learn(cls, X: Attributes) -> Self:
         text_columns = _text_columns(X)
-        mean, gain = _moments(_numbers(X, text_columns))
+        mean, gain = _moments(_numbers(X, text_columns, in_seconds=True))
         # Commonest first, then first seen: the result does not depend on how values are spelt.
         counts = [Counter(_words(X.iloc[:, column]).dropna()) for column in text_columns]
         categories = [[word for word, _ in count.most_common(MOST_CATEGORIES)] for count in counts]
-        return cls(mean, gain, text_columns, categories)
+        return cls(mean, gain, text_columns, categories, has_fixed_units=True)
 
     def apply(self, X: Attributes) -> Floats:
-        numbers = (_numbers(X, self.text_columns) - self.mean) * self.gain
+        numbers = self._z_scores(X)
         numbers[np.isnan(numbers)] = 0
         indicators = [
             _codes(pd.DataFrame(X).iloc[:, column], known)[:, None] == np.arange(len(known))
@@ -50,13 +53,19 @@ class Preparation:
         for column, known in zip(self.text_columns, self.categories, strict=True):
             values = X.iloc[:, column].dropna()
             if len(unseen := values[_codes(values, known) < 0].unique()):
-                yield f"column {values.name!r} has new values, taken as missing: {listing(unseen)}"
-        scores = (_numbers(X, self.text_columns) - self.mean) * self.gain
+                kind = "new values" if len(known) < MOST_CATEGORIES else "values too rare to keep"
+                yield f"column {values.name!r} has {kind}, taken as missing: {listing(unseen)}"
+        scores = self._z_scores(X)
         typical = pd.DataFrame(np.abs(scores), columns=X.columns.delete(self.text_columns)).median()
         if len(empty := typical.index[typical.isna() & (self.gain > 0)]):
             yield f"there is no value in {listing(map(repr, empty))}, so the training mean is used"
         if len(far := typical.index[typical > 10]):
             yield f"values in {listing(map(repr, far))} are far from those in training: check units"
+
+    def _z_scores(self, X: Attributes) -> Floats:
+        return (
+            _numbers(X, self.text_columns, in_seconds=self.has_fixed_units) - self.mean
+        ) * self.gain
 
 
 def is_plain(X: Any) -> bool:
@@ -67,10 +76,12 @@ def is_plain(X: Any) -> bool:
 
 def as_table(X: Any) -> Attributes:
     """A DataFrame as it is, an array that holds text as a DataFrame, anything else as floats."""
-    if isinstance(X, pd.Series):
+    if isinstance(X := as_pandas(X), pd.Series):
         raise InputError("X must be a table. Reshape your data: one row is X.iloc[[row]]")
     if isinstance(X, list):
         X = np.array(X, dtype=object)
+    if isinstance(X, np.ndarray) and X.dtype.kind in "mM" and X.ndim == 2:
+        return pd.DataFrame(X)
     if isinstance(X, np.ndarray) and X.dtype.kind in "OU" and X.ndim == 2:
         frame = pd.DataFrame(X).infer_objects()
         return frame if _text_columns(frame) else _floats(X)
@@ -99,14 +110,15 @@ def _is_text(column: pd.Series) -> bool:
     return any(isinstance(value, str) for value in column) or bool(column.isna().all())
 
 
-def _numbers(X: Attributes, text_columns: list[int]) -> Floats:
+def _numbers(X: Attributes, text_columns: list[int], *, in_seconds: bool) -> Floats:
     if isinstance(X, np.ndarray) and not text_columns:
         return X
     frame = pd.DataFrame(X)
     columns = [column for i, (_, column) in enumerate(frame.items()) if i not in text_columns]
     numbers = np.empty((len(frame), len(columns)))
     for index, column in enumerate(columns):
-        numbers[:, index] = pd.to_numeric(column, errors="coerce").astype(np.float64)
+        values = _seconds(column) if in_seconds else column
+        numbers[:, index] = pd.to_numeric(values, errors="coerce").astype(np.float64)
         numbers[column.isna(), index] = np.nan  # A missing date would be the lowest integer.
         if (bad := column.notna().to_numpy() & ~np.isfinite(numbers[:, index])).any():
             raise InputError(
@@ -114,6 +126,19 @@ def _numbers(X: Attributes, text_columns: list[int]) -> Floats:
                 f"{str(column[bad].iloc[0])!r}: correct it, or leave it empty"
             )
     return numbers
+
+
+def _seconds(column: pd.Series) -> pd.Series:
+    """Dates and durations in seconds, whatever their type. Other columns stay as they are."""
+    if column.dtype.kind in "biuf" or column.isna().all():
+        return column
+    values, first = column.astype(object), column.dropna().iloc[0]
+    if isinstance(first, date | np.datetime64) or (isinstance(first, str) and is_date(first)):
+        moments = pd.to_datetime(values, utc=True, format="ISO8601", errors="coerce")
+        return (moments - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
+    if isinstance(first, timedelta | np.timedelta64):
+        return pd.to_timedelta(values, errors="coerce").dt.total_seconds()
+    return values
 
 
 @kernel
@@ -143,10 +168,15 @@ def _words(column: pd.Series) -> pd.Series:
     return column.astype(object).map(str, na_action="ignore")
 
 
+def _value_key(word: str) -> str:
+    """The category 1 is the same as an integer, a float or a text."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", spelling_key(word))
+
+
 def _codes(column: pd.Series, known: list[str]) -> Any:
     """Each value's index in `known`, or -1. Spelling counts only where it tells values apart."""
     exact = {word: index for index, word in enumerate(known)}
-    folded = {spelling_key(word): index for word, index in reversed(exact.items())}
+    folded = {_value_key(word): index for word, index in reversed(exact.items())}
     rows, words = pd.factorize(_words(column))
-    codes = [exact.get(word, folded.get(spelling_key(word), -1)) for word in words]
+    codes = [exact.get(word, folded.get(_value_key(word), -1)) for word in words]
     return np.array([*codes, -1])[rows]

@@ -1,7 +1,12 @@
 """Figures in one style, which give the same bytes from the same input."""
 
 import io
+import logging
+import re
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -49,17 +54,51 @@ def figure_format(path: Path) -> str:
 
 
 def figure_bytes(draw: Drawing, format: str) -> bytes:
+    """Letters that the usual font lacks are drawn in another, if the machine has one."""
+    content, lacking = _drawn(draw, format, ())
+    if lacking and (families := _fonts_with(lacking)):
+        content = _drawn(draw, format, families)[0]
+    # XML allows no control character.
+    return re.sub(rb"[\0-\x08\x0b\x0c\x0e-\x1f]", b" ", content) if format == "svg" else content
+
+
+def _drawn(draw: Drawing, format: str, families: tuple[str, ...]) -> tuple[bytes, frozenset[str]]:
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    stream = io.BytesIO()
-    with style.context(["default", _STYLE]):
+    stream, fonts = io.BytesIO(), {"font.family": ["sans-serif", *families]}
+    with style.context(["default", _STYLE, fonts]), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
         figure = Figure(layout="constrained")
         draw(figure)
         figure.savefig(
             stream, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format]
         )
-    return stream.getvalue()
+    glyphs = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
+    letters = (chr(int(glyph[1])) for glyph in glyphs if glyph)
+    return stream.getvalue(), frozenset(filter(str.isprintable, letters))
+
+
+@cache
+def _fonts_with(letters: frozenset[str]) -> tuple[str, ...]:
+    from matplotlib import font_manager
+
+    families, left = [], set(letters)
+    for path in sorted(font_manager.findSystemFonts()):
+        with suppress(RuntimeError, OSError, NotImplementedError):  # A font that is no outline.
+            font = font_manager.get_font(path)
+            if found := {letter for letter in left if font.get_char_index(ord(letter))}:
+                font_manager.fontManager.addfont(path)
+                families.append(font.family_name)
+                left -= found
+    if left:
+        _say_once("no font here has some letters of the names in a figure: install one that has")
+    return tuple(families)
+
+
+@cache
+def _say_once(message: str) -> None:
+    logging.getLogger(__name__).warning(message)
 
 
 def save_figure(draw: Drawing, path: Path) -> None:

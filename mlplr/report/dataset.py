@@ -19,13 +19,12 @@ WIDEST = 72
 def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Document:
     """`roles` has the name and role of each column in the dataset's file, if it came from one."""
     y, names = dataset.y, dataset.label_names
-    X = pd.DataFrame(dataset.X).set_axis(dataset.feature_names, axis=1)
+    X = dataset.frames()[0]
     roles = roles or [(name, "attribute") for name in dataset.feature_names]
     observed = np.isfinite(y).sum(axis=1)
     tied, incomplete = (np.fmax.reduce(y, axis=1) < observed).sum(), (observed < len(names)).sum()
     votes = borda_votes(y).mean(axis=0)
-    # Rounding keeps the order of summation from splitting a tie.
-    [consensus] = write_rankings(scores_to_ranks([votes.round(9)]), names)
+    [consensus] = write_rankings(_consensus(y, votes), names)
     first = write_rankings(y[:FIRST_ROWS], names)
     ids = dataset.ids or [str(row + 1) for row in range(len(first))]
     document = Document(
@@ -56,6 +55,24 @@ def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Do
     )
     document.extend(_picking(dataset))
     return document
+
+
+def _consensus(y: Floats, votes: Floats) -> Floats:
+    """By Borda votes. With gaps those say little, so the majority of each pair comes first."""
+    votes = votes.round(9)  # Or the order of summation would split a tie.
+    if np.isfinite(y).all():
+        return np.asarray(scores_to_ranks([votes]))
+    from scipy.sparse.csgraph import connected_components
+
+    meetings = (y[np.isfinite(y[:, label])] for label in range(y.shape[1]))
+    wins = np.array([(rows[:, [label]] < rows).sum(axis=0) for label, rows in enumerate(meetings)])
+    cycle = connected_components(wins > wins.T, connection="strong")[1]
+    beats = (wins > wins.T) & (cycle[:, None] != cycle)
+    positions = np.full(len(votes), np.nan)
+    while (left := np.isnan(positions)).any():
+        free = left & ~beats[left].any(axis=0)
+        positions[free & (votes == votes[free].max())] = np.sum(~left) + 1
+    return positions[None]
 
 
 def _column(X: pd.DataFrame, name: str, role: str) -> Row:

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import UTC, datetime
 
 from mlplr.files import unguard
 
-MISSING_WORDS = frozenset({"", "?", "-", "\N{EN DASH}", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+_ERRORS = {"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "#spill!", "#calc!"}
+MISSING_WORDS = {"", "?", "-", "\N{EN DASH}", "na", "n/a", "<na>", "nan", "null", *_ERRORS}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 _PLAIN = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.IGNORECASE)
@@ -21,6 +23,7 @@ _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:[.'\s]\d{3})+(?:,\d*)?"),
 }
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?)?")
 _EITHER_WAY = re.compile(r"[+\-\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -36,6 +39,20 @@ def is_missing(cell: str) -> bool:
 def is_numeral(cell: str) -> bool:
     """Whether a cell is meant as a number, in any country's spelling."""
     return bool(_NUMERAL.fullmatch(cell))
+
+
+def is_date(cell: str) -> bool:
+    """Only ISO 8601 counts, since 01/02/2024 has two meanings."""
+    return bool(_DATE.fullmatch(cell))
+
+
+def to_seconds(cell: str) -> float | None:
+    """A date as seconds since 1970, in UTC unless it names its zone. None if it is no date."""
+    try:
+        moment = datetime.fromisoformat(re.sub(r" (?=[Z+-])", "", cell))
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 def is_ambiguous(cell: str) -> bool:

@@ -1,8 +1,9 @@
 """Where a table starts: below any title, with or without a row of names."""
 
+import logging
 import re
 from collections import Counter
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 from typing import NamedTuple
 
 from mlplr.errors import InputError
@@ -34,17 +35,26 @@ def find_counts(records: Records) -> Counts | None:
     return counts if fits and (narrower or counts.rows == len(records.rows) - 1) else None
 
 
-def find_start(records: Records, header: bool | None) -> tuple[int, bool]:
-    """The table's first row, and whether it holds names. `header` settles that, if given.
+class Header(NamedTuple):
+    start: int
+    rows: int
+    is_sparse: bool = False  # One row, whose names each span several columns.
+
+
+def find_header(records: Records, header: bool | None, header_rows: int | None) -> Header:
+    """Where the table starts, and how many rows of names it has. The arguments settle that.
 
     Names give themselves away by standing over numbers or rankings without being such.
     """
-    rows = [records.cells(row) for row in range(min(ROWS_SEEN, len(records.rows)))]
-    usual = [_usual_kind(cells) for cells in zip_longest(*rows[len(rows) // 2 :], fillvalue="")]
+    rows, usual = _sample(records)
+    if header_rows is not None and header_rows > 1:
+        return _declared_header(records, header_rows)
+    header = header if header_rows is None else bool(header_rows)
     start = _below_title(rows, usual)
-    if header is None:
-        header = _holds_names(rows[start], rows[start + 1 :], usual)
-    if header is None:
+    holds_names = _holds_names(rows[start], rows[start + 1 :], usual)
+    if start and header is not False and holds_names is False and _is_spread_out(rows[start - 1]):
+        return Header(start - 1, 1, is_sparse=True)
+    if (header := holds_names if header is None else header) is None:
         raise InputError(
             f"{records.path}, line {records.lines[start]} could be the columns' names or a row of "
             "data: say which with --header or --no-header"
@@ -55,7 +65,69 @@ def find_start(records: Records, header: bool | None) -> tuple[int, bool]:
         if unfitting or not fitting:
             break
         start -= 1
-    return start, header
+    return Header(start, int(header))
+
+
+def check_header_ends(body: Records, above: int) -> None:
+    """Refuse further rows of names: words in every column that holds numbers further down."""
+    rows, usual = _sample(body)
+    fits = [_fit(row, usual) for row in rows[:5]]
+    if more := len(list(takewhile(lambda fit: fit[0] == 0 and fit[1] > 1, fits))):
+        raise InputError(
+            f"{body.path}, line {body.lines[0]} has words where the rows below have numbers: if "
+            f"the header has several rows, pass --header-rows {above + more}, or else --header"
+        )
+
+
+def spanned(rows: list[list[str]]) -> list[list[str]]:
+    """Each column's headings, from the top. One that is followed by empty cells spans them."""
+    columns = [list(parts) for parts in zip_longest(*rows, fillvalue="")]
+    for before, column in pairwise(columns):
+        if len(rows) == 1 or any(column):
+            own = next((row for row, part in enumerate(column) if part), len(rows))
+            column[:own] = before[:own]
+    return columns
+
+
+def names_of(headings: list[list[str]]) -> list[str]:
+    """Of each column's headings, as many as it takes to tell it from the others."""
+    names, depth = [parts[0] for parts in headings], max(map(len, headings), default=0)
+    for row in range(1, depth + 1):
+        counts, seen = Counter(names), Counter[str]()
+        for column, name in enumerate(names):
+            if (counts[name] > 1 or not name) and any(headings[column]):
+                seen[name] += 1
+                more = headings[column][row] if row < depth else seen[name]
+                names[column] = f"{name} {more}".strip()
+    return names
+
+
+def _sample(records: Records) -> tuple[list[list[str]], list[str]]:
+    """The first rows, and the kind of cell that each column has further down."""
+    rows = [records.cells(row) for row in range(min(ROWS_SEEN, len(records.rows)))]
+    lower = zip_longest(*rows[len(rows) // 2 :], fillvalue="")
+    return rows, [_usual_kind(cells) for cells in lower]
+
+
+def _declared_header(records: Records, size: int) -> Header:
+    """So many rows above the first of data. Any above those are a title."""
+    if size >= len(records.rows):
+        raise InputError(f"{records.path} has no rows below {size} of header: lower --header-rows")
+    rows, usual = _sample(records.skip(size))
+    fits = [_fit(records.cells(row), usual) for row in range(size + len(rows))]
+    first = next((row for row in range(size, len(fits)) if fits[row][0] >= fits[row][1]), size)
+    if first == size and fits[size - 1][0] > fits[size - 1][1]:
+        message = "%s, line %d looks like data, but is read as header: check --header-rows"
+        logging.getLogger(__name__).warning(message, records.path, records.lines[size - 1])
+    return Header(first - size, size)
+
+
+def _is_spread_out(row: list[str]) -> bool:
+    """A title keeps to the left, where names that span their columns leave holes between them."""
+    filled = [column for column, cell in enumerate(row) if cell]
+    return (
+        len(filled) > 2 and filled[-1] - filled[0] >= len(filled) and not any(map(is_numeral, row))
+    )
 
 
 def has_subheader(body: Records) -> bool:
@@ -90,7 +162,8 @@ def _fit(row: list[str], usual: list[str]) -> tuple[int, int]:
 
 def _below_title(rows: list[list[str]], usual: list[str]) -> int:
     """Pass over rows that fill half of the table's width at most, or that stand over its names."""
-    filled = [sum(map(bool, row)) for row in rows]
+    # pandas and R leave the first column, of row names, without a name.
+    filled = [len(row) if row[1:] and all(row[1:]) else sum(map(bool, row)) for row in rows]
     width = sum(kind != "missing" for kind in usual)
     start = next((row for row, count in enumerate(filled) if 2 * count > width), 0)
     for above, below in pairwise(rows[start:]):

@@ -1,16 +1,15 @@
-"""From a text file or a spreadsheet to records: its rows, with their line numbers."""
+"""Records, a file's rows with their line numbers, and how delimited text gives them."""
 
 import csv
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from mlplr.errors import InputError, listing, match_name
+from mlplr.errors import InputError
 from mlplr.sheets.cells import clean, is_numeral
 
 MOST_BYTES = 4 * 10**9
@@ -55,10 +54,15 @@ class Records:
     def skip(self, count: int) -> Self:
         return replace(self, rows=self.rows[count:], lines=self.lines[count:])
 
+    def without(self, lines: Collection[int]) -> Self:
+        kept = [row for row, line in enumerate(self.lines) if line not in lines]
+        return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
+
 
 def read_lines(path: Path, encoding: str | None) -> list[str]:
-    _check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
-    cure = "save it as CSV in UTF-8, or name its encoding, as in --encoding cp1252 or utf-16"
+    check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
+    others = [name for name in ("cp1252", "mac_roman", "utf-16") if name != str(encoding).lower()]
+    cure = f"save it as CSV in UTF-8, or name its encoding, as in --encoding {' or '.join(others)}"
     try:
         text = path.read_text(encoding=encoding or "utf-8").removeprefix("\ufeff")
     except UnicodeError as error:
@@ -68,15 +72,15 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
     if any(control in text for control in ("\0", CELL_END, ROW_END)):
         line = len(re.split(f"[\0{CELL_END}{ROW_END}]", text, maxsplit=1)[0].split("\n"))
         raise InputError(f"{path}, line {line} holds binary data, not text: {cure}")
-    _check_size(path, text.count("\n") - 1, MOST_ROWS, "rows")
+    check_size(path, text.count("\n") - 1, MOST_ROWS, "rows")
     return text.split("\n")
 
 
 def split_lines(path: Path, lines: list[str]) -> Records:
-    """The records of delimited text, whose separator is found from its first lines."""
-    if re.fullmatch(r"sep=.", lines[0]):  # a hint for Excel
+    """The records of delimited text, whose first lines declare or show its separator."""
+    if declared := re.fullmatch(r'"?sep=(.)"?', lines[0].rstrip("\r"), re.IGNORECASE):
         lines = ["", *lines[1:]]
-    separator = _separator(list(islice(filter(str.strip, lines), 50)))
+    separator = declared[1] if declared else _separator(list(islice(filter(str.strip, lines), 50)))
     if separator == " ":
         lines = [line.strip() for line in lines]
     if separator == " " or any('"' in line for line in lines):
@@ -84,30 +88,7 @@ def split_lines(path: Path, lines: list[str]) -> Records:
     return Records.of_lines(path, lines, separator)
 
 
-def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
-    """The records of the named sheet, or of the first that holds more than a note."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    _check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
-    try:
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            names = [match_name(name, book.sheet_names, f"sheet of {path}")] if name else shown
-            sheets = map(book.get_sheet_by_name, names)
-            sheet = max(sheets, key=lambda s: (min(s.width, 2), min(s.height, 2)), default=None)
-    except CalamineError as error:
-        cure = "save it again as xlsx, without a password, or as CSV"
-        raise InputError(f"{path} cannot be read as a spreadsheet ({error}): {cure}") from error
-    if sheet is None or sheet.start is None:
-        return Records.of_cells(path, [], None)
-    if len(names) > 1:
-        message = "%s: reading the sheet %r; --sheet chooses among %s"
-        logging.getLogger(__name__).warning(message, path, sheet.name, listing(names))
-    rows = ([_spelling(value, mark) for value in row] for row in sheet.to_python())
-    return Records.of_cells(path, enumerate(rows, sheet.start[0] + 1), None)
-
-
-def _check_size(path: Path, size: int, most: int, unit: str) -> None:
+def check_size(path: Path, size: int, most: int, unit: str) -> None:
     if size > most:
         raise InputError(f"{path} has {size:,} {unit}, and the limit is {most:,}: use a sample")
 
@@ -141,9 +122,3 @@ def _unquoted(path: Path, lines: list[str], separator: str) -> Iterator[tuple[in
     except csv.Error as error:
         cure = "put quotes round the whole cell, and double those within it"
         raise InputError(f"{path}, line {line} has a stray quote ({error}): {cure}") from error
-
-
-def _spelling(value: object, mark: str) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", mark)
-    return str(value).replace(CELL_END, " ").replace(ROW_END, " ").replace("\0", "")

@@ -1,11 +1,11 @@
 """A table's columns, as text or as numbers, and the place of every cell in its file."""
 
 import csv
-import logging
 import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
@@ -15,16 +15,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr.arrays import Floats, Ints
-from mlplr.errors import InputError, listing
+from mlplr.arrays import Floats, Ints, Mask
+from mlplr.errors import BadRows, InputError, listing
 from mlplr.sheets import cells
-from mlplr.sheets.header import Counts, find_counts, find_start, has_subheader
+from mlplr.sheets.header import Counts
 from mlplr.sheets.records import (
+    CELL_END,
     ROW_END,
     Records,
 )
 
-MOST_COLUMNS = 10_000
+# Where more of the rows than this are bad, it is the reading that is wrong.
+MOST_BAD_ROWS = 1 / 3
 NUMBER_CURE = "correct it, or leave it empty"
 # Before 3.1, pandas needs this argument to get a number's last digit right. Later, it warns.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -43,6 +45,13 @@ class Declared:
     def columns(self) -> set[int]:
         return {*self.text, *self.numeric, *self.rankings}
 
+    def only(self, columns: Sequence[int]) -> "Declared":
+        return Declared(
+            {new for new, old in enumerate(columns) if old in self.text},
+            {new for new, old in enumerate(columns) if old in self.numeric},
+            {new: self.rankings[old] for new, old in enumerate(columns) if old in self.rankings},
+        )
+
 
 @dataclass(eq=False)
 class Sheet:
@@ -54,6 +63,9 @@ class Sheet:
     decimal: str | None = None  # "point" or "comma"; None finds it from the numbers
     counts: Counts | None = None  # what a first line such as 150,4,3 promises
     declared: Declared = field(default_factory=Declared)
+    # Where names span columns or rows: what stands above each column, from the top down.
+    headings: list[list[str]] = field(default_factory=list)
+    percent_points: bool = False  # whether 45% is 45, as it was for models of format 1
     _distinct: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -74,6 +86,25 @@ class Sheet:
         line = "" if row is None else f", {unit} {self.records.lines[row]}"
         name = "" if column is None else f", column {self.names[column] or int(column) + 1!r}"
         return f"{self.path}{line}{name}"
+
+    def fault(
+        self, rows: Mask, column: int | None, complaint: str, *, spoilt: bool = False
+    ) -> InputError:
+        """An error at the first of these rows. `complaint` follows the place."""
+        message = self.place(int(rows.argmax()), column) + complaint
+        if rows.sum() > max(MOST_BAD_ROWS * len(self), 1):
+            return InputError(message)
+        return BadRows(message, self.path, np.array(self.records.lines)[rows].tolist(), spoilt)
+
+    def is_gap(self, column: int, word: str) -> bool:
+        """Where a file declares a column as text, NA or - is a value like any other."""
+        return word in ("", "?") if column in self.declared.text else cells.is_missing(word)
+
+    def holds_dates(self, column: int) -> bool:
+        if self.is_plain(column) or not any(map(cells.is_date, self.distinct(column)[1][:20])):
+            return False
+        words = [word for word in self.distinct(column)[1] if not cells.is_missing(word)]
+        return 2 * sum(map(cells.is_date, words)) > len(words)
 
     def text(self, column: int) -> NDArray[np.object_]:
         """A column's cells as they are spelt, but for outer spaces. An empty one is ""."""
@@ -101,9 +132,18 @@ class Sheet:
         split = (row.split(separator) for row in self.records.rows)
         rows = [separator.join([found[column] for column in columns]) for found in split]
         names = [self.names[column] for column in columns]
-        return replace(
-            self, records=replace(self.records, rows=rows), names=names, declared=Declared()
-        )
+        headings = [self.headings[column] for column in columns] if self.headings else []
+        declared = self.declared.only(columns)
+        records = replace(self.records, rows=rows)
+        return replace(self, records=records, names=names, declared=declared, headings=headings)
+
+    def of_cells(self, column: int, words: list[str]) -> "Sheet":
+        """A table whose first column is this one with other cells, read as its own would be."""
+        # A second, empty column keeps an empty cell from being an empty line.
+        records = replace(self.records, rows=[w + CELL_END for w in words], separator=CELL_END)
+        alone = replace(self, records=records, names=[self.names[column], ""], headings=[])
+        alone.declared, alone._mark = self.declared.only([column]), self._mark
+        return alone
 
     def head(self, column: int) -> list[str]:
         """A column's first few cells, at no cost."""
@@ -122,37 +162,48 @@ class Sheet:
         return bool(np.array(votes)[codes].sum() >= 0 or sum(votes) > 0)
 
     def numbers(self, column: int, cure: str = NUMBER_CURE) -> Floats:
-        """A column's finite numbers, with NaN where one is missing. Anything else is refused."""
+        """A column's finite numbers, or dates as seconds, with NaN where one is missing."""
         values = self._columns[column]
         numbers = self._convert(column, cure) if values.dtype == object else values.astype(float)
         if (infinite := np.isinf(numbers)).any():
-            place = self.place(int(infinite.argmax()), column)
-            raise InputError(f"{place} is infinite: write a finite number, or leave it empty")
+            raise self.fault(infinite, column, " is infinite: write a number, or leave it empty")
         return numbers
 
     def _convert(self, column: int, cure: str) -> Floats:
         codes, words = self.distinct(column)
-        if all(word.endswith("%") or cells.is_missing(word) for word in words):
+        if self.holds_dates(column):
+            numbers = [np.nan if cells.is_missing(w) else cells.to_seconds(w) for w in words]
+        elif all(word.endswith("%") or cells.is_missing(word) for word in words):
             words = [word.removesuffix("%").rstrip() or word for word in words]
-        numbers = []
-        for code, word in enumerate(words):
-            number = cells.to_number(word, self._mark or ".")
-            # 1,234 is read with the file's own decimal mark, but as thousands only on request.
-            in_doubt = not self.decimal and cells.is_ambiguous(word) and word[-4] != self._mark
-            if number is None or in_doubt:
-                place = self.place(int((codes == code).argmax()), column)
-                raise InputError(f"{place}: {self._complaint(word, cure)}")
-            numbers.append(number)
-        return np.array(numbers)[codes]
+            numbers = [self._number(column, code, word) for code, word in enumerate(words)]
+            # As in a spreadsheet, 45% is 0.45. Dividing a float could miss that by one bit.
+            shift = 0 if self.percent_points else -2
+            numbers = [n and float(Decimal(repr(n)).scaleb(shift)) for n in numbers]
+        else:
+            numbers = [self._number(column, code, word) for code, word in enumerate(words)]
+        if (bad := np.array([number is None for number in numbers])[codes]).any():
+            kind = "date" if self.holds_dates(column) else "number"
+            word = words[codes[bad.argmax()]]
+            raise self.fault(bad, column, f": {word[:60]!r} is not a {kind}: {cure}")
+        return np.array(numbers, np.float64)[codes]
 
-    def _complaint(self, word: str, cure: str) -> str:
+    def _number(self, column: int, code: int, word: str) -> float | None:
+        """None for a word that is no number under either decimal mark."""
+        number = cells.to_number(word, self._mark or ".")
+        # 1,234 is read with the file's own decimal mark, but as thousands only on request.
+        in_doubt = not self.decimal and cells.is_ambiguous(word) and word[-4] != self._mark
+        if number is not None and not in_doubt:
+            return number
         if all(cells.to_number(word, mark) is None for mark in ".,"):
-            return f"{word[:60]!r} is not a number: {cure}"
+            return None
+        place = self.place(int((self.distinct(column)[0] == code).argmax()), column)
         if self.decimal:
-            return f"{word!r} is not a number with a decimal {self.decimal}: {cure}"
-        return (
-            f"{word!r} depends on the decimal mark: use one mark throughout, and name it with "
-            "--decimal point or --decimal comma"
+            raise InputError(
+                f"{place}: {word!r} is not a number with a decimal {self.decimal}: correct it"
+            )
+        raise InputError(
+            f"{place}: {word!r} depends on the decimal mark: use one mark throughout, and name it "
+            "with --decimal point or --decimal comma"
         )
 
     @cached_property
@@ -205,65 +256,27 @@ class Sheet:
         return {column: values.to_numpy() for column, values in frame.items()}
 
 
-def find_table(records: Records, decimal: str | None, header: bool | None) -> Sheet:
-    """The table among a file's records, without its title and its unused columns."""
-    if not records.rows:
-        raise InputError(f"{records.path} is empty: check that it was saved or copied whole")
-    if (width := records.rows[-1].count(records.separator) + 1) > MOST_COLUMNS:
-        raise InputError(
-            f"{records.path} has {width:,} columns, and the limit is {MOST_COLUMNS:,}: remove some"
-        )
-    if counts := find_counts(records):
-        records = records.skip(1)
-    start, header = find_start(records, header)
-    first = records.cells(start)
-    body = records.skip(start + header)
-    if header and has_subheader(body):
-        body = body.skip(1)
-    names = [" ".join(name.split()) if header else "" for name in first]
-    sheet = _without_unused_columns(rectangular(Sheet(body, names, header, decimal, counts)))
-    if not header:
-        sheet.names = [f"A{column + 1}" for column in range(len(sheet.names))]
-    if counts and counts.rows != len(sheet):
-        raise InputError(
-            f"{records.path} has {len(sheet)} rows, but its first line promises {counts.rows}: "
-            "copy the file again, or correct that line"
-        )
-    if start:
-        message = "%s: the table starts on line %d, and what is above is taken as a title"
-        logging.getLogger(__name__).info(message, records.path, records.lines[start])
-    return sheet
-
-
 def rectangular(sheet: Sheet) -> Sheet:
     """Give every row a cell for each column. Only empty cells at a row's end may differ."""
     if not len(sheet):
         raise InputError(f"{sheet.path} has a header but no rows of data: add them below it")
     if twice := [repr(name) for name, count in Counter(sheet.names).items() if name and count > 1]:
-        raise InputError(f"{sheet.path} has two columns named {listing(twice)}: rename one")
+        cure = "rename one or, if the header has several rows, say how many with --header-rows"
+        raise InputError(f"{sheet.path} has two columns named {listing(twice)}: {cure}")
     rows, separator, width = sheet.records.rows, sheet.records.separator, len(sheet.names)
     needed = max((i + 1 for i, name in enumerate(sheet.names) if name), default=width)
+    ragged = np.zeros(len(rows), bool)
     for row in [row for row, text in enumerate(rows) if text.count(separator) != width - 1]:
         found = rows[row].split(separator)
-        if len(found) < needed or any(map(str.strip, found[width:])):
-            cure = (
-                "complete the row, with a separator for every empty cell, or remove it"
-                if len(found) < needed
-                else "put quotes round any cell that holds the separator, and name every column"
-            )
-            raise InputError(f"{sheet.place(row)} ends at cell {len(found)}, not {needed}: {cure}")
-        rows[row] = separator.join((found + [""] * width)[:width])
-    return sheet
-
-
-def _without_unused_columns(sheet: Sheet) -> Sheet:
-    """Drop those with neither name nor values. Without a header, only the last ones can go."""
-    rows, separator = sheet.records.rows, sheet.records.separator
-    unused = {column for column, name in enumerate(sheet.names) if not name}
-    for row in rows:
-        if not (unused if sheet.has_header else len(sheet.names) - 1 in unused):
-            return sheet
-        found = row.split(separator)
-        unused = {column for column in unused if not found[column].strip()}
-    used = [column for column in range(len(sheet.names)) if column not in unused]
-    return sheet.only(used if sheet.has_header else range(used[-1] + 1))
+        ragged[row] = len(found) < needed or any(map(str.strip, found[width:]))
+        if not ragged[row]:
+            rows[row] = separator.join((found + [""] * width)[:width])
+    if not ragged.any():
+        return sheet
+    size = rows[ragged.argmax()].count(separator) + 1
+    cure = (
+        "complete the row, with a separator for every empty cell"
+        if size < needed
+        else "put quotes round any cell that holds the separator, and name every column"
+    )
+    raise sheet.fault(ragged, None, f" ends at cell {size}, not {needed}: {cure}", spoilt=True)

@@ -1,6 +1,6 @@
-"""A table with further columns, each of which is still read, and blamed, where it came from."""
+"""A table with further or other columns, each still read, and blamed, where it came from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,9 +21,14 @@ class Origin(NamedTuple):
 
 
 class Widened(Sheet):
-    def __init__(self, base: Sheet, added: Sequence[Origin]) -> None:
+    """`base` with columns `added` at its end, and others in the place of those `replaced`."""
+
+    def __init__(
+        self, base: Sheet, added: Sequence[Origin] = (), replaced: Mapping[int, Origin] = {}
+    ) -> None:
         every = np.arange(len(base))
-        self._origins = [*(Origin(base, c, every) for c in range(len(base.names))), *added]
+        own = [replaced.get(c, Origin(base, c, every)) for c in range(len(base.names))]
+        self._origins = [*own, *added]
         self._own_width = base.own_width
         declared = Declared(rankings=base.declared.rankings)
         for column, (sheet, source, _) in enumerate(self._origins):
@@ -31,6 +36,7 @@ class Widened(Sheet):
             declared.numeric |= {column} if source in sheet.declared.numeric else set()
         names = [origin.sheet.names[origin.column] for origin in self._origins]
         super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
+        self.headings = [*base.headings, *([] for _ in added)] if base.headings else []
 
     @property
     def own_width(self) -> int:
@@ -41,6 +47,12 @@ class Widened(Sheet):
             return super().place(row)
         sheet, source, rows = self._origins[column]
         return sheet.place(None if row is None else int(rows[row]), source)
+
+    def of_cells(self, column: int, words: list[str]) -> Sheet:
+        sheet, source, rows = self._origins[column]
+        alone = sheet.of_cells(source, words)
+        alone.records = replace(alone.records, lines=np.array(sheet.records.lines)[rows].tolist())
+        return alone
 
     def load_text(self, columns: Collection[int]) -> None:
         wanted = {c: self._origins[c] for c in columns if c not in self._distinct}
@@ -69,3 +81,15 @@ def with_text(sheet: Sheet, name: str, cells: list[str]) -> Sheet:
     records = replace(sheet.records, rows=cells, separator=CELL_END)
     alone = Sheet(records, [name], declared=Declared(text={0}))
     return Widened(sheet, [Origin(alone, 0, np.arange(len(sheet)))])
+
+
+def rewritten(sheet: Sheet, columns: Collection[int], rewrite: Callable[[str], str]) -> Sheet:
+    """With other cells in these columns."""
+    sheet.load_text(columns)
+    replaced = {}
+    for column in columns:
+        codes, words = sheet.distinct(column)
+        if (new := list(map(rewrite, words))) != words:
+            cells = np.array(new, object)[codes].tolist()
+            replaced[column] = Origin(sheet.of_cells(column, cells), 0, np.arange(len(sheet)))
+    return Widened(sheet, replaced=replaced) if replaced else sheet

@@ -212,3 +212,10 @@ def test_the_tutorial_runs_as_written():
     new = pd.read_csv("data/new-reactions.csv", dtype=str)
     assert predictions["substrate"].equals(new["substrate"])
     assert predictions["ranking"].str.count(">").min() >= 4
+
+
+def test_globs_are_not_expanded_on_windows(monkeypatch):
+    seen = {}
+    monkeypatch.setattr("click.Command.main", lambda *_, **options: seen.update(options))
+    main.main([])
+    assert seen == {"windows_expand_args": False}

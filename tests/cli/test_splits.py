@@ -166,7 +166,11 @@ def test_recurring_ids_name_the_cure():
         ({"site": ["n", None, "e"] * 12}, "--group site", "line 3, column 'site' has no value"),
         ({"part": [1, None] * 18}, "--fold-column part", "line 3, column 'part' has no value"),
         ({"site": "n"}, "--group site", "column 'site' has one value throughout"),
-        ({"day": "01/02/2024"}, "--time day", "line 2, column 'day': '01/02/2024' is no time"),
+        (
+            {"day": "01/02/2024"},
+            "--time day",
+            "line 2, column 'day': '01/02/2024' is not a .*2024-01-31",
+        ),
         ({"z": 1}, "--test new.csv", "new.csv lacks 'z'"),
         ({}, "--test t.csv", "the training file itself"),
         ({}, "--test new.csv --predictions new.csv", "also an input"),

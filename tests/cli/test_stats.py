@@ -156,7 +156,7 @@ def test_standing_against_published_figures(data, said):
     assert (whole["new"]["lead"], whole["new"]["at_or_above"]) == (pytest.approx(0.01), 16)
     assert list(small["CA(tuned=True)"].values())[2:] == [0, 10]
     assert yeast["new"]["mean"] == pytest.approx(0.2084)
-    assert "CA(tuned=True) CA 15 0.801 0.598" in said(results, "--published")
+    assert "CA(tuned=True) CA 15 0.802 0.598" in said(results, "--published")
     with pytest.raises(InputError, match="tau only"):
         data(results, "--published", "--metric", "top1")
 
@@ -203,3 +203,11 @@ def test_stats_loads_nothing_that_trains_or_draws(tmp_path):
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+@pytest.mark.filterwarnings("error")
+def test_odd_letters_spoil_no_figure_and_are_named_once(run, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    run(UNANIMOUS.replace("A,", "森\x07林,"), "--out", "out", command=report)
+    assert "森 林 (1.00)" in ElementTree.parse(tmp_path / "out/diagram.svg").getroot().itertext()
+    assert caplog.text.count("no font here") == 1

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mlplr import InputError
-from mlplr.datasets.catalogue import Entry
+from mlplr.datasets.catalogue import Entry, transfer
 from mlplr.datasets.catalogue.download import DataFolder, Unavailable
 
 CONTENT = b"0.5,a>b\n" * 500
@@ -22,10 +22,17 @@ class Handler(BaseHTTPRequestHandler):
         kind = self.path.split("/")[1]
         if kind == "hangs-up":
             return
-        self.send_response(404 if kind == "absent" else 200)
+        is_busy = kind == "busy" and len(self.server.requests) < 3
+        self.send_response(404 if kind == "absent" else 429 if is_busy else 200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
+        if kind == "stalls":
+            self.rfile.read(1)  # until the client leaves
+            return
         self.wfile.write({"cut": CONTENT[:100], "wrong": CONTENT[::-1]}.get(kind, CONTENT))
+
+    def do_CONNECT(self):
+        self.send_error(403)
 
     def log_message(self, *_):
         pass
@@ -35,6 +42,7 @@ class Handler(BaseHTTPRequestHandler):
 def server(monkeypatch):
     monkeypatch.delenv("MLPLR_OFFLINE")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(transfer.RETRY, "backoff_factor", 0)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -58,9 +66,22 @@ def test_the_second_url_serves_when_the_first_fails(server, tmp_path, fault):
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("absent", "HTTP 404"), ("cut", "was cut"), ("wrong", "wrong checksum")]
+    ("fault", "reason"),
+    list(
+        {
+            "absent": "HTTP 404",
+            "cut": "was cut",
+            "wrong": "wrong checksum",
+            "stalls": "stalled",
+            "hangs-up": "hung up",
+        }.items()
+    ),
 )
-def test_a_failed_download_keeps_nothing_and_spoils_no_other(server, tmp_path, fault, reason):
+def test_a_failed_download_keeps_nothing_and_spoils_no_other(
+    server, tmp_path, monkeypatch, fault, reason
+):
+    if fault == "stalls":
+        monkeypatch.setattr(transfer, "SECONDS_OF_SILENCE", 1)
     folder = DataFolder(tmp_path)
     with pytest.raises(Unavailable, match=reason):
         folder.fetch(served(server, fault))
@@ -105,3 +126,21 @@ def test_a_folder_is_downloaded_file_by_file(server, tmp_path):
     assert DataFolder(tmp_path).fetch(entry) == tmp_path / "set" / "toy"
     assert server.requests == ["/good/a.txt", "/good/b.arff"]
     assert DataFolder(tmp_path).holds(entry)
+
+
+def test_a_busy_server_is_asked_again_and_others_may_read_the_file(server, tmp_path):
+    path = DataFolder(tmp_path).fetch(served(server, "busy"))
+    (tmp_path / "usual").touch()
+    assert len(server.requests) == 3
+    assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
+
+
+def test_a_bad_handshake_and_a_proxys_refusal_are_named(server, tmp_path, monkeypatch):
+    entry = replace(ENTRY, urls=[server.url.replace("http", "https")])
+    with pytest.raises(Unavailable, match="certificate is not trusted"):
+        DataFolder(tmp_path).fetch(entry)
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("https_proxy", server.url)
+    with pytest.raises(Unavailable, match="proxy refused"):
+        DataFolder(tmp_path).fetch(entry)

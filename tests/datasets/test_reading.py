@@ -241,7 +241,7 @@ def test_attributes_that_only_predict_the_target_stay(read):
         (LONG_TABLE.replace("1.5,c", "2,c"), LONG, "line 7, column 'x' differs"),
         (XARFF.replace("a>b>c", "a>e"), {}, "line 7.*'e' is not among"),
         (XARFF.replace("0.5,", ""), {}, "line 7 ends at cell 2"),
-        (XARFF.replace("?, 1, 'c>a'", "{0 1}"), {}, "line 9 is sparse"),
+        (XARFF.replace("?, 1, 'c>a'", "{3 1}"), {}, "line 9: write a sparse row as"),
         (XARFF[:60], {}, "no @data"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -439,5 +439,5 @@ def test_totals_need_not_be_the_very_last_row(read):
 
 
 def test_another_separator_of_labels_is_named(read):
-    with pytest.raises(InputError, match="write > in place of ';'"):
+    with pytest.raises(InputError, match="--ranking-separator ';'"):
         read("x,liking\n1,tea;milk\n2,milk;tea\n", ranking="liking")

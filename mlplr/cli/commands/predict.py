@@ -46,7 +46,9 @@ def predict(
     unnamed = [f"A{index + 1}" for index in range(model.n_features_in_)]
     features = list(getattr(model, "feature_names_in_", unnamed))
     text = [features[column] for column in model.preparation_.text_columns]
-    rows = read_attributes(file, features, text, model.id_name_, ReadOptions(**reading))
+    how = ReadOptions(**{"missing": getattr(model, "missing_", None)} | reading)
+    in_points = not model.preparation_.has_fixed_units
+    rows = read_attributes(file, features, text, model.id_name_, how, in_points)
     for surprise in model.preparation_.surprises(rows):
         click.echo(f"Warning: {file}: {surprise}", err=True)
     lists = ([text] if text in model.label_names_ else split_names(text) for text in exclude)

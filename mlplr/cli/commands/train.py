@@ -71,6 +71,8 @@ def train(
     model = fit_rows(seeded(chosen.estimator(), study.seed), rows_of(dataset)._replace(X=X, y=y))
     if dataset.low_is_best:
         model.low_is_best_ = True
+    if "missing" in reading:  # So that `predict` need not be told again.
+        model.missing_ = reading["missing"]
     save_model(model, out)
     _tell_choices(model, document)
     apart = f" (and none of {dataset.split_name})" if dataset.test else ""

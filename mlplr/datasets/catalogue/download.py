@@ -1,4 +1,4 @@
-"""The folder of dataset files, and the only code that uses the network."""
+"""The folder of dataset files."""
 
 import os
 from pathlib import Path
@@ -8,8 +8,6 @@ from platformdirs import user_cache_path
 from mlplr.datasets.catalogue import Entry
 from mlplr.errors import InputError
 from mlplr.files import from_home
-
-_SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE = 2, 8
 
 
 class Unavailable(InputError):
@@ -54,30 +52,15 @@ class DataFolder:
 
     def _download(self, entry: Entry) -> str | None:
         """Try each URL. Gives the reason if all fail."""
-        import pooch  # Slow to import, and seldom needed.
-        import requests
+        from mlplr.datasets.catalogue.transfer import UNREACHABLE, transfer  # Seldom needed.
 
-        urls = [f"{self.mirror.rstrip('/')}/{entry.file}"] if self.mirror else entry.urls
-        timeout = _SECONDS_TO_CONNECT, _SECONDS_OF_SILENCE
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=timeout)
-        path, faults = self.path / entry.file, []
-        for url in urls:
-            try:
-                pooch.retrieve(url, entry.sha256, path.name, path.parent, downloader=downloader)
-            except (requests.ConnectionError, requests.Timeout):
-                continue
-            except requests.HTTPError as error:
-                faults.append(f"HTTP {getattr(error.response, 'status_code', 'error')}")
-            except requests.exceptions.ChunkedEncodingError:
-                faults.append("the transfer was cut")
-            except OSError as error:
-                faults.append(error.strerror or str(error))
-            except ValueError:
-                faults.append("wrong checksum")
-            else:
+        faults = []
+        for url in [f"{self.mirror.rstrip('/')}/{entry.file}"] if self.mirror else entry.urls:
+            if not (fault := transfer(url, self.path / entry.file, entry.sha256)):
                 return None
-        if faults:
-            return f"the download failed ({', then '.join(faults)})"
+            faults.append(fault)
+        if set(faults) != {UNREACHABLE}:
+            return f"the download failed ({', then '.join(dict.fromkeys(faults))})"
         # Found out once: no later dataset waits for the same silence.
         self._why_offline = f"{self.mirror or 'the network'} cannot be reached"
         return self._why_offline

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from mlplr.datasets.table.columns import fold
 from mlplr.errors import listing
+from mlplr.frames import MOST_CATEGORIES
 from mlplr.notation import spelling_key
-from mlplr.sheets import Sheet, is_missing
+from mlplr.sheets import Sheet
 
 _ID = re.compile(r"id|unnamed: 0|")
 _LIKE_ID = re.compile(
@@ -34,6 +35,8 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
     is_named = bool(_LIKE_ID.fullmatch(name) or re.search(r"[a-z]I[dD]$", sheet.names[column]))
     is_code = any(map(_PADDED.fullmatch, head))
     if not sheet.is_numeric(column):
+        if column and not is_named and sheet.holds_dates(column):
+            return False
         is_telling = is_named or len(sheet) >= (ENOUGH_ROWS if column else 4)
         return is_telling and _mostly_distinct(sheet, column)
     if not all(re.fullmatch(r"\w*(\.0)?", cell) for cell in head):
@@ -49,14 +52,14 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
 
 
 def read_numbers(sheet: Sheet, column: int) -> NDArray[Any]:
-    cure = "correct it or leave it empty, or pass the column to --text, --id or --ignore"
+    cure = "correct it; --missing names a mark for gaps, and --text a column of categories"
     return sheet.numbers(column, cure)
 
 
 def read_words(sheet: Sheet, column: int) -> NDArray[Any]:
     """A column as text, with NaN where a value is missing."""
     codes, words = sheet.distinct(column)
-    return np.array([np.nan if is_missing(word) else word for word in words], dtype=object)[codes]
+    return np.array([np.nan if sheet.is_gap(column, w) else w for w in words], dtype=object)[codes]
 
 
 def read_categories(sheet: Sheet, column: int, *, units: bool = True) -> NDArray[Any]:
@@ -72,6 +75,19 @@ def read_categories(sheet: Sheet, column: int, *, units: bool = True) -> NDArray
         message = "%s is read as categories: move the unit of %r into the header to get numbers"
         log.warning(message, sheet.place(column=column), counts.index[0])
     return np.array(words.map(meant) if merged else words, dtype=object)
+
+
+def warn_of_oddities(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
+    log, place = logging.getLogger(__name__), sheet.place(column=column)
+    if pd.isna(values).all():
+        log.warning(
+            "%s has no values; if it holds formulas, they were saved without their results: open "
+            "the file in a spreadsheet, and save it again",
+            place,
+        )
+    elif values.dtype == object and (kinds := pd.Series(values).nunique()) > MOST_CATEGORIES:
+        message = "%s has %d categories: all but the %d commonest count as missing"
+        log.warning(message, place, kinds, MOST_CATEGORIES)
 
 
 def _share_a_unit(words: Iterable[str]) -> bool:

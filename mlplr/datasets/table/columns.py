@@ -91,4 +91,5 @@ def _globbed(sheet: Sheet, item: str) -> list[int]:
     for pattern in (fold(item).replace("[", "[[]"), fold(item)):
         if found := [c for c, name in enumerate(sheet.names) if fnmatchcase(fold(name), pattern)]:
             return found
-    return []
+    below = enumerate(sheet.headings)
+    return [c for c, parts in below if any(fnmatchcase(fold(p), fold(item)) for p in parts)]

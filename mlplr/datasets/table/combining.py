@@ -57,11 +57,8 @@ def _joined(sheet: Sheet, path: Path, options: ReadOptions, id_name: str | None)
         place = other.place(int(again.argmax()))
         raise InputError(f"{place} has the {names} of an earlier row: keep one row for each")
     if ((rows := known.get_indexer(wanted)) < 0).any():
-        row = int(rows.argmin())
-        raise InputError(
-            f"{sheet.place(row)}: {path} has no row with {names} = {listing(wanted[row])}: add "
-            "one there, or correct the spelling"
-        )
+        key, cure = listing(wanted[int(rows.argmin())]), "add one there, or correct the spelling"
+        raise sheet.fault(rows < 0, None, f": {path} has no row with {names} = {key}: {cure}")
     added = [Origin(other, c, rows) for c in range(len(other.names)) if c not in keys]
     return Widened(sheet, added)
 

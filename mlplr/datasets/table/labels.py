@@ -58,8 +58,8 @@ class Labels:
             close = get_close_matches(extra[0], usual, n=1)
             raise InputError(
                 f"{self._locate(extra[0])}: {extra[0]!r} looks like a slip for "
-                f"{repr(close[0]) if close else 'one of ' + listing(usual)}: correct it, or list "
-                "all labels with --labels"
+                f"{repr(close[0]) if close else 'one of ' + listing(usual)}: correct it, pass it "
+                "to --unranked if it stands for no answer, or list all labels with --labels"
             )
         for place, name in enumerate(by_count):
             commoner = [other for other in by_count[:place] if counts[other] >= 3 * counts[name]]
@@ -72,7 +72,7 @@ class Labels:
         """A name made of other labels, none of which ever stands beside it, is a tie misspelt."""
         words = re.split(r"\s*[,;~<|≻\s]\s*", name.strip("{}()[]"))
         if len(words) > 1 and all(self._apart(name, word) for word in words):
-            cure = "write > between places and = between ties, or list all labels with --labels"
+            cure = "write = between ties, or list all labels with --labels if it is one"
         elif letters is None and len(name) > 1 and name.isalpha() and self._is_run(name):
             cure = "pass --letters if tied one-letter labels are run together, else --no-letters"
         else:

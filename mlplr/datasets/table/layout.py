@@ -10,6 +10,7 @@ import numpy as np
 from mlplr.datasets.table.columns import select, select_one
 from mlplr.datasets.table.combining import with_key
 from mlplr.datasets.table.long import Cases
+from mlplr.datasets.table.marks import names_places
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.splits import find_split_column
 from mlplr.errors import InputError, listing
@@ -69,7 +70,7 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
         coding, target = "positions", select(sheet, options.ranks, "--ranks", taken)
     else:
         free = [column for column in range(len(sheet.names)) if column not in taken]
-        coding, target = _self_described(sheet, free)
+        coding, target = _self_described(sheet, free, options.ranking_separator)
     if options.orderings:
         if coding != "positions":
             raise InputError(f"{sheet.path}: name the columns of the orderings with --ranks")
@@ -83,11 +84,12 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     return sheet, Layout(coding, target, label, labels, id_column, ids, split, ignored, kept, text)
 
 
-def holds_rankings(sheet: Sheet, column: int) -> bool:
+def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> bool:
     """Whether a column has mostly cells such as a>b. Neither >100 nor a reaction's A>>B is one."""
     if sheet.is_plain(column):
         return False
     words = [word for word in sheet.distinct(column)[1][:100] if not is_missing(word)]
+    words = [word.replace(separator, ">") for word in words] if separator else words
     rankings = [word for word in words if re.search(r"[^>]>[^>]", word) and "<" not in word]
     names = {name.strip() for word in rankings for name in re.split("[>=]", word)}
     # A list of the top labels may have just one.
@@ -95,12 +97,14 @@ def holds_rankings(sheet: Sheet, column: int) -> bool:
     return bool(rankings) and 2 * len(fitting) > len(words)
 
 
-def _self_described(sheet: Sheet, free: list[int]) -> tuple[Coding, list[int]]:
+def _self_described(
+    sheet: Sheet, free: list[int], separator: str | None
+) -> tuple[Coding, list[int]]:
     called = [column for column in free if sheet.names[column].casefold() == "ranking"]
     rankings = (
         [column for column in free if column in sheet.declared.rankings]
         or [column for column in called if not sheet.is_numeric(column)]
-        or [column for column in free if holds_rankings(sheet, column)]
+        or [column for column in free if holds_rankings(sheet, column, separator)]
     )
     if len(rankings) > 1:
         names = listing(repr(sheet.names[column]) for column in rankings)
@@ -125,13 +129,17 @@ def _advice(sheet: Sheet) -> str:
     stems = Counter(word[0] for name in sheet.names if (word := re.match(r"\w+?[ _]", name)))
     stem, count = stems.most_common(1)[0] if stems else ("", 0)
     columns = f'"{stem}*"' if count > 2 else "COLUMNS"
-    if count > 2 and not sheet.is_numeric([n.startswith(stem) for n in sheet.names].index(True)):
+    alike = [column for column, name in enumerate(sheet.names) if name.startswith(stem)]
+    if count > 2 and names_places(sheet, alike):
+        return f"if {columns} hold each label's place, pass --ranks {columns}"
+    if count > 2 and not sheet.is_numeric(alike[0]):
         return (
             f"if {columns} list the labels from best to worst, pass --ranks {columns} --orderings"
         )
     return (
         f"name the target with --scores {columns} --best high|low, --ranks COLUMNS or --ranking "
-        "COLUMN, and add --label-column COLUMN if each label has a row of its own"
+        "COLUMN; add --ranking-separator if another sign than > parts the labels, and "
+        "--label-column COLUMN if each label has a row of its own"
     )
 
 

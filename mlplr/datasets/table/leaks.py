@@ -5,9 +5,10 @@ their positions or their scores to be spelt out.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,39 +20,81 @@ from mlplr.datasets.table.targets import SUMMARIES, Target
 from mlplr.rankings import no_positions
 
 ROWS_SEEN = 300
-AGREEMENT = 0.9  # below 1, so that a few corrected rows do not hide a copy
+# The shares of rows that make a column a copy, though a few were corrected, or much like one.
+COPY, NEAR = 0.98, 0.9
 
 
-def find_leaks(names: dict[int, str], values: dict[int, NDArray[Any]], target: Target) -> set[int]:
+class Leaks(NamedTuple):
+    copies: set[int]
+    near: set[int]  # These may be good forecasts, and so only get a warning.
+
+
+def find_leaks(names: dict[int, str], values: dict[int, NDArray[Any]], target: Target) -> Leaks:
     """Those of the columns in `values` that repeat the target."""
     ordered = np.flatnonzero(np.fmax.reduce(target.y, axis=1) > 1)
     rows = ordered[:: 1 + len(ordered) // ROWS_SEEN]
+    leaks = Leaks(set(), set())
     if len(rows) < 2:
-        return set()
-    y, labels = target.y[rows], [fold(name) for name in target.label_names]
+        return leaks
     seen = {column: cells[rows] for column, cells in values.items()}
+    scores = None if target.scores is None else target.scores[rows]
+    labels = [fold(name) for name in target.label_names]
+    for columns, share in _likenesses(names, seen, labels, target.y[rows], scores):
+        if share >= NEAR:
+            (leaks.copies if share >= COPY else leaks.near).update(columns)
+    return leaks
+
+
+def _likenesses(
+    names: dict[int, str],
+    seen: dict[int, NDArray[Any]],
+    labels: list[str],
+    y: Floats,
+    scores: Floats | None,
+) -> Iterator[tuple[list[int], float]]:
+    """Columns that may repeat the target, with the share of the rows in which they do."""
     numbers = {column: cells for column, cells in seen.items() if cells.dtype != object}
     folded = {column: fold(names[column]) for column in numbers}
-    leaks = {c for c in seen if c not in numbers and _names_a_place(seen[c], labels, y)}
-    groups = chain(_named_after_labels(folded, labels), _runs_of_positions(numbers, len(labels)))
-    table = np.zeros((len(rows), max(names) + 1))
-    for column, cells in numbers.items():
-        table[:, column] = cells
-    for group in groups:
+    for column in seen.keys() - numbers.keys():
+        yield [column], _beyond_chance(partial(_names_a_place, seen[column], labels), y)
+    for group in chain(
+        _named_after_labels(folded, labels), _runs_of_positions(numbers, len(labels))
+    ):
+        block = np.column_stack([numbers[column] for column in group])
         # A glance at a few rows spares most of the work where there are many columns.
-        is_likely = _agreement(table[:6, group], y[:6]) >= 0.5
-        if is_likely and _agreement(table[:, group], y) >= AGREEMENT:
-            leaks.update(group)
+        if _agreement(block[:6], y[:6]) >= 0.5:
+            share = _beyond_chance(partial(_agreement, block), y)
+            yield group, share if _could_be_a_copy(block, share, scores) else min(share, NEAR)
+    known = None
+    if scores is not None:
+        summaries = [pd.DataFrame(scores).agg(summary, axis=1) for summary in SUMMARIES]
+        known = np.abs(np.column_stack([scores, *summaries]))
     for column, cells in numbers.items():
-        own = [index for index, label in enumerate(labels) if _around(label, folded[column])]
-        if own and _copies(cells, np.hstack([y[:, own], y[:, own] - 1])):
-            leaks.add(column)
-    if target.scores is not None:
-        scores = pd.DataFrame(target.scores[rows])
-        summaries = [scores.agg(summary, axis=1) for summary in SUMMARIES]
-        known = np.column_stack([scores, *summaries])
-        leaks.update(c for c, cells in numbers.items() if _copies(abs(cells), abs(known)))
-    return leaks
+        if own := [index for index, label in enumerate(labels) if _around(label, folded[column])]:
+            yield [column], _copies(cells, np.hstack([y[:, own], y[:, own] - 1]))
+        if known is not None:
+            yield [column], _copies(abs(cells), known)
+
+
+def _beyond_chance(agreement: Callable[[Floats], float], y: Floats) -> float:
+    """Where one ranking is the rule, a column agrees with other rows' rankings as well."""
+    if (share := agreement(y)) < NEAR:
+        return share
+    chance = np.mean([agreement(np.roll(y, len(y) * step // 7 or 1, axis=0)) for step in (2, 3)])
+    return share if 1 - share < 0.5 * (1 - chance) else 0.0
+
+
+def _could_be_a_copy(block: Floats, share: float, scores: Floats | None) -> bool:
+    """Positions may be one. Other numbers must follow the scores exactly, in some other unit."""
+    if not no_positions(block, block.shape[1]).any():
+        return True
+    if scores is None:
+        return share == 1
+    ours, theirs = pd.DataFrame(block), pd.DataFrame(scores)
+    with np.errstate(all="ignore"):
+        by_label = ours.rank().corrwith(theirs.rank()).abs().min() > 0.9999
+        by_row = block.shape[1] > 2 and ours.corrwith(theirs, axis=1).abs().min() > 0.9999
+    return bool(by_label or by_row)
 
 
 def _around(label: str, name: str) -> tuple[str, str] | None:
@@ -94,26 +137,26 @@ def _rising(block: Floats, y: Floats) -> float:
     return 0.0 if is_flat else float(1 - (due & (steps < 0)).any(axis=1).mean())
 
 
-def _copies(cells: Floats, known: Floats) -> bool:
-    """Whether a column equals one of `known`, and not just by being nearly constant."""
+def _copies(cells: Floats, known: Floats) -> float:
+    """How often a column equals one of `known`, and not just by being nearly constant."""
     usual = np.sort(cells)[len(cells) // 2]
     telling = np.isfinite(cells) & (cells != usual)
     if telling.sum() < 3:
-        return False
+        return 0.0
     equal = np.isclose(cells[:, None], known, rtol=1e-4, equal_nan=True)
-    return bool((np.minimum(equal.mean(axis=0), equal[telling].mean(axis=0)) >= AGREEMENT).any())
+    return float(np.minimum(equal.mean(axis=0), equal[telling].mean(axis=0)).max())
 
 
-def _names_a_place(cells: NDArray[Any], labels: list[str], y: Floats) -> bool:
-    """Whether a column names each row's winner, or its second, or its last."""
+def _names_a_place(cells: NDArray[Any], labels: list[str], y: Floats) -> float:
+    """How often a column names each row's winner, or its second, or its last."""
     named = np.array([_label_in(fold(c), labels) if isinstance(c, str) else -1 for c in cells])
     rows = np.flatnonzero(named >= 0)
-    if len(rows) < AGREEMENT * pd.notna(cells).sum() or len(set(named[rows])) < 2:
-        return False
+    if len(rows) < NEAR * pd.notna(cells).sum() or len(set(named[rows])) < 2:
+        return 0.0
     positions = y[rows, named[rows]]
     at_place = np.sort(y[rows], axis=1) == positions[:, None]
     at_end = positions == np.fmax.reduce(y[rows], axis=1)
-    return bool(max(at_place.mean(axis=0).max(), at_end.mean()) >= AGREEMENT)
+    return float(max(at_place.mean(axis=0).max(), at_end.mean()))
 
 
 def _label_in(cell: str, labels: list[str]) -> int:

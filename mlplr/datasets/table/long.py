@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mlplr.arrays import Ints
 from mlplr.datasets.table.labels import Labels, check_size
-from mlplr.errors import InputError
+from mlplr.errors import InputError, listing
 from mlplr.sheets import Sheet
 
 
@@ -44,10 +44,12 @@ class Cases:
         indices = np.array([labels.index[word] for word in words])[codes]
         if (again := pd.Index(self.codes * len(labels.names) + indices).duplicated()).any():
             row = int(again.argmax())
+            twin = int(((self.codes == self.codes[row]) & (indices == indices[row])).argmax())
             raise InputError(
                 f"{sheet.place(row)} is a second row for {sheet.names[self.column]} "
-                f"{self.ids[self.codes[row]]!r} and {words[codes[row]]!r}: keep one, such as "
-                "their mean, or name another column with --id"
+                f"{self.ids[self.codes[row]]!r} and {words[codes[row]]!r}, and they differ in "
+                f"{_differences(sheet, row, twin)}: name all the columns that make a case with "
+                "--id, and all that make a label with --label-column; of true repeats, keep one"
             )
         if not declared:
             labels.check_spelling(expect_complete=False)
@@ -64,9 +66,11 @@ class Cases:
         """Each id's value of a column, which all its rows must agree on."""
         shared, row = self.collapse(values)
         if row is not None:
+            seen = listing(sheet.distinct(column)[1], most=5)
             raise InputError(
                 f"{sheet.place(row, column)} differs from the other rows of "
-                f"{self.ids[self.codes[row]]!r}, but an id has one value of each attribute: {cure}"
+                f"{self.ids[self.codes[row]]!r} (it holds {seen}), but a case has one value of "
+                f"each attribute: {cure}"
             )
         return shared
 
@@ -89,11 +93,20 @@ def find_case_column(sheet: Sheet, columns: list[int]) -> int:
     return max(recurring, key=sizes.__getitem__)
 
 
+def _differences(sheet: Sheet, row: int, other: int) -> str:
+    sheet.load_text(columns := range(sheet.own_width))
+    codes = (sheet.distinct(column)[0] for column in columns)
+    return (
+        listing(sheet.names[c] for c, own in enumerate(codes) if own[row] != own[other])
+        or "nothing"
+    )
+
+
 def _filled(sheet: Sheet, column: int) -> tuple[Ints, list[str]]:
     codes, words = sheet.distinct(column)
     if "" in words:
-        place = sheet.place(int((codes == words.index("")).argmax()), column)
-        raise InputError(f"{place} is empty: a long table needs the id and the label in every row")
+        complaint = " is empty: a long table needs the id and the label in every row"
+        raise sheet.fault(codes == words.index(""), column, complaint)
     return codes, words
 
 

@@ -10,6 +10,8 @@ from mlplr.datasets.table.attributes import read_words
 from mlplr.datasets.table.columns import hint, named, select
 from mlplr.datasets.table.combining import JOINER, with_joins, with_key
 from mlplr.datasets.table.long import Cases
+from mlplr.datasets.table.marks import blanked
+from mlplr.datasets.table.opening import read_rows
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
 from mlplr.sheets import Sheet
@@ -21,10 +23,27 @@ def read_attributes(
     text_features: list[str],
     id_name: str | None,
     options: ReadOptions,
+    percent_points: bool = False,
 ) -> pd.DataFrame:
     """The columns `feature_names`, indexed by the ids if the file has them."""
-    sheet = with_joins(options.open(path), options, id_name)
+
+    def read(sheet: Sheet) -> pd.DataFrame:
+        sheet.percent_points = percent_points
+        sheet = with_joins(sheet, options, id_name)
+        return _attributes(sheet, feature_names, text_features, id_name, options)
+
+    return read_rows(path, options, read)
+
+
+def _attributes(
+    sheet: Sheet,
+    feature_names: list[str],
+    text_features: list[str],
+    id_name: str | None,
+    options: ReadOptions,
+) -> pd.DataFrame:
     columns = _find_features(sheet, feature_names)
+    sheet = blanked(sheet, columns, options.missing)
     sheet.load_text([columns[feature_names.index(name)] for name in text_features])
     values = {
         name: read_words(sheet, column) if name in text_features else sheet.numbers(column)
@@ -40,7 +59,7 @@ def read_attributes(
         if all(differing is None for _, differing in collapsed.values()):
             values, ids = {name: cells for name, (cells, _) in collapsed.items()}, cases.ids
             message = "%s is a long table: its %d rows are read as one for each of %d ids"
-            logging.getLogger(__name__).info(message, path, len(sheet), len(ids))
+            logging.getLogger(__name__).info(message, sheet.path, len(sheet), len(ids))
     return pd.DataFrame(values, index=pd.Index(ids, name=sheet.names[id_column] or "id"))
 
 
@@ -58,7 +77,7 @@ def _find_features(sheet: Sheet, names: list[str]) -> list[int]:
     if missing:
         raise InputError(
             f"{sheet.path} lacks columns that the model needs, {listing(map(repr, missing))}: "
-            f"add or rename them; {hint(sheet, missing[0])}"
+            f"add or rename them, or bring them with --join; {hint(sheet, missing[0])}"
         )
     if not sheet.has_header:
         message = "%s has no header, so its columns must stand where they did in training"

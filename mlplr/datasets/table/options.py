@@ -3,18 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from os import PathLike
-from pathlib import Path
 from typing import TypeAlias
 
-from mlplr.datasets.table.totals import check_no_totals
 from mlplr.errors import InputError, match_name
-from mlplr.sheets import Sheet, read_sheet
 
 # A comma list, or a list. See columns.py for what an item may be.
 Names: TypeAlias = str | Sequence[str]
 
-_LISTS = {"id", "label_column", "join", "ranks", "scores", "ignore", "keep", "text", "labels"}
-_SWITCHES = {"orderings", "letters", "header"}
+_LISTS = {
+    "unranked",
+    "missing",
+    "id",
+    "label_column",
+    "join",
+    "ranks",
+    "scores",
+    "ignore",
+    "keep",
+    "text",
+    "labels",
+}
+_SWITCHES = {"orderings", "letters", "header", "skip_bad_rows"}
 _CHOICES = {
     "best": ["high", "low"],
     "unlisted": ["last", "unobserved"],
@@ -27,6 +36,7 @@ class ReadOptions:
     """None leaves a matter to the file. docs/formats.md describes each option."""
 
     ranking: str | None = None
+    ranking_separator: str | None = None
     ranks: Names | None = None
     scores: Names | None = None
     best: str | None = None
@@ -34,6 +44,8 @@ class ReadOptions:
     labels: Names | None = None
     orderings: bool | None = None
     unlisted: str | None = None
+    unranked: Names | None = None
+    missing: Names | None = None
     letters: bool | None = None
     id: Names | None = None
     join: Sequence[str] | None = None
@@ -41,6 +53,8 @@ class ReadOptions:
     keep: Names | None = None
     text: Names | None = None
     header: bool | None = None
+    header_rows: int | None = None
+    skip_bad_rows: bool | None = None
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None
@@ -53,28 +67,45 @@ class ReadOptions:
         for field in fields(self):
             if (value := getattr(self, field.name)) is not None:
                 object.__setattr__(self, field.name, _checked(field.name, value))
-        if sum(map(bool, (self.ranking, self.ranks, self.scores))) > 1:
-            raise InputError("give only one of --ranking, --ranks and --scores")
-        if sum(map(bool, (self.group, self.fold_column, self.time, self.test))) > 1:
-            raise InputError("give only one of --group, --fold-column, --time and --test")
-        if self.scores and not self.best:
-            raise InputError("--scores needs a direction: add --best high or --best low")
-        if self.best and not self.scores:
-            raise InputError("--best is the direction of scores: name their columns with --scores")
-        if self.label_column and not (self.ranks or self.scores):
-            raise InputError("--label-column needs the column of values: add --scores or --ranks")
-        if self.orderings and (self.ranking or self.scores or self.label_column):
-            raise InputError("--orderings describes several columns: name them with --ranks")
-        if self.letters and (self.ranks or self.scores):
-            raise InputError("--letters describes a column such as a>bc: name it with --ranking")
+        if complaint := next((text for is_wrong, text in self._conflicts() if is_wrong), None):
+            raise InputError(complaint)
 
-    def open(self, path: Path) -> Sheet:
-        """The rows of data in a file."""
-        sheet = read_sheet(
-            path, sheet=self.sheet, encoding=self.encoding, decimal=self.decimal, header=self.header
-        )
-        check_no_totals(sheet)
-        return sheet
+    def _conflicts(self) -> list[tuple[object, str]]:
+        columns = self.ranks or self.scores
+        return [
+            (
+                sum(map(bool, (self.ranking, self.ranks, self.scores))) > 1,
+                "give only one of --ranking, --ranks and --scores",
+            ),
+            (
+                sum(map(bool, (self.group, self.fold_column, self.time, self.test))) > 1,
+                "give only one of --group, --fold-column, --time and --test",
+            ),
+            (
+                self.scores and not self.best,
+                "--scores needs a direction: add --best high or --best low",
+            ),
+            (
+                self.best and not self.scores,
+                "--best is the direction of scores: name their columns with --scores",
+            ),
+            (
+                self.label_column and not columns,
+                "--label-column needs the column of values: add --scores or --ranks",
+            ),
+            (
+                self.orderings and (self.ranking or self.scores or self.label_column),
+                "--orderings describes several columns: name them with --ranks",
+            ),
+            (
+                (self.letters or self.ranking_separator) and columns,
+                "--letters and --ranking-separator describe one column: name it with --ranking",
+            ),
+            (
+                self.header_rows is not None and self.header not in (None, bool(self.header_rows)),
+                "--header-rows says whether there is a header: leave out --header or --no-header",
+            ),
+        ]
 
 
 def _checked(option: str, value: object) -> object:
@@ -82,6 +113,12 @@ def _checked(option: str, value: object) -> object:
         if isinstance(value, bool):
             return value
         raise InputError(f"{option} must be true or false, not {value!r}")
+    if option == "header_rows":
+        if type(value) is int and value >= 0:
+            return value
+        raise InputError(f"--header-rows must be a whole number from 0 up, not {value!r}")
+    if option == "ranking_separator" and isinstance(value, str) and value not in ("", "="):
+        return value
     if option == "join" and not isinstance(value, list | tuple):
         value = [value]
     if option in _LISTS and isinstance(value, list | tuple):
@@ -94,7 +131,7 @@ def _checked(option: str, value: object) -> object:
 def _word(option: str, value: object) -> str:
     if (
         isinstance(value, bool)
-        or not isinstance(value, str | int | PathLike)
+        or not isinstance(value, str | int | float | PathLike)
         or not str(value).strip()
     ):
         raise InputError(f"--{option.replace('_', '-')} needs a name, not {value!r}")

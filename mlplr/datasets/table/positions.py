@@ -5,13 +5,12 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
 from mlplr.arrays import Floats
 from mlplr.datasets.table.columns import fold
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
-from mlplr.rankings import no_positions
+from mlplr.rankings import no_positions, oddly_coded
 from mlplr.sheets import Sheet
 
 _ORDINAL = re.compile(
@@ -42,28 +41,21 @@ def check_positions(values: Floats, place: Callable[[int, int], str]) -> None:
         row, label = np.argwhere(impossible)[0]
         raise InputError(
             f"{place(row, label)}: {values[row, label]:g} is no position among {labels} labels: "
-            f"leave an unranked label empty; {_IF_SCORES}"
+            f"if it means not ranked, pass it to --unranked; {_IF_SCORES}"
         )
     zeros = values == 0
     if zeros.any():
         at_zero = place(*np.argwhere(zeros)[0])
         if (values == labels).any():
             raise InputError(
-                f"{at_zero} is 0, but positions run up to {labels}, so they count from 1: leave "
-                f"an unranked label empty; {_IF_SCORES}"
+                f"{at_zero} is 0, but positions run up to {labels}, so they count from 1: if 0 "
+                f"means not ranked, pass --unranked 0; {_IF_SCORES}"
             )
-        if (zeros.sum(axis=1) > 1).mean() > 0.5:
-            message = "%s: 0 is read as the best position; leave an unranked label empty instead"
+        if (zeros.sum(axis=1) != 1)[np.isfinite(values).all(axis=1)].any():
+            message = (
+                "%s: 0 is read as the best position; if it means not ranked, pass --unranked 0"
+            )
             logging.getLogger(__name__).warning(message, at_zero)
-    if len(odd := _oddly_coded(values + zeros.any())):
+    if len(odd := oddly_coded(values + zeros.any())):
         message = "%s: %d rows skip positions, and are read by their order, lowest first; %s"
         logging.getLogger(__name__).warning(message, place(odd[0], 0), len(odd), _IF_SCORES)
-
-
-def _oddly_coded(values: Floats) -> list[int]:
-    """The complete rows that are not numbered from 1 under any rule for ties."""
-    is_strict = (np.sort(values, axis=1) == np.arange(1, values.shape[1] + 1)).all(axis=1)
-    rows = pd.DataFrame(values)[~is_strict].dropna()
-    for ties in ("dense", "min", "average", "max"):
-        rows = rows[(rows.rank(axis=1, method=ties) != rows).any(axis=1)]
-    return list(rows.index)

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -15,12 +16,15 @@ from mlplr.datasets.table.attributes import (
     read_categories,
     read_numbers,
     read_words,
+    warn_of_oddities,
 )
 from mlplr.datasets.table.columns import fold, items
 from mlplr.datasets.table.combining import with_joins
 from mlplr.datasets.table.layout import Layout, find_layout, holds_rankings
 from mlplr.datasets.table.leaks import find_leaks
 from mlplr.datasets.table.long import Cases, find_case_column
+from mlplr.datasets.table.marks import blanked
+from mlplr.datasets.table.opening import read_rows
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.second_file import read_test_file
 from mlplr.datasets.table.splits import read_split
@@ -41,14 +45,25 @@ class Reading:
 
 
 def read_dataset(path: Path, options: ReadOptions) -> Dataset:
-    return understand(path, options).dataset
+    dataset = understand(path, options).dataset
+    if not dataset.feature_names:
+        raise InputError(
+            f"{path} has no attributes beside its target: add columns that describe each row, or "
+            "a file of them with --join"
+        )
+    return dataset
 
 
 def understand(path: Path, options: ReadOptions) -> Reading:
-    own = options.open(path)
+    return read_rows(path, options, partial(_understand, options=options))
+
+
+def _understand(own: Sheet, options: ReadOptions) -> Reading:
     sheet, layout = find_layout(with_joins(own, options), options)
     columns = layout.others(sheet)
     _check_width(sheet, columns)
+    split = [] if layout.split is None else [layout.split]
+    sheet = blanked(sheet, [*columns, *split], options.missing)
     id_column, left_out = _sort_out(sheet, layout, options)
     layout = replace(layout, id=id_column)
     cases = layout.cases(sheet)
@@ -60,19 +75,21 @@ def understand(path: Path, options: ReadOptions) -> Reading:
         for column in columns
         if column != id_column and column not in left_out
     }
-    leaks = find_leaks(dict(enumerate(sheet.names)), values, target) - set(layout.kept)
+    likeness = find_leaks(dict(enumerate(sheet.names)), values, target)
+    leaks = likeness.copies - set(layout.kept)
     left_out |= dict.fromkeys(sorted(leaks), _REPEATS)
     attributes = {sheet.names[column]: values[column] for column in values if column not in leaks}
     _report(sheet, left_out)
+    if near := sorted(likeness.near - likeness.copies - set(layout.kept)):
+        message = "%s: attributes, though they nearly give the ranking: %s; --ignore any that is %s"
+        names, why = listing(sheet.names[c] for c in near), "not known before the outcome"
+        logging.getLogger(__name__).warning(message, sheet.path, names, why)
+    for column in sorted(values.keys() - leaks):
+        warn_of_oddities(sheet, column, values[column])
     _warn_of_siblings(sheet, layout, set(values) - leaks - set(layout.kept))
-    if not attributes:
-        raise InputError(
-            f"{path} has no attributes beside its target: add columns that describe each row, or "
-            "name one that was left out with --keep"
-        )
     dataset = Dataset(
-        name=path.stem,
-        X=pd.DataFrame(attributes),
+        name=sheet.path.stem,
+        X=pd.DataFrame(attributes, range(len(target.y))),
         y=target.y,
         feature_names=list(attributes),
         label_names=target.label_names,
@@ -139,11 +156,14 @@ def _attribute(sheet: Sheet, column: int, layout: Layout, cases: Cases | None) -
         )
     if column in layout.text or column in sheet.declared.text:
         values = read_words(sheet, column)
-    elif column in sheet.declared.numeric or sheet.is_numeric(column):
+    elif column in sheet.declared.numeric or sheet.is_numeric(column) or sheet.holds_dates(column):
         values = read_numbers(sheet, column)
     else:
         values = read_categories(sheet, column)
-    cure = "correct it, pass the column to --ignore, or name the right column with --id"
+    cure = (
+        "if it is part of the case or of the label, add it to --id or --label-column; if it says "
+        "how a run ended, failed runs need a bad score first, and only then may it be ignored"
+    )
     return cases.shared(sheet, column, values, cure) if cases else values
 
 

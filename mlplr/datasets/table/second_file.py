@@ -9,6 +9,8 @@ from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.table.attributes import read_words
 from mlplr.datasets.table.combining import with_joins, with_key
 from mlplr.datasets.table.layout import Layout
+from mlplr.datasets.table.marks import blanked
+from mlplr.datasets.table.opening import read_rows
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.targets import Target, read_target
 from mlplr.errors import InputError, listing
@@ -21,17 +23,24 @@ def read_test_file(first: Sheet, layout: Layout, dataset: Dataset, options: Read
     path = from_home(str(options.test))
     if path.samefile(first.path):
         raise InputError(f"{path} is the training file itself: give --test other rows")
-    sheet = with_joins(_with_columns_of(first, options.open(path)), options)
+    return read_rows(
+        path, options, lambda sheet: _read(_with_columns_of(first, sheet), layout, dataset, options)
+    )
+
+
+def _read(sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions) -> Dataset:
+    sheet = with_joins(sheet, options)
     for parts in (layout.label_parts, layout.id_parts):
         sheet = with_key(sheet, parts)[0] if parts else sheet
+    sheet = blanked(sheet, layout.others(sheet), options.missing)
     cases, attributes = layout.cases(sheet), {}
     for name, dtype in dataset.frames()[0].dtypes.items():
         column = sheet.names.index(name)
         values = sheet.numbers(column) if dtype.kind == "f" else read_words(sheet, column)
         attributes[name] = cases.shared(sheet, column, values, "correct it") if cases else values
     target = _target(sheet, layout, dataset.label_names, options)
-    X, ids = pd.DataFrame(attributes), layout.ids(sheet)
-    return replace(dataset, name=path.stem, X=X, y=target.y, scores=target.scores, ids=ids)
+    X, ids = pd.DataFrame(attributes, range(len(target.y))), layout.ids(sheet)
+    return replace(dataset, name=sheet.path.stem, X=X, y=target.y, scores=target.scores, ids=ids)
 
 
 def _with_columns_of(first: Sheet, sheet: Sheet) -> Sheet:

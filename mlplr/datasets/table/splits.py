@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr.datasets.table.attributes import read_categories, read_words
+from mlplr.datasets.table.attributes import read_categories
 from mlplr.datasets.table.columns import select_one
 from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
@@ -30,8 +29,8 @@ def read_split(
     if cases:
         values = cases.shared(sheet, column, values, f"correct it, or give {flag} another column")
     if (gaps := pd.isna(values)).any():
-        row = int((gaps[cases.codes] if cases else gaps).argmax())
-        raise InputError(f"{sheet.place(row, column)} has no value: {flag} needs one in every row")
+        complaint = f" has no value: {flag} needs one in every row"
+        raise sheet.fault(gaps[cases.codes] if cases else gaps, column, complaint)
     if len(distinct := pd.unique(values)) < 2:
         raise InputError(
             f"{sheet.place(column=column)} has one value throughout, so no row can be held out: "
@@ -53,11 +52,4 @@ def _chosen(options: ReadOptions) -> tuple[str, str, str | None]:
 def _times(sheet: Sheet, column: int) -> NDArray[Any]:
     """Numbers, or dates as seconds. Only ISO dates are read, since 01/02/2024 has two meanings."""
     cure = "write times as numbers, or as dates such as 2024-01-31 or 2024-01-31 09:30"
-    if sheet.is_numeric(column):
-        return sheet.numbers(column, cure)
-    words = read_words(sheet, column)
-    dates = pd.to_datetime(pd.Series(words), format="ISO8601", utc=True, errors="coerce")
-    if (bad := dates.isna().to_numpy() & pd.notna(words)).any():
-        row = int(bad.argmax())
-        raise InputError(f"{sheet.place(row, column)}: {words[row]!r} is no time: {cure}")
-    return np.asarray((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds())
+    return sheet.numbers(column, cure)

@@ -14,13 +14,14 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError, listing
+from mlplr.frames import as_pandas
 from mlplr.metrics import Judgement
 from mlplr.rankers.base.decoder import Beliefs, decode
 from mlplr.rankers.base.pairs import in_blocks, square
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation, as_table
-from mlplr.rankings import check_rankings, in_order_of
+from mlplr.rankings import check_rankings, in_order_of, warn_of_ratings
 from mlplr.rankings import strict_positions as strict_positions
 
 
@@ -135,10 +136,10 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _learn(self, X: Attributes, y: Any, **known: Any) -> Self:
         check_parameters(self)
-        table = as_table(X)
+        table, y = as_table(X), as_pandas(y)
         validate_data(self, table, y, skip_check_array=True)
         check_consistent_length(table, y)
-        positions = check_rankings(y)
+        warn_of_ratings(positions := check_rankings(y))
         names = y.columns if isinstance(y, pd.DataFrame) else []
         self.label_names_ = [str(name) for name in names] or [
             f"L{label + 1}" for label in range(positions.shape[1])
@@ -153,7 +154,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _prepared(self, X: Attributes) -> Floats:
         check_is_fitted(self)
-        table = as_table(X)
+        table = as_table(X := as_pandas(X))
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
             if missing := [name for name in self.feature_names_in_ if name not in table]:
                 raise InputError(f"X lacks columns that the model needs: {listing(missing)}")

@@ -8,7 +8,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.rankings import as_numbers
+from mlplr.rankings import as_numbers, dense_positions
 from mlplr.splits import Folds, numbered
 
 
@@ -68,7 +68,8 @@ def fit_rows(ranker: Any, rows: Rows) -> Any:
         # Only a weight asks for something. It is passed on, so that ignoring it is an error.
         if name == "sample_weight" or has_fit_parameter(ranker, name)
     }
-    ranker.fit(rows.X, rows.y, **known)
+    # Ours take any numbering. Others, such as scikit-lr's, need one without holes.
+    ranker.fit(rows.X, rows.y if hasattr(ranker, "_fit_rows") else dense_positions(rows.y), **known)
     return ranker
 
 

@@ -1,0 +1,142 @@
+"""Targets that list their labels by name: as text in one column, or one in each column."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import combinations
+from shlex import quote
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlplr.arrays import Floats, Ints
+from mlplr.datasets.table.columns import fold
+from mlplr.datasets.table.labels import Labels, Ranking, check_size
+from mlplr.datasets.table.marks import marked, names_places
+from mlplr.datasets.table.options import ReadOptions
+from mlplr.errors import InputError, listing
+from mlplr.notation import natural_key, parse_ranking
+from mlplr.sheets import Sheet, is_missing
+
+
+def from_text(
+    sheet: Sheet, column: int, labels: list[str], options: ReadOptions
+) -> tuple[Floats, list[str]]:
+    codes, words = sheet.distinct(column)
+    gaps = {word: code for code, word in enumerate(words) if is_missing(word)}
+    is_unranked, separator = marked(options.unranked), options.ranking_separator or ">"
+    parse = partial(parse_ranking, letters=bool(options.letters), separator=separator)
+    if options.unranked and not options.letters:  # A mark may fill several places.
+        words = [_without(is_unranked, word, separator) for word in words]
+    rankings = _each(sheet, column, codes, lambda w: {} if w in gaps else parse(w), words)
+    if not (labels or options.ranking_separator) and max(map(len, rankings)) < 2:
+        _check_not_lists(sheet, column, words)
+    for word, code in gaps.items():
+        # NA alone is a gap, unless it is a label elsewhere.
+        if word in labels or any(word in ranking for ranking in rankings):
+            rankings[code] = {word: 1}
+    return _from_names(sheet, column, rankings, codes, labels, options, options.letters)
+
+
+def from_orderings(
+    sheet: Sheet, columns: list[int], labels: list[str], options: ReadOptions
+) -> tuple[Floats, list[str]]:
+    if len({re.sub(r"\d+", "", fold(sheet.names[column])) for column in columns}) == 1:
+        columns = sorted(columns, key=lambda column: natural_key(sheet.names[column]))
+    if not labels and names_places(sheet, columns):
+        raise InputError(
+            f"{sheet.place(column=columns[0])} holds places, not labels: leave out --orderings"
+        )
+    sheet.load_text(columns)
+    cells = pd.Series(list(zip(*(sheet.text(column) for column in columns), strict=True)))
+    codes, orderings = cells.factorize()
+
+    def parse(ordering: tuple[str, ...]) -> dict[str, int]:
+        # A column of label numbers that has gaps is often saved as 1.0, 2.0.
+        listed = [name for name in ordering if name in labels or not is_missing(name)]
+        names = [re.sub(r"^(\d+)\.0$", r"\1", name) for name in listed]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(
+                f"{twice[0]!r} is twice in one ordering: name each label once or, if it stands "
+                "for no answer, pass it to --unranked"
+            )
+        return {name: position for position, name in enumerate(names, start=1)}
+
+    rankings = _each(sheet, None, codes, parse, list(orderings))
+    _warn_of_fillers(sheet, rankings)
+    return _from_names(sheet, None, rankings, codes, labels, options, letters=False)
+
+
+def _each(
+    sheet: Sheet, column: int | None, codes: Ints, parse: Callable[[Any], Ranking], cells: list[Any]
+) -> list[Ranking]:
+    """The ranking of each distinct cell. All that are spoilt are found in one pass."""
+    rankings, faults = [], {}
+    for code, cell in enumerate(cells):
+        try:
+            rankings.append(parse(cell))
+        except InputError as error:
+            faults[code] = error
+    if faults:
+        raise sheet.fault(
+            np.isin(codes, list(faults)), column, f": {faults[min(faults)]}", spoilt=True
+        )
+    return rankings
+
+
+def _without(is_unranked: Callable[[str], bool], text: str, separator: str) -> str:
+    return separator.join(part for part in text.split(separator) if not is_unranked(part.strip()))
+
+
+def _check_not_lists(sheet: Sheet, column: int, words: list[str]) -> None:
+    """Cells that hold the same parts in opposite orders are no names of winners."""
+    for sign in (";", ",", "|", "<", "/", "\n", " "):
+        parts = ([part.strip() for part in word.split(sign)] for word in words[:1000])
+        pairs = {pair for each in parts for pair in combinations(filter(None, each[:20]), 2)}
+        if any(a != b and (b, a) in pairs for a, b in pairs):
+            raise InputError(
+                f"{sheet.place(column=column)} holds lists: if the best label comes first, pass "
+                f"--ranking-separator {quote(sign)}; if each cell is one label, name them all with "
+                "--labels"
+            )
+
+
+def _warn_of_fillers(sheet: Sheet, rankings: list[Ranking]) -> None:
+    """Where rows list a few of the labels, one that only ever ends a list may be none."""
+    names = {name for ranking in rankings for name in ranking}
+    inner = {name for ranking in rankings for name in list(ranking)[:-1]}
+    if len(rankings) > 3 and len(names) > max(map(len, rankings)) and names - inner:
+        message = "%s: read as labels, though always last: %s; --unranked takes any that is none"
+        logging.getLogger(__name__).warning(message, sheet.path, listing(sorted(names - inner)))
+
+
+def _from_names(
+    sheet: Sheet,
+    column: int | None,
+    rankings: Sequence[Ranking],
+    codes: Ints,
+    declared: list[str],
+    options: ReadOptions,
+    letters: bool | None,
+) -> tuple[Floats, list[str]]:
+    """`rankings` are the distinct ones, and `codes` gives each row's."""
+
+    def locate(name: str) -> str:
+        code = next(code for code, ranking in enumerate(rankings) if name in ranking)
+        return sheet.place(int((codes == code).argmax()), column)
+
+    labels = Labels(rankings, np.bincount(codes).tolist(), declared, locate)
+    check_size(len(codes), len(labels.names), sheet.place(column=column))
+    if not declared:
+        labels.check_spelling(expect_complete=options.unlisted is None, letters=letters)
+    lengths = np.array([len(ranking) for ranking in rankings])
+    y = np.full((len(rankings), len(labels.names)), np.nan)
+    indices = np.fromiter((labels.index[name] for each in rankings for name in each), dtype=int)
+    positions = np.fromiter((value for each in rankings for value in each.values()), dtype=float)
+    y[np.arange(len(y)).repeat(lengths), indices] = positions
+    if (merged := np.isfinite(y).sum(axis=1) < lengths).any():
+        complaint = " has a label twice, in two spellings: name each label once"
+        raise sheet.fault(merged[codes], column, complaint, spoilt=True)
+    return y[codes], labels.names

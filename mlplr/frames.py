@@ -1,0 +1,32 @@
+"""Other libraries' tables as pandas', so that all are matched by their columns' names."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+# A text column gets an indicator for each of its commonest values, so its width is bounded.
+MOST_CATEGORIES = 100
+
+
+def as_pandas(table: Any) -> Any:
+    """A table of polars, pyarrow or the like as a DataFrame. Anything else stays as it is."""
+    if table is None or isinstance(table, np.ndarray | pd.DataFrame | list | tuple):
+        return table
+    import narwhals
+
+    frame = narwhals.from_native(table, eager_only=True, pass_through=True)
+    if not isinstance(frame, narwhals.DataFrame):
+        return table
+    # Column by column, since converting the whole would take pyarrow.
+    return pd.DataFrame({name: _column(frame[name]) for name in frame.columns})
+
+
+def _column(series: Any) -> Any:
+    import narwhals
+
+    if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
+        return series.cast(narwhals.Float64).to_numpy()
+    values = pd.Series(series.to_list(), dtype=object)
+    is_category = series.dtype in (narwhals.Categorical, narwhals.Enum)
+    return values.astype("category") if is_category else values

@@ -1,0 +1,82 @@
+"""From a spreadsheet to records."""
+
+import logging
+import re
+from itertools import product
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+from mlplr.errors import InputError, listing, match_name
+from mlplr.sheets.records import CELL_END, MOST_BYTES, ROW_END, Records, check_size
+
+# The reader holds every cell up to the farthest, so one stray cell can cost gigabytes.
+MOST_EMPTY_CELLS = 5_000_000
+_LARGEST_PART_SEARCHED = 2 * 10**7
+
+
+def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
+    """The records of the named sheet, or of the first that holds more than a note."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
+    try:
+        if not name:
+            _check_no_stray_cell(path)
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            names = [match_name(name, book.sheet_names, f"sheet of {path}")] if name else shown
+            sheets = map(book.get_sheet_by_name, names)
+            sheet = max(sheets, key=lambda s: (min(s.width, 2), min(s.height, 2)), default=None)
+    except (CalamineError, BadZipFile) as error:
+        cure = "save it again as xlsx, without a password, or as CSV"
+        raise InputError(f"{path} cannot be read as a spreadsheet ({error}): {cure}") from error
+    if sheet is None or sheet.start is None:
+        return Records.of_cells(path, [], None)
+    if len(names) > 1:
+        message = "%s: reading the sheet %r; --sheet chooses among %s"
+        logging.getLogger(__name__).warning(message, path, sheet.name, listing(names))
+    rows = ([_spelling(value, mark) for value in row] for row in _unmerged(sheet))
+    return Records.of_cells(path, enumerate(rows, sheet.start[0] + 1), None)
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A merged cell's value fills its range. Above the first number, it is a title or a heading."""
+    rows: list[list[Any]] = sheet.to_python()
+    top, left = sheet.start
+    body = next((i for i, row in enumerate(rows) if float in map(type, row)), len(rows))
+    for (first, start), (last, stop) in sheet.merged_cell_ranges or []:
+        across = range(start - left, min(stop + 1 - left, len(rows[0])))
+        if first - top >= body and across and across[0] >= 0:
+            for row, column in product(rows[first - top : last + 1 - top], across):
+                row[column] = rows[first - top][across[0]]
+    return rows
+
+
+def _check_no_stray_cell(path: Path) -> None:
+    if not is_zipfile(path):
+        return
+    with ZipFile(path) as book:
+        for part in book.infolist():
+            if "/worksheets/" in part.filename and part.file_size < _LARGEST_PART_SEARCHED:
+                cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', book.read(part))
+                _check_filled(path, [(letters, int(row)) for letters, row in cells])
+
+
+def _check_filled(path: Path, cells: list[tuple[bytes, int]]) -> None:
+    if not cells:
+        return
+    letters, row = max(cells, key=lambda cell: cell[1])
+    widest = max({cell[0] for cell in cells}, key=lambda name: (len(name), name))
+    width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(widest)))
+    if row * width > max(MOST_EMPTY_CELLS, 100 * len(cells)):
+        raise InputError(
+            f"{path} has a stray cell far from its table, near {letters.decode()}{row} or in "
+            f"column {widest.decode()}: delete it, or name a sheet without one with --sheet"
+        )
+
+
+def _spelling(value: object, mark: str) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace(".", mark)
+    return str(value).replace(CELL_END, " ").replace(ROW_END, " ").replace("\0", "")

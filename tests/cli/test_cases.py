@@ -1,0 +1,272 @@
+"""Files that were once misread or refused. Each stands for a kind."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from cases import CASES
+from commands import mlplr, prose
+
+from mlplr import InputError, load_dataset
+from mlplr.notation import write_rankings
+
+DRINKS = [
+    "Tea>Cocoa>Juice>Soda",
+    "Tea>Juice>Cocoa>Soda",
+    "Cocoa>Tea>Juice>Soda",
+    "Tea>Cocoa>Soda>Juice",
+]
+BALLOT = "--ranks 'Choice *' --orderings --unlisted last"
+
+
+@pytest.fixture(autouse=True)
+def among_the_cases(in_a_new_folder):
+    shutil.copytree(CASES, ".", dirs_exist_ok=True)
+
+
+def inspected(arguments):
+    result = mlplr(f"inspect {arguments} --format json")
+    return json.loads(result.stdout) | {"said": result.stderr}
+
+
+def write(name, text):
+    Path(name).write_text(text, encoding="utf-8")
+    return name
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "ordinals.csv --ranks 'Order *'",
+        "ordinals.csv --ranks 3-6",
+        "semicolon-lists.csv --ranking 3 --ranking-separator ';'",
+        "semicolon-lists.csv --ranking-separator ';'",
+        "three-header-rows.csv --ranks 4-7 --header-rows 3",
+        "three-header-rows.csv --ranks 'Order the*' --header-rows 3 --id ResponseId",
+        "two-header-rows.csv --ranks 6-9 --header-rows 2",
+        "error-cell.csv",
+    ],
+)
+def test_a_survey_export_gives_the_drinks(arguments):
+    found = inspected(arguments)
+    assert (found["rows"], found["first_rankings"][:4]) == (12, DRINKS)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("three-header-rows.csv --ranks 4-7", "--header-rows 3"),
+        ("two-header-rows.csv --ranks 6-9", "--header-rows"),
+        ("ordinals.csv", 'pass --ranks "Order \\*"$'),
+        ("ordinals.csv --ranks 3-6 --orderings", "holds places, not labels"),
+        ("semicolon-lists.csv --ranking 3", "--ranking-separator ';'"),
+        ("semicolon-lists.csv --ranking 3 --unlisted last", "--ranking-separator ';'"),
+        (f"label-twice.csv {BALLOT}", "line 3: 'Tea' is twice.*--skip-bad-rows"),
+        (
+            "crashed-runs.csv --scores runtime --best low --label-column algorithm --id 1",
+            "holds ok, crash.*failed runs need a bad score first",
+        ),
+        (
+            "factorial.csv --scores yield --best high --label-column ligand",
+            "differ in solvent.*--id",
+        ),
+        ("poll.toi", "is a PrefLib file"),
+        (f"'{CASES.parent / 'models-1' / 'TreeRanker.mlplr'}'", "is a model"),
+        ("mac-roman.csv --encoding cp1252", "as in --encoding mac_roman or utf-16$"),
+        ("stray-cell.xlsx", "stray cell.*Z1048576"),
+    ],
+)
+def test_a_refusal_names_the_cure(arguments, message):
+    error = mlplr(f"inspect {arguments}", status=1).stderr.splitlines()[-1]
+    assert re.search(message, error) and "their mean" not in error
+
+
+def test_marks_for_not_ranked():
+    found = inspected(f"blank-marker.csv {BALLOT} --unranked undervote")
+    assert (len(found["labels"]), found["first_rankings"][1]) == (4, "Tea>Juice>Cocoa=Soda")
+    assert "undervote; --unranked" in inspected(f"blank-marker.csv {BALLOT}")["said"].replace(
+        "Soda, ", ""
+    )
+    found = inspected("zero-unranked.csv --ranks last:5 --unranked 0")
+    assert (found["first_rankings"][0], found["rows_with_ties"]) == ("va>vb>vc", 0)
+    assert "--unranked 0" in inspected("zero-unranked.csv --ranks last:5")["said"]
+    lists = write("l.csv", "x,ranking\n1.5,a>b>none>none\n2.5,b>c>a\n")
+    assert inspected(f"{lists} --unranked none")["first_rankings"] == ["a>b", "b>c>a"]
+
+
+def test_spoilt_rows_are_left_out_and_named():
+    found = inspected(f"label-twice.csv {BALLOT} --skip-bad-rows")
+    assert found["rows"] == 11 and "left out line 3," in found["said"]
+    rows = "".join(f"{x}.5,a>b\n" for x in range(9))
+    mixed = write("m.csv", f"x,ranking\n{rows}oops,a>b\n1,b>b\n1,a>b,3\n")
+    assert re.findall(r"left out line (\d+)", inspected(f"{mixed} --skip-bad-rows")["said"]) == [
+        "13",
+        "12",
+        "11",
+    ]
+    assert (
+        "not a number"
+        in mlplr("inspect blank-marker.csv --ranks 3-5 --no-orderings --skip-bad-rows", 1).stderr
+    )
+
+
+def test_a_header_with_holes_is_no_title():
+    found = inspected("sparse-header.csv --ranks 6-9")
+    assert (found["id"], found["rows"], found["attributes"][-2:]) == (
+        "RespondentID",
+        12,
+        ["Town", "Keen?"],
+    )
+
+
+def test_percentages_are_the_same_in_a_spreadsheet():
+    assert load_dataset("percent.csv").checksum == load_dataset("percent.xlsx").checksum
+
+
+def test_a_released_model_still_takes_percentages_as_points():
+    model = CASES.parent / "percent-1.mlplr"
+    shown = mlplr(f"predict '{model}' percent.csv").stdout.splitlines()
+    data = load_dataset("percent.csv")
+    assert [line.split(",")[0] for line in shown[1:]] == write_rankings(data.y, data.label_names)
+
+
+def test_merged_cells_are_filled_and_unsaved_formulas_named():
+    assert load_dataset("merged.xlsx").X[:, 1].tolist() == [20] * 4 + [60] * 4 + [100] * 4
+    assert "'z' has no values; if it holds formulas" in inspected("unsaved-formula.xlsx")["said"]
+    book = openpyxl.Workbook()
+    for row in [["Trial"], ["x", "y", "ranking"], [1.5, None, "a>b"], [2, 3, "b>a"]]:
+        book.active.append(row)
+    for cells in ("A1:C1", "A3:B3"):
+        book.active.merge_cells(cells)
+    book.save("b.xlsx")
+    assert load_dataset("b.xlsx").X.tolist() == [[1.5, 1.5], [2, 3]]
+
+
+def test_dates_are_points_in_time():
+    pd.read_excel("dates.xlsx", engine="openpyxl").to_csv("dates.csv", index=False)
+    days = load_dataset("dates.xlsx").X[:, 1]
+    assert np.array_equal(days, load_dataset("dates.csv").X[:, 1])
+    assert days[2] - days[0] == 86400
+
+
+def test_a_mark_for_gaps_is_kept_by_the_model():
+    assert np.isnan(load_dataset("sentinel.csv", missing=999999999).X[:2, 0]).tolist() == [
+        True,
+        False,
+    ]
+    mlplr("train --dataset sentinel.csv --missing 999999999 --method CC --jobs 1 --out m")
+    new = write("n.csv", "x,n\n999999999,1\n,1\n")
+    _, marked, empty = mlplr(f"predict m {new} --scores").stdout.splitlines()
+    assert marked == empty
+
+
+def test_arff_follows_wekas_specification(caplog):
+    assert load_dataset("comment.arff").X["s"].nunique() == 2
+    assert load_dataset("nominal-na.arff").X["s"].value_counts().tolist() == [3] * 4
+    assert len(load_dataset("tabs.arff").y) == 12
+    header = (
+        "@relation r\n@attribute x real % why\n@attribute s {p 'q%\\'\\t'}\n"
+        "@attribute d date 'dd/MM/yyyy'\n@attribute L RANKING {a,b}\n@data\n"
+    )
+    data = load_dataset(
+        write("w.arff", f"{header}1 'q%\\'\\t' 02/01/1970 a>b, {{5}}\n{{2 ?, 3 b>a}}\n")
+    )
+    np.testing.assert_equal(data.X.to_numpy().tolist(), [[1, "q%'", 86400], [0, "p", np.nan]])
+    assert "weights are not used" in caplog.text
+
+
+def test_a_declared_separator_and_encoding_are_followed():
+    found = inspected("sep-line.csv")
+    assert (found["attributes"], len(found["labels"])) == (["solvent;base"], 3)
+    assert inspected("mac-roman.csv --encoding mac_roman")["rows"] == 10
+
+
+def test_only_a_copy_of_the_target_is_dropped():
+    found = inspected("lopsided.csv --scores 'cost *' --best low")
+    assert (found["attributes"], found["said"]) == (["size a", "size b", "load"], "")
+    found = inspected("forecasts.csv --scores 'cost *' --best low")
+    assert len(found["attributes"]) == 4 and "nearly give the ranking" in found["said"]
+    table = pd.read_csv("forecasts.csv")
+    table.iloc[:, :3] = np.log(table.iloc[:, 3:6].to_numpy())
+    table.to_csv("logs.csv", index=False)
+    assert inspected("logs.csv --scores 'cost *' --best low")["attributes"] == ["load"]
+
+
+def test_the_consensus_of_a_chain_is_the_chain():
+    assert inspected("chain.csv")["consensus"] == ">".join(f"s{i}" for i in range(1, 12))
+
+
+def test_a_case_may_be_several_columns():
+    data = load_dataset(
+        "factorial.csv", scores="yield", best="high", label_column="ligand", id="base,solvent"
+    )
+    rankings = dict(zip(data.ids, write_rankings(data.y, data.label_names), strict=True))
+    assert (len(rankings), data.feature_names) == (6, ["base", "solvent"])
+    assert (rankings["B1/water"], rankings["B3/ether"]) == ("Lc>La>Lb", "La>Lb>Lc")
+
+
+def test_attributes_may_come_from_a_second_file():
+    reading = "--scores alpha,beta --best low"
+    assert inspected(f"runtimes.csv {reading}")["consensus"] == "alpha>beta"
+    assert "--join" in mlplr(f"run --dataset runtimes.csv {reading} --method CC", 1).stderr
+    join = "--join runtimes-features.csv"
+    mlplr(f"train --dataset runtimes.csv {reading} {join} --method LRT --jobs 1 --out m")
+    lines = mlplr(f"predict m runtimes.csv {join}").stdout.splitlines()[1:]
+    assert [line.split(",")[1] for line in lines] == ["alpha>beta"] * 6 + ["beta>alpha"] * 4
+    write("runtimes-features.csv", ",size\np0,1\np2,2\n")
+    with pytest.raises(InputError, match=r"runtimes\.csv, line 3: .* has no row with .* p1"):
+        load_dataset("runtimes.csv", scores="alpha,beta", best="low", join="runtimes-features.csv")
+
+
+def test_the_amination_is_read_as_it_was_saved(samples_dir):
+    shutil.copytree(samples_dir, "s")
+    join = "--join s/amination-halides.csv"
+    reading = (
+        f"--scores yield --best high --id aryl_halide,additive --label-column base,ligand {join}"
+    )
+    found = inspected(f"s/amination.csv {reading}")
+    assert (found["rows"], len(found["labels"])) == (345, 12)
+    mlplr(f"train --dataset s/amination.csv {reading} --method constant --jobs 1 --out m")
+    assert mlplr(f"predict m s/amination.csv {join}").stdout.count("\n") == 346
+
+
+def test_many_categories_get_a_warning_and_are_not_new_later():
+    write("t.csv", "kind,ranking\n" + "".join(f"k{row % 150},a>b\n" for row in range(600)))
+    assert (
+        "150 categories" in mlplr("train --dataset t.csv --method constant --jobs 1 --out m").stderr
+    )
+    assert "new" not in mlplr("predict m t.csv").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "datasets"),
+    [
+        ("corner.csv --no-transpose", 10),
+        ("long-framework.csv --metric result --dataset-column task --method-column framework", 4),
+        (
+            "long-weka.csv --metric Percent_correct --dataset-column Key_Dataset --method-column 4",
+            4,
+        ),
+        ("runs.arff --lower-is-better", 6),
+    ],
+)
+def test_other_tools_tables(arguments, datasets):
+    found = json.loads(mlplr(f"stats {arguments} --format json").stdout)
+    assert (len(found["scores"]), list(found["average_ranks"].values())) == (datasets, [1, 2, 3])
+
+
+def test_no_table_is_turned_round_in_silence():
+    assert "--no-transpose" in mlplr("stats corner.csv", 1).stderr
+    table = write("t.csv", "method,x,y\nA,0.5,0.7\nB,0.2,0.6\n")
+    assert "Each row is read as a method" in prose(mlplr(f"stats {table}").stdout)
+    for arguments in (
+        "long-framework.csv --metric result",
+        "long-weka.csv --metric Percent_correct",
+        "long-weka.csv",
+    ):
+        assert "--dataset-column and --method-column" in mlplr(f"stats {arguments}", 1).stderr
