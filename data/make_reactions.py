@@ -1,4 +1,4 @@
-"""Make reactions.csv and new-reactions.csv, the example tables of the docs.
+"""Make the example tables of the docs: reactions.csv, screen.csv, and new rows for each.
 
 The data are synthetic. No reaction was run: each yield comes from the invented formulas below,
 plus noise, and says nothing about real chemistry.
@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 KNOWN_ROWS, NEW_ROWS = 120, 5
+SCREENED, TEMPERATURES = 50, (25, 60, 100)
 
 
 def substrates(rng: np.random.Generator, rows: int) -> pd.DataFrame:
@@ -47,6 +48,14 @@ def yields(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
     return percent.round().astype("Int64").add_prefix("yield ")
 
 
+def screen(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
+    """Each substrate at three temperatures, with much the same yields. Heat helps copper alone."""
+    rows = table.join(yields(rng, table)).merge(pd.Series(TEMPERATURES, name="celsius"), "cross")
+    measured = rows.filter(like="yield") + rng.normal(0, 3, (len(rows), 5))
+    measured["yield Cu-DMF"] += 0.3 * (rows["celsius"] - 60)
+    return rows.drop(columns=measured.columns).join(measured.clip(0, 100).round().astype(int))
+
+
 def main(folder: Path) -> None:
     rng = np.random.default_rng(0)
     table = substrates(rng, KNOWN_ROWS + NEW_ROWS)
@@ -56,6 +65,8 @@ def main(folder: Path) -> None:
     known["logP"] = known["logP"].mask(rng.random(KNOWN_ROWS) < 0.04)
     known.to_csv(folder / "reactions.csv", index=False, lineterminator="\n")
     new.to_csv(folder / "new-reactions.csv", index=False, lineterminator="\n")
+    screen(rng, table[:SCREENED]).to_csv(folder / "screen.csv", index=False, lineterminator="\n")
+    new.assign(celsius=60).to_csv(folder / "new-screen.csv", index=False, lineterminator="\n")
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def dataset_option(required: bool) -> Decorator:
         multiple=True,
         required=required,
         metavar="NAME|FILE",
-        help="Repeat it or use commas. 'paper' is the paper's 16, and 'yeast' the 5 yeast sets.",
+        help="Repeat it or use commas. A group is paper, yeast, plr or aslib.",
     )
 
 

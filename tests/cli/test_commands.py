@@ -209,9 +209,9 @@ def test_the_tutorial_runs_as_written():
     for command in commands:
         mlplr(command)
     predictions = pd.read_csv("predictions.csv", dtype=str)
-    new = pd.read_csv("data/new-reactions.csv", dtype=str)
+    new = pd.read_csv("data/new-screen.csv", dtype=str)
     assert predictions["substrate"].equals(new["substrate"])
-    assert predictions["ranking"].str.count(">").min() >= 4
+    assert predictions["ranking"].str.count(">").min() == 3
 
 
 def test_globs_are_not_expanded_on_windows(monkeypatch):

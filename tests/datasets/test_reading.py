@@ -348,7 +348,7 @@ class TestNewRows:
 
 def test_the_example_tables_are_what_their_script_makes(tmp_path):
     runpy.run_path(str(DATA / "make_reactions.py"))["main"](tmp_path)
-    for name in ("reactions.csv", "new-reactions.csv"):
+    for name in ("reactions.csv", "new-reactions.csv", "screen.csv", "new-screen.csv"):
         assert (tmp_path / name).read_text("utf-8") == (DATA / name).read_text("utf-8")
     data = read_dataset(DATA / "reactions.csv", ReadOptions(**HIGH))
     assert (data.X.shape, data.y.shape, data.ids[6]) == ((120, 6), (120, 5), "007")

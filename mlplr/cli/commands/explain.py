@@ -15,8 +15,8 @@ from mlplr.metric_table import METRICS
 
 
 @click.command(
-    epilog='Example: mlplr explain --dataset data/reactions.csv --scores "yield *" --best high '
-    "--objective regret --plot why.pdf"
+    epilog='Example: mlplr explain --dataset data/screen.csv --scores "yield *" --best high '
+    "--group substrate --objective regret --plot why.pdf"
 )
 @options.one_job_options
 @click.option("--plot", type=options.FILE, help="Draw the bars into this .svg, .pdf or .png file.")
