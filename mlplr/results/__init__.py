@@ -83,7 +83,7 @@ def is_results_file(path: Path) -> bool:
 def holds_results(path: Path) -> bool:
     """Whether a file is or was a results file, whatever its separator, encoding or lost columns."""
     with path.open("rb") as stream:
-        start = stream.read(_LONGEST_HEADER).replace(b"\0", b"").decode("ascii", "replace")
+        start = stream.read(_LONGEST_HEADER).replace(b"\0", b"").decode("ascii", "replace").lower()
     words = set(re.findall(r"\w+", " ".join(start.splitlines()[:5])))
     return 2 * len(words & _REQUIRED) > len(_REQUIRED)
 

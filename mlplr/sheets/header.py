@@ -162,9 +162,9 @@ def _fit(row: list[str], usual: list[str]) -> tuple[int, int]:
 
 def _below_title(rows: list[list[str]], usual: list[str]) -> int:
     """Pass over rows that fill half of the table's width at most, or that stand over its names."""
-    # pandas and R leave the first column, of row names, without a name.
-    filled = [len(row) if row[1:] and all(row[1:]) else sum(map(bool, row)) for row in rows]
     width = sum(kind != "missing" for kind in usual)
+    # pandas and R leave the first column, of row names, without a name.
+    filled = [sum(map(bool, row)) + (not row[0] and all(row[1:width])) for row in rows]
     start = next((row for row, count in enumerate(filled) if 2 * count > width), 0)
     for above, below in pairwise(rows[start:]):
         fitting, unfitting = _fit(below, usual)

@@ -270,3 +270,12 @@ def test_no_table_is_turned_round_in_silence():
         "long-weka.csv",
     ):
         assert "--dataset-column and --method-column" in mlplr(f"stats {arguments}", 1).stderr
+
+
+def test_a_stray_answer_does_not_turn_places_into_labels():
+    write("o.csv", Path("ordinals.csv").read_text("utf-8").replace("4th choice", "no idea", 1))
+    assert "--orderings" not in mlplr("inspect o.csv --ranks 3-6", 1).stderr
+    assert (
+        inspected("o.csv --ranks 3-6 --unranked 'no idea'")["first_rankings"][0]
+        == "Tea>Cocoa>Juice"
+    )

@@ -47,7 +47,8 @@ def from_orderings(
         columns = sorted(columns, key=lambda column: natural_key(sheet.names[column]))
     if not labels and names_places(sheet, columns):
         raise InputError(
-            f"{sheet.place(column=columns[0])} holds places, not labels: leave out --orderings"
+            f"{sheet.place(column=columns[0])} holds places, not labels: leave out --orderings "
+            "or, if they are labels, name them all with --labels"
         )
     sheet.load_text(columns)
     cells = pd.Series(list(zip(*(sheet.text(column) for column in columns), strict=True)))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mlplr.arrays import Ints
 from mlplr.datasets.table.labels import Labels, check_size
 from mlplr.errors import InputError, listing
+from mlplr.notation import spelling_key
 from mlplr.sheets import Sheet
 
 
@@ -53,6 +54,10 @@ class Cases:
             )
         if not declared:
             labels.check_spelling(expect_complete=False)
+        if (alike := pd.Index(list(map(spelling_key, self.ids))).duplicated()).any():
+            place = sheet.place(int(alike[self.codes].argmax()), self.column)
+            message = "%s: this id is read as a case of its own, though another is spelt much alike"
+            logging.getLogger(__name__).warning(message, place)
         if (alone := np.bincount(self.codes)[self.codes] == 1).any():
             place = sheet.place(int(alone.argmax()), self.column)
             message = "%s: no other row has this id, so it ranks nothing; is it misspelt?"

@@ -11,10 +11,11 @@ from mlplr.sheets.widened import rewritten
 
 _WORDS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 _PLACE = re.compile(
-    r"(?:(?:choice|rank|place|position|#) ?(\d+)|(\d+)(?:st|nd|rd|th|\.)?|"
-    rf"({'|'.join(_WORDS)}))(?: \D*)?",
+    r"(?:(?:choice|rank|place|position|#)\s?(\d+)|(\d+)(?:st|nd|rd|th)|"
+    rf"({'|'.join(_WORDS)}))(?:\s\D*)?",
     re.IGNORECASE,
 )
+_EXPLAINED = re.compile(r"(\d+)(?:\.|\.?\s[-(=]\D*)")  # 1. or 1 (best)
 
 
 def marked(marks: Names | None) -> Callable[[str], bool]:
@@ -33,14 +34,10 @@ def blanked(sheet: Sheet, columns: Collection[int], marks: Names | None) -> Shee
 
 
 def names_places(sheet: Sheet, columns: Collection[int]) -> bool:
-    """Whether all cells spell out a place, as `2nd choice` does, and not all by a bare number."""
+    """Whether the cells mostly spell out a place, as `2nd choice` does."""
     words = {w for c in columns if not sheet.is_plain(c) for w in sheet.distinct(c)[1]}
-    words = {word for word in words if not is_missing(word)}
-    if all(word.replace(".", "").isdecimal() for word in words) or not all(map(_place, words)):
-        return False
-    # Each place has one spelling, and one is the first: 5 ml and 10 ml are no places.
-    places = {int(_place(word)) for word in words}
-    return min(places) == 1 and max(places) <= len(columns) and len(places) == len(words)
+    words = {word for word in words if not (is_missing(word) or word.isdecimal())}
+    return 2 * sum(bool(_place(word)) for word in words) > len(words)
 
 
 def with_places(sheet: Sheet, columns: Collection[int]) -> Sheet:
@@ -48,6 +45,7 @@ def with_places(sheet: Sheet, columns: Collection[int]) -> Sheet:
 
 
 def _place(cell: str) -> str:
-    if not (found := _PLACE.fullmatch(cell)):
+    if not (found := _PLACE.fullmatch(cell) or _EXPLAINED.fullmatch(cell)):
         return ""
-    return found[1] or found[2] or str(_WORDS.index(found[3].lower()) + 1)
+    place = next(filter(None, found.groups())).lower()
+    return str(_WORDS.index(place) + 1) if place in _WORDS else place
