@@ -1,5 +1,6 @@
 """Other libraries' tables as pandas', so that all are matched by their columns' names."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 
 # A text column gets an indicator for each of its commonest values, so its width is bounded.
 MOST_CATEGORIES = 100
+# In a DataFrame's `attrs`, the columns that a file wrote as 45%, and that now hold 0.45.
+PERCENTAGES = "mlplr_percentages"
 
 
 def as_pandas(table: Any) -> Any:
@@ -20,6 +23,15 @@ def as_pandas(table: Any) -> Any:
         return table
     # Column by column, since converting the whole would take pyarrow.
     return pd.DataFrame({name: _column(frame[name]) for name in frame.columns})
+
+
+def warn_of_row_order(one: Any, other: Any) -> None:
+    """Rows are paired by place, as in scikit-learn, which two DataFrames may not expect."""
+    if not (isinstance(one, pd.DataFrame) and isinstance(other, pd.DataFrame)):
+        return
+    if not one.index.equals(other.index) and set(one.index) == set(other.index):
+        message = "two tables have the same index in another order, but rows are paired by place"
+        warnings.warn(f"{message}: align them with .loc", stacklevel=4)
 
 
 def _column(series: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Attributes, Floats
+from mlplr.arrays import Attributes, Floats, Mask
 from mlplr.errors import InputError, match_name
 from mlplr.notation import write_rankings
 from mlplr.rankers.parameters import whole
@@ -29,7 +29,7 @@ def predict_table(
     model: a fitted ranker.
     X: the rows to predict. The table has their index.
     scores: add each label's `decision_function`.
-    top: add the names of so many labels, best first.
+    top: add the names of so many labels, best first. A place that is tied has all, as `b=c`.
     probability: add the chance that the top choice is truly first.
     expected: add each label's expected score, from a model with the objective regret. It is in
         the units of the scores given to `fit` or, after `mlplr train`, of those in the file.
@@ -44,12 +44,12 @@ def predict_table(
     positions = np.asarray(model.predict(X))
     if exclude:
         positions = dense_positions(positions[:, kept]).astype(np.intp)
-    best_first = positions.argsort(axis=1, kind="stable")
+    ordered = np.sort(positions, axis=1)
     columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
-    columns |= {f"top {i + 1}": np.array(labels, object)[best_first[:, i]] for i in range(top)}
+    columns |= {f"top {i + 1}": _named(positions == ordered[:, [i]], labels) for i in range(top)}
     first = _chances(model, X, kept) if probability or chances else None
     if first is not None and probability:
-        columns["probability"] = first[np.arange(len(first)), best_first[:, 0]]
+        columns["probability"] = np.where(positions == ordered[:, :1], first, 0).sum(axis=1)
     tables = {
         "score": model.decision_function(X)[:, kept] if scores else None,
         "expected": _expected(model, X)[:, kept] if expected else None,
@@ -65,6 +65,13 @@ def predict_table(
     taken = {*columns, *extra, getattr(index, "name", None)}
     names = labels if taken.isdisjoint(labels) else [f"position {label}" for label in labels]
     return pd.DataFrame(columns | dict(zip(names, positions.T, strict=True)) | extra, index=index)
+
+
+def _named(chosen: Mask, labels: list[str]) -> Any:
+    """Each row's label, or its tied ones as `b=c`."""
+    names, is_tie = np.array(labels, object)[chosen.argmax(axis=1)], chosen.sum(axis=1) > 1
+    names[is_tie] = write_rankings(np.where(chosen[is_tie], 1, np.nan), labels)
+    return names
 
 
 def _available(labels: list[str], exclude: Sequence[str]) -> list[int]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from mlplr.arrays import Floats, Ints, Mask
 from mlplr.errors import InputError
-from mlplr.frames import as_pandas
+from mlplr.frames import as_pandas, warn_of_row_order
 
 
 def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
@@ -50,6 +50,7 @@ def as_numbers(table: Any, name: str) -> Floats:
 def in_order_of(model: Any, table: Any) -> Any:
     """Two DataFrames with the same labels are matched by name, and all else by place."""
     model, table = as_pandas(model), as_pandas(table)
+    warn_of_row_order(model, table)
     both_named = isinstance(model, pd.DataFrame) and isinstance(table, pd.DataFrame)
     if both_named and set(map(str, model)) == set(map(str, table)):
         return table.rename(columns=str)[list(map(str, model))]

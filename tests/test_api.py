@@ -87,3 +87,11 @@ def test_routed_groups_need_no_request():
     with sklearn.config_context(enable_metadata_routing=True):
         routed = {"groups": np.arange(120) % 5}
         assert cross_val_score(quick_ranker("CC"), X, y, params=routed, cv=GroupKFold()).min() > 0.7
+
+
+def test_a_subclass_of_one_of_ours_may_still_write_fit():
+    class Reversed(mlplr.ConstantRanker):
+        def _fit(self, X, y):
+            super()._fit(X, 3 - y)
+
+    assert Reversed().fit([[0]], [[1, 2]]).predict([[0]]).tolist() == [[2, 1]]

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
-from mlplr import ConstantRanker, TunedRanker, kendall_tau, scores_to_ranks
+from mlplr import ConstantRanker, InputError, TunedRanker, kendall_tau, scores_to_ranks
 
 
 def scores(training, new):
@@ -83,3 +83,11 @@ def test_an_outside_ranker_gets_dense_positions():
 
     tuned = TunedRanker(Fussy()).fit(np.eye(4), [[0, 1, 1, 3]] * 4)
     assert tuned.best_ranker_.seen_ == [1, 2, 2, 3]
+
+
+def test_rows_in_another_order_and_scores_that_run_backwards_are_noticed():
+    X, y = table_with_text()
+    with pytest.warns(UserWarning, match="paired by place"):
+        ConstantRanker().fit(X, y[::-1])
+    with pytest.raises(InputError, match="negate costs"):
+        ConstantRanker(objective="regret").fit(X, y, scores=y)

@@ -14,6 +14,7 @@ from mlplr.errors import InputError, listing, match_name
 from mlplr.metric_table import is_cost
 from mlplr.sheets import Sheet, is_missing
 from mlplr.sheets.cells import is_numeral
+from mlplr.sheets.header import named_as_spreads
 
 _ROLES = {
     "dataset": r"(data ?sets?|data|tasks?|problems?|benchmarks?|instances?)( ?(name|id))?|id",
@@ -125,6 +126,8 @@ def _doubts(table: pd.DataFrame) -> Iterator[str]:
     above, last = table.iloc[:-1], table.iloc[-1]
     if len(above) > 2 and ((above.mean() - last).abs() < 0.02 * above.std()).all():
         yield f"{last.name} equals the mean of the rows above it: remove it if it is no dataset."
+    if spreads := named_as_spreads(list(table)):
+        yield f"By name, {listing(spreads)} may be spreads: choose the methods with --method."
     sizes = table.abs().median()
     if len(sizes) > 2 and (odd := list(sizes.index[sizes > 100 * sizes.median()])):
         yield f"The figures of {listing(odd)} dwarf the rest: choose the methods with --method."
@@ -238,8 +241,8 @@ def _refuse_repeats(rows: pd.DataFrame, sheet: Sheet) -> None:
         dataset, method = again[CELL].iloc[0]
         raise InputError(
             f"{sheet.place(again.index[0])} gives a second score for {method} on {dataset}: "
-            "remove it, or tell such rows apart in a column named fold or run; in a long table, "
-            "name the columns with --dataset-column and --method-column"
+            "keep the rows of one metric and setting, and number any repeats in a column named run; "
+            "in a long table, name the columns with --dataset-column and --method-column"
         )
 
 

@@ -48,11 +48,11 @@ _SHEET_FLAGS: Flags = {
         "help": "More attributes, matched on the columns that both files share, or on the id.",
     },
     "--header/--no-header": {"help": "Whether the first row holds the columns' names."},
-    "--header-rows": {"type": click.IntRange(0), "metavar": "N", "help": "The header has N rows."},
     "--missing": _columns("In the attributes, these are gaps.") | {"metavar": "VALUES"},
     "--skip-bad-rows": {"is_flag": True, "help": "Leave out unreadable rows, and name them."},
 }
 _FILE_FLAGS: Flags = {
+    "--header-rows": {"type": click.IntRange(0), "metavar": "N", "help": "The header has N rows."},
     "--sheet": {"metavar": "NAME", "help": "The sheet of a spreadsheet.  [default: the first]"},
     "--encoding": {"metavar": "NAME", "help": "Such as cp1252 or utf-16.  [default: UTF-8]"},
     "--decimal": _choice("point", "comma", "The decimal mark, which settles what 1,234 means."),

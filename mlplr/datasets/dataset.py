@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.frames import as_pandas
+from mlplr.frames import PERCENTAGES, as_pandas
 from mlplr.rankings import as_numbers, check_rankings, warn_of_ratings
 from mlplr.splits import numbered
 
@@ -29,6 +29,8 @@ class Dataset:
     feature_names, label_names: one for each column of X, and of y.
     scores: if the target was scores, those, negated where low was best.
     id_name, ids: the column that names the rows, if there is one, and its values.
+    row_numbers: where bad rows were left out, each row's place among those of its file.
+    percentages: the attributes that the file wrote as 45%, and that hold 0.45.
     low_is_best: whether the scores were negated, which is undone wherever one is shown.
     cutoff: if the scores are runtimes, the time at which a run failed and cost ten times as much.
     feature_costs: with a cutoff, the time that each row's attributes took to compute.
@@ -51,6 +53,8 @@ class Dataset:
     id_name: str | None = None
     ids: list[str] | None = None
     _: KW_ONLY
+    row_numbers: Ints | None = None
+    percentages: tuple[str, ...] = ()
     low_is_best: bool = False
     cutoff: float | None = None
     feature_costs: Floats | None = None
@@ -83,6 +87,8 @@ class Dataset:
         """`X` and `y` with their names and ids. A ranker that is fit on these keeps the names."""
         index = pd.Index(self.ids or range(len(self.y)), name=self.id_name)
         X = pd.DataFrame(self.X).set_axis(self.feature_names, axis=1).set_axis(index)
+        if self.percentages:
+            X.attrs[PERCENTAGES] = self.percentages
         return X, pd.DataFrame(self.y, index, self.label_names)
 
     @property
@@ -115,6 +121,11 @@ class Dataset:
         return [field for field in SPLITS if getattr(self, field) is not None]
 
     @property
+    def rows_in_file(self) -> Ints:
+        """The number of each row, from 0, in the file that holds it."""
+        return np.arange(len(self.y)) if self.row_numbers is None else self.row_numbers
+
+    @property
     def with_test(self) -> "Dataset":
         """The rows of both files, those to train on first."""
         if not self.test:
@@ -132,6 +143,8 @@ class Dataset:
     def _check_split(self) -> None:
         if len(self._splits) > 1:
             raise InputError(f"{self.name}: give only one of {' and '.join(self._splits)}")
+        if self.test and self.cutoff:
+            raise InputError(f"{self.name}: a scenario is split by its folds, so leave out test")
         if self.test:
             if self._columns != self.test._columns:
                 raise InputError(f"{self.name}: give its test rows the same attributes and labels")

@@ -22,7 +22,7 @@ from mlplr.experiments.method import Method, has_objective, require_objective
 from mlplr.experiments.runner import complete
 from mlplr.experiments.study import Study
 from mlplr.files import from_home, protect_inputs
-from mlplr.method_names import method_name
+from mlplr.method_names import method_name, split_method_name
 from mlplr.metric_table import METRICS, OBJECTIVES
 from mlplr.outputs import check_output
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
@@ -94,7 +94,10 @@ def run_study(
     A method that fails on a dataset gives a warning and no rows.
     """
     plan = read_config(config or {}, keys, DataFolder())
-    results, failures = complete(plan.study, out=plan.out, overwrite=overwrite, **plan.runner)
+    metric = plan.metric or "tau"
+    results, failures = complete(
+        plan.study, out=plan.out, metric=metric, overwrite=overwrite, **plan.runner
+    )
     for failure in failures:
         warnings.warn(str(failure), RuntimeWarning, stacklevel=2)
     return results
@@ -172,7 +175,8 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     for key, setting in {"drop_labels": "drop_labels", "tune": "tuned"}.items():
         if key in overrides or (key in keys and setting not in grid):
             grid[setting] = list(keys[key]) if isinstance(keys[key], tuple) else keys[key]
-    is_due = "objective" in overrides or ("objective" in keys and "objective" not in grid)
+    own = grid | split_method_name(name)[1]
+    is_due = "objective" in overrides or ("objective" in keys and "objective" not in own)
     if is_due and has_objective(name):
         grid["objective"] = keys["objective"]
     axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}

@@ -5,6 +5,7 @@ give the scores that the results file holds: whatever else has become of them, i
 """
 
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -33,13 +34,18 @@ class HeldOut:
         self._started = False
 
     def lacking(self, rows: pd.DataFrame) -> Mask:
-        """Take up what the file holds for these rows of results, and say which it does not."""
-        stored = self._stored() if len(rows) else {}
+        """Take up what the file holds for the study's stored rows, and say which it does not."""
         for row in rows.to_dict("records"):
-            if (key := _key(row)) in stored:
+            if (lines := self._stored.get(key := _key(row))) is not None:
                 with suppress(ValueError, KeyError):  # Lines that were cut short or edited.
-                    self._take_up(key, stored[key], row)
+                    self._take_up(key, lines["ranking"].tolist(), row)
         return np.array([key not in self._lines for key in rows[KEY].itertuples(False)], bool)
+
+    def spare(self, rows: pd.DataFrame) -> None:
+        """Keep the lines of these rows of results, which other commands made."""
+        for key in rows[KEY].itertuples(False, None) if self._stored else ():
+            if key in self._stored:
+                self._lines[key] = csv_lines(self._stored[key].to_numpy().tolist()).encode()
 
     def add(self, results: list[Result]) -> None:
         if not self._started:
@@ -50,21 +56,22 @@ class HeldOut:
                 stream.write(self._keep(_key(row), np.asarray(predicted)))
 
     def finish(self, rows: pd.DataFrame) -> None:
-        """Leave the predictions of these rows, in their order."""
-        if keys := [key for key in rows[KEY].itertuples(False) if key in self._lines]:
-            self._write(keys)
+        """Leave the predictions of the study's rows in their order, after those of others."""
+        own = dict.fromkeys(key for key in rows[KEY].itertuples(False, None) if key in self._lines)
+        if own:
+            self._write([*(key for key in self._lines if key not in own), *own])
 
-    def _stored(self) -> dict[Key, list[str]]:
+    @cached_property
+    def _stored(self) -> dict[Key, pd.DataFrame]:
         try:
-            text = dict.fromkeys(["dataset", "method", "ranking"], object)
-            table = pd.read_csv(self._path, usecols=HEADER, dtype=text, keep_default_na=False)
+            cells = pd.read_csv(self._path, usecols=HEADER, dtype=object, keep_default_na=False)
         except (OSError, ValueError):
             return {}
-        # A line that was cut short would turn the numbers of all others into text.
-        table[KEY[2:]] = table[KEY[2:]].apply(pd.to_numeric, errors="coerce")
+        cells = cells[HEADER].fillna("").map(unguard)
         return {
-            (unguard(dataset), unguard(method), *rest): [unguard(str(text)) for text in rankings]
-            for (dataset, method, *rest), rankings in table.groupby(KEY)["ranking"]
+            (dataset, method, int(repeat), int(fold)): lines
+            for (dataset, method, repeat, fold), lines in cells.groupby(KEY)
+            if repeat.isdecimal() and fold.isdecimal()
         }
 
     def _take_up(self, key: Key, rankings: list[str], row: dict[str, Any]) -> None:
@@ -81,9 +88,9 @@ class HeldOut:
         dataset, tested = self._study.datasets[key[0]], self._trial(key[0], key[2]).tested(key[3])
         rankings = write_rankings(predicted[tested.argsort()], dataset.label_names)
         rows = np.sort(tested) - (len(dataset.y) if dataset.test else 0)
-        ids = (dataset.test or dataset).ids
+        ids, numbers = (dataset.test or dataset).ids, (dataset.test or dataset).rows_in_file
         self._lines[key] = csv_lines(
-            [*key, row, ids[row] if ids else None, ranking]
+            [*key, int(numbers[row]), ids[row] if ids else None, ranking]
             for row, ranking in zip(rows.tolist(), rankings, strict=True)
         ).encode()
         return self._lines[key]

@@ -84,7 +84,11 @@ class Method:
         if not self.settings.get("tuned"):
             return self._untuned()
         free = {k: v for k, v in self._searched().items() if k not in self.settings}
-        return TunedRanker(self._untuned(), search_space=free)
+        ranker = self._untuned()
+        if self.settings.get("search_space"):  # The search starts from a value of its own.
+            start = ranker.get_params()
+            ranker.set_params(**{k: v[0] for k, v in free.items() if start[k] not in v})
+        return TunedRanker(ranker, search_space=free)
 
     def _untuned(self) -> Any:
         parameters = {k: v for k, v in self.settings.items() if k not in _PROTOCOL}
@@ -119,9 +123,13 @@ class Method:
 def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Method]:
     """Each setting goes to the methods that have such a parameter, and at least one must."""
     known = {text: _defaults(_split(text)[0]) for text in texts}
-    if "objective" in settings and not any("objective" in names for names in known.values()):
+    if settings.get("objective") in OBJECTIVES:
         require_objective(map(Method.parse, known), settings["objective"])
-        settings = {name: value for name, value in settings.items() if name != "objective"}
+        for text, names in known.items():
+            if not has_objective(text):  # An outside ranker's may mean something else.
+                names.pop("objective", None)
+        if not any("objective" in names for names in known.values()):
+            settings = {name: value for name, value in settings.items() if name != "objective"}
     everything = {name: None for names in known.values() for name in names}
     settings = {
         match_name(k, everything, f"parameter of {listing(known)}"): v for k, v in settings.items()

@@ -40,6 +40,8 @@ def complete(
     held_out = HeldOut(study, predictions) if predictions else None
     with open_ledger(out, overwrite=overwrite) as ledger:
         tasks = study.remaining(ledger, metric, held_out.lacking if held_out else None)
+        if held_out:
+            held_out.spare(study.other_rows(ledger.rows))
         tasks = [replace(task, keeps_predictions=bool(held_out)) for task in tasks]
         with closing(run_tasks(study, tasks, jobs, scheduler, progress)) as outcomes:
             for outcome in outcomes:

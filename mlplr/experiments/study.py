@@ -90,13 +90,17 @@ class Study:
         """This study's part of a results file, in the study's order."""
         return rows.loc[self._places(rows).sort_values(KEY).index].reset_index(drop=True)
 
+    def other_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows.drop(self._places(rows).index)
+
     def fold_table(self) -> pd.DataFrame:
         """The fold that tests each row. Rows count from 0, in the order of their file."""
         parts = []
         for (name, dataset), repeat in product(self.datasets.items(), range(self.repeats)):
             folds = self.split(name, repeat).assign(dataset).of_row
             folds = folds[len(dataset.y) :] if dataset.test else folds
-            part = {"dataset": name, "repeat": repeat, "row": range(len(folds)), "fold": folds}
+            rows = (dataset.test or dataset).rows_in_file
+            part = {"dataset": name, "repeat": repeat, "row": rows, "fold": folds}
             parts.append(pd.DataFrame(part | {"split": dataset.split}))
         table = pd.concat(parts)
         return table if (table["split"] != "").any() else table.drop(columns="split")

@@ -5,8 +5,8 @@ from typing import ClassVar
 import numpy as np
 
 from mlplr.arrays import Floats
-from mlplr.rankers.base.objectives import PickingRanker
 from mlplr.rankers.base.pairs import outcome_rates
+from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, Rule
 from mlplr.rankings import best_shares, borda_votes, mean_scores

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from mlplr.arrays import Floats
 from mlplr.rankers.base import generator
-from mlplr.rankers.base.objectives import PickingRanker
 from mlplr.rankers.base.pairs import in_blocks, majority_scores
+from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import OBJECTIVE, Rule, between, either, one_of, whole
 from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker

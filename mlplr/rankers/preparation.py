@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 from mlplr.arrays import Attributes, Floats
 from mlplr.compiled import kernel
 from mlplr.errors import InputError, listing
-from mlplr.frames import MOST_CATEGORIES, as_pandas
+from mlplr.frames import MOST_CATEGORIES, PERCENTAGES, as_pandas
 from mlplr.notation import spelling_key
 from mlplr.sheets.cells import is_date
 
@@ -63,9 +63,23 @@ class Preparation:
             yield f"values in {listing(map(repr, far))} are far from those in training: check units"
 
     def _z_scores(self, X: Attributes) -> Floats:
-        return (
-            _numbers(X, self.text_columns, in_seconds=self.has_fixed_units) - self.mean
-        ) * self.gain
+        numbers = _numbers(X, self.text_columns, in_seconds=self.has_fixed_units)
+        if written := getattr(X, "attrs", {}).get(PERCENTAGES):
+            for column, name in enumerate(X.columns.delete(self.text_columns)):
+                if name in written:
+                    numbers[:, column] = self._as_in_training(numbers[:, column], column, name)
+        return (numbers - self.mean) * self.gain
+
+    def _as_in_training(self, shares: Floats, column: int, name: str) -> Floats:
+        """Percentages, if the training rows had them as points."""
+        if not self.has_fixed_units:
+            return (100 * shares).round(10)
+        if abs(self.mean[column]) > max(2, 10 * np.fmax.reduce(np.abs(shares))):
+            raise InputError(
+                f"column {name!r} has percentages, which count as fractions, but its training "
+                f"values average {self.mean[column]:.3g}: write both in the same way"
+            )
+        return shares
 
 
 def is_plain(X: Any) -> bool:

@@ -45,7 +45,8 @@ def settings(results: pd.DataFrame) -> Document:
 
 def _chosen_values(results: pd.DataFrame) -> Table | None:
     counts = results[results["chosen"] != ""].groupby([*CELL, "chosen"], observed=True).size()
-    rows = counts.reset_index().to_numpy().tolist()
+    short = aliases(results)
+    rows = [[d, short.get(m, m), values, n] for (d, m, values), n in counts.items()]
     title = "What tuning chose, and in how many folds."
     return Table(title, [*CELL, "values", "folds"], rows, keys=2) if rows else None
 

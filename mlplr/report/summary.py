@@ -41,20 +41,24 @@ def run_summary(results: pd.DataFrame, metric: str = "tau") -> Document:
     document = Document(data={"metric": metric, "scores": cells.reset_index().to_dict("records")})
     document.add(Table(title, ["dataset", "method", *cells.columns], rows, keys=2), *scores.notes)
     document.add(_expectation(cells), _against_constant(scores))
-    if METRICS[metric].needs_scores:
-        document.add("The constant is the single best label." if "constant" in cells else None)
-        document.add(_trained_for_tau(list(scores.table.columns)))
-    elif metric != "tau_x":
+    is_pick = METRICS[metric].needs_scores
+    if is_pick and "constant" in cells:
+        document.add("The constant is the single best label.")
+    if not is_pick and metric != "tau_x":
         document.add(_skipped_rows(results))
-    is_shown = (results["split"] == f"fold-column {SCENARIO}") | (metric == "gap_closed")
-    document.extend(
-        _picks(results[is_shown & results["method"].isin(cells.index.unique("method"))])
-    )
+    # Where no constant stands beside a regret, the single best is still on record.
+    is_alone = is_pick and (metric == "gap_closed" or "constant" not in cells)
+    methods = list(cells.index.unique("method"))
+    rows = results[results["method"].isin(methods)]
+    picks = _picks(rows[(rows["split"] == f"fold-column {SCENARIO}") | is_alone])
+    document.extend(picks)
+    document.add(_trained_for_tau(methods) if is_pick or picks.blocks else None)
     return document
 
 
 def _trained_for_tau(methods: list[str]) -> str | None:
-    if names := [name for name in methods if objective_of(split_method_name(name)[1]) != "regret"]:
+    ours = [name for name in methods if ":" not in name.partition("(")[0]]
+    if names := [name for name in ours if objective_of(split_method_name(name)[1]) != "regret"]:
         return (
             f"{joined(names)} learnt from positions alone. With --objective regret, the methods "
             "that have an objective learn from the size of the scores."

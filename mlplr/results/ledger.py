@@ -70,7 +70,9 @@ class Ledger:
                 splits = " and not ".join(_split_name(each.split) for each in (old, new))
                 raise self._unsuitable(f"was made with another split of {dataset}, {splits}")
             if new.checksum != old.checksum:
-                raise self._unsuitable(f"was made with other data for {dataset}")
+                is_old = (self.rows["seal"][self.rows["dataset"] == dataset] == "").all()
+                why = ", or read its percentages or dates as release 1.0.0 did" if is_old else ""
+                raise self._unsuitable(f"was made with other data for {dataset}{why}")
             if new.folds != old.folds:
                 raise self._unsuitable(f"was made with --folds {old.folds}, not {new.folds}")
             if seed != its_seed:

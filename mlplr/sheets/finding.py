@@ -39,7 +39,7 @@ def find_table(
     if size and has_subheader(body):
         body = body.skip(1)
     elif size == 1 and header is None and header_rows is None:
-        check_header_ends(body, size + start)
+        check_header_ends(body)
     headings = spanned(rows) if size > 1 or is_sparse else []
     names = names_of(headings) or (rows[0] if size else [""] * len(records.cells(start)))
     body = body.without(skip) if skip else body

@@ -68,14 +68,14 @@ def find_header(records: Records, header: bool | None, header_rows: int | None) 
     return Header(start, int(header))
 
 
-def check_header_ends(body: Records, above: int) -> None:
+def check_header_ends(body: Records) -> None:
     """Refuse further rows of names: words in every column that holds numbers further down."""
     rows, usual = _sample(body)
     fits = [_fit(row, usual) for row in rows[:5]]
     if more := len(list(takewhile(lambda fit: fit[0] == 0 and fit[1] > 1, fits))):
         raise InputError(
             f"{body.path}, line {body.lines[0]} has words where the rows below have numbers: if "
-            f"the header has several rows, pass --header-rows {above + more}, or else --header"
+            f"the header has several rows, pass --header-rows {1 + more}, or else --header"
         )
 
 
@@ -100,6 +100,12 @@ def names_of(headings: list[list[str]]) -> list[str]:
                 more = headings[column][row] if row < depth else seen[name]
                 names[column] = f"{name} {more}".strip()
     return names
+
+
+def named_as_spreads(names: list[str]) -> list[str]:
+    """Such as `A_std` beside `A`."""
+    stems = [re.sub(r"(?i)[\W_]+(sd|std|stdev|sem?|var|ci|err)\W*$", "", name) for name in names]
+    return [name for name, stem in zip(names, stems, strict=True) if stem != name and stem in names]
 
 
 def _sample(records: Records) -> tuple[list[list[str]], list[str]]:

@@ -65,7 +65,7 @@ class Sheet:
     declared: Declared = field(default_factory=Declared)
     # Where names span columns or rows: what stands above each column, from the top down.
     headings: list[list[str]] = field(default_factory=list)
-    percent_points: bool = False  # whether 45% is 45, as it was for models of format 1
+    skipped: Collection[int] = ()  # the lines that were left out
     _distinct: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -79,6 +79,13 @@ class Sheet:
     def own_width(self) -> int:
         """How many of the columns are the file's own, and so can be named by their number."""
         return len(self.names)
+
+    @property
+    def row_numbers(self) -> Ints | None:
+        """If lines were left out, each row's place among all."""
+        if not self.skipped:
+            return None
+        return np.arange(len(self)) + np.searchsorted(sorted(self.skipped), self.records.lines)
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
         """The start of a message, such as "scores.csv, line 6, column 'A'"."""
@@ -99,6 +106,9 @@ class Sheet:
     def is_gap(self, column: int, word: str) -> bool:
         """Where a file declares a column as text, NA or - is a value like any other."""
         return word in ("", "?") if column in self.declared.text else cells.is_missing(word)
+
+    def holds_percentages(self, column: int) -> bool:
+        return not self.is_plain(column) and any(w.endswith("%") for w in self.distinct(column)[1])
 
     def holds_dates(self, column: int) -> bool:
         if self.is_plain(column) or not any(map(cells.is_date, self.distinct(column)[1][:20])):
@@ -177,8 +187,7 @@ class Sheet:
             words = [word.removesuffix("%").rstrip() or word for word in words]
             numbers = [self._number(column, code, word) for code, word in enumerate(words)]
             # As in a spreadsheet, 45% is 0.45. Dividing a float could miss that by one bit.
-            shift = 0 if self.percent_points else -2
-            numbers = [n and float(Decimal(repr(n)).scaleb(shift)) for n in numbers]
+            numbers = [n and float(Decimal(repr(n)).scaleb(-2)) for n in numbers]
         else:
             numbers = [self._number(column, code, word) for code, word in enumerate(words)]
         if (bad := np.array([number is None for number in numbers])[codes]).any():

@@ -13,6 +13,7 @@ from mlplr.sheets.records import CELL_END, MOST_BYTES, ROW_END, Records, check_s
 # The reader holds every cell up to the farthest, so one stray cell can cost gigabytes.
 MOST_EMPTY_CELLS = 5_000_000
 _LARGEST_PART_SEARCHED = 2 * 10**7
+_UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
 
 
 def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
@@ -21,8 +22,7 @@ def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
 
     check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
     try:
-        if not name:
-            _check_no_stray_cell(path)
+        _check_parts(path, for_strays=not name)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             names = [match_name(name, book.sheet_names, f"sheet of {path}")] if name else shown
@@ -41,26 +41,34 @@ def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
 
 
 def _unmerged(sheet: Any) -> list[list[Any]]:
-    """A merged cell's value fills its range. Above the first number, it is a title or a heading."""
+    """A merged cell's value fills its range. Above all numbers it may be a title: only down."""
     rows: list[list[Any]] = sheet.to_python()
     top, left = sheet.start
     body = next((i for i, row in enumerate(rows) if float in map(type, row)), len(rows))
     for (first, start), (last, stop) in sheet.merged_cell_ranges or []:
         across = range(start - left, min(stop + 1 - left, len(rows[0])))
-        if first - top >= body and across and across[0] >= 0:
+        across = across if first - top >= body else across[:1]
+        if first >= top and across and across[0] >= 0:
             for row, column in product(rows[first - top : last + 1 - top], across):
                 row[column] = rows[first - top][across[0]]
     return rows
 
 
-def _check_no_stray_cell(path: Path) -> None:
+def _check_parts(path: Path, *, for_strays: bool) -> None:
+    """What the reader of an xlsx file would not tell, or only at great cost."""
     if not is_zipfile(path):
         return
     with ZipFile(path) as book:
-        for part in book.infolist():
-            if "/worksheets/" in part.filename and part.file_size < _LARGEST_PART_SEARCHED:
-                cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', book.read(part))
-                _check_filled(path, [(letters, int(row)) for letters, row in cells])
+        sheets = (part for part in book.infolist() if "/worksheets/" in part.filename)
+        for xml in (book.read(part) for part in sheets if part.file_size < _LARGEST_PART_SEARCHED):
+            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', xml) if for_strays else []
+            _check_filled(path, [(letters, int(row)) for letters, row in cells])
+            if unsaved := _UNSAVED.search(xml):
+                logging.getLogger(__name__).warning(
+                    "%s: formulas such as that in %s were saved without their results, and count "
+                    "as gaps: open the file in a spreadsheet, and save it again",
+                    *(path, unsaved[1].decode()),
+                )
 
 
 def _check_filled(path: Path, cells: list[tuple[bytes, int]]) -> None:

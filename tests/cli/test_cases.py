@@ -10,9 +10,11 @@ import openpyxl
 import pandas as pd
 import pytest
 from cases import CASES
+from click.testing import CliRunner
 from commands import mlplr, prose
 
-from mlplr import InputError, load_dataset
+from mlplr import InputError, load_dataset, load_model
+from mlplr.cli import main
 from mlplr.notation import write_rankings
 
 DRINKS = [
@@ -133,11 +135,14 @@ def test_a_released_model_still_takes_percentages_as_points():
     shown = mlplr(f"predict '{model}' percent.csv").stdout.splitlines()
     data = load_dataset("percent.csv")
     assert [line.split(",")[0] for line in shown[1:]] == write_rankings(data.y, data.label_names)
+    assert load_model(model).score(*data.frames()) == 1
 
 
 def test_merged_cells_are_filled_and_unsaved_formulas_named():
     assert load_dataset("merged.xlsx").X[:, 1].tolist() == [20] * 4 + [60] * 4 + [100] * 4
-    assert "'z' has no values; if it holds formulas" in inspected("unsaved-formula.xlsx")["said"]
+    assert (
+        "that in B2 were saved without their results" in inspected("unsaved-formula.xlsx")["said"]
+    )
     book = openpyxl.Workbook()
     for row in [["Trial"], ["x", "y", "ranking"], [1.5, None, "a>b"], [2, 3, "b>a"]]:
         book.active.append(row)
@@ -279,3 +284,51 @@ def test_a_stray_answer_does_not_turn_places_into_labels():
         inspected("o.csv --ranks 3-6 --unranked 'no idea'")["first_rankings"][0]
         == "Tea>Cocoa>Juice"
     )
+
+
+def test_a_percent_sign_in_only_one_file_is_refused():
+    write("points.csv", Path("percent.csv").read_text("utf-8").replace("%", ""))
+    mlplr("train --dataset points.csv --method constant --jobs 1 --out m")
+    assert "write both in the same way" in mlplr("predict m percent.csv", 1).stderr
+    with pytest.raises(InputError, match="percent sign in only one"):
+        load_dataset("percent.csv", test="points.csv")
+    assert load_dataset("percent.csv", test="percent.xlsx").test
+
+
+def test_held_out_rows_keep_their_numbers_past_a_skipped_one():
+    run = f"run --dataset label-twice.csv {BALLOT} --skip-bad-rows --folds 2 --jobs 1"
+    for method in ("CC", "constant"):
+        mlplr(f"{run} --method {method} --out r.csv --predictions p.csv")
+    rows = pd.read_csv("p.csv").groupby("method")["row"].apply(sorted).to_dict()
+    assert rows == {method: [0, *range(2, 12)] for method in ("CC", "constant")}
+
+
+def test_row_numbers_are_no_key_of_a_join():
+    write("a.csv", ",sub,a,b\n0,s1,5,1\n1,s2,2,7\n")
+    write("b.csv", ",name,mass\n0,s2,200\n1,s1,100\n")
+    data = load_dataset("a.csv", scores="a,b", best="high", id="sub", join="b.csv")
+    assert data.X.tolist() == [[100], [200]]
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "said"),
+    [
+        ("x,a,b\n1.5,-99,5\n", "--scores a,b --best low --missing -99", "-99 counts as a value"),
+        (
+            "x,a,b\n1.5,1 - least,2 - most\n",
+            "--ranks a,b --header",
+            "'1 - least' is read as the best",
+        ),
+        ("x,a,a sd,b\n1.5,7,1,5\n", "--scores 2-4 --best low", "named as spreads: a sd"),
+        ("x,r\n1.5,a -> b\n2.5,b -> a\n", "", "--ranking-separator '->'"),
+        ("t,x,r\n04.2020,1,a>b\n10.2019,2,a>b\n", "--time t", "may be a month or a day"),
+        ("f,x,r\ntrain,1,a>b\ntest,2,a>b\n", "--fold-column f", "--test takes"),
+    ],
+)
+def test_a_doubtful_reading_is_never_silent(table, flags, said):
+    assert said in CliRunner().invoke(main, f"inspect {write('t.csv', table)} {flags}").stderr
+
+
+def test_a_numbered_list_names_its_labels():
+    table = write("t.csv", "x,r\n1.5,1. Tea; 2. Milk\n2.5,1. Milk; 2. Tea\n")
+    assert inspected(f"{table} --ranking-separator ';'")["labels"] == ["Milk", "Tea"]

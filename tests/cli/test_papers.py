@@ -41,7 +41,7 @@ def test_an_alias_is_shown_and_costs_no_row():
 def test_any_method_takes_a_search_space_and_its_choices_are_recorded():
     mine = {"name": "their_rankers:Fragile", "search_space": {"alpha": [1e9, 2]}}
     rows = run_study(STUDY, datasets=["iris"], methods=[mine])
-    assert set(rows["chosen"]) <= {"alpha=1.0", "alpha=2"}
+    assert set(rows["chosen"]) == {"alpha=2"}
     [name] = rows["method"].unique()
     assert name == "their_rankers:Fragile(search_space={alpha:[1000000000.0,2]},tuned=True)"
     mlplr(f"run --dataset iris --method '{name}' --folds 3 --out r.csv")

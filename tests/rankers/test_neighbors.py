@@ -59,3 +59,9 @@ def test_tied_distances_do_not_make_scores_depend_on_the_batch(monkeypatch):
     together = ranker.decision_function(X[:20].round())
     monkeypatch.setattr(nearest, "NEIGHBORS_PER_BATCH", 0)
     np.testing.assert_array_equal(ranker.decision_function(X[:20].round()), together)
+
+
+def test_the_count_is_not_chosen_on_rows_of_the_same_group():
+    X, y = (np.repeat(part, 4, axis=0) for part in rankings(80, noise=3))
+    assert NeighborsRanker().fit(X, y).neighbors_ == 1
+    assert NeighborsRanker().fit(X, y, groups=np.arange(320) // 4).neighbors_ > 10

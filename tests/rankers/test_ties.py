@@ -97,7 +97,7 @@ def test_predicting_ties_beats_the_strict_order(name, tmp_path):
     save_model(ranker, tmp_path / "model")
     table = predict_table(load_model(tmp_path / "model"), new, top=4)
     assert (
-        table.equals(predict_table(ranker, new, top=4)) and table["ranking"].str.contains("=").any()
+        table.equals(predict_table(ranker, new, top=4)) and table["top 4"].str.contains("=").any()
     )
 
 

@@ -47,14 +47,15 @@ def predict(
     features = list(getattr(model, "feature_names_in_", unnamed))
     text = [features[column] for column in model.preparation_.text_columns]
     how = ReadOptions(**{"missing": getattr(model, "missing_", None)} | reading)
-    in_points = not model.preparation_.has_fixed_units
-    rows = read_attributes(file, features, text, model.id_name_, how, in_points)
+    rows = read_attributes(file, features, text, model.id_name_, how)
     for surprise in model.preparation_.surprises(rows):
         click.echo(f"Warning: {file}: {surprise}", err=True)
     lists = ([text] if text in model.label_names_ else split_names(text) for text in exclude)
     table = predict_table(model, rows, top=top or 0, exclude=list(chain(*lists)), **columns)
     chances = ["probability", *(f"chance {label}" for label in model.label_names_)]
     table = table.round(dict.fromkeys(chances, 4))
+    for name in {f"expected {label}" for label in model.label_names_}.intersection(table):
+        table[name] = [float(f"{value:.6g}") for value in table[name]]
     content = csv_text(table.reset_index(drop=not rows.index.name, allow_duplicates=True)).encode()
     if out:
         with replacing(out) as stream:

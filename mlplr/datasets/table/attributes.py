@@ -80,11 +80,7 @@ def read_categories(sheet: Sheet, column: int, *, units: bool = True) -> NDArray
 def warn_of_oddities(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
     log, place = logging.getLogger(__name__), sheet.place(column=column)
     if pd.isna(values).all():
-        log.warning(
-            "%s has no values; if it holds formulas, they were saved without their results: open "
-            "the file in a spreadsheet, and save it again",
-            place,
-        )
+        log.warning("%s has no values", place)
     elif values.dtype == object and (kinds := pd.Series(values).nunique()) > MOST_CATEGORIES:
         message = "%s has %d categories: all but the %d commonest count as missing"
         log.warning(message, place, kinds, MOST_CATEGORIES)

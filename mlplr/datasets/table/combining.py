@@ -1,5 +1,6 @@
 """Columns that a table gains: those of a second file, and keys made of several of its own."""
 
+import logging
 from pathlib import Path
 
 import pandas as pd
@@ -39,28 +40,38 @@ def with_key(sheet: Sheet, columns: list[int]) -> tuple[Sheet, int]:
 
 def _joined(sheet: Sheet, path: Path, options: ReadOptions, id_name: str | None) -> Sheet:
     other = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
-    shared = {theirs: named(sheet, name) for theirs, name in enumerate(other.names)}
-    keys = {theirs: ours for theirs, ours in shared.items() if ours is not None}
-    if not keys:
-        ids = select(sheet, options.id, "--id")
-        if not ids and id_name and (column := named(sheet, id_name)) is not None:
-            ids = [column]
-        if len(ids) != 1:
-            raise InputError(
-                f"{path} shares no column with {sheet.path}: give the key the same name in both, "
-                "or name the column that matches its first with --id"
-            )
-        keys = {0: ids[0]}
+    keys = _matched_columns(sheet, other, options, id_name)
     known, wanted = _keys(other, list(keys)), _keys(sheet, list(keys.values()))
-    names = listing(repr(sheet.names[column]) for column in keys.values())
+    names = listing(repr(sheet.names[column] or column + 1) for column in keys.values())
     if (again := known.duplicated()).any():
         place = other.place(int(again.argmax()))
         raise InputError(f"{place} has the {names} of an earlier row: keep one row for each")
     if ((rows := known.get_indexer(wanted)) < 0).any():
         key, cure = listing(wanted[int(rows.argmin())]), "add one there, or correct the spelling"
         raise sheet.fault(rows < 0, None, f": {path} has no row with {names} = {key}: {cure}")
-    added = [Origin(other, c, rows) for c in range(len(other.names)) if c not in keys]
+    logging.getLogger(__name__).info("%s is joined on %s", path, names)
+    added = [Origin(other, c, rows) for c, name in enumerate(other.names) if name and c not in keys]
     return Widened(sheet, added)
+
+
+def _matched_columns(
+    sheet: Sheet, other: Sheet, options: ReadOptions, id_name: str | None
+) -> dict[int, int]:
+    """From the second file's key columns to ours. Row numbers without a name are never a key."""
+    shared = {theirs: named(sheet, name) for theirs, name in enumerate(other.names) if name}
+    if keys := {theirs: ours for theirs, ours in shared.items() if ours is not None}:
+        return keys
+    ids = select(sheet, options.id, "--id")
+    if not ids and id_name and (column := named(sheet, id_name)) is not None:
+        ids = [column]
+    if not ids and not sheet.names[0] and not sheet.is_numeric(0):
+        ids = [0]
+    first = int(not other.names[0] and other.is_numeric(0))
+    if len(ids) != 1 or first >= len(other.names):
+        raise InputError(
+            f"{other.path} shares no column with {sheet.path}: give the key the same name in both"
+        )
+    return {first: ids[0]}
 
 
 def _keys(sheet: Sheet, columns: list[int]) -> pd.MultiIndex:

@@ -28,6 +28,9 @@ def from_text(
     gaps = {word: code for code, word in enumerate(words) if is_missing(word)}
     is_unranked, separator = marked(options.unranked), options.ranking_separator or ">"
     parse = partial(parse_ranking, letters=bool(options.letters), separator=separator)
+    if not (labels or options.ranking_separator):
+        _check_no_arrows(sheet, column, words)
+    words = [_unnumbered(word, separator) for word in words] if options.ranking_separator else words
     if options.unranked and not options.letters:  # A mark may fill several places.
         words = [_without(is_unranked, word, separator) for word in words]
     rankings = _each(sheet, column, codes, lambda w: {} if w in gaps else parse(w), words)
@@ -89,6 +92,22 @@ def _each(
 
 def _without(is_unranked: Callable[[str], bool], text: str, separator: str) -> str:
     return separator.join(part for part in text.split(separator) if not is_unranked(part.strip()))
+
+
+def _unnumbered(text: str, separator: str) -> str:
+    """`1. Tea; 2. Milk` without the numbers, which only repeat the order."""
+    parts = list(filter(None, map(str.strip, text.split(separator))))
+    found = [re.fullmatch(rf"{i}[.)] (.+)", part) for i, part in enumerate(parts, start=1)]
+    return separator.join(part[1] for part in found if part) if found and all(found) else text
+
+
+def _check_no_arrows(sheet: Sheet, column: int, words: list[str]) -> None:
+    text = "".join(words[:1000])
+    if text.count(">") == text.count("->") > 0:
+        raise InputError(
+            f"{sheet.place(column=column)} has arrows: pass --ranking-separator '->' or, if the "
+            "labels end in -, name them all with --labels"
+        )
 
 
 def _check_not_lists(sheet: Sheet, column: int, words: list[str]) -> None:

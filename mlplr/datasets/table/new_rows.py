@@ -14,6 +14,7 @@ from mlplr.datasets.table.marks import blanked
 from mlplr.datasets.table.opening import read_rows
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
+from mlplr.frames import PERCENTAGES
 from mlplr.sheets import Sheet
 
 
@@ -23,31 +24,32 @@ def read_attributes(
     text_features: list[str],
     id_name: str | None,
     options: ReadOptions,
-    percent_points: bool = False,
 ) -> pd.DataFrame:
     """The columns `feature_names`, indexed by the ids if the file has them."""
 
     def read(sheet: Sheet) -> pd.DataFrame:
-        sheet.percent_points = percent_points
         sheet = with_joins(sheet, options, id_name)
-        return _attributes(sheet, feature_names, text_features, id_name, options)
+        columns = dict(zip(feature_names, _find_features(sheet, feature_names), strict=True))
+        sheet = blanked(sheet, columns.values(), options.missing)
+        rows = _attributes(sheet, columns, text_features, id_name, options)
+        rows.attrs[PERCENTAGES] = [n for n, c in columns.items() if sheet.holds_percentages(c)]
+        return rows
 
     return read_rows(path, options, read)
 
 
 def _attributes(
     sheet: Sheet,
-    feature_names: list[str],
+    features: dict[str, int],
     text_features: list[str],
     id_name: str | None,
     options: ReadOptions,
 ) -> pd.DataFrame:
-    columns = _find_features(sheet, feature_names)
-    sheet = blanked(sheet, columns, options.missing)
-    sheet.load_text([columns[feature_names.index(name)] for name in text_features])
+    columns = list(features.values())
+    sheet.load_text([features[name] for name in text_features])
     values = {
         name: read_words(sheet, column) if name in text_features else sheet.numbers(column)
-        for name, column in zip(feature_names, columns, strict=True)
+        for name, column in features.items()
     }
     parts = select(sheet, options.id, "--id") or _find_id(sheet, id_name)
     if not parts or (len(parts) == 1 and parts[0] in columns and not options.id):

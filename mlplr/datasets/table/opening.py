@@ -38,6 +38,7 @@ def _opened(path: Path, options: ReadOptions, skip: set[int]) -> Sheet:
         skip=skip,
     )
     check_no_totals(sheet)
+    sheet.skipped = skip
     return sheet
 
 

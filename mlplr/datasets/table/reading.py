@@ -96,8 +96,14 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
         scores=target.scores,
         id_name=None if id_column is None else sheet.names[id_column] or "id",
         ids=layout.ids(sheet),
+        row_numbers=None if cases else own.row_numbers,
+        percentages=tuple(sheet.names[c] for c in values if sheet.holds_percentages(c)),
         low_is_best=options.best == "low",
-        **({} if layout.split is None else read_split(sheet, layout.split, cases, options)),
+        **(
+            {}
+            if layout.split is None
+            else read_split(sheet, layout.split, cases, options, layout.split in layout.text)
+        ),
     )
     if options.test:
         test = read_test_file(own, layout, dataset, options)
@@ -161,8 +167,8 @@ def _attribute(sheet: Sheet, column: int, layout: Layout, cases: Cases | None) -
     else:
         values = read_categories(sheet, column)
     cure = (
-        "if it is part of the case or of the label, add it to --id or --label-column; if it says "
-        "how a run ended, failed runs need a bad score first, and only then may it be ignored"
+        "if it says how a run ended, failed runs need a bad score first; if it merely describes "
+        "the label, --ignore it; if it is a factor of its own, add it to --id or --label-column"
     )
     return cases.shared(sheet, column, values, cure) if cases else values
 

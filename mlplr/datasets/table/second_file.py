@@ -1,10 +1,12 @@
 """The file of `--test`. Nothing is guessed anew: each column has the role that it had."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mlplr.arrays import Floats
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.table.attributes import read_words
 from mlplr.datasets.table.combining import with_joins, with_key
@@ -29,6 +31,7 @@ def read_test_file(first: Sheet, layout: Layout, dataset: Dataset, options: Read
 
 
 def _read(sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions) -> Dataset:
+    row_numbers = sheet.row_numbers if layout.label is None else None
     sheet = with_joins(sheet, options)
     for parts in (layout.label_parts, layout.id_parts):
         sheet = with_key(sheet, parts)[0] if parts else sheet
@@ -37,10 +40,28 @@ def _read(sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions) 
     for name, dtype in dataset.frames()[0].dtypes.items():
         column = sheet.names.index(name)
         values = sheet.numbers(column) if dtype.kind == "f" else read_words(sheet, column)
+        if dtype.kind == "f" and sheet.holds_percentages(column) != (name in dataset.percentages):
+            _check_same_unit(sheet, column, values, dataset.frames()[0][name])
         attributes[name] = cases.shared(sheet, column, values, "correct it") if cases else values
     target = _target(sheet, layout, dataset.label_names, options)
     X, ids = pd.DataFrame(attributes, range(len(target.y))), layout.ids(sheet)
-    return replace(dataset, name=sheet.path.stem, X=X, y=target.y, scores=target.scores, ids=ids)
+    own: dict[str, Any] = {
+        "y": target.y,
+        "scores": target.scores,
+        "ids": ids,
+        "row_numbers": row_numbers,
+    }
+    return replace(dataset, name=sheet.path.stem, X=X, **own)
+
+
+def _check_same_unit(sheet: Sheet, column: int, values: Floats, training: pd.Series) -> None:
+    """Where only one file writes a percent sign, the other must hold fractions."""
+    small, large = sorted([pd.Series(values).abs().max(), training.abs().max()])
+    if large > max(2, 10 * small):
+        raise InputError(
+            f"{sheet.place(column=column)} has a percent sign in only one of the two files, and "
+            "45% is 0.45: write both in the same way"
+        )
 
 
 def _with_columns_of(first: Sheet, sheet: Sheet) -> Sheet:

@@ -14,12 +14,13 @@ from mlplr.datasets.table.labels import check_size
 from mlplr.datasets.table.layout import Layout
 from mlplr.datasets.table.listings import from_orderings, from_text
 from mlplr.datasets.table.long import Cases
-from mlplr.datasets.table.marks import blanked, names_places, with_places
+from mlplr.datasets.table.marks import blanked, marked, names_places, with_places
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.positions import check_not_orderings, check_positions
-from mlplr.errors import InputError
+from mlplr.errors import InputError, listing
 from mlplr.rankings import dense_positions, scores_to_ranks
 from mlplr.sheets import Sheet
+from mlplr.sheets.header import named_as_spreads
 
 # What people add beside a row of scores.
 SUMMARIES = ("max", "min", "mean", "sum")
@@ -39,8 +40,10 @@ def read_target(
     if len(set(labels)) < len(labels):
         raise InputError(f"{sheet.path}: the list of labels has one twice: name each once")
     sheet = blanked(sheet, layout.target, options.unranked)
-    if layout.coding == "positions" and names_places(sheet, layout.target):
-        sheet = with_places(sheet, layout.target)
+    if layout.coding in ("positions", "scores"):
+        _warn_of_marks(sheet, layout.target, options)
+        if names_places(sheet, layout.target):
+            sheet = with_places(sheet, layout.target, are_scores=layout.coding == "scores")
     if layout.coding == "ranking":
         target = Target(*from_text(sheet, layout.target[0], labels, options))
     elif layout.coding == "ordering":
@@ -54,6 +57,15 @@ def read_target(
         target = replace(target, y=np.where(np.isnan(target.y), last, target.y))
     _check_usable(sheet, layout, target, options)
     return target
+
+
+def _warn_of_marks(sheet: Sheet, columns: list[int], options: ReadOptions) -> None:
+    is_missing = marked(options.missing)
+    for column in columns if options.missing else []:
+        if mark := next(filter(is_missing, sheet.distinct(column)[1]), None):
+            message = "%s: %s counts as a value, since --missing is for attributes: see --unranked"
+            logging.getLogger(__name__).warning(message, sheet.place(column=column), mark)
+            return
 
 
 def _from_wide(sheet: Sheet, columns: list[int], labels: list[str], options: ReadOptions) -> Target:
@@ -76,13 +88,16 @@ def _from_wide(sheet: Sheet, columns: list[int], labels: list[str], options: Rea
     _check_one_unit(sheet, [columns[label] for label in np.flatnonzero(np.isfinite(values).any(0))])
     if options.scores:
         _check_no_summary(sheet, columns, values)
+        if spreads := named_as_spreads([sheet.names[column] for column in columns]):
+            message = "%s: read as labels, though named as spreads: %s (see --ignore)"
+            logging.getLogger(__name__).warning(message, sheet.path, listing(spreads))
     else:
         check_positions(values, lambda row, label: sheet.place(row, columns[label]))
     return _from_values(values, labels or column_labels(sheet, columns, options), options)
 
 
 def _check_one_unit(sheet: Sheet, columns: list[int]) -> None:
-    percent = [c for c in columns if not sheet.is_plain(c) and "%" in "".join(sheet.distinct(c)[1])]
+    percent = list(filter(sheet.holds_percentages, columns))
     if 0 < len(percent) < len(columns):
         raise InputError(
             f"{sheet.place(column=percent[0])} holds percentages, but not all of the target's "

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError, listing
-from mlplr.frames import as_pandas
+from mlplr.frames import as_pandas, warn_of_row_order
 from mlplr.metrics import Judgement
 from mlplr.rankers.base.decoder import Beliefs, decode
 from mlplr.rankers.base.pairs import in_blocks, square
@@ -126,10 +126,10 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         return set()
 
     def _fit(self, X: Floats, y: Floats) -> None:
-        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
+        self._fit_rows(Rows(X, y))
 
     def _fit_rows(self, rows: Rows) -> None:
-        self._fit(rows.X, rows.y)
+        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
 
     @abstractmethod
     def _scores(self, X: Floats) -> Floats: ...
@@ -139,6 +139,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         table, y = as_table(X), as_pandas(y)
         validate_data(self, table, y, skip_check_array=True)
         check_consistent_length(table, y)
+        warn_of_row_order(table, y)
         warn_of_ratings(positions := check_rankings(y))
         names = y.columns if isinstance(y, pd.DataFrame) else []
         self.label_names_ = [str(name) for name in names] or [
@@ -146,10 +147,18 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         ]
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.preparation_ = Preparation.learn(table)
-        if self.objective == "regret" and known["scores"] is None:
-            raise InputError("the objective regret learns from scores: call fit(X, y, scores=...)")
         known["scores"] = in_order_of(y, known["scores"])
-        self._fit_rows(Rows.checked(self._apply_preparation(table), positions, **known))
+        rows = Rows.checked(self._apply_preparation(table), positions, **known)
+        if self.objective == "regret":
+            _check_scores(rows.scores, positions)
+        for name in ("low_is_best_", "missing_"):  # What `mlplr train` noted of another file.
+            self.__dict__.pop(name, None)
+        # Whichever of the two a subclass wrote last.
+        hooks = next(vars(c) for c in type(self).__mro__ if {"_fit", "_fit_rows"} & vars(c).keys())
+        if "_fit_rows" in hooks:
+            self._fit_rows(rows)
+        else:
+            self._fit(rows.X, rows.y)
         return self
 
     def _prepared(self, X: Attributes) -> Floats:
@@ -176,3 +185,13 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+def _check_scores(scores: Floats | None, y: Floats) -> None:
+    if scores is None:
+        raise InputError("the objective regret learns from scores: call fit(X, y, scores=...)")
+    if np.isinf(scores).any():
+        raise InputError("scores must be finite: give a failure its cost, or NaN if it has none")
+    agreement = np.diff(scores) * -np.diff(y)
+    if (agreement < 0).sum() > 9 * (agreement > 0).sum():
+        raise InputError("scores run against y, but higher must be better: negate costs")

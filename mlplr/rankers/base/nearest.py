@@ -12,10 +12,13 @@ from mlplr.arrays import Floats, Ints
 from mlplr.metrics import kendall_tau
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import orders_a_pair
+from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.base.validation import held_out_folds
 from mlplr.rankers.parameters import Rule, either, one_of, whole
 from mlplr.rankings import mean_positions, strict_positions
 
 MOST_LEFT_OUT = 1000
+MOST_FOLDS = 3  # In time, the others have too few rows to find many neighbours among.
 NEIGHBORS_PER_BATCH = 2**20
 # On this grid the squared distances of z-scores are exact. Off it, which of two equally near rows
 # is found would depend on how a matrix product rounds, and so on the other rows in the call.
@@ -31,38 +34,29 @@ class NearestRanker(LabelRanker):
     def __init__(self, *, neighbors: int | None = None) -> None:
         self.neighbors = neighbors
 
-    def _fit(self, X: Floats, y: Floats) -> None:
-        useful = orders_a_pair(y)
-        self.points_, self.positions_ = _points(X[useful]), mean_positions(y[useful])
-        self.neighbors_ = min(int(self.neighbors or self._best_count()), len(self.points_))
+    def _fit_rows(self, rows: Rows) -> None:
+        rows = rows.take(np.flatnonzero(orders_a_pair(rows.y)))
+        self.points_, self.positions_ = _points(rows.X), mean_positions(rows.y)
+        self.neighbors_ = min(int(self.neighbors or self._best_count(rows)), len(self.points_))
 
     def _scores(self, X: Floats) -> Floats:
         scores = np.zeros((len(X), self.positions_.shape[1]))
         if self.neighbors_:
-            index = self._index()
+            index = _index(self.points_)
             for batch in gen_batches(len(X), NEIGHBORS_PER_BATCH // self.neighbors_ + 1):
                 distances, nearest = _search(index, _points(X[batch]), self.neighbors_)
                 scores[batch] = self._votes(distances, nearest, roughly=False)
         return scores
 
-    def _index(self) -> NearestNeighbors:
-        rows, attributes = self.points_.shape
-        # With this many neighbours, each attribute quadruples the rows at which a tree pays.
-        algorithm = "kd_tree" if rows > 10 * 4**attributes else "brute"
-        return NearestNeighbors(algorithm=algorithm).fit(self.points_)
-
-    def _best_count(self) -> int:
-        """Leave out the rows of a fixed sample, one at a time. One search serves every count."""
-        rows = len(self.points_)
-        counts = [count for count in self._counts if count < rows]
+    def _best_count(self, rows: Rows) -> int:
+        """Judged on a fixed sample of the rows. One search serves every count."""
+        if len(rows.y) < 2:
+            return 1
+        search = self._one_left_out if rows.are_independent else self._folds_left_out
+        sample, distances, nearest = search(rows)
+        counts = [count for count in self._counts if count <= nearest.shape[1]]
         if len(counts) < 2:
             return 1
-        sample = np.random.RandomState(0).permutation(rows)[:MOST_LEFT_OUT]
-        distances, nearest = _search(self._index(), self.points_[sample], counts[-1] + 1)
-        # Among duplicates a row need not be its own first neighbour, or be found at all.
-        others_first = np.argsort(nearest == sample[:, None], axis=1, kind="stable")
-        distances = np.take_along_axis(distances, others_first, axis=1)
-        nearest = np.take_along_axis(nearest, others_first, axis=1)
 
         def tau(count: int) -> float:
             votes = self._votes(distances[:, :count], nearest[:, :count], roughly=True)
@@ -70,9 +64,41 @@ class NearestRanker(LabelRanker):
 
         return max(counts, key=tau)
 
+    def _one_left_out(self, rows: Rows) -> tuple[Ints, Floats, Ints]:
+        most = max((count for count in self._counts if count < len(rows.y)), default=1)
+        sample = np.random.RandomState(0).permutation(len(rows.y))[:MOST_LEFT_OUT]
+        distances, nearest = _search(_index(self.points_), self.points_[sample], most + 1)
+        # Among duplicates a row need not be its own first neighbour, or be found at all.
+        others = np.argsort(nearest == sample[:, None], axis=1, kind="stable")[:, :most]
+        return (
+            sample,
+            np.take_along_axis(distances, others, 1),
+            np.take_along_axis(nearest, others, 1),
+        )
+
+    def _folds_left_out(self, rows: Rows) -> tuple[Ints, Floats, Ints]:
+        """A row's neighbours come from other groups, or from earlier times."""
+        limits = dict.fromkeys(["enough", "most"], MOST_LEFT_OUT)
+        folds = held_out_folds(rows, np.random.default_rng(0), **limits)[:MOST_FOLDS]
+        if not folds:
+            return np.empty(0, int), np.empty((0, 0)), np.empty((0, 0), int)
+        most, found = min(self._counts[-1], *(len(known) for known, _ in folds)), []
+        for known, test in folds:
+            distances, nearest = _search(_index(self.points_[known]), self.points_[test], most)
+            found.append((test, distances, known[nearest]))
+        sample, distances, nearest = map(np.concatenate, zip(*found, strict=True))
+        return sample, distances, nearest
+
     @abstractmethod
     def _votes(self, distances: Floats, nearest: Ints, *, roughly: bool) -> Floats:
         """Scores from each row's neighbours, nearest first. A search may ask `roughly`."""
+
+
+def _index(points: Floats) -> NearestNeighbors:
+    rows, attributes = points.shape
+    # With this many neighbours, each attribute quadruples the rows at which a tree pays.
+    algorithm = "kd_tree" if rows > 10 * 4**attributes else "brute"
+    return NearestNeighbors(algorithm=algorithm).fit(points)
 
 
 def _points(X: Floats) -> Floats:

@@ -88,8 +88,6 @@ def _weights(values: Any, y: Floats) -> Floats:
 
 def _scores(values: Any, y: Floats) -> Floats:
     scores: Floats = _shaped("scores", as_numbers(values, "scores"), y.shape)
-    if np.isinf(scores).any():
-        raise InputError("scores must be finite: give a failure its cost, or NaN if it has none")
     return np.where(np.isnan(y), np.nan, scores)
 
 

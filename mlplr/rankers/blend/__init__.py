@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.rankers.base import generator
-from mlplr.rankers.base.objectives import PickingRanker
 from mlplr.rankers.base.pairs import halved, in_blocks, majority_scores, square
+from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.validation import held_out_folds
 from mlplr.rankers.blend.stacking import ThreeWays, TwoWays, Ways, first_scale, first_scores, stack
