@@ -241,8 +241,8 @@ def _refuse_repeats(rows: pd.DataFrame, sheet: Sheet) -> None:
         dataset, method = again[CELL].iloc[0]
         raise InputError(
             f"{sheet.place(again.index[0])} gives a second score for {method} on {dataset}: "
-            "keep the rows of one metric and setting, and number any repeats in a column named run; "
-            "in a long table, name the columns with --dataset-column and --method-column"
+            "keep the rows of one metric and setting, and number any repeats in a column named "
+            "run; in a long table, name the columns with --dataset-column and --method-column"
         )
 
 

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from synthetic import scored_dataset
 
 from mlplr import InputError, run_study
 from mlplr.datasets.catalogue.download import DataFolder
@@ -76,4 +77,4 @@ def test_a_bad_file_is_refused_by_name(tmp_path, line, message):
 def test_the_shipped_configs_are_valid():
     assert CONFIGS
     for path in CONFIGS:
-        assert read_config(path, {"datasets": ["iris"]}, DataFolder()).study.methods
+        assert read_config(path, {"datasets": [scored_dataset()]}, DataFolder()).study.methods
