@@ -17,6 +17,8 @@ from mlplr.report.document import (
 from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
 
 _PAGE_ROWS = 40
+_SURELY_FITS = 78
+_LONGEST_WORD = 30  # In a paragraph, a longer one is a name that may be broken.
 _NARROWEST = 12  # No name is wrapped into less.
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -36,7 +38,7 @@ _ESCAPES = str.maketrans(
 
 def preface_for(document: Document) -> str:
     preface = "% Needs \\usepackage{booktabs}.\n"
-    if any(span(_fitted_widths(table)) > PAGE_WIDTH for table in document.tables):
+    if any(span(_fitted_widths(table)) > _SURELY_FITS for table in document.tables):
         preface += "% With \\usepackage{graphicx}, a wide table is scaled to fit the page.\n"
         preface += "\\providecommand{\\resizebox}[3]{#3}\n"
     return preface
@@ -44,11 +46,15 @@ def preface_for(document: Document) -> str:
 
 def latex(block: Block) -> str:
     if isinstance(block, Heading):
-        return rf"\subsection*{{{latex(block.text)}}}"
+        return rf"\subsection*{{{_escaped(block.text)}}}"
     if isinstance(block, str):
-        return re.sub(r"-(?=-)", "-{}", cell_text(block).translate(_ESCAPES))
+        return " ".join(_cell(word, len(word) > _LONGEST_WORD) for word in block.split())
     room = _fitted_widths(block)
     return "\n\n".join(_table(page, room, continued=i > 0) for i, page in enumerate(_pages(block)))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"-(?=-)", "-{}", text.translate(_ESCAPES))
 
 
 def _fitted_widths(table: Table) -> list[int]:
@@ -64,7 +70,7 @@ def _fitted_widths(table: Table) -> list[int]:
 
 
 def _table(table: Table, room: list[int], continued: bool) -> str:
-    size, gap = (r"\small", 4) if span(room) <= 78 else (r"\footnotesize", 2)
+    size, gap = (r"\small", 4) if span(room) <= _SURELY_FITS else (r"\footnotesize", 2)
     sides, cells = sides_of(table), widths_of(replace(table, header=[""] * len(room)))
     columns = [
         side[0] if width <= most else f"p{{{0.45 * most:.1f}em}}"
@@ -84,8 +90,9 @@ def _table(table: Table, room: list[int], continued: bool) -> str:
         r"\bottomrule",
         r"\end{tabular}",
     ]
-    if span(room) > PAGE_WIDTH:
-        tabular = [r"\resizebox{\linewidth}{!}{%", *tabular, "}"]
+    if span(room) > _SURELY_FITS:
+        at_most_a_line = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+        tabular = [rf"\resizebox{{{at_most_a_line}}}{{!}}{{%", *tabular, "}"]
     lines = [
         r"\begin{table}[htbp]",
         rf"\centering{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
@@ -104,20 +111,18 @@ def _row(cells: Iterator[str]) -> str:
 
 def _heading(name: str, room: int, side: str) -> str:
     if len(name := cell_text(name)) <= room:
-        return latex(name)
+        return _escaped(name)
     lines = [""]
     for piece in _pieces(name):
         if lines[-1] and len(lines[-1] + piece) > room:
             lines.append("")
         lines[-1] += piece
-    return rf"\shortstack[{side[0]}]{{" + r"\\".join(map(latex, lines)) + "}"
+    return rf"\shortstack[{side[0]}]{{" + r"\\".join(map(_escaped, lines)) + "}"
 
 
 def _cell(cell: Cell, is_wrapped: bool) -> str:
     pieces = _pieces(cell_text(cell)) if is_wrapped and isinstance(cell, str) else [cell_text(cell)]
-    text = "".join(
-        latex(piece) + (" " if piece.endswith(" ") else r"\allowbreak{}") for piece in pieces[:-1]
-    ) + latex(pieces[-1])
+    text = r"\allowbreak{}".join(map(_escaped, pieces))
     if not isinstance(cell, str):
         text = re.sub(r"^-", "$-$", text)
     return rf"\textbf{{{text}}}" if is_best(cell) else text
