@@ -1,6 +1,5 @@
 """A study as a TOML file or a dict describes it."""
 
-import logging
 import sys
 import tomllib
 import warnings
@@ -9,17 +8,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
-from mlplr.datasets import Dataset
-from mlplr.datasets.catalogue import entry_named
 from mlplr.datasets.catalogue.download import DataFolder
-from mlplr.datasets.loading import expand_groups, is_path, load_all
-from mlplr.errors import InputError, listing, match_name
+from mlplr.errors import InputError, match_name
 from mlplr.experiments.method import Method, has_objective, require_objective
 from mlplr.experiments.runner import complete
+from mlplr.experiments.sources import SPLIT_KEYS, find_sources
 from mlplr.experiments.study import Study
 from mlplr.files import from_home, protect_inputs
 from mlplr.method_names import method_name, split_method_name
@@ -27,14 +24,10 @@ from mlplr.metric_table import METRICS, OBJECTIVES
 from mlplr.outputs import check_output
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
 
-# Where a dataset comes from, and how to read it.
-Source: TypeAlias = tuple[Dataset | Path | str, dict[str, Any]]
-
 _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
 _LIST = Rule(
     lambda value: isinstance(value, list | tuple) and len(value) > 0, "a list of one or more"
 )
-_SPLIT_KEYS = ("group", "fold_column", "time", "test")
 _KEYS = {
     "datasets": _LIST,
     "methods": _LIST,
@@ -48,7 +41,7 @@ _KEYS = {
     "scheduler": _TEXT,
     "out": _TEXT,
     "predictions": _TEXT,
-    **dict.fromkeys(_SPLIT_KEYS, either(_TEXT, whole(1))),
+    **dict.fromkeys(SPLIT_KEYS, either(_TEXT, whole(1))),
     "metric": one_of(*METRICS),
 }
 
@@ -118,19 +111,15 @@ def read_config(
         allow_imports_from(home)
         methods = [m for entry in keys["methods"] for m in _methods(entry, keys, overrides)]
         require_objective(methods, keys.get("objective"))
-        sources = [s for entry in written.get("datasets", []) for s in _sources(entry, home)]
-        if "datasets" in overrides:
-            sources = _instead_of(sources, overrides["datasets"])
-        sources = _with_split(sources, _split(written, home), _split(overrides, Path()))
-        datasets = [_dataset(*source, folder) for source in sources]
+        sources = find_sources(written, overrides, home)
+        datasets = [source.load(folder) for source in sources]
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
         study = Study(datasets, methods, **protocol)
     out, predictions = (
         (Path() if key in overrides else home) / from_home(keys[key]) if key in keys else None
         for key in ("out", "predictions")
     )
-    named = [path, *(f for s, o in sources for f in (s, o.get("test"), *o.get("join", ())))]
-    inputs = [file for file in named if isinstance(file, Path)]
+    inputs = ([path] if path else []) + [file for source in sources for file in source.files]
     protect_inputs(out, inputs)
     check_output(predictions, inputs)
     how = keys.get("jobs"), keys.get("scheduler"), keys.get("metric")
@@ -192,66 +181,3 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
         replace(m, alias=method_name(alias, {k: v for k, v in m.settings.items() if k in varied}))
         for m in methods
     ]
-
-
-def _sources(entry: Any, base: Path) -> list[Source]:
-    """A name, a group, a path, or a table with a path and its reading options."""
-    if isinstance(entry, str) and not is_path(entry, base):
-        return [(name, {}) for name in expand_groups([entry])]
-    if isinstance(entry, Dataset):
-        return [(entry, {})]
-    options = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
-    if not _TEXT.allows(path := options.pop("path", None)):
-        raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
-    if joins := options.get("join"):
-        files = joins if isinstance(joins, list | tuple) else [joins]
-        options["join"] = [base / from_home(str(file)) for file in files]
-    return [(base / from_home(path), options | _split(options, base))]
-
-
-def _split(keys: Mapping[str, Any], base: Path) -> dict[str, Any]:
-    split = {key: keys[key] for key in _SPLIT_KEYS if key in keys}
-    if _TEXT.allows(split.get("test")):
-        split["test"] = base / from_home(split["test"])
-    return split
-
-
-def _with_split(
-    sources: list[Source], written: dict[str, Any], flags: dict[str, Any]
-) -> list[Source]:
-    """A study's split goes to those of its files that have none, and that of a flag to all."""
-    tables = [source for source, _ in sources if isinstance(source, Path) and not source.is_dir()]
-    if (flags or written) and not tables:
-        raise InputError(
-            f"{listing(flags or written)} applies to tables, and the study names none: leave it "
-            "out, or give a Dataset its groups, times, folds or test"
-        )
-
-    def split(options: dict[str, Any]) -> dict[str, Any]:
-        rest = {key: value for key, value in options.items() if key not in _SPLIT_KEYS}
-        return rest | flags if flags else written | rest if rest == options else options
-
-    return [(s, split(options) if s in tables else options) for s, options in sources]
-
-
-def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
-    """The sources that flags name. The name of one of the study's own files stands for that."""
-    own = {str(o.get("name", s.stem)): [(s, o)] for s, o in written if isinstance(s, Path)}
-    found = [
-        (isinstance(entry, str) and own.get(entry)) or _sources(entry, Path()) for entry in entries
-    ]
-    return [source for sources in found for source in sources]
-
-
-def _dataset(source: Dataset | Path | str, options: dict[str, Any], folder: DataFolder) -> Dataset:
-    name = options.pop("name", None)
-    dataset = source if isinstance(source, Dataset) else load_all([source], options, folder)[0]
-    if name is not None and not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise InputError(f"the name of {source} must be a line of text, not {name!r}")
-    if name and (entry := entry_named(name)):
-        if entry.group in ("paper", "yeast"):
-            raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
-        # Studies that are older than this entry may use its name.
-        message = "%s has the name of a catalogue dataset, whose published figures may not apply"
-        logging.getLogger(__name__).warning(message, source)
-    return replace(dataset, name=name) if name else dataset

@@ -80,10 +80,7 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
     left_out |= dict.fromkeys(sorted(leaks), _REPEATS)
     attributes = {sheet.names[column]: values[column] for column in values if column not in leaks}
     _report(sheet, left_out)
-    if near := sorted(likeness.near - likeness.copies - set(layout.kept)):
-        message = "%s: attributes, though they nearly give the ranking: %s; --ignore any that is %s"
-        names, why = listing(sheet.names[c] for c in near), "not known before the outcome"
-        logging.getLogger(__name__).warning(message, sheet.path, names, why)
+    _warn_of_near_copies(sheet, likeness.near - likeness.copies - set(layout.kept))
     for column in sorted(values.keys() - leaks):
         warn_of_oddities(sheet, column, values[column])
     _warn_of_siblings(sheet, layout, set(values) - leaks - set(layout.kept))
@@ -99,27 +96,36 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
         row_numbers=None if cases else own.row_numbers,
         percentages=tuple(sheet.names[c] for c in values if sheet.holds_percentages(c)),
         low_is_best=options.best == "low",
-        **(
-            {}
-            if layout.split is None
-            else read_split(sheet, layout.split, cases, options, layout.split in layout.text)
-        ),
     )
+    if layout.split is not None:
+        is_text = layout.split in layout.text
+        dataset = replace(dataset, **read_split(sheet, layout.split, cases, options, is_text))
     if options.test:
         test = read_test_file(own, layout, dataset, options)
         dataset = replace(dataset, test=test, split_name=Path(options.test).name)
     if id_column is not None and not (cases or dataset.split):
         _warn_of_recurring_ids(sheet, id_column)
-    roles = {
+    return Reading(dataset, _roles(sheet, layout, values, left_out, dataset.split))
+
+
+def _roles(
+    sheet: Sheet,
+    layout: Layout,
+    values: dict[int, NDArray[Any]],
+    left_out: dict[int, str],
+    split: str,
+) -> list[tuple[str, str]]:
+    roles: dict[int | None, str] = {
         **{c: "text attribute" if v.dtype == object else "attribute" for c, v in values.items()},
         **{column: f"left out: {reason}" for column, reason in left_out.items()},
         **dict.fromkeys(layout.ignored, "ignored"),
         **dict.fromkeys(layout.label_parts, "target: label"),
         **dict.fromkeys(layout.target, f"target: {layout.coding}"),
+        layout.split: f"split: {split.partition(' ')[0]}",
+        layout.id: "id",
+        layout.label: "target: label",
     }
-    rest = {layout.split: f"split: {dataset.split.partition(' ')[0]}"}
-    rest |= {id_column: "id", layout.label: "target: label"}
-    return Reading(dataset, [(name, rest.get(c) or roles[c]) for c, name in enumerate(sheet.names)])
+    return [(name, roles[column]) for column, name in enumerate(sheet.names)]
 
 
 def _check_width(sheet: Sheet, columns: list[int]) -> None:
@@ -189,6 +195,15 @@ def _report(sheet: Sheet, left_out: dict[int, str]) -> None:
         names = listing(sheet.names[c] or c + 1 for c in left_out if left_out[c] == reason)
         message = "%s: not attributes, since each %s: %s (--keep overrules)"
         logging.getLogger(__name__).warning(message, sheet.path, reason, names)
+
+
+def _warn_of_near_copies(sheet: Sheet, columns: set[int]) -> None:
+    if columns:
+        logging.getLogger(__name__).warning(
+            "%s: attributes, though they nearly give the ranking: %s; --ignore any that is not "
+            "known before the outcome",
+            *(sheet.path, listing(sheet.names[column] for column in sorted(columns))),
+        )
 
 
 def _warn_of_siblings(sheet: Sheet, layout: Layout, attributes: set[int]) -> None:
