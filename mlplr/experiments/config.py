@@ -164,9 +164,9 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     for key, setting in {"drop_labels": "drop_labels", "tune": "tuned"}.items():
         if key in overrides or (key in keys and setting not in grid):
             grid[setting] = list(keys[key]) if isinstance(keys[key], tuple) else keys[key]
-    own = grid | split_method_name(name)[1]
-    is_due = "objective" in overrides or ("objective" in keys and "objective" not in own)
-    if is_due and has_objective(name):
+    sets_none = "objective" not in grid | split_method_name(name)[1]
+    is_beaten = "objective" in overrides and "methods" not in overrides  # A flag beats the file.
+    if "objective" in keys and has_objective(name) and (sets_none or is_beaten):
         grid["objective"] = keys["objective"]
     axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
     for key, values in axes.items():

@@ -121,12 +121,16 @@ class Method:
 
 
 def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Method]:
-    """Each setting goes to the methods that have such a parameter, and at least one must."""
+    """Each setting goes to the methods that have such a parameter, and at least one must.
+
+    A method keeps an objective that is written in its name, so that two can be compared.
+    """
     known = {text: _defaults(_split(text)[0]) for text in texts}
     if settings.get("objective") in OBJECTIVES:
         require_objective(map(Method.parse, known), settings["objective"])
         for text, names in known.items():
-            if not has_objective(text):  # An outside ranker's may mean something else.
+            # An outside ranker's `objective` may mean something else.
+            if not has_objective(text) or "objective" in _split(text)[1]:
                 names.pop("objective", None)
         if not any("objective" in names for names in known.values()):
             settings = {name: value for name, value in settings.items() if name != "objective"}

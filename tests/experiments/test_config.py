@@ -6,6 +6,7 @@ from synthetic import scored_dataset
 from mlplr import InputError, run_study
 from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.experiments.config import read_config
+from mlplr.experiments.method import parse_methods
 
 CONFIGS = sorted(Path(__file__).parents[2].glob("configs/*.toml"))
 
@@ -78,3 +79,16 @@ def test_the_shipped_configs_are_valid():
     assert CONFIGS
     for path in CONFIGS:
         assert read_config(path, {"datasets": [scored_dataset()]}, DataFolder()).study.methods
+
+
+def test_a_method_keeps_its_own_objective_unless_a_flag_beats_its_file():
+    methods = ["forest", "forest(objective=tau)"]
+    both = ["forest(objective=tau_x)", "forest"]
+
+    def names(file, flags):
+        return list(read_config({"datasets": ["iris"]} | file, flags, DataFolder()).study.methods)
+
+    assert names({"methods": methods, "objective": "tau_x"}, {}) == both
+    assert names({}, {"methods": methods, "objective": "tau_x"}) == both
+    assert names({"methods": methods[1:]}, {"objective": "tau_x"}) == both[:1]
+    assert [m.name for m in parse_methods(methods, {"objective": "tau_x"})] == both
