@@ -48,6 +48,10 @@ class Table:
         columns = range(len(self.header))
         return [any(isinstance(row[column], str) for row in self.rows) for column in columns]
 
+    def select(self, columns: Sequence[int]) -> "Table":
+        rows, footer = ([[row[i] for i in columns] for row in p] for p in (self.rows, self.footer))
+        return Table(self.title, [self.header[i] for i in columns], rows, footer, self.keys)
+
 
 @dataclass(frozen=True)
 class Heading:

@@ -124,15 +124,7 @@ def _split(table: Table) -> Iterator[Table]:
     taken = list(keys)
     for column in range(table.keys, len(widths)):
         if taken != keys and span([widths[i] for i in (*taken, column)]) > PAGE_WIDTH:
-            yield _select(table, taken)
+            yield table.select(taken)
             taken = list(keys)
         taken.append(column)
-    yield _select(table, taken)
-
-
-def _select(table: Table, columns: list[int]) -> Table:
-    header, rows, footer = (
-        [[row[i] for i in columns] for row in part]
-        for part in ([table.header], table.rows, table.footer)
-    )
-    return Table(table.title, [cell_text(name) for name in header[0]], rows, footer, table.keys)
+    yield table.select(taken)

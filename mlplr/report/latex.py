@@ -1,4 +1,4 @@
-"""A document's blocks as LaTeX. A table is never cut lengthwise: it is one comparison."""
+"""A document's blocks as LaTeX. One comparison is one table, for as long as that can be read."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from mlplr.report.document import (
 from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
 
 _PAGE_ROWS = 40
+_MOST_COLUMNS, _PART_COLUMNS = 24, 8  # Scaled to a page, a wider table is too small to read.
 _SURELY_FITS = 78
 _LONGEST_WORD = 30  # In a paragraph, a longer one is a name that may be broken.
 _NARROWEST = 12  # No name is wrapped into less.
@@ -49,8 +50,8 @@ def latex(block: Block) -> str:
         return rf"\subsection*{{{_escaped(block.text)}}}"
     if isinstance(block, str):
         return " ".join(_cell(word, len(word) > _LONGEST_WORD) for word in block.split())
-    room = _fitted_widths(block)
-    return "\n\n".join(_table(page, room, continued=i > 0) for i, page in enumerate(_pages(block)))
+    pages = [(page, _fitted_widths(part)) for part in _parts(block) for page in _pages(part)]
+    return "\n\n".join(_table(*page, continued=i > 0) for i, page in enumerate(pages))
 
 
 def _escaped(text: str) -> str:
@@ -131,6 +132,14 @@ def _cell(cell: Cell, is_wrapped: bool) -> str:
 def _pieces(name: str) -> list[str]:
     """A name in the parts between which a line may break."""
     return re.split(r"(?<=[ :,(_])(?! )|(?<=\.)(?!\d)", name)
+
+
+def _parts(table: Table) -> list[Table]:
+    keys, rest = range(table.keys), range(table.keys, len(table.header))
+    if len(rest) <= _MOST_COLUMNS:
+        return [table]
+    starts = range(0, len(rest), _PART_COLUMNS)
+    return [table.select([*keys, *rest[start : start + _PART_COLUMNS]]) for start in starts]
 
 
 def _pages(table: Table) -> Iterator[Table]:

@@ -71,3 +71,12 @@ def test_json_has_no_nan(document):
     data = json.loads(render(document, "json"), parse_constant=pytest.fail)
     assert (data["count"], data["f"], data["p"]) == (2, None, [None])
     assert data["tables"][0]["rows"] == [["007", -0.25, 3], ["=1+1", 0.5, None]]
+
+
+@pytest.mark.parametrize(("methods", "tables"), [(24, 1), (25, 4)])
+def test_latex_cuts_only_a_table_that_would_be_too_small_to_read(methods, tables):
+    names = [f"method{i:02}" for i in range(methods)]
+    table = Table("Scores.", ["dataset", *names], [["iris", *range(methods)]])
+    text = render(Document([table]), "latex")
+    assert text.count(r"\begin{tabular}") == text.count("iris") == tables
+    assert all(text.count(name) == 1 for name in names)
