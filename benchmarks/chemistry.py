@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mlplr import run_study
 
-METHODS = ["auto", "labelwise", "constant", "forest(objective=tau)"]
+METHODS = ["auto", "labelwise", "constant", "forest"]
 
 
 def main(folder):
