@@ -9,7 +9,7 @@ from typing import Any
 
 from mlplr.rankers.methods import ESTIMATORS
 
-__version__ = "1.1.0.dev0"
+__version__ = "1.1.0"
 
 _MODULES = {
     "datasets": ["Dataset", "load_dataset"],

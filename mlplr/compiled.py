@@ -8,10 +8,12 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from mlplr import __version__
@@ -28,7 +30,7 @@ def kernel(function: Function) -> Function:
     function.__qualname__ += f"_{__version__.replace('.', '_')}"
     compiled = numba.njit(function, nogil=True, error_model="numpy")
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     except RuntimeError:  # Neither the install nor the home folder is writable.
         logging.getLogger(__name__).debug("%s is compiled on every run", function.__name__)
     return cast(Function, compiled)
@@ -38,6 +40,22 @@ def inlined(function: Function) -> Function:
     """A step of a kernel's inner loop: no call, no reference counting, and so no allocation."""
     options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
     return cast(Function, register_jitable(**options)(function))
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """It only saves time: a file that cannot be read or written must never stop the work."""
+
+    def load_overload(self, *key: Any) -> Any:
+        try:
+            return super().load_overload(*key)
+        except Exception:  # Unpickling damaged bytes may raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *entry: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*entry)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

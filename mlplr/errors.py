@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+OUT_OF_MEMORY = "out of memory: split the data, or close other programs, or use a larger machine"
+
 
 class InputError(ValueError):
     """Bad input. The message is one line that names the file, the place and the cure."""

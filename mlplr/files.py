@@ -5,8 +5,8 @@ import io
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,6 +18,7 @@ SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # Text that itself starts with apostrophes gains one more, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_DRAFTS: set[Path] = set()
 
 
 @contextmanager
@@ -27,20 +28,47 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"{path} is not a regular file: name a file to write")
     target = path.resolve()
     draft = target.with_name(f".{uuid4().hex}.part")
+    _DRAFTS.add(draft)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())  # Or a power cut could leave an empty file in its place.
+            _flush(stream)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
+        if isinstance(error.__cause__, OSError):  # Of another file, which it names already.
+            raise
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        if draft.exists():
-            draft.unlink()
+        _discard(draft)
+
+
+def replace_together(contents: Mapping[Path, bytes]) -> None:
+    """No file is replaced until all the new ones are on the disk."""
+    with ExitStack() as drafts:
+        for path, content in contents.items():
+            (stream := drafts.enter_context(replacing(path))).write(content)
+            _flush(stream)
+
+
+def discard_drafts() -> None:
+    """For a process that must end at once, wherever it is."""
+    for draft in list(_DRAFTS):
+        _discard(draft)
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+    _DRAFTS.discard(draft)
+
+
+def _flush(stream: BinaryIO) -> None:
+    """Or a power cut could leave an empty file in the old one's place."""
+    stream.flush()
+    os.fsync(stream.fileno())
 
 
 @contextmanager
@@ -94,7 +122,7 @@ def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def csv_text(frame: Any) -> str:
+def csv_text(frame: Any, *, header: bool = True) -> str:
     """A DataFrame as guarded CSV, without its index."""
     cells = frame.astype(object).where(frame.notna(), None)
-    return csv_lines(chain([frame.columns], cells.itertuples(index=False, name=None)))
+    return csv_lines(chain([frame.columns] * header, cells.itertuples(index=False, name=None)))

@@ -5,6 +5,7 @@
 """
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,12 @@ def oddly_coded(values: Floats) -> list[int]:
 
 def no_positions(values: Floats, labels: int) -> Mask:
     """Which numbers cannot be positions. Those may count from 0, and ties may share their mean."""
-    return (values < 0) | (values > labels) | (np.ceil(2 * values) > 2 * values)
+    return by_blocks(lambda v: (v < 0) | (v > labels) | (np.ceil(2 * v) > 2 * v), values)
+
+
+def by_blocks(function: Callable[[Floats], Any], y: Floats) -> Any:
+    """`function` of a few rows at a time, joined: its temporary arrays stay small."""
+    return np.concatenate([function(rows) for rows in np.array_split(y, 1 + y.size // 2**20)])
 
 
 def scores_to_ranks(scores: Any) -> Any:
@@ -142,7 +148,7 @@ def best_shares(scores: Floats) -> Floats:
 def _floats(table: Any) -> Floats:
     cells = np.asarray(as_pandas(table))
     cells = np.where(pd.isna(cells), np.nan, cells) if cells.dtype == object else cells
-    return np.array(cells, dtype=np.float64, order="C")
+    return np.require(cells, np.float64, ["C", "W", "E"])
 
 
 def _rank(values: Floats, ties: str) -> Floats:

@@ -25,7 +25,7 @@ MAY_IMPORT = {
     **dict.fromkeys([*BASE, "metrics", "datasets", "results"], BASE),
     "rankers": BASE | {"metrics"},
     "outputs": BASE | {"results"},
-    "models": BASE | {"rankers"},
+    "models": BASE | {"rankers", "predictions"},
     "predictions": BASE | {"rankers"},
     "experiments": BASE | {"metrics", "datasets", "rankers", "results", "outputs"},
     "analysis": BASE | {"results"},

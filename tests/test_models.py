@@ -1,18 +1,26 @@
 import json
+import os
+import warnings
+from contextlib import suppress
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
+from mutants import write_mutant
 from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
 from mlplr import InputError, TunedRanker, load_model, predict_table, save_model
+from mlplr.models import FORMAT
 from mlplr.rankers.methods import METHODS
 
-RELEASED = Path(__file__).parent / "fixtures" / "models-1"
-SCORES = pd.read_csv(RELEASED / "scores.csv", index_col="model")
+RELEASED = sorted(Path(__file__).parent.glob("fixtures/models-*/*.mlplr"))
+each_released = pytest.mark.parametrize(
+    "path", RELEASED, ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+MUTATIONS = int(os.environ.get("MLPLR_TEST_MUTATIONS", 15))
 
 
 @pytest.fixture
@@ -31,12 +39,60 @@ def test_a_saved_model_predicts_exactly_as_before(name, tmp_path):
     assert predict_table(loaded, X, scores=True).equals(predict_table(ranker, X, scores=True))
 
 
-@pytest.mark.parametrize("name", SCORES.index.unique())
-def test_released_models_open_and_score_as_they_did(name):
-    rows, expected = pd.read_csv(RELEASED / "rows.csv"), SCORES.loc[name]
-    model = load_model(RELEASED / f"{name}.mlplr")
+@each_released
+def test_released_models_open_and_score_as_they_did(path):
+    rows, model = pd.read_csv(path.with_name("rows.csv")), load_model(path)
+    scores = pd.read_csv(path.with_name("scores.csv"), index_col="model")
+    expected = scores.loc[path.stem].dropna(axis=1)
     assert model.label_names_ == list(expected)
     np.testing.assert_allclose(model.decision_function(rows), expected, atol=1e-4)
+
+
+def test_the_format_of_today_has_fixtures():
+    assert {path.parent.name for path in RELEASED} == {f"models-{n + 1}" for n in range(FORMAT)}
+
+
+@each_released
+def test_a_mutated_model_is_refused_or_predicts(path, tmp_path):
+    rng, rows = np.random.default_rng(0), pd.read_csv(path.with_name("rows.csv"))
+    rows = pd.DataFrame({name: rng.choice(column, 40) for name, column in rows.items()})
+    refused = 0
+    for _ in range(MUTATIONS):
+        write_mutant(path, tmp_path / "mutant", rng)
+        try:
+            model = load_model(tmp_path / "mutant")
+        except InputError as error:
+            assert "mutant" in str(error)
+            refused += 1
+        else:
+            with warnings.catch_warnings(action="ignore"), suppress(InputError):
+                assert len(predict_table(model, rows, scores=True)) == len(rows)
+    assert refused
+
+
+@pytest.mark.parametrize(
+    ("method", "part", "value"),
+    [
+        ("forest", "links", 0),  # a cycle
+        ("forest", "links", 10**9),
+        ("forest", "kinds", 10**9),
+        ("forest", "roots", -(10**9)),
+        ("forest", "attribute", 10**9),
+        ("LRT", "left_child_", 0),
+        ("IBLR", "positions_", 10**9),
+        ("EW", "rule_attributes_", 10**9),
+    ],
+)
+def test_a_wrong_index_is_found_wherever_it_lies(method, part, value, tmp_path):
+    ranker = quick_ranker(method).fit(*rankings())
+    state = getattr(ranker, "forest_", vars(ranker))
+    # The last split, which a trial prediction is unlikely to reach.
+    splits = state.get("attribute", state.get("attribute_"))
+    is_node = part in ("links", "attribute", "left_child_")
+    state[part][np.flatnonzero(splits >= 0)[-1] if is_node else -1] = value
+    save_model(ranker, tmp_path / "model")
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "model")
 
 
 def test_a_model_cut_or_changed_anywhere_is_refused_or_unharmed(saved):

@@ -29,7 +29,9 @@ from mlplr.cli.commands.run import run
 from mlplr.cli.commands.stats import stats
 from mlplr.cli.commands.study import study
 from mlplr.cli.commands.train import train
-from mlplr.errors import InputError
+from mlplr.cli.signals import ending_on_signals
+from mlplr.cli.status import STATUS, echo
+from mlplr.errors import OUT_OF_MEMORY, InputError
 
 
 class _Commands(click.Group):
@@ -45,7 +47,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> None:
         try:
-            super().invoke(ctx)
+            with STATUS.shown(), ending_on_signals():
+                super().invoke(ctx)
         except click.UsageError as error:
             raise click.UsageError(error.format_message()) from error
         except InputError as error:
@@ -56,22 +59,17 @@ class _Commands(click.Group):
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
         except MemoryError as error:
-            raise click.ClickException("out of memory: use fewer --jobs, or less data") from error
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted. Rows already in a results file will be reused.", err=True)
-            ctx.exit(130)
+            raise click.ClickException(OUT_OF_MEMORY) from error
         if ctx.meta.get("failed"):
             ctx.exit(1)
 
 
 class _Messages(logging.Handler):
-    """Shows the library's notes on standard error, clear of any progress bar."""
+    """Shows the library's notes on standard error."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm
-
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+        echo(prefix + record.getMessage(), err=True)
 
 
 _MESSAGES = _Messages()

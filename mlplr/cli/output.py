@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mlplr.cli.options import Command, Decorator
+from mlplr.cli.status import echo
 
 if TYPE_CHECKING:
     from mlplr.report.document import Document
@@ -46,6 +47,6 @@ def show(document: "Document", format: str) -> None:
 
     text = render(document, format)
     # The other formats are for files and programs, whatever the console's encoding is.
-    click.echo(text if format == "text" or sys.stdout.isatty() else text.encode(), nl=False)
+    echo(text if format == "text" or sys.stdout.isatty() else text.encode(), nl=False)
     if format == "csv" and (rest := document.beside_main_table()).blocks:
-        click.echo(render(rest, "text"), nl=False, err=True)
+        echo(render(rest, "text"), nl=False, err=True)

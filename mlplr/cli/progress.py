@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mlplr.cli.status import STATUS, echo
 from mlplr.errors import InputError, match_name
 from mlplr.metric_table import METRICS
 
@@ -18,36 +19,40 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
+def progress_bar(activity: str) -> Iterator[Callable[[int, int], None]]:
     """A function to tell how many tasks are done, of how many."""
-    from tqdm import tqdm
-
-    # Other people's rankers may print.
-    with (
-        tqdm(unit="task", disable=None, leave=False, delay=0.5) as bar,
-        redirect_stdout(sys.stderr),
-    ):
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield progress
+    STATUS.doing(activity)
+    with redirect_stdout(sys.stderr):  # Other people's rankers may print.
+        yield STATUS.progress
+    STATUS.doing("Working")
 
 
 def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
     """The study's rows. If a method failed, the command still finishes, but exits with 1."""
     from mlplr.experiments.runner import complete
 
-    with progress_bar() as progress:
+    with progress_bar("Training") as progress:
         results, failures = complete(study, progress=progress, **runner)
     for failure in failures:
-        click.echo(f"Error: {failure}", err=True)
+        echo(f"Error: {failure}", err=True)
     context = click.get_current_context()
     if results.empty:
         context.exit(1)
     context.meta["failed"] = context.meta.get("failed") or bool(failures)
     return results
+
+
+def fit_alone(study: "Study", scheduler: str | None = None, jobs: int | None = None) -> Any:
+    """The model of a study's one method and dataset, with no cross-validation."""
+    from mlplr.experiments.evaluation import Failure
+    from mlplr.experiments.final_fit import final_fits
+    from mlplr.experiments.runner import run_tasks
+
+    with progress_bar("Training"):
+        [outcome] = run_tasks(study, final_fits(study), jobs, scheduler, lambda done, total: None)
+    if isinstance(outcome, Failure):
+        raise InputError(str(outcome))
+    return outcome[0]
 
 
 def checked_metric(metric: str | None, study: "Study") -> str:

@@ -2,7 +2,9 @@
 
 import logging
 import warnings
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from mlplr import __version__
@@ -30,19 +32,36 @@ def run_on_cluster(
             f"no dask scheduler answers at {address}: start one with 'dask scheduler', and "
             "give its address as tcp://HOST:PORT"
         ) from error
-    with client:
-        if not client.nthreads():
-            logging.getLogger(__name__).info("Waiting for a worker to join %s...", address)
-        task_of = _submit(client, tasks, datasets)
-        for future in distributed.as_completed(list(task_of), loop=client.loop):
-            task = task_of.pop(future)
-            if future.status == "cancelled":
-                raise InputError(f"the scheduler at {address} was lost: run again to resume")
-            try:
-                yield future.result()
-            except Exception as error:  # Such as a task that kills every worker that tries it.
-                yield task.failure(error)
-            future.release()
+    with _quiet_dask(), client:
+        try:
+            if not client.nthreads():
+                logging.getLogger(__name__).info("Waiting for a worker to join %s...", address)
+            task_of = _submit(client, tasks, datasets)
+            for future in distributed.as_completed(list(task_of), loop=client.loop):
+                yield _outcome(task_of.pop(future), future)
+        except (OSError, CancelledError, distributed.client.ClosedClientError) as error:
+            raise InputError(f"the scheduler at {address} was lost: run again to resume") from error
+
+
+def _outcome(task: Task, future: Any) -> Outcome:
+    if future.status == "error":  # Such as a task that kills every worker that tries it.
+        return task.failure(future.exception())
+    outcome: Outcome = future.result()
+    future.release()
+    return outcome
+
+
+@contextmanager
+def _quiet_dask() -> Iterator[None]:
+    """It logs pages of traceback for what we put in one line."""
+    loggers = [
+        logging.getLogger(name) for name in ("distributed", "tornado.application", "asyncio")
+    ]
+    with ExitStack() as levels:
+        for logger in loggers:
+            levels.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL + 1)
+        yield
 
 
 def _submit(client: Any, tasks: list[Task], datasets: Mapping[str, Dataset]) -> dict[Any, Task]:

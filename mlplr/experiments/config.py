@@ -1,5 +1,6 @@
 """A study as a TOML file or a dict describes it."""
 
+import math
 import sys
 import tomllib
 import warnings
@@ -24,6 +25,7 @@ from mlplr.metric_table import METRICS, OBJECTIVES
 from mlplr.outputs import check_output
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
 
+MOST_GRID_POINTS = 10_000
 _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
 _LIST = Rule(
     lambda value: isinstance(value, list | tuple) and len(value) > 0, "a list of one or more"
@@ -171,6 +173,11 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
     for key, values in axes.items():
         _LIST.check(f"{key} of {name}", values)
+    if (size := math.prod(map(len, axes.values()))) > MOST_GRID_POINTS:
+        raise InputError(
+            f"the grid of {name} has {size:,} points, and the limit is {MOST_GRID_POINTS:,}: "
+            "shorten its lists, or make them a search_space"
+        )
     points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     methods = [Method.parse(name, point) for point in points]
     if not alias:

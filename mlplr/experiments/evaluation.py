@@ -46,6 +46,9 @@ class Task:
         return {fold: self.split.fold_seeds()[fold] for fold in self.folds}
 
     def failure(self, error: BaseException) -> "Failure":
+        if isinstance(error, MemoryError):
+            cure = "use fewer --jobs, less data or smaller settings"
+            return Failure(self.dataset, self.method.name, f"out of memory: {cure}")
         reason = " ".join(f"{type(error).__name__}: {error}".split())
         if not isinstance(error, InputError) and (frames := extract_tb(error.__traceback__)):
             reason += f" (at {frames[-1].filename}, line {frames[-1].lineno})"

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -16,6 +17,7 @@ from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Outcome, Task, evaluate
 from mlplr.rankers.base.folds import trains_folds_together
+from mlplr.rankers.pace import SlowFitWarning
 
 _LOG = logging.getLogger("mlplr")
 
@@ -37,6 +39,7 @@ def run_locally(
     with backend, threadpool_limits(1), warnings.catch_warnings():
         # When a run is cut short, joblib's note on the cancelled tasks would bury the reason.
         warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
+        warnings.simplefilter("ignore", SlowFitWarning)  # The runner has said so, once.
         pool = Parallel(
             min(jobs or cpu_count(), len(tasks)),
             return_as="generator_unordered",
@@ -59,7 +62,11 @@ def _start_worker(log_level: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on.
+    warnings.simplefilter("ignore", SlowFitWarning)
     _LOG.setLevel(log_level)
-    _LOG.addHandler(logging.StreamHandler())
+    _LOG.addHandler(handler := logging.StreamHandler())
+    if sys.stderr.isatty():  # Over the line that shows the progress.
+        handler.setFormatter(logging.Formatter("\r%(message)-79s"))
     sys.stdout, parent = sys.stderr, os.getppid()
     threading.Thread(target=watch, daemon=True).start()

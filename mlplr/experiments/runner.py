@@ -1,5 +1,6 @@
 """Completes a study: finds the missing rows, computes them, and keeps each as it arrives."""
 
+import logging
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
@@ -11,9 +12,12 @@ import pandas as pd
 from mlplr.errors import InputError
 from mlplr.experiments.cluster import run_on_cluster
 from mlplr.experiments.evaluation import Failure, Outcome, Task
+from mlplr.experiments.final_fit import final_fits
 from mlplr.experiments.held_out import HeldOut
 from mlplr.experiments.local import run_locally
 from mlplr.experiments.study import Study
+from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.pace import slowness
 from mlplr.results.ledger import open_ledger
 
 
@@ -32,8 +36,12 @@ def complete(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    keep: Callable[[LabelRanker], None] | None = None,
 ) -> Run:
-    """The study's rows, all with `metric`. `progress` hears the tasks done, and their total."""
+    """The study's rows, all with `metric`. `progress` hears the tasks done, and their total.
+
+    `keep` gets each method's model of all of a dataset's rows, which is fitted beside the folds.
+    """
     if out and predictions and out.resolve() == predictions.resolve():
         raise InputError(f"{out} is named for both the results and the predictions: rename one")
     failures: dict[tuple[str, str], Failure] = {}
@@ -43,14 +51,17 @@ def complete(
         if held_out:
             held_out.spare(study.other_rows(ledger.rows))
         tasks = [replace(task, keeps_predictions=bool(held_out)) for task in tasks]
-        with closing(run_tasks(study, tasks, jobs, scheduler, progress)) as outcomes:
+        final = final_fits(study) if keep else []
+        with closing(run_tasks(study, final + tasks, jobs, scheduler, progress)) as outcomes:
             for outcome in outcomes:
                 if isinstance(outcome, Failure):
                     failures.setdefault((outcome.dataset, outcome.method), outcome)
-                    continue
-                if held_out:
-                    held_out.add(outcome)
-                ledger.add([result.row for result in outcome])
+                elif keep and isinstance(outcome[0], LabelRanker):
+                    keep(outcome[0])
+                else:
+                    if held_out:
+                        held_out.add(outcome)
+                    ledger.add([result.row for result in outcome])
         if held_out:
             held_out.finish(study.own_rows(ledger.rows))
     return Run(study.own_rows(ledger.rows), [failures[key] for key in sorted(failures)])
@@ -68,6 +79,7 @@ def run_tasks(
         return
     # The largest first, so that the cores finish together.
     tasks = sorted(tasks, key=lambda task: -study.datasets[task.dataset].y.size)
+    _warn_of_slow_methods(study, tasks)
     progress(0, len(tasks))
     outcomes = (
         run_on_cluster(tasks, study.datasets, scheduler)
@@ -78,3 +90,10 @@ def run_tasks(
         for done, outcome in enumerate(outcomes, start=1):
             yield outcome
             progress(done, len(tasks))
+
+
+def _warn_of_slow_methods(study: Study, tasks: list[Task]) -> None:
+    for name, dataset in dict.fromkeys((task.method.name, task.dataset) for task in tasks):
+        labels = len(study.datasets[dataset].label_names)
+        if notice := slowness(study.methods[name].estimator(), labels, name):
+            logging.getLogger(__name__).warning("%s: %s", dataset, notice)

@@ -22,6 +22,7 @@ from mlplr.results.ledger import Ledger, Terms
 from mlplr.results.seals import doubtful
 
 Lacking: TypeAlias = Callable[[pd.DataFrame], Mask]
+MOST_TASKS = 1_000_000
 
 
 class Study:
@@ -52,6 +53,8 @@ class Study:
                     "name the scores with --scores, or leave out the objective"
                 )
         self._first = {name: Split.of(data, folds, seed) for name, data in self.datasets.items()}
+        self._together = [trains_folds_together(m.estimator()) for m in self.methods.values()]
+        self._check_size()
 
     def split(self, dataset: str, repeat: int) -> Split:
         return replace(self._first[dataset], repeat=repeat)
@@ -105,6 +108,15 @@ class Study:
         table = pd.concat(parts)
         return table if (table["split"] != "").any() else table.drop(columns="split")
 
+    def _check_size(self) -> None:
+        folds = sum(split.folds for split in self._first.values())
+        tasks = self.repeats * sum(len(self.datasets) if one else folds for one in self._together)
+        if tasks > MOST_TASKS:
+            raise InputError(
+                f"the study has {tasks:,} tasks, and the limit is {MOST_TASKS:,}: ask for fewer "
+                "repeats, folds or methods"
+            )
+
     @property
     def _axes(self) -> tuple[Sequence[Any], ...]:
         folds = max(split.folds for split in self._first.values())
@@ -120,11 +132,10 @@ class Study:
         return places[(places >= 0).all(axis=1)]
 
     def _tasks(self, done: np.ndarray) -> Iterator[Task]:
-        together = [trains_folds_together(method.estimator()) for method in self.methods.values()]
         cells = product(enumerate(self.datasets), enumerate(self.methods.values()))
         for (d, dataset), (m, method) in cells:
             missing = ~done[d, m, :, : self._first[dataset].folds]
             for repeat in np.flatnonzero(missing.any(axis=1)).tolist():
                 split, folds = self.split(dataset, repeat), np.flatnonzero(missing[repeat]).tolist()
-                batches = [folds] if together[m] else [[fold] for fold in folds]
+                batches = [folds] if self._together[m] else [[fold] for fold in folds]
                 yield from (Task(dataset, method, split, tuple(batch)) for batch in batches)

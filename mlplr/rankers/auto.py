@@ -9,7 +9,8 @@ import numpy as np
 from mlplr.arrays import Floats
 from mlplr.rankers.base.regressions import fit_regressions, regression_odds
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.blend import BlendedRanker, Candidate
+from mlplr.rankers.blend import BlendedRanker
+from mlplr.rankers.blend.race import Candidate
 from mlplr.rankers.blend.stacking import ThreeWays
 from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankers.network.recipes import (
@@ -18,13 +19,21 @@ from mlplr.rankers.network.recipes import (
     TIE_MODELS,
     TIES,
     network_candidate,
+    network_merits,
     network_odds,
 )
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
 from mlplr.rankers.picking import Learner, models
-from mlplr.rankers.trees.votes import forest_odds, forest_outcomes, grow_forest, least_leaf
+from mlplr.rankers.trees.votes import (
+    forest_merits,
+    forest_odds,
+    forest_outcomes,
+    grow_forest,
+    least_leaf,
+)
 
 ODDS = {"network": network_odds, "forest": forest_odds, "regressions": regression_odds}
+MERITS = {"network": network_merits, "forest": forest_merits}
 NETWORK_COPIES = 4
 FOREST_COPIES = 4
 TREES = 30  # in each copy
@@ -43,6 +52,7 @@ class AutoRanker(BlendedRanker):
 
     weights_: a description of each chosen member, and its weight.
     members_, picker_: their fitted models; the latter under "regret".
+    by_merits_: whether there are so many labels that scores are blended, and not pairs.
     pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
     """
 
@@ -74,14 +84,11 @@ class AutoRanker(BlendedRanker):
         recipes = NETWORKS + LINEAR_MODELS + (TIE_MODELS if ties else ())
         loss = TIES if ties else self.loss
         field = [network_candidate(recipe, NETWORK_COPIES, loss) for recipe in recipes]
+        forest = partial(_forest, ties=ties, by_merits=self.by_merits_)
         field += [
-            _forest("extra trees", ties=ties, leaf_size=leaf, attribute_share=share),
-            _forest(
-                "random forest",
-                ties=ties,
-                leaf_size=max(leaf, 3),
-                attribute_share=0.4 * share,
-                bagged=True,
+            forest("extra trees", leaf_size=leaf, attribute_share=share),
+            forest(
+                "random forest", leaf_size=max(leaf, 3), attribute_share=0.4 * share, bagged=True
             ),
         ]
         pairs = math.comb(rows.y.shape[1], 2)
@@ -89,7 +96,9 @@ class AutoRanker(BlendedRanker):
             field.append(Candidate("logistic regression for each pair", _fit_regressions, 1))
         return field
 
-    def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
+    def _opinion(self, model: dict[str, Any], X: Floats) -> Floats:
+        if self.by_merits_:
+            return MERITS[model["kind"]](model, X)
         if self.objective == "tau_x" and model["kind"] == "forest":
             return ThreeWays.odds(forest_outcomes(model, X))
         return ODDS[model["kind"]](model, X)

@@ -9,7 +9,7 @@ from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import orders_a_pair
 from mlplr.rankers.base.discretization import binned, equal_width_cuts
 from mlplr.rankers.base.pairs import in_blocks
-from mlplr.rankers.parameters import Rule, whole
+from mlplr.rankers.parameters import MOST_PARTS, Rule, whole
 from mlplr.rankings import borda_votes
 
 MOST_CLASSES = 1000
@@ -29,7 +29,7 @@ class NaiveBayesRanker(LabelRanker):
     log_prior_, log_likelihoods_: each class's, and for each attribute each bin's by class.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"bins": whole(2)}
+    _rules: ClassVar[dict[str, Rule]] = {"bins": whole(2, MOST_PARTS)}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"bins": (3, 5, 10, 20)}
 
     def __init__(self, *, bins: int = 10) -> None:

@@ -5,10 +5,12 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_random_state
 
-from mlplr.arrays import Floats, Ints
+from mlplr.arrays import Floats
 from mlplr.compiled import kernel
 from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.parameters import Rule, whole
+from mlplr.rankers.parameters import MOST_PASSES, Rule, whole
+
+ROWS_AT_ONCE = 2048
 
 
 class ConstraintRanker(LabelRanker):
@@ -23,7 +25,8 @@ class ConstraintRanker(LabelRanker):
     weights_, bias_: each label's, as their mean over all steps.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"epochs": whole(1)}
+    _slow_from = 200
+    _rules: ClassVar[dict[str, Rule]] = {"epochs": whole(1, MOST_PASSES)}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"epochs": (3, 10, 30, 100)}
 
     def __init__(self, *, epochs: int = 30, random_state: Any = None) -> None:
@@ -36,7 +39,10 @@ class ConstraintRanker(LabelRanker):
         weights = np.zeros((inputs.shape[1], y.shape[1]))
         total = np.zeros_like(weights)
         for _ in range(self.epochs):
-            _train_epoch(inputs, y, random.permutation(len(X)), weights, total)
+            order = random.permutation(len(X))
+            # Fetched together, scattered rows arrive much sooner than one by one.
+            for rows in np.array_split(order, 1 + len(X) // ROWS_AT_ONCE):
+                _train(inputs.take(rows, axis=0), y.take(rows, axis=0), weights, total)
         mean = total / (self.epochs * len(X))
         self.weights_, self.bias_ = mean[:-1], mean[-1]
 
@@ -46,11 +52,11 @@ class ConstraintRanker(LabelRanker):
 
 
 @kernel
-def _train_epoch(inputs: Floats, y: Floats, order: Ints, weights: Floats, total: Floats) -> None:
+def _train(inputs: Floats, y: Floats, weights: Floats, total: Floats) -> None:
     """Update `weights` row by row, and add them to `total` after each row."""
     width, labels = weights.shape
     utility, signal = np.empty(labels), np.empty(labels)
-    for row in order:
+    for row in range(len(y)):
         utility[:] = 0
         for column in range(width):
             for label in range(labels):

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from mlplr.arrays import Attributes, Floats
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.blend import BlendedRanker, Candidate
+from mlplr.rankers.blend import BlendedRanker
+from mlplr.rankers.blend.race import Candidate
 from mlplr.rankers.network.encoding import ENCODINGS
 from mlplr.rankers.network.losses import LOSSES
 from mlplr.rankers.network.recipes import (
@@ -18,15 +19,25 @@ from mlplr.rankers.network.recipes import (
     TIES,
     Recipe,
     network_candidate,
+    network_merits,
     network_odds,
 )
-from mlplr.rankers.parameters import OBJECTIVE, Rule, between, either, one_of, whole
+from mlplr.rankers.parameters import (
+    MOST_PARTS,
+    MOST_PASSES,
+    OBJECTIVE,
+    Rule,
+    between,
+    either,
+    one_of,
+    whole,
+)
 from mlplr.rankers.picking import Learner, models
 
 AUTO = one_of("auto")
 WIDTHS = Rule(
-    lambda value: isinstance(value, list | tuple) and all(map(whole(1).allows, value)),
-    "a list of layer widths",
+    lambda value: isinstance(value, list | tuple) and all(map(whole(1, MOST_PARTS).allows, value)),
+    f"a list of layer widths up to {MOST_PARTS:,}",
 )
 
 
@@ -46,16 +57,17 @@ class DeepLabelRanker(BlendedRanker):
 
     weights_: a description of each chosen member, and its weight.
     members_, picker_: their fitted models; the latter under "regret".
+    by_merits_: whether there are so many labels that scores are blended, and not pairs.
     pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
         "loss": one_of(*LOSSES),
-        "hidden": either(AUTO, whole(0), WIDTHS),
+        "hidden": either(AUTO, whole(0, MOST_PARTS), WIDTHS),
         "encoding": one_of("auto", *ENCODINGS),
         "penalty": either(AUTO, between(0)),
-        "steps": either(AUTO, whole(1)),
-        "networks": whole(1),
+        "steps": either(AUTO, whole(1, MOST_PASSES)),
+        "networks": whole(1, MOST_PARTS),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
@@ -111,8 +123,8 @@ class DeepLabelRanker(BlendedRanker):
         loss = TIES if self.objective == "tau_x" else self.loss
         return [network_candidate(recipe, self.networks, loss, steps) for recipe in self._recipes()]
 
-    def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
-        return network_odds(model, X)
+    def _opinion(self, model: dict[str, Any], X: Floats) -> Floats:
+        return (network_merits if self.by_merits_ else network_odds)(model, X)
 
     def _recipes(self) -> list[Recipe]:
         fixed = self._fixed("hidden", "encoding", "penalty")

@@ -1,35 +1,58 @@
 """Extremely randomised trees on the positions (Geurts, Ernst and Wehenkel 2006)."""
 
-from functools import partial
+import math
+from functools import cache, partial
 from typing import Any, ClassVar
 
+import numpy as np
+
 from mlplr.arrays import Floats
+from mlplr.metrics import kendall_tau
 from mlplr.rankers.base import generator
-from mlplr.rankers.base.pairs import in_blocks, majority_scores
+from mlplr.rankers.base.merits import has_many_labels
 from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.parameters import OBJECTIVE, Rule, between, either, one_of, whole
+from mlplr.rankers.base.validation import held_out_folds
+from mlplr.rankers.parameters import (
+    MOST_ROWS,
+    MOST_TREES,
+    OBJECTIVE,
+    Rule,
+    between,
+    either,
+    one_of,
+    whole,
+)
 from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker
 from mlplr.rankers.picking.models import fit_trees
-from mlplr.rankers.trees.votes import forest_odds, forest_outcomes, grow_forest, least_leaf
+from mlplr.rankers.trees.votes import forest_outcomes, forest_scores, grow_forest, least_leaf
+from mlplr.rankings import strict_positions
+
+ENOUGH_HELD_OUT_ROWS, MOST_HELD_OUT_ROWS = 500, 2000
+TRIAL_TREES = 25
+GROWTH = 4
+LEAST_GAIN = 0.002  # in tau
 
 
 class ForestRanker(PickingRanker):
     """Extra trees whose leaves vote on each pair of labels (Geurts, Ernst and Wehenkel 2006).
 
     trees: how many to grow.
-    leaf_size: the fewest rows in a leaf. "auto" raises it from 1 for large or incomplete data.
+    leaf_size: the fewest rows in a leaf. "auto" chooses on held-out training rows.
     attribute_share: the share of the attributes that is tried at each split.
     objective: "tau" for a strict order, and "tau_x" for one with ties. Under "regret" the trees are
         grown on the scores, and their leaves average them.
     random_state: a seed for every random choice.
 
+    leaf_size_: the size in use.
     forest_, picker_: the trees as plain arrays; the latter under "regret".
     """
 
+    revision = 2
+    _evens_out = True
     _rules: ClassVar[dict[str, Rule]] = {
-        "trees": whole(1),
-        "leaf_size": either(one_of("auto"), whole(1)),
+        "trees": whole(1, MOST_TREES),
+        "leaf_size": either(one_of("auto"), whole(1, MOST_ROWS)),
         "attribute_share": between(0, 1),
         "objective": OBJECTIVE,
     }
@@ -53,19 +76,47 @@ class ForestRanker(PickingRanker):
         self.objective = objective
         self.random_state = random_state
 
+    @property
+    def _slow_from(self) -> float:
+        return 100 if self.objective == "tau_x" else math.inf
+
     def _fit_rows(self, rows: Rows) -> None:
         rng = generator(self.random_state)
-        least = max(least_leaf(rows.y), 2 if self.objective == "regret" else 1)
-        settings: dict[str, Any] = {
-            "trees": self.trees,
-            "leaf_size": least if self.leaf_size == "auto" else int(self.leaf_size),
-            "attribute_share": self.attribute_share,
-        }
+        leaf_size = self._best_leaf(rows, rng) if self.leaf_size == "auto" else int(self.leaf_size)
+        settings: dict[str, Any] = {"trees": self.trees, "leaf_size": leaf_size}
+        self.leaf_size_ = leaf_size
         if self.objective == "regret":
-            self.picker_ = fit_picker(rows, {"trees": Learner(partial(fit_trees, **settings))}, rng)
+            trees = partial(fit_trees, attribute_share=self.attribute_share, **settings)
+            self.picker_ = fit_picker(rows, {"trees": Learner(trees)}, rng)
         else:
-            ties = self.objective == "tau_x"
-            self.forest_ = grow_forest(rows.X, rows.y, rng, ties=ties, **settings)
+            self.forest_ = self._grown(rows, rng, ties=self.objective == "tau_x", **settings)
+
+    def _best_leaf(self, rows: Rows, rng: np.random.Generator) -> int:
+        """Larger and larger leaves, for as long as small forests of them do clearly better."""
+        leaf_size = least_leaf(rows.y)
+        if self.objective == "regret":  # Held-out regret is too noisy to choose by.
+            return max(leaf_size, 2)
+        folds = held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=MOST_HELD_OUT_ROWS)
+
+        @cache
+        def tau(leaf_size: int) -> float:
+            grown = partial(self._grown, rng=rng, trees=TRIAL_TREES, leaf_size=leaf_size)
+            scores = [forest_scores(grown(rows.take(known)), rows.X[test]) for known, test in folds]
+            truth = np.concatenate([rows.y[test] for _, test in folds])
+            return kendall_tau(truth, strict_positions(np.concatenate(scores)))
+
+        while folds and tau(leaf_size) + LEAST_GAIN < tau(GROWTH * leaf_size):
+            leaf_size *= GROWTH
+        return leaf_size
+
+    def _grown(
+        self, rows: Rows, rng: np.random.Generator, *, ties: bool = False, **settings: Any
+    ) -> dict[str, Any]:
+        # Only a vote on the pair itself says whether it ties.
+        kind = {"ties": ties, "by_merits": has_many_labels(rows.y) and not ties}
+        return grow_forest(
+            rows.X, rows.y, rng, attribute_share=self.attribute_share, **kind, **settings
+        )
 
     def _outcomes(self, X: Floats) -> Floats:
         return forest_outcomes(self.forest_, X)
@@ -76,7 +127,4 @@ class ForestRanker(PickingRanker):
     def _scores(self, X: Floats) -> Floats:
         if self.objective == "regret":
             return expected_scores(self.picker_, X)
-        labels = len(self.label_names_)
-        return in_blocks(
-            lambda rows: majority_scores(forest_odds(self.forest_, rows), labels), X, labels
-        )
+        return forest_scores(self.forest_, X)

@@ -10,7 +10,7 @@ from mlplr.arrays import Floats
 from mlplr.rankers.base import LabelRanker, generator
 from mlplr.rankers.base.pairs import in_blocks, leads
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.parameters import OBJECTIVE, Rule, whole
+from mlplr.rankers.parameters import MOST_TREES, OBJECTIVE, Rule, whole
 from mlplr.rankers.trees.growing import leaf_means, random_forest
 from mlplr.rankings import borda_votes
 
@@ -30,7 +30,7 @@ class LabelwiseRanker(LabelRanker):
     forests_: the trees of each label, as plain arrays.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1), "objective": OBJECTIVE}
+    _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1, MOST_TREES), "objective": OBJECTIVE}
 
     def __init__(
         self, *, trees: int = 100, objective: str = "tau", random_state: Any = None
@@ -66,7 +66,7 @@ class LabelwiseRanker(LabelRanker):
         return np.where(np.isnan(targets).all(axis=0), worst, targets)  # A label never seen.
 
     def _scores(self, X: Floats) -> Floats:
-        return in_blocks(lambda rows: self._predicted(rows)[0], X, 1)
+        return in_blocks(lambda rows: self._predicted(rows)[0], X, len(self.forests_))
 
     def _outcomes(self, X: Floats) -> Floats:
         """The chance of a tie is the share of two labels' spans that they have in common."""

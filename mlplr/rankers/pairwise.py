@@ -16,10 +16,10 @@ from mlplr.rankers.base.regressions import (
     regression_odds,
 )
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.parameters import OBJECTIVE, POSITIVE, Rule, either, one_of, whole
+from mlplr.rankers.parameters import MOST_TREES, OBJECTIVE, POSITIVE, Rule, either, one_of, whole
 from mlplr.rankers.trees.growing import Forest, leaf_means, random_forest
 
-MOST_TREES, TREES_PER_LABEL = 100, 500
+USUAL_TREES, TREES_PER_LABEL = 100, 500
 
 
 class PairwiseRanker(LabelRanker):
@@ -39,10 +39,11 @@ class PairwiseRanker(LabelRanker):
     forests_: the trees of each pair as plain arrays, or None.
     """
 
+    _slow_from = 40
     _rules: ClassVar[dict[str, Rule]] = {
         "learner": one_of("logistic", "forest"),
         "penalty": POSITIVE,
-        "trees": either(one_of("auto"), whole(1)),
+        "trees": either(one_of("auto"), whole(1, MOST_TREES)),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"penalty": (0.01, 0.1, 1.0, 10.0, 100.0)}
@@ -99,12 +100,12 @@ class PairwiseRanker(LabelRanker):
         )
 
     def _trees(self) -> int:
-        enough = min(MOST_TREES, math.ceil(TREES_PER_LABEL / (len(self.label_names_) - 1)))
+        enough = min(USUAL_TREES, math.ceil(TREES_PER_LABEL / (len(self.label_names_) - 1)))
         return enough if self.trees == "auto" else int(self.trees)
 
     def _scores(self, X: Floats) -> Floats:
         labels = len(self.label_names_)
-        return in_blocks(lambda rows: expected_wins(self._odds(rows), labels), X, labels)
+        return in_blocks(lambda rows: expected_wins(self._odds(rows), labels), X, labels**2)
 
     def _odds(self, X: Floats) -> Floats:
         if self.regressions_:

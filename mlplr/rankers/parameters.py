@@ -1,6 +1,7 @@
 """What a ranker's parameters may be, stated once in its `_rules` and checked before any work."""
 
 import math
+import sys
 from collections.abc import Callable
 from inspect import signature
 from numbers import Integral, Real
@@ -21,10 +22,9 @@ class Rule(NamedTuple):
             raise InputError(f"{name} must be {self.wording}, not {value!r}")
 
 
-def whole(least: int) -> Rule:
-    return Rule(
-        lambda value: _is(value, Integral) and value >= least, f"a whole number from {least} up"
-    )
+def whole(least: int, most: float = math.inf) -> Rule:
+    wording = f"a whole number from {least} up" + ("" if most == math.inf else f" to {most:,}")
+    return Rule(lambda value: _is(value, Integral) and least <= value <= most, wording)
 
 
 def between(least: float, most: float = math.inf) -> Rule:
@@ -47,6 +47,8 @@ def either(*rules: Rule) -> Rule:
 
 
 POSITIVE = Rule(lambda value: _is(value, Real) and value > 0, "a number above 0")
+# Far beyond any use. A slip of the finger gets a refusal, and not a machine that grinds to a halt.
+MOST_PARTS, MOST_TREES, MOST_PASSES, MOST_ROWS = 10**4, 10**5, 10**6, 10**12
 OBJECTIVE = one_of(*OBJECTIVES)
 FLAG = Rule(lambda value: isinstance(value, bool | np.bool_), "true or false")
 
@@ -72,4 +74,6 @@ def _unused(ranker: Any) -> set[str]:
 
 
 def _is(value: Any, kind: Any) -> bool:
-    return isinstance(value, kind) and not isinstance(value, bool) and math.isfinite(value)
+    return (
+        isinstance(value, kind) and not isinstance(value, bool) and abs(value) <= sys.float_info.max
+    )

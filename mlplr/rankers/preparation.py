@@ -1,5 +1,6 @@
 """From a user's attributes, with text and gaps, to the standardised numbers that methods see."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from mlplr.compiled import kernel
 from mlplr.errors import InputError, listing
 from mlplr.frames import MOST_CATEGORIES, PERCENTAGES, as_pandas
 from mlplr.notation import spelling_key
+from mlplr.rankers.evening import evening_curve
 from mlplr.sheets.cells import is_date
 
 
@@ -29,18 +31,28 @@ class Preparation:
     categories: list[list[str]]
     # Release 1.0.0 counted time in whatever unit a column had, and read 45% in a file as 45.
     has_fixed_units: bool = False
+    curves: tuple[tuple[int, Floats], ...] = ()  # each number that is evened out, and how
 
     @classmethod
-    def learn(cls, X: Attributes) -> Self:
+    def learn(cls, X: Attributes, *, even_out: bool = False) -> Self:
         text_columns = _text_columns(X)
-        mean, gain = _moments(_numbers(X, text_columns, in_seconds=True))
+        mean, gain = _moments(numbers := _numbers(X, text_columns, in_seconds=True))
+        tried = enumerate(map(evening_curve, numbers.T, gain) if even_out else ())
+        curves = tuple((column, curve) for column, curve in tried if curve is not None)
         # Commonest first, then first seen: the result does not depend on how values are spelt.
         counts = [Counter(_words(X.iloc[:, column]).dropna()) for column in text_columns]
         categories = [[word for word, _ in count.most_common(MOST_CATEGORIES)] for count in counts]
-        return cls(mean, gain, text_columns, categories, has_fixed_units=True)
+        return cls(mean, gain, text_columns, categories, has_fixed_units=True, curves=curves)
+
+    @property
+    def width(self) -> int:
+        """How many numbers a row becomes."""
+        return len(self.mean) + sum(map(len, self.categories))
 
     def apply(self, X: Attributes) -> Floats:
-        numbers = self._z_scores(X)
+        numbers = ((values := self._values(X)) - self.mean) * self.gain
+        for column, curve in self.curves:
+            numbers[:, column] = np.interp(values[:, column], *curve)
         numbers[np.isnan(numbers)] = 0
         indicators = [
             _codes(pd.DataFrame(X).iloc[:, column], known)[:, None] == np.arange(len(known))
@@ -55,20 +67,20 @@ class Preparation:
             if len(unseen := values[_codes(values, known) < 0].unique()):
                 kind = "new values" if len(known) < MOST_CATEGORIES else "values too rare to keep"
                 yield f"column {values.name!r} has {kind}, taken as missing: {listing(unseen)}"
-        scores = self._z_scores(X)
+        scores = (self._values(X) - self.mean) * self.gain
         typical = pd.DataFrame(np.abs(scores), columns=X.columns.delete(self.text_columns)).median()
         if len(empty := typical.index[typical.isna() & (self.gain > 0)]):
             yield f"there is no value in {listing(map(repr, empty))}, so the training mean is used"
         if len(far := typical.index[typical > 10]):
             yield f"values in {listing(map(repr, far))} are far from those in training: check units"
 
-    def _z_scores(self, X: Attributes) -> Floats:
+    def _values(self, X: Attributes) -> Floats:
         numbers = _numbers(X, self.text_columns, in_seconds=self.has_fixed_units)
         if written := getattr(X, "attrs", {}).get(PERCENTAGES):
             for column, name in enumerate(X.columns.delete(self.text_columns)):
                 if name in written:
                     numbers[:, column] = self._as_in_training(numbers[:, column], column, name)
-        return (numbers - self.mean) * self.gain
+        return numbers
 
     def _as_in_training(self, shares: Floats, column: int, name: str) -> Floats:
         """Percentages, if the training rows had them as points."""
@@ -159,23 +171,40 @@ def _seconds(column: pd.Series) -> pd.Series:
 def _moments(numbers: Floats) -> tuple[Floats, Floats]:
     """Each column's mean and the inverse of its deviation, over its observed values."""
     rows, columns = numbers.shape
-    mean, gain = np.zeros(columns), np.zeros(columns)
+    mean, gain, unit = np.zeros(columns), np.zeros(columns), _units(numbers)
     origin, count, squares = np.zeros(columns), np.zeros(columns), np.zeros(columns)
     for row in range(rows):
         for i in range(columns):
             if not np.isnan(numbers[row, i]):
                 # Summing distances from the first value gives a constant its exact mean.
-                origin[i] = origin[i] if count[i] else numbers[row, i]
-                mean[i] += numbers[row, i] - origin[i]
+                origin[i] = origin[i] if count[i] else numbers[row, i] * unit[i]
+                mean[i] += numbers[row, i] * unit[i] - origin[i]
                 count[i] += 1
     for i in range(columns):
         mean[i] = origin[i] + mean[i] / max(count[i], 1)
     for row in range(rows):
         for i in range(columns):
-            squares[i] += 0 if np.isnan(numbers[row, i]) else (numbers[row, i] - mean[i]) ** 2
+            distance = numbers[row, i] * unit[i] - mean[i]
+            squares[i] += 0 if np.isnan(distance) else distance**2
     for i in range(columns):
-        gain[i] = np.sqrt(count[i] / squares[i]) if squares[i] else 0
+        gain[i] = min(np.sqrt(count[i] / squares[i]) * unit[i], 1e308) if squares[i] else 0
+        mean[i] /= unit[i]
     return mean, gain
+
+
+@kernel
+def _units(numbers: Floats) -> Floats:
+    """Factors that bring each column near 1, so that its squares neither overflow nor vanish.
+
+    They are powers of two, and so change no digit.
+    """
+    units = np.full(numbers.shape[1], 1e-305)
+    for row in range(len(numbers)):
+        for i in range(len(units)):
+            units[i] = abs(numbers[row, i]) if abs(numbers[row, i]) > units[i] else units[i]
+    for i in range(len(units)):
+        units[i] = math.ldexp(1.0, -math.frexp(units[i])[1])
+    return units
 
 
 def _words(column: pd.Series) -> pd.Series:
@@ -191,6 +220,7 @@ def _codes(column: pd.Series, known: list[str]) -> Any:
     """Each value's index in `known`, or -1. Spelling counts only where it tells values apart."""
     exact = {word: index for index, word in enumerate(known)}
     folded = {_value_key(word): index for word, index in reversed(exact.items())}
-    rows, words = pd.factorize(_words(column))
+    is_all_text = pd.api.types.infer_dtype(column) == "string"
+    rows, words = pd.factorize(column if is_all_text else _words(column))
     codes = [exact.get(word, folded.get(_value_key(word), -1)) for word in words]
     return np.array([*codes, -1])[rows]

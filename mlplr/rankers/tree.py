@@ -13,7 +13,7 @@ from mlplr.arrays import Floats, Ints, Mask
 from mlplr.compiled import kernel
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
-from mlplr.rankers.parameters import Rule, either, one_of, whole
+from mlplr.rankers.parameters import MOST_ROWS, Rule, either, one_of, whole
 from mlplr.rankings import mean_positions
 
 LEAF = -1
@@ -30,7 +30,8 @@ class TreeRanker(LabelRanker):
     leaf_votes_: each leaf's Borda votes.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2), one_of(None))}
+    _slow_from = 60
+    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, MOST_ROWS), one_of(None))}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_split": (None, 2, 30, 100)}
 
     def __init__(self, *, min_split: int | None = None) -> None:
@@ -40,10 +41,12 @@ class TreeRanker(LabelRanker):
         positions, columns = mean_positions(y), np.ascontiguousarray(X.T)
         pairs = np.column_stack(np.triu_indices(y.shape[1], 1))
         min_split = int(self.min_split or 2 * y.shape[1])
-        self.attribute_, self.threshold_, self.left_child_ = _grow(
-            columns, columns.argsort(axis=1), positions, pairs, min_split
+        order = columns.argsort(axis=1).astype(np.uint32)
+        columns = np.take_along_axis(columns, order, axis=1)
+        self.attribute_, self.threshold_, self.left_child_, nodes = _grow(
+            columns, order, positions.astype(np.float32), pairs, min_split
         )
-        leaves = self._leaves(X)
+        leaves = self._among_leaves(nodes)
         members = leaves.argsort(kind="stable")
         bounds = np.append(0, np.bincount(leaves).cumsum())
         self.leaf_votes_ = consensus_votes(
@@ -54,12 +57,14 @@ class TreeRanker(LabelRanker):
         return self.leaf_votes_[self._leaves(X)]
 
     def _leaves(self, X: Floats) -> Ints:
-        """Each row's leaf, counted among the leaves in node order."""
         nodes, rows = np.zeros(len(X), np.intp), np.arange(len(X))
         while len(rows := rows[self.attribute_[nodes[rows]] != LEAF]):
             at = nodes[rows]
             goes_right = X[rows, self.attribute_[at]] > self.threshold_[at]
             nodes[rows] = self.left_child_[at] + goes_right
+        return self._among_leaves(nodes)
+
+    def _among_leaves(self, nodes: Ints) -> Ints:
         leaves: Ints = np.cumsum(self.attribute_ == LEAF)[nodes] - 1
         return leaves
 
@@ -67,36 +72,37 @@ class TreeRanker(LabelRanker):
 @kernel
 def _grow(
     columns: Floats, order: Ints, y: Floats, pairs: Ints, min_split: int
-) -> tuple[Ints, Floats, Ints]:
-    """Each node's attribute, threshold and left child, breadth first. The right child is next.
+) -> tuple[Ints, Floats, Ints, Ints]:
+    """Each node's attribute, threshold and left child, breadth first, and each row's leaf.
 
-    `order[a]` lists the rows by attribute a. A node owns the same span of every such list, and
-    splitting keeps the spans sorted, so nothing is sorted twice.
+    `order[a]` lists the rows by attribute a, and `columns[a]` their values. A node owns the same
+    span of every such list, and splitting keeps the spans sorted, so nothing is sorted twice.
     """
     room = 2 * len(y)
     attribute, threshold = np.zeros(room, np.intp), np.zeros(room)
     left_child = np.zeros(room, np.intp)
     start, stop = np.zeros(room, np.intp), np.zeros(room, np.intp)
     stop[0] = len(y)
-    goes_left = np.zeros(len(y), np.bool_)
+    goes_left, leaf = np.zeros(len(y), np.bool_), np.zeros(len(y), np.intp)
     node, nodes = -1, 1
     while (node := node + 1) < nodes:
         attribute[node] = LEAF
-        rows = order[:, start[node] : stop[node]]
-        if rows.shape[1] < min_split or not len(columns):
-            continue
-        best, size = _best_split(columns, rows, y, pairs)
+        rows, values = order[:, start[node] : stop[node]], columns[:, start[node] : stop[node]]
+        may_split = rows.shape[1] >= min_split and len(columns)
+        best, size = _best_split(values, rows, y, pairs) if may_split else (LEAF, 0)
         if best == LEAF:
+            for row in rows[:1].flat:
+                leaf[row] = node
             continue
-        below, above = columns[best, rows[best, size - 1]], columns[best, rows[best, size]]
+        below, above = values[best, size - 1], values[best, size]
         middle = (below + above) / 2  # Between adjacent floats it may round up.
         attribute[node], threshold[node] = best, middle if middle < above else below
         left_child[node] = nodes
         start[nodes], stop[nodes] = start[node], start[node] + size
         start[nodes + 1], stop[nodes + 1] = start[node] + size, stop[node]
         nodes += 2
-        _partition(rows, best, size, goes_left)
-    return attribute[:nodes], threshold[:nodes], left_child[:nodes]
+        _partition(values, rows, best, size, goes_left)
+    return attribute[:nodes], threshold[:nodes], left_child[:nodes], leaf
 
 
 @kernel
@@ -115,7 +121,7 @@ def _best_split(columns: Floats, rows: Ints, y: Floats, pairs: Ints) -> tuple[in
             for pair in range(len(first)):
                 left_wins[pair] += y[row, first[pair]] < y[row, second[pair]]
                 left_losses[pair] += y[row, first[pair]] > y[row, second[pair]]
-            if values[row] < values[ordered[size]]:
+            if values[size - 1] < values[size]:
                 cost = _split_cost(left_wins, left_losses, wins, losses)
                 if cost < least:
                     best, best_size, least = attribute, size, cost - ROUNDING
@@ -155,13 +161,14 @@ def _disagreement(wins: float, losses: float) -> float:
 
 
 @kernel
-def _partition(rows: Ints, attribute: int, size: int, goes_left: Mask) -> None:
+def _partition(columns: Floats, rows: Ints, attribute: int, size: int, goes_left: Mask) -> None:
     """Move the first `size` rows by `attribute` to the front of every list, keeping their order."""
     for place, row in enumerate(rows[attribute]):
         goes_left[row] = place < size
-    for ordered in rows:
-        left, right = 0, size
-        for row in ordered.copy():
-            ordered[left if goes_left[row] else right] = row
+    for column in range(len(rows)):
+        left, right, values = 0, size, columns[column].copy()
+        for place, row in enumerate(rows[column].copy()):
+            to = left if goes_left[row] else right
+            rows[column, to], columns[column, to] = row, values[place]
             left += goes_left[row]
             right += not goes_left[row]

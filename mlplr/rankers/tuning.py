@@ -1,5 +1,6 @@
 """A search for a ranker's parameters that sees the training rows only."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
@@ -26,8 +27,8 @@ def _passed_on(name: str) -> Any:
     """A method that a tuned ranker has if the ranker within has it."""
 
     def method(self: "TunedRanker", X: Attributes, *args: Any, **kwargs: Any) -> Any:
-        prepared = self._prepared(X)
-        return getattr(self.best_ranker_, name)(prepared, *args, **kwargs)
+        table = self._table(X)
+        return getattr(self.best_ranker_, name)(table, *args, **kwargs)
 
     method.__name__, method.__doc__ = name, f"`{name}` of the tuned ranker, for the rows of `X`."
     return available_if(lambda self: hasattr(self.ranker, name))(method)
@@ -69,6 +70,10 @@ class TunedRanker(LabelRanker):
         """That of the ranker within. It is also the metric of the search."""
         return objective_of({"objective": getattr(self.ranker, "objective", None)})
 
+    @property
+    def _slow_from(self) -> float:
+        return getattr(self.ranker, "_slow_from", math.inf)
+
     def fit(
         self,
         X: Attributes,
@@ -84,8 +89,8 @@ class TunedRanker(LabelRanker):
 
     def predict(self, X: Attributes) -> Any:
         """The positions that the tuned ranker predicts for the rows of `X`."""
-        prepared = self._prepared(X)
-        return self.best_ranker_.predict(prepared)
+        table = self._table(X)
+        return self.best_ranker_.predict(table)
 
     predict_pairwise_proba = _passed_on("predict_pairwise_proba")
     predict_first_proba = _passed_on("predict_first_proba")
@@ -138,7 +143,7 @@ class TunedRanker(LabelRanker):
 
     def decision_function(self, X: Attributes) -> Floats:
         """The tuned ranker's scores for the rows of `X`, or else its positions, negated."""
-        return self._scores(self._prepared(X))
+        return self._scores(self._table(X))
 
     def _scores(self, X: Attributes) -> Floats:
         if isinstance(self.best_ranker_, LabelRanker):

@@ -9,7 +9,7 @@ from mlplr.arrays import Floats
 from mlplr.datasets.dataset import Dataset
 from mlplr.errors import listing
 from mlplr.notation import write_rankings
-from mlplr.rankings import borda_votes, scores_to_ranks
+from mlplr.rankings import borda_votes, by_blocks, scores_to_ranks
 from mlplr.report.document import Document, Number, Row, Table
 
 FIRST_ROWS = 5
@@ -19,11 +19,11 @@ WIDEST = 72
 def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Document:
     """`roles` has the name and role of each column in the dataset's file, if it came from one."""
     y, names = dataset.y, dataset.label_names
-    X = dataset.frames()[0]
+    X = pd.DataFrame(dataset.X).set_axis(dataset.feature_names, axis=1)
     roles = roles or [(name, "attribute") for name in dataset.feature_names]
     observed = np.isfinite(y).sum(axis=1)
     tied, incomplete = (np.fmax.reduce(y, axis=1) < observed).sum(), (observed < len(names)).sum()
-    votes = borda_votes(y).mean(axis=0)
+    votes = by_blocks(lambda rows: borda_votes(rows).sum(axis=0, keepdims=True), y).sum(0) / len(y)
     [consensus] = write_rankings(_consensus(y, votes), names)
     first = write_rankings(y[:FIRST_ROWS], names)
     ids = dataset.ids or [str(row + 1) for row in range(len(first))]

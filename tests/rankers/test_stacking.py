@@ -23,7 +23,7 @@ def test_temperatures_undo_overconfidence(luce):
     scores, y = luce
     odds = 4 * pairs.leads(scores)
     assert TwoWays.calibration(odds, pairs.outcomes(y), ONES) == pytest.approx(0.25, rel=0.08)
-    assert first_scale(odds, y, ONES) == pytest.approx(0.25, rel=0.08)
+    assert first_scale(4 * scores, y, ONES) == pytest.approx(0.25, rel=0.08)
 
 
 def test_coupling_is_exact_for_plackett_luce(luce):
@@ -57,4 +57,4 @@ def test_the_likelier_way_of_a_pair_beats_expected_wins():
 def test_blocks_cover_every_row(monkeypatch):
     monkeypatch.setattr(pairs, "BLOCK_CELLS", 1000)
     X = np.arange(20.0).reshape(10, 2)
-    np.testing.assert_array_equal(pairs.in_blocks(expit, X, labels=3), expit(X))
+    np.testing.assert_array_equal(pairs.in_blocks(expit, X, cells=9), expit(X))

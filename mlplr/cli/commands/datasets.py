@@ -6,6 +6,7 @@ import click
 
 from mlplr.cli import options
 from mlplr.cli.output import format_option, show
+from mlplr.cli.status import echo
 from mlplr.errors import match_name
 
 
@@ -63,4 +64,4 @@ def fetch(context: click.Context, names: tuple[str, ...], source: dict[str, Any]
         raise InputError(
             f"{errors[first]}" + (f" (also missing: {listing(others)})" if others else "")
         )
-    click.echo(f"At hand in {folder.path}: {listing(wanted, most=len(wanted))}.")
+    echo(f"At hand in {folder.path}: {listing(wanted, most=len(wanted))}.")

@@ -1,15 +1,23 @@
 """`mlplr predict`: from a model to rankings."""
 
+from contextlib import nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from mlplr.cli import options
 from mlplr.cli.reading_options import further_inputs, sheet_options
+from mlplr.cli.status import STATUS, echo
 from mlplr.errors import split_names
 from mlplr.files import csv_text, replacing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CELLS_AT_ONCE = 2**19
 
 
 @click.command(epilog="Example: mlplr predict reactions.mlplr data/new-reactions.csv --top 2")
@@ -35,6 +43,8 @@ def predict(
     **columns: bool,
 ) -> None:
     """Rank the labels for each row of a file."""
+    from sklearn.utils import gen_batches
+
     from mlplr.datasets.table.new_rows import read_attributes
     from mlplr.datasets.table.options import ReadOptions
     from mlplr.models import load_model
@@ -47,19 +57,26 @@ def predict(
     features = list(getattr(model, "feature_names_in_", unnamed))
     text = [features[column] for column in model.preparation_.text_columns]
     how = ReadOptions(**{"missing": getattr(model, "missing_", None)} | reading)
+    STATUS.doing("Reading")
     rows = read_attributes(file, features, text, model.id_name_, how)
     for surprise in model.preparation_.surprises(rows):
-        click.echo(f"Warning: {file}: {surprise}", err=True)
+        echo(f"Warning: {file}: {surprise}", err=True)
     lists = ([text] if text in model.label_names_ else split_names(text) for text in exclude)
-    table = predict_table(model, rows, top=top or 0, exclude=list(chain(*lists)), **columns)
-    chances = ["probability", *(f"chance {label}" for label in model.label_names_)]
-    table = table.round(dict.fromkeys(chances, 4))
-    for name in {f"expected {label}" for label in model.label_names_}.intersection(table):
-        table[name] = [float(f"{value:.6g}") for value in table[name]]
-    content = csv_text(table.reset_index(drop=not rows.index.name, allow_duplicates=True)).encode()
+    asked: dict[str, Any] = {"top": top or 0, "exclude": list(chain(*lists)), **columns}
+    STATUS.doing("Predicting")
+    with replacing(out) if out else nullcontext() as stream:
+        for block in gen_batches(len(rows), 1 + CELLS_AT_ONCE // (8 + len(model.label_names_))):
+            STATUS.progress(block.start, len(rows))
+            table = _rounded(predict_table(model, rows.iloc[block], **asked), model.label_names_)
+            table = table.reset_index(drop=not rows.index.name, allow_duplicates=True)
+            content = csv_text(table, header=not block.start).encode()
+            (stream.write if stream else partial(echo, nl=False))(content)
     if out:
-        with replacing(out) as stream:
-            stream.write(content)
-        click.echo(f"Wrote {len(table)} predictions to {out}.", err=True)
-    else:
-        click.echo(content, nl=False)
+        echo(f"Wrote {len(rows)} predictions to {out}.", err=True)
+
+
+def _rounded(table: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
+    table = table.round(dict.fromkeys(["probability", *(f"chance {name}" for name in labels)], 4))
+    for name in {f"expected {label}" for label in labels}.intersection(table):
+        table[name] = [float(f"{value:.6g}") for value in table[name]]
+    return table

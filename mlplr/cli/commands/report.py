@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from mlplr.cli.comparison_options import comparison_options, read_compared
+from mlplr.cli.status import echo
 from mlplr.errors import listing
-from mlplr.files import protect_inputs, replacing
+from mlplr.files import protect_inputs, replace_together
 
 
 @click.command(epilog="Example: mlplr report results.csv --out report")
@@ -31,7 +32,5 @@ def report(out: Path, **flags: Any) -> None:
     files = report_files(source, f"Comparison of methods: {names}", asked)
     for name in files:
         protect_inputs(out / name, flags["files"])
-    for name, content in files.items():
-        with replacing(out / name) as stream:
-            stream.write(content)
-    click.echo(click.format_filename(out / "index.html"))
+    replace_together({out / name: content for name, content in files.items()})
+    echo(click.format_filename(out / "index.html"))

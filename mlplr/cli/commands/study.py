@@ -9,6 +9,7 @@ from mlplr.cli import options
 from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import checked_metric, compute
 from mlplr.cli.reading_options import split_options
+from mlplr.cli.status import echo
 from mlplr.files import csv_text, protect_inputs, replacing
 
 if TYPE_CHECKING:
@@ -64,11 +65,11 @@ def study(
         check_output(export_folds, plan.inputs)
         with replacing(export_folds) as stream:
             stream.write(csv_text(plan.study.fold_table()).encode())
-        click.echo(f"Wrote {export_folds}.", err=True)
+        echo(f"Wrote {export_folds}.", err=True)
     else:
         results = compute(plan.study, out=out, metric=metric, overwrite=overwrite, **plan.runner)
         show(run_summary(results, metric), format)
-        click.echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
+        echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
 
 
 def _remaining(plan: "Config", out: Path, metric: str, overwrite: bool) -> "Document":

@@ -7,7 +7,7 @@ import click
 
 from mlplr.cli import options
 from mlplr.cli.output import format_option, show
-from mlplr.cli.progress import summary_beside_constant
+from mlplr.cli.progress import fit_alone, summary_beside_constant
 from mlplr.cli.reading_options import further_inputs, reading_options
 from mlplr.errors import InputError
 
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 )
 @options.one_job_options
 @click.option("--out", type=options.FILE, required=True, help="The model file to write.")
+@click.option(
+    "--estimate/--no-estimate", default=True, help="Whether to cross-validate too.  [default: yes]"
+)
 @options.setting_options
 @options.protocol_options()
 @options.gathered("runner", options.WORKER_FLAGS)
@@ -33,6 +36,7 @@ def train(
     name: str,
     method: str,
     out: Path,
+    estimate: bool,
     settings: dict[str, Any],
     protocol: dict[str, Any],
     runner: dict[str, Any],
@@ -42,33 +46,31 @@ def train(
     source: dict[str, Any],
     reading: dict[str, Any],
 ) -> None:
-    """Cross-validate a method, then train and save a model."""
+    """Train and save a model, and cross-validate its method."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all
-    from mlplr.experiments.splits import rows_of
     from mlplr.experiments.study import Study
     from mlplr.models import save_model
-    from mlplr.outputs import check_output
-    from mlplr.rankers.base.folds import seeded
-    from mlplr.rankers.base.rows import fit_rows
+    from mlplr.report.document import Document
 
-    inputs = [name, *further_inputs(reading)]
-    check_output(out, inputs)
-    check_output(predictions, inputs)
-    if predictions and predictions.resolve() == out.resolve():
-        raise InputError(f"{out} is named for both the model and the predictions: rename one")
-    if out.suffix.lower() in (".csv", ".tsv", ".txt", ".arff", ".xarff"):
-        raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
+    _check_outputs(out, predictions, [name, *further_inputs(reading)])
+    if predictions and not estimate:
+        raise InputError("held-out predictions come from the estimate: leave out --no-estimate")
     if ":" in method:
         raise InputError(f"{method} cannot be saved as plain data: choose from 'mlplr methods'")
     chosen = options.one_method(method, settings, metric)
     if chosen.drop_labels:
         raise InputError("a model to keep learns from every label: leave out drop_labels")
     [dataset] = load_all([name], reading, DataFolder(**source))
-    study = Study([dataset], [chosen], **protocol)
-    document = summary_beside_constant(study, metric, predictions=predictions, **runner)
-    X, y = dataset.frames()
-    model = fit_rows(seeded(chosen.estimator(), study.seed), rows_of(dataset)._replace(X=X, y=y))
+    study = Study([dataset], [chosen], **protocol | ({} if estimate else {"folds": 2}))
+    models = [] if estimate else [fit_alone(study, **runner)]
+    document = Document()
+    if estimate:
+        runner |= {"predictions": predictions, "keep": models.append}
+        document = summary_beside_constant(study, metric, **runner)
+    if not models:  # Its failure has been told.
+        click.get_current_context().exit(1)
+    [model] = models
     if dataset.low_is_best:
         model.low_is_best_ = True
     if "missing" in reading:  # So that `predict` need not be told again.
@@ -76,8 +78,21 @@ def train(
     save_model(model, out)
     _tell_choices(model, document)
     apart = f" (and none of {dataset.split_name})" if dataset.test else ""
-    document.add(f"Trained {chosen.name} on all {len(y)} rows{apart}, and saved it as {out}.")
+    document.add(
+        f"Trained {chosen.name} on all {len(dataset.y)} rows{apart}, and saved it as {out}."
+    )
     show(document, format)
+
+
+def _check_outputs(out: Path, predictions: Path | None, inputs: list[Any]) -> None:
+    from mlplr.outputs import check_output
+
+    check_output(out, inputs)
+    check_output(predictions, inputs)
+    if predictions and predictions.resolve() == out.resolve():
+        raise InputError(f"{out} is named for both the model and the predictions: rename one")
+    if out.suffix.lower() in (".csv", ".tsv", ".txt", ".arff", ".xarff"):
+        raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
 
 
 def _tell_choices(model: Any, document: "Document") -> None:

@@ -3,12 +3,14 @@
 import logging
 import re
 from collections.abc import Iterable
+from shlex import quote
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mlplr.arrays import Floats
 from mlplr.datasets.table.columns import fold
 from mlplr.errors import listing
 from mlplr.frames import MOST_CATEGORIES
@@ -25,6 +27,7 @@ _GENERIC = re.compile(r"[a-z] ?\d*")
 _WITH_UNIT = re.compile(r"[+-]?\d+(?:[.,]\d+)? ?([^\d\s].{0,5})")
 # In fewer rows than this, an attribute's values may all differ, or count up, by chance.
 ENOUGH_ROWS = 10
+FAR, MOST_FAR_VALUES = 30, 3
 
 
 def identifies_rows(sheet: Sheet, column: int) -> bool:
@@ -84,6 +87,30 @@ def warn_of_oddities(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
     elif values.dtype == object and (kinds := pd.Series(values).nunique()) > MOST_CATEGORIES:
         message = "%s has %d categories: all but the %d commonest count as missing"
         log.warning(message, place, kinds, MOST_CATEGORIES)
+    elif values.dtype != object and len(far := _far_values(values)):
+        rows = np.flatnonzero(np.isin(sheet.numbers(column), far))
+        words = list(dict.fromkeys(sheet.text(column)[rows]))
+        log.warning(
+            "%s: %s lies far from all other values%s: correct it or, if it marks a gap, pass "
+            "--missing=%s",
+            sheet.place(int(rows[0]), column),
+            words[0],
+            f", as do {len(rows) - 1} more cells ({listing(words)})" if len(rows) > 1 else "",
+            quote(words[0]),
+        )
+
+
+def _far_values(values: Floats) -> Floats:
+    """The few values, in few rows, that lie many times as far from the middle as any other."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    distances = np.abs(distinct / 2 - distinct[(len(distinct) - 1) // 2] / 2)
+    order = distances.argsort()
+    for few in range(min(MOST_FAR_VALUES, len(distinct) - 2), 0, -1):
+        far, nearer = order[-few:], order[-few - 1]
+        is_rare = counts[far].sum() <= counts.sum() / 5 and counts.sum() >= ENOUGH_ROWS
+        if is_rare and distances[far[0]] / FAR > distances[nearer]:
+            return np.asarray(distinct[far])
+    return np.empty(0)
 
 
 def _share_a_unit(words: Iterable[str]) -> bool:

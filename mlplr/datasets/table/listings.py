@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from mlplr.arrays import Floats, Ints
 from mlplr.datasets.table.columns import fold
@@ -152,11 +153,15 @@ def _from_names(
     if not declared:
         labels.check_spelling(expect_complete=options.unlisted is None, letters=letters)
     lengths = np.array([len(ranking) for ranking in rankings])
-    y = np.full((len(rankings), len(labels.names)), np.nan)
     indices = np.fromiter((labels.index[name] for each in rankings for name in each), dtype=int)
     positions = np.fromiter((value for each in rankings for value in each.values()), dtype=float)
-    y[np.arange(len(y)).repeat(lengths), indices] = positions
-    if (merged := np.isfinite(y).sum(axis=1) < lengths).any():
+    starts = np.append(0, lengths.cumsum())
+    # Sparse until the end, as rankings may be short and labels many.
+    y = csr_array((positions, indices, starts), (len(rankings), len(labels.names)))
+    y.sum_duplicates()
+    if (merged := np.diff(y.indptr) < lengths).any():
         complaint = " has a label twice, in two spellings: name each label once"
         raise sheet.fault(merged[codes], column, complaint, spoilt=True)
-    return y[codes], labels.names
+    table = y[codes].toarray()
+    table[table == 0] = np.nan
+    return table, labels.names

@@ -54,7 +54,8 @@ def read_target(
         target = _from_wide(sheet, layout.target, labels, options)
     if options.unlisted == "last":
         last = np.fmax.reduce(target.y, axis=1, keepdims=True, initial=np.nan) + 1
-        target = replace(target, y=np.where(np.isnan(target.y), last, target.y))
+        target = replace(target, y=np.require(target.y, requirements="W"))
+        np.copyto(target.y, last, where=np.isnan(target.y))
     _check_usable(sheet, layout, target, options)
     return target
 

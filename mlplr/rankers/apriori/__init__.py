@@ -13,7 +13,7 @@ from mlplr.rankers.apriori.mining import mine_rules
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import orders_a_pair
 from mlplr.rankers.base.discretization import binned, equal_width_cuts, minimum_entropy_cuts
-from mlplr.rankers.parameters import Rule, between, one_of, whole
+from mlplr.rankers.parameters import MOST_PARTS, Rule, between, one_of, whole
 from mlplr.rankings import borda_votes, mean_positions
 
 # At the default support, a rule still rests on 50 rows of a sample this large.
@@ -33,9 +33,10 @@ class AprioriRanker(LabelRanker):
     default_votes_: the consensus, which predicts where no rule holds.
     """
 
+    _slow_from = 100
     _rules: ClassVar[dict[str, Rule]] = {
         "discretization": one_of("width", "entropy"),
-        "bins": whole(2),
+        "bins": whole(2, MOST_PARTS),
         "min_support": between(0, 1),
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_support": (0.001, 0.01, 0.03)}

@@ -1,14 +1,16 @@
 """What every ranker shares: checking its input, preparing attributes, and scores to positions."""
 
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
@@ -19,10 +21,13 @@ from mlplr.metrics import Judgement
 from mlplr.rankers.base.decoder import Beliefs, decode
 from mlplr.rankers.base.pairs import in_blocks, square
 from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.pace import SlowFitWarning, slowness
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation, as_table
 from mlplr.rankings import check_rankings, in_order_of, warn_of_ratings
 from mlplr.rankings import strict_positions as strict_positions
+
+PREPARED_CELLS = 2**22
 
 
 def generator(random_state: Any) -> np.random.Generator:
@@ -50,6 +55,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {}
     objective = "tau"  # For rankers that have no such parameter, or were pickled without one.
     _rules: ClassVar[dict[str, Rule]] = {}
+    _evens_out = False  # Whether an attribute that a few huge values rule is first evened out.
     # With scikit-learn's metadata routing, these reach `fit` without being asked for.
     __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
 
@@ -83,7 +89,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """A score for each row of `X` and each label. Higher is better."""
         if self.objective == "tau_x":
             return np.asarray(self._from_beliefs(lambda beliefs: beliefs.scores, X))
-        scores = self._scores(self._prepared(X))
+        scores = self._for_rows(self._scores, X)
         if not np.isfinite(scores).all():
             raise InputError("the scores overflow: lower the learning rate, or check X for typos")
         return scores
@@ -110,12 +116,12 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         return judgement.correlation(self.objective == "tau_x", sample_weight)
 
     def _from_beliefs(self, convert: Callable[[Any], Any], X: Attributes) -> Any:
-        prepared, labels = self._prepared(X), len(self.label_names_)
-        return in_blocks(
-            lambda rows: convert(Beliefs.of_outcomes(self._outcomes(rows), labels)),
-            prepared,
-            labels,
-        )
+        def converted(rows: Floats) -> Any:
+            return convert(Beliefs.of_outcomes(self._outcomes(rows), labels))
+
+        check_is_fitted(self)
+        labels = len(self.label_names_)
+        return self._for_rows(partial(in_blocks, converted, cells=labels**2), X)
 
     def _outcomes(self, X: Floats) -> Floats:
         """Under the objective tau_x, in place of `_scores`: the chances of each pair's three."""
@@ -141,12 +147,14 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         check_consistent_length(table, y)
         warn_of_row_order(table, y)
         warn_of_ratings(positions := check_rankings(y))
+        if notice := slowness(self, positions.shape[1], type(self).__name__):
+            warnings.warn(notice, SlowFitWarning, stacklevel=3)
         names = y.columns if isinstance(y, pd.DataFrame) else []
         self.label_names_ = [str(name) for name in names] or [
             f"L{label + 1}" for label in range(positions.shape[1])
         ]
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
-        self.preparation_ = Preparation.learn(table)
+        self.preparation_ = Preparation.learn(table, even_out=self._evens_out)
         known["scores"] = in_order_of(y, known["scores"])
         rows = Rows.checked(self._apply_preparation(table), positions, **known)
         if self.objective == "regret":
@@ -161,7 +169,14 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
             self._fit(rows.X, rows.y)
         return self
 
-    def _prepared(self, X: Attributes) -> Floats:
+    def _for_rows(self, function: Callable[[Floats], Floats], X: Attributes) -> Floats:
+        """`function` of the prepared rows, in blocks: a text column may become a hundred."""
+        table = self._table(X)
+        rows = table.iloc if isinstance(table, pd.DataFrame) else table
+        blocks = gen_batches(len(table), 1 + PREPARED_CELLS // (1 + self.preparation_.width))
+        return np.concatenate([function(self._apply_preparation(rows[each])) for each in blocks])
+
+    def _table(self, X: Attributes) -> Attributes:
         check_is_fitted(self)
         table = as_table(X := as_pandas(X))
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
@@ -173,7 +188,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
-        return self._apply_preparation(table)
+        return table
 
     def _apply_preparation(self, table: Attributes) -> Floats:
         return self.preparation_.apply(table)

@@ -39,10 +39,17 @@ def three_outcomes(y: Floats) -> Floats:
 
 def outcome_rates(y: Floats) -> Floats:
     """3 x pairs, over all rows. Two imagined rows, which tie as often as others do, fill gaps."""
-    counts = sum(
-        three_outcomes(y[i : i + 100]).sum(axis=0, dtype=float) for i in range(0, len(y), 100)
+    counts = np.hstack(
+        [
+            [
+                compare(y[:, [a]], y[:, a + 1 :]).sum(axis=0)
+                for compare in (np.less, np.equal, np.greater)
+            ]
+            for a in range(y.shape[1])
+        ],
+        dtype=float,
     )
-    tied = np.sum(counts, axis=1)[1] / max(np.sum(counts), 1)
+    tied = counts[1].sum() / max(counts.sum(), 1)
     counts += np.array([[1 - tied], [2 * tied], [1 - tied]])
     return np.asarray(counts / np.sum(counts, axis=0))
 
@@ -93,7 +100,7 @@ def majority_scores(odds: Floats, labels: int) -> Floats:
     return expected_wins(SHARPNESS * odds, labels)
 
 
-def in_blocks(function: Callable[[Floats], Floats], X: Floats, labels: int) -> Floats:
-    """`function` of the rows of `X`, a block at a time."""
-    rows = max(1, BLOCK_CELLS // (labels**2 + X.shape[1] + 256))
+def in_blocks(function: Callable[[Floats], Floats], X: Floats, cells: int) -> Floats:
+    """`function` of the rows of `X`, a block at a time. It works on so many `cells` for each."""
+    rows = max(1, BLOCK_CELLS // (cells + X.shape[1] + 256))
     return np.concatenate([function(X[start : start + rows]) for start in range(0, len(X), rows)])

@@ -23,10 +23,13 @@ class PickingRanker(LabelRanker):
 
         among: the indices of the labels that compete, and so of the columns; by default all.
         """
-        prepared = self._prepared(X)
-        return self._chances(
-            prepared, list(range(len(self.label_names_)) if among is None else among)
-        )
+
+        def chances(rows: Floats) -> Floats:
+            return self._chances(
+                rows, list(range(len(self.label_names_)) if among is None else among)
+            )
+
+        return self._for_rows(chances, X)
 
     def _gives_chances(self) -> bool:
         return self.objective == "regret"

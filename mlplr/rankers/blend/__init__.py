@@ -1,9 +1,8 @@
-"""What `deep` and `auto` share: racing candidates on inner folds, and averaging the survivors."""
+"""What `deep` and `auto` share: a race of candidates, and the average of its survivors."""
 
-import math
 from abc import abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,42 +12,26 @@ from threadpoolctl import threadpool_limits
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.rankers.base import generator
+from mlplr.rankers.base.merits import has_many_labels, merit_odds, sample_labels
 from mlplr.rankers.base.pairs import halved, in_blocks, majority_scores, square
 from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.base.validation import held_out_folds
-from mlplr.rankers.blend.stacking import ThreeWays, TwoWays, Ways, first_scale, first_scores, stack
+from mlplr.rankers.base.validation import held_out_folds as held_out_folds
+from mlplr.rankers.blend.race import Candidate, race_folds, survivors
+from mlplr.rankers.blend.stacking import ThreeWays, TwoWays, Ways, first_scale, first_scores
 from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker
-
-ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
-MOST_HELD_OUT_ROWS = 4000
-MOST_HELD_OUT_PAIRS = 2**21
-# Once this many rows are in, a candidate without weight leaves if its error is this far behind.
-ROWS_BEFORE_DROPPING = 60
-HOPELESS = 1.1
-
-
-@dataclass
-class Candidate:
-    """A way to fit a model, which is plain data, and its record in the race."""
-
-    name: str
-    fit: Callable[[Rows, np.random.Generator], dict[str, Any]]
-    # How many models it would fit to all rows if it had all the weight.
-    copies: int
-    models: list[dict[str, Any]] = field(default_factory=list)
-    odds: list[Floats] = field(default_factory=list)
-    scale: Any = None
-    weight: float = 0.0
-
-    def chances(self, ways: Ways) -> Floats:
-        """Of the pairs of every row held out so far, calibrated."""
-        return ways.chances(np.concatenate(self.odds), self.scale)
 
 
 class BlendedRanker(PickingRanker):
-    """A weighted average of calibrated models' probabilities that one label precedes another."""
+    """A weighted average of calibrated models' opinions.
 
+    An opinion is the log-odds of each pair, or the logits of its outcomes, and these are averaged
+    as probabilities. With many labels it is merits, which are averaged as they are.
+    """
+
+    revision = 2
+    _evens_out = True
+    by_merits_ = False  # What a model from release 1.0.0 goes by.
     random_state: Any
 
     @abstractmethod
@@ -56,8 +39,8 @@ class BlendedRanker(PickingRanker):
         """What may be blended."""
 
     @abstractmethod
-    def _model_odds(self, model: dict[str, Any], X: Floats) -> Floats:
-        """The log-odds that one fitted model gives each pair, or the logits of its outcomes."""
+    def _opinion(self, model: dict[str, Any], X: Floats) -> Floats:
+        """That of one fitted model."""
 
     @abstractmethod
     def _learners(self) -> dict[str, Learner]:
@@ -69,7 +52,7 @@ class BlendedRanker(PickingRanker):
 
         A tie counts half, so `[i, a, b]` and `[i, b, a]` sum to 1, and the diagonal is 1/2.
         """
-        return self._from_odds(lambda odds, k: expit(square(odds, k)), self._prepared(X))
+        return self._for_rows(partial(self._from_odds, lambda odds, k: expit(square(odds, k))), X)
 
     def _gives_chances(self) -> bool:
         return True
@@ -81,11 +64,15 @@ class BlendedRanker(PickingRanker):
 
         if self.objective == "regret":
             return best_chances(self.picker_, X, among)
+        if self.by_merits_:
+            return np.asarray(softmax(self.first_scale_ * self._scores(X)[:, among], axis=1))
         return self._from_odds(chances, X)
 
     def _scores(self, X: Floats) -> Floats:
         if self.objective == "regret":
             return expected_scores(self.picker_, X)
+        if self.by_merits_:
+            return in_blocks(lambda rows: self._blended(rows)[:, 0], X, len(self.label_names_))
         return self._from_odds(majority_scores, X)
 
     def _fit_rows(self, rows: Rows) -> None:
@@ -94,10 +81,10 @@ class BlendedRanker(PickingRanker):
             self.picker_ = fit_picker(rows, learners := self._learners(), rng)
             weights = dict(zip(learners, self.picker_["weights"][:, 0].tolist(), strict=True))
         else:
-            rows = _informative(rows)
+            rows, self.by_merits_ = _informative(rows), has_many_labels(rows.y)
             with threadpool_limits(1):
                 chosen = self._race(self._candidates(rows), rows, rng)
-                self.members_ = [_member(candidate, rows, rng) for candidate in chosen]
+                self.members_ = [candidate.member(rows, rng) for candidate in chosen]
             weights = {candidate.name: candidate.weight for candidate in chosen}
         heaviest = sorted(weights, key=lambda name: -weights[name])
         self.weights_ = {name: weights[name] for name in heaviest if weights[name]}
@@ -108,22 +95,24 @@ class BlendedRanker(PickingRanker):
         """The candidates that earn a weight, heaviest first. Calibrates their blend as well."""
         ways = self._ways
         self.pair_scale_, self.first_scale_ = ways.neutral, 1.0
-        if not (folds := _folds(rows, rng)):  # There is nothing to judge by.
+        if not (folds := race_folds(rows, rng)):  # There is nothing to judge by.
             for candidate in field:
                 candidate.weight, candidate.scale = 1 / len(field), ways.neutral
             return field
-        seen = np.empty(0, np.intp)
+        seen, labels = np.empty(0, np.intp), sample_labels(rows.y, rng)
         for known, held_out in folds:
             training = rows.take(known)
             for candidate in field:
                 candidate.models.append(candidate.fit(training, rng))
-                candidate.odds.append(self._model_odds(candidate.models[-1], rows.X[held_out]))
+                candidate.opinions.append(self._opinion(candidate.models[-1], rows.X[held_out]))
             seen = np.append(seen, held_out)
-            field = _survivors(field, rows.take(seen), ways)
-        y, weights = rows.y[seen], rows.weights[seen]
-        odds = ways.odds(np.sum([each.weight * each.chances(ways) for each in field], axis=0))
-        self.pair_scale_ = ways.calibration(odds, ways.truth(y), weights)
-        self.first_scale_ = first_scale(self._calibrated_odds(odds), y, weights)
+            y, weights = rows.y[seen], rows.weights[seen]
+            truth = ways.truth(np.take_along_axis(y, labels[seen], axis=1))
+            odds = [self._odds(each.opinion, labels[seen]) for each in field]
+            field = survivors(field, odds, truth, weights, ways)
+        blended = self._pooled((each.weight, each.opinion, each.scale) for each in field)
+        self.pair_scale_ = ways.calibration(self._odds(blended, labels[seen]), truth, weights)
+        self.first_scale_ = first_scale(self._first_scores(blended, y), y, weights)
         return sorted((each for each in field if each.weight), key=lambda each: -each.weight)
 
     @property
@@ -131,21 +120,42 @@ class BlendedRanker(PickingRanker):
         return ThreeWays if self.objective == "tau_x" else TwoWays
 
     def _outcomes(self, X: Floats) -> Floats:
-        return ThreeWays.chances(self._blended_odds(X), self.pair_scale_)
+        return ThreeWays.chances(self._odds(self._blended(X)), self.pair_scale_)
 
     def _from_odds(self, convert: Callable[[Floats, int], Floats], X: Floats) -> Floats:
-        labels = len(self.label_names_)
-        return in_blocks(
-            lambda rows: convert(self._calibrated_odds(self._blended_odds(rows)), labels), X, labels
-        )
+        def converted(rows: Floats) -> Floats:
+            return convert(self._calibrated_odds(self._odds(self._blended(rows))), labels)
 
-    def _blended_odds(self, X: Floats) -> Floats:
-        chances = sum(
-            share * self._ways.chances(self._model_odds(model, X), member["scale"])
+        labels = len(self.label_names_)
+        return in_blocks(converted, X, labels**2)
+
+    def _blended(self, X: Floats) -> Floats:
+        return self._pooled(
+            (share, self._opinion(model, X), member["scale"])
             for member in self.members_
             for model, share in zip(member["models"], member["shares"], strict=True)
         )
-        return self._ways.odds(np.asarray(chances))
+
+    def _pooled(self, parts: Iterable[tuple[float, Floats, Any]]) -> Floats:
+        """One opinion from several, each with its share and its scale."""
+        calibrated = self._ways.scaled if self.by_merits_ else self._ways.chances
+        mean = np.asarray(sum(share * calibrated(own, scale) for share, own, scale in parts))
+        return mean if self.by_merits_ else self._ways.odds(mean)
+
+    def _odds(self, opinion: Floats, labels: Ints | None = None) -> Floats:
+        """Of all pairs, or of those among some labels of each row."""
+        if not self.by_merits_:
+            return opinion
+        return merit_odds(
+            opinion if labels is None else np.take_along_axis(opinion, labels[:, None], axis=2)
+        )
+
+    def _first_scores(self, opinion: Floats, y: Floats) -> Floats:
+        """Each label's claim to be first among those that its row observes."""
+        if self.by_merits_:
+            return opinion[:, 0]
+        odds = square(self._calibrated_odds(opinion), y.shape[1])
+        return first_scores(np.where(np.isfinite(y)[:, None], odds, np.inf))
 
     def _calibrated_odds(self, odds: Floats) -> Floats:
         """The log-odds of each pair, a tie counting half."""
@@ -161,33 +171,3 @@ def _informative(rows: Rows) -> Rows:
         return Rows(rows.X[:1], np.full_like(rows.y[:1], np.nan))
     rows = rows.take(useful)
     return rows._replace(sample_weight=rows.weights / rows.weights.mean())
-
-
-def _folds(rows: Rows, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
-    most = min(MOST_HELD_OUT_ROWS, 1 + MOST_HELD_OUT_PAIRS // math.comb(rows.y.shape[1], 2))
-    return held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=most)
-
-
-def _survivors(field: list[Candidate], held_out: Rows, ways: Ways) -> list[Candidate]:
-    """Calibrate and weigh the candidates, and keep those that may yet matter."""
-    truth, weights = ways.truth(held_out.y), held_out.weights
-    for candidate in field:
-        candidate.scale = ways.calibration(np.concatenate(candidate.odds), truth, weights)
-    shares, errors = stack([ways.errors(each.chances(ways), truth, weights) for each in field])
-    for candidate, share in zip(field, shares, strict=True):
-        candidate.weight = float(share)
-    stays = (shares > 0) | (errors <= HOPELESS * errors.min()) | (len(truth) < ROWS_BEFORE_DROPPING)
-    return [candidate for candidate, stay in zip(field, stays, strict=True) if stay]
-
-
-def _member(candidate: Candidate, rows: Rows, rng: np.random.Generator) -> dict[str, Any]:
-    """Fresh models of all rows. The inner folds' models are paid for, so they vote too, by half."""
-    fresh = [
-        candidate.fit(rows, rng) for _ in range(math.ceil(candidate.weight * candidate.copies))
-    ]
-    votes = np.repeat([1, 0.5], [len(fresh), len(candidate.models)])
-    return {
-        "models": fresh + candidate.models,
-        "shares": candidate.weight * votes / votes.sum(),
-        "scale": candidate.scale,
-    }

@@ -13,7 +13,8 @@ from scipy.optimize import minimize, minimize_scalar, nnls
 from scipy.special import expit, logsumexp, softmax
 
 from mlplr.arrays import Floats
-from mlplr.rankers.base.pairs import log_odds, outcomes, square, three_outcomes
+from mlplr.rankers.base.pairs import log_odds, outcomes, three_outcomes
+from mlplr.rankings import best_shares
 
 # Pulls the weights toward equality, as strongly as this many rows of independent errors would.
 EQUALISING_ROWS = 2
@@ -28,6 +29,10 @@ class TwoWays:
     neutral: Any = 1.0
     truth = staticmethod(outcomes)
     odds = staticmethod(log_odds)
+
+    @staticmethod
+    def scaled(merits: Floats, scale: Any) -> Floats:
+        return np.asarray(scale * merits)
 
     @staticmethod
     def chances(odds: Floats, scale: Any) -> Floats:
@@ -54,6 +59,10 @@ class ThreeWays:
     @staticmethod
     def odds(chances: Floats) -> Floats:
         return np.asarray(np.log(np.maximum(chances, 1e-12)))
+
+    @staticmethod
+    def scaled(merits: Floats, scale: Any) -> Floats:
+        return np.asarray(scale[0] * merits + np.array([[0], [scale[1] / 2]]))
 
     @staticmethod
     def chances(odds: Floats, scale: Any) -> Floats:
@@ -86,14 +95,10 @@ class ThreeWays:
 Ways: TypeAlias = type[TwoWays] | type[ThreeWays]
 
 
-def first_scale(odds: Floats, y: Floats, weights: Floats) -> float:
-    """The factor on `first_scores` that calibrates the first of each row's observed labels."""
-    observed = np.isfinite(y)
-    best = y == np.nanmin(y, axis=1, keepdims=True)
-    truth = best / best.sum(axis=1, keepdims=True)
-    rivals = np.where(observed[:, None, :], square(odds, y.shape[1]), np.inf)
-    scores = np.where(observed, first_scores(rivals), -np.inf)
-    root = np.sqrt(weights)[:, None]
+def first_scale(scores: Floats, y: Floats, weights: Floats) -> float:
+    """The factor on `scores` whose softmax best foretells the first of a row's observed labels."""
+    truth, root = best_shares(-y), np.sqrt(weights)[:, None]
+    scores = np.where(np.isfinite(y), scores, -np.inf)
     return _best_scale(lambda scale: root * (softmax(scale * scores, axis=1) - truth))
 
 

@@ -12,7 +12,16 @@ from mlplr.arrays import Floats, Ints
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.mlp.kernel import APPROACHES, MIXES
 from mlplr.rankers.mlp.training import Outcome, Start, shared_rows, train
-from mlplr.rankers.parameters import FLAG, POSITIVE, Rule, between, one_of, whole
+from mlplr.rankers.parameters import (
+    FLAG,
+    MOST_PARTS,
+    MOST_PASSES,
+    POSITIVE,
+    Rule,
+    between,
+    one_of,
+    whole,
+)
 from mlplr.rankers.preparation import Preparation
 
 
@@ -31,12 +40,13 @@ class MLPLabelRanker(LabelRanker):
     hidden_weights_, output_weights_: a row for each unit, with its bias last.
     """
 
+    _slow_from = 100
     _rules: ClassVar[dict[str, Rule]] = {
         "approach": one_of(*APPROACHES),
-        "hidden": whole(1),
+        "hidden": whole(1, MOST_PARTS),
         "learning_rate": POSITIVE,
-        "epochs": whole(1),
-        "restarts": whole(1),
+        "epochs": whole(1, MOST_PASSES),
+        "restarts": whole(1, MOST_PARTS),
         "mix": one_of(*MIXES),
         "top_weight": between(0, 10),
         "shuffle": FLAG,

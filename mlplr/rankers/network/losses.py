@@ -3,6 +3,11 @@
 Each takes scores (higher is better) and mean positions among the observed labels, NaN for a gap.
 An unobserved label gets no gradient. Losses that sum over pairs are divided by k - 1, so that all
 grow alike with the number of labels k and one weight penalty suits them all.
+
+Pairs are met in turns: a row's observed labels stand in a ring, and in each turn every label meets
+the one that is so many places on. Where there are more turns than `MOST_TURNS`, a row takes a
+sample that depends on its place in the batch. So the cost is linear in k, and the gradient is right
+on average.
 """
 
 from collections.abc import Callable
@@ -10,10 +15,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mlplr.arrays import Floats
-from mlplr.compiled import kernel
+from mlplr.arrays import Floats, Ints
+from mlplr.compiled import inlined, kernel
 
 Gradient: TypeAlias = Callable[[Floats, Floats], Floats]
+MOST_TURNS, SAMPLED_TURNS = 16, 4
 
 
 def pairwise(scores: Floats, positions: Floats) -> Floats:
@@ -34,20 +40,21 @@ def plackett_luce(scores: Floats, positions: Floats) -> Floats:
     """
     rows, labels = scores.shape
     gradient = np.zeros_like(scores)
-    strength = np.empty(labels)
+    seen, ring = np.empty(labels, np.intp), np.empty((2, 2 * labels))
+    position, strength = ring[0], ring[1]
     for row in range(rows):
-        _set_strengths(scores[row], strength)
-        position = positions[row]
-        for drawn in range(labels):
-            if np.isnan(position[drawn]):
-                continue
-            total = 0.0
-            for rival in range(labels):
-                total += strength[rival] * (position[rival] >= position[drawn])
-            for rival in range(labels):
-                if position[rival] >= position[drawn]:
-                    gradient[row, rival] += strength[rival] / total
-            gradient[row, drawn] -= 1
+        size = _set_ring(scores[row], positions[row], seen, position, strength)
+        # Labels share the whole part of their mean position only if they tie.
+        pool, drawn = np.zeros(size + 2), np.zeros(size + 1)
+        for a in range(size):
+            pool[int(position[a])] += strength[a]
+            drawn[int(position[a])] += 1
+        for place in range(size, 0, -1):
+            pool[place] += pool[place + 1]
+        for place in range(1, size + 1):
+            drawn[place] = drawn[place - 1] + (drawn[place] / pool[place] if drawn[place] else 0)
+        for a in range(size):
+            gradient[row, seen[a]] = strength[a] * drawn[int(position[a])] - 1
     return gradient
 
 
@@ -84,31 +91,22 @@ LOSSES: dict[str, Gradient] = {
 def _pair_gradient(scores: Floats, positions: Floats, favour_top: bool) -> Floats:
     rows, labels = scores.shape
     gradient = np.zeros_like(scores)
-    strength = np.empty(labels)
+    seen, ring = np.empty(labels, np.intp), np.empty((5, 2 * labels))
+    position, strength, stake, error, total = ring[0], ring[1], ring[2], ring[3], ring[4]
     for row in range(rows):
-        _set_strengths(scores[row], strength)
-        for a in range(labels):
-            total = 0.0
-            for b in range(a):
-                lead = positions[row, b] - positions[row, a]
-                if np.isnan(lead):
-                    continue
-                won = 0.5 * (lead > 0) + 0.5 * (lead >= 0)
-                error = (strength[a] / (strength[a] + strength[b]) - won) / (labels - 1)
-                if favour_top:
-                    error *= 1 / positions[row, a] + 1 / positions[row, b]
-                total += error
-                gradient[row, b] -= error
-            gradient[row, a] += total
+        size = _set_ring(scores[row], positions[row], seen, position, strength)
+        for a in range(2 * size):
+            stake[a], total[a] = 1 / position[a] if favour_top else 0.5, 0
+        for turn in range(_turns_taken(size)):
+            shift, weight = _turn(size, turn, row)
+            for a in range(size):
+                b = np.uintp(a) + shift
+                won = 0.5 * (position[a] < position[b]) + 0.5 * (position[a] <= position[b])
+                error[a] = (strength[a] / (strength[a] + strength[b]) - won) * (stake[a] + stake[b])
+            _share(error, size, shift, weight, -weight, total)
+        for a in range(size):
+            gradient[row, seen[a]] = (total[a] + total[a + size]) / (labels - 1)
     return gradient
-
-
-@kernel
-def _set_strengths(scores: Floats, strength: Floats) -> None:
-    """One exponential for each label serves all its pairs. The floor keeps ratios defined."""
-    best = scores.max()
-    for label in range(len(scores)):
-        strength[label] = np.exp(max(scores[label] - best, -700.0))
 
 
 @kernel
@@ -120,24 +118,74 @@ def davidson(offset: float, outputs: Floats, positions: Floats) -> Floats:
     """
     rows, labels = positions.shape
     gradient = np.zeros_like(outputs)
-    strength, tying = np.empty(labels), np.empty(labels)
+    seen, ring = np.empty(labels, np.intp), np.empty((7, 2 * labels))
+    position, strength, tying = ring[0], ring[1], ring[2]
+    order_error, tie_error, order_total, tie_total = ring[3], ring[4], ring[5], ring[6]
     for row in range(rows):
-        _set_strengths(outputs[row, :labels], strength)
-        for a in range(labels):
-            readiness = min(max(offset + outputs[row, labels + a], -30.0), 30.0)
-            tying[a] = np.sqrt(strength[a]) * np.exp(readiness / 2)
-        for a in range(labels):
-            for b in range(a):
-                lead = positions[row, b] - positions[row, a]
-                if np.isnan(lead):
-                    continue
-                tie = tying[a] * tying[b]
-                total = strength[a] + tie + strength[b]
-                order_error = (strength[a] - strength[b]) / total - np.sign(lead)
-                tie_error = tie / total - (lead == 0)
-                gradient[row, a] += order_error
-                gradient[row, b] -= order_error
-                gradient[row, labels + a] += tie_error
-                gradient[row, labels + b] += tie_error
+        size = _set_ring(outputs[row], positions[row], seen, position, strength)
+        ring[5:] = 0
+        for a in range(size):
+            readiness = min(max(offset + outputs[row, labels + seen[a]], -30.0), 30.0)
+            tying[a] = tying[a + size] = np.sqrt(strength[a]) * np.exp(readiness / 2)
+        for turn in range(_turns_taken(size)):
+            shift, weight = _turn(size, turn, row)
+            for a in range(size):
+                b = np.uintp(a) + shift
+                tie, lead = tying[a] * tying[b], position[b] - position[a]
+                scale = 1 / (strength[a] + tie + strength[b])
+                order_error[a] = (strength[a] - strength[b]) * scale - (lead > 0) + (lead < 0)
+                tie_error[a] = tie * scale - (lead == 0)
+            _share(order_error, size, shift, weight, -weight, order_total)
+            _share(tie_error, size, shift, weight, weight, tie_total)
+        for a in range(size):
+            gradient[row, seen[a]] = order_total[a] + order_total[a + size]
+            gradient[row, labels + seen[a]] = tie_total[a] + tie_total[a + size]
     gradient /= 2 * (labels - 1)
     return gradient
+
+
+@inlined
+def _set_ring(
+    scores: Floats, positions: Floats, seen: Ints, position: Floats, strength: Floats
+) -> int:
+    """Count and list the observed labels. Their positions and strengths go twice round the ring.
+
+    One exponential for each label serves all its pairs. The floor keeps ratios defined.
+    """
+    size, best = 0, -np.inf
+    for label in range(len(positions)):
+        if not np.isnan(positions[label]):
+            seen[size], best = label, max(best, scores[label])
+            size += 1
+    for a in range(size):
+        position[a] = position[a + size] = positions[seen[a]]
+        strength[a] = strength[a + size] = np.exp(max(scores[seen[a]] - best, -650.0))
+    return size
+
+
+@inlined
+def _turns_taken(size: int) -> int:
+    return size // 2 if size // 2 <= MOST_TURNS else SAMPLED_TURNS
+
+
+@inlined
+def _turn(size: int, turn: int, row: int) -> tuple[np.uintp, float]:
+    """How many places on the rival stands, and how many turns this one stands for.
+
+    An unsigned index needs no test for negative ones, which would stop vector instructions.
+    """
+    turns, taken = size // 2, _turns_taken(size)
+    shift = 1 + (row + turn * turns // taken) % turns
+    # Labels that stand opposite meet twice in their turn.
+    return np.uintp(shift), turns / taken * (0.5 if 2 * shift == size else 1.0)
+
+
+@inlined
+def _share(
+    error: Floats, size: int, shift: np.uintp, own: float, rivals: float, total: Floats
+) -> None:
+    """Add each pair's error to the totals of both its labels."""
+    for a in range(size):
+        total[a] += own * error[a]
+    for a in range(size):
+        total[np.uintp(a) + shift] += rivals * error[a]

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlplr.arrays import Floats
+from mlplr.rankers.base.merits import merit_odds, sample_labels
 from mlplr.rankers.base.pairs import leads
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.blend import Candidate
+from mlplr.rankers.blend.race import Candidate
 from mlplr.rankers.network import training
 from mlplr.rankers.network.encoding import encode, learn_encoding
 from mlplr.rankers.network.losses import LOSSES, davidson
@@ -49,13 +50,14 @@ def network_candidate(
 
 def network_odds(model: dict[str, Any], X: Floats) -> Floats:
     """The log-odds of each pair or, if it knows ties, the logits of its three outcomes."""
+    return merit_odds(network_merits(model, X))
+
+
+def network_merits(model: dict[str, Any], X: Floats) -> Floats:
     outputs = training.outputs(model["parameters"], model["sizes"], encode(model["encoding"], X))
     if "offset" not in model:
-        return leads(outputs)
-    scores, readiness = np.hsplit(outputs / 2, 2)
-    first, second = np.triu_indices(scores.shape[1], 1)
-    lead, tie = leads(scores), model["offset"] + readiness[:, first] + readiness[:, second]
-    return np.stack([lead, tie, -lead], axis=1)
+        return outputs[:, None]
+    return np.asarray((outputs.reshape(len(X), 2, -1) + np.array([[0], [model["offset"]]])) / 2)
 
 
 def _fit_network(
@@ -65,7 +67,7 @@ def _fit_network(
     encoding = learn_encoding(recipe.encoding, rows.X)
     inputs = encode(encoding, rows.X)
     sizes = np.array([inputs.shape[1], *recipe.hidden, labels * (2 if loss == TIES else 1)])
-    ties = {"offset": _tie_offset(rows.y)} if loss == TIES else {}
+    ties = {"offset": _tie_offset(rows.y, rng)} if loss == TIES else {}
     parameters = training.initial_parameters(sizes, rng)
     rate, batch = _rate_and_batch(recipe, count)
     training.train(
@@ -90,9 +92,10 @@ def _fit_network(
     } | ties
 
 
-def _tie_offset(y: Floats) -> float:
+def _tie_offset(y: Floats, rng: np.random.Generator) -> float:
     """The logit at which an untrained network ties as many pairs as a sample of the rows does."""
-    lead = leads(y[:: 1 + len(y) // 1000])
+    y = y[:: 1 + len(y) // 1000]
+    lead = leads(np.take_along_axis(y, sample_labels(y, rng), axis=1))
     return float(np.log(2 * (np.sum(lead == 0) + 1) / (np.sum(np.abs(lead) > 0) + 2)))
 
 

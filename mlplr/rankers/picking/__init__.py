@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr.arrays import Floats, Ints
+from mlplr.arrays import Floats, Ints, Mask
 from mlplr.rankers.base.pairs import in_blocks
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.validation import held_out_folds
@@ -82,6 +82,11 @@ def best_chances(picker: Picker, X: Floats, among: Sequence[int]) -> Floats:
     return _in_blocks(picker, chances, X)
 
 
+def varying_attributes(picker: Picker) -> Mask:
+    """Those that its models see."""
+    return np.asarray(picker["steps"][0] < picker["steps"][-1])
+
+
 def _without_units(rows: Rows) -> tuple[Picker, Rows]:
     useful = np.flatnonzero(np.isfinite(rows.known_scores).any(axis=1) & (rows.weights > 0))
     if len(useful):
@@ -91,7 +96,7 @@ def _without_units(rows: Rows) -> tuple[Picker, Rows]:
     low = float(np.nanmin(rows.known_scores))
     span = float(np.nanmax(rows.known_scores)) - low or 1.0
     steps = np.sort(rows.X, axis=0)[:: 1 + len(rows.X) // MOST_QUANTILES]
-    picker = {"low": low, "span": span, "steps": steps}
+    picker = {"low": low, "span": span, "steps": steps, "labels": rows.y.shape[1]}
     # Rounding lets equal scores stay equal in another unit.
     scores = ((rows.known_scores - low) / span).round(12)
     return picker, rows._replace(X=_quantiles(picker, rows.X), scores=_filled(scores))
@@ -106,16 +111,16 @@ def _filled(scores: Floats) -> Floats:
 
 def _quantiles(picker: Picker, X: Floats) -> Floats:
     """Each value's place among the training values, from -1 to 1. Constant columns are dropped."""
+    varying = varying_attributes(picker)
     columns = [
         (steps.searchsorted(values) + steps.searchsorted(values, "right")) / len(steps) - 1
-        for steps, values in zip(picker["steps"].T, X.T, strict=True)
-        if steps[0] < steps[-1]
+        for steps, values in zip(picker["steps"].T[varying], X.T[varying], strict=True)
     ]
     return np.column_stack(columns or [np.zeros(len(X))]).astype(np.float32)
 
 
 def _in_blocks(picker: Picker, function: Callable[[Floats], Floats], X: Floats) -> Floats:
-    return in_blocks(lambda block: function(_quantiles(picker, block)), X, 1)
+    return in_blocks(lambda block: function(_quantiles(picker, block)), X, 4 * picker["labels"])
 
 
 def _estimates(picker: Picker, X: Floats) -> Floats:

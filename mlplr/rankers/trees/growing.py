@@ -10,11 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils.extmath import randomized_svd
 
 from mlplr.arrays import Floats, Ints
 from mlplr.compiled import kernel
 
 MOST_ROWS_PER_TREE = 100_000
+MOST_TARGETS = 32  # A split costs in proportion. Of more, the principal components serve.
 
 Forest: TypeAlias = dict[str, Any]
 # The rows that a tree is grown on, and their weights if they differ.
@@ -26,6 +28,8 @@ def grow(
 ) -> Forest:
     """One of scikit-learn's regression trees, fitted to each sample."""
     X, grown = single(X), []
+    if min(targets.shape) > MOST_TARGETS:
+        targets = _main_components(targets)
     with config_context(skip_parameter_validation=True):
         for rows, weights in samples:
             sample = X[rows]
@@ -85,6 +89,13 @@ def leaf_means(forest: Forest, X: Floats, table: Floats) -> Floats:
     """The mean over the trees of what `table` holds for the kinds in each row's leaf."""
     table = np.ascontiguousarray(table, np.float64)
     return _average(leaf_spans(forest, X), forest["kinds"], forest["shares"], table)
+
+
+def _main_components(targets: Floats) -> Floats:
+    left, sizes, _ = randomized_svd(
+        targets - targets.mean(axis=0), MOST_TARGETS, n_iter=2, random_state=0
+    )
+    return np.ascontiguousarray(left * sizes)
 
 
 def _export(tree: Any, leaves: Ints, kinds: Ints, weights: Floats | None) -> Forest:

@@ -1,7 +1,7 @@
 """Forests whose leaves vote on each pair of labels.
 
 A leaf holds its rankings and not their mean, so that a pair is decided only by the rows that
-observe both of its labels.
+observe both of its labels. With many labels that costs too much, and leaves average merits.
 """
 
 from typing import Any
@@ -11,13 +11,14 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from mlplr.arrays import Floats, Ints
 from mlplr.compiled import kernel
-from mlplr.rankers.base.pairs import log_odds, outcome_rates
-from mlplr.rankers.trees.growing import grow, leaf_spans, legacy, subsets
+from mlplr.rankers.base.pairs import in_blocks, log_odds, majority_scores, outcome_rates
+from mlplr.rankers.trees.growing import grow, leaf_means, leaf_spans, legacy, subsets
 from mlplr.rankings import borda_votes, dense_positions
 
 # The whole training set votes too, with this share of the trees' weight. It settles the pairs
 # that no leaf observes.
 PRIOR_SHARE = 0.01
+MERIT_RANGE = 16  # The log-odds of the first label against the last, before any calibration.
 
 
 def least_leaf(y: Floats) -> int:
@@ -36,24 +37,46 @@ def grow_forest(
     attribute_share: float,
     bagged: bool = False,
     ties: bool = False,
+    by_merits: bool = False,
 ) -> dict[str, Any]:
     """Extra trees, or with `bagged` the best splits of bootstrap samples (Breiman 2001).
 
-    With `ties`, the forest is for `forest_outcomes` and not for `forest_odds`.
+    It is for `forest_merits` if `by_merits`, else for `forest_outcomes` if `ties`, and else for
+    `forest_odds`.
     """
-    # 0 stands for a gap: NaN equals nothing, and would keep equal rankings apart.
-    positions = np.nan_to_num(dense_positions(y)).astype(np.min_scalar_type(y.shape[1]))
-    rankings, kinds, counts = np.unique(positions, axis=0, return_inverse=True, return_counts=True)
     learner = (DecisionTreeRegressor if bagged else ExtraTreeRegressor)(
         min_samples_leaf=leaf_size,
         max_features=max(1, round(attribute_share * X.shape[1])),
         random_state=legacy(rng),
     )
-    forest = grow(
-        learner, X, _targets(y), kinds.ravel(), subsets(len(X), trees, rng, bagged=bagged)
-    )
+    targets, samples = _targets(y), subsets(len(X), trees, rng, bagged=bagged)
+    if by_merits:
+        merits = (MERIT_RANGE * targets / y.shape[1]).astype(np.float32)
+        return grow(learner, X, targets, np.arange(len(y)), samples) | {
+            "merits": merits,
+            "ties": ties,
+        }
+    # 0 stands for a gap: NaN equals nothing, and would keep equal rankings apart.
+    positions = np.nan_to_num(dense_positions(y)).astype(np.min_scalar_type(y.shape[1]))
+    rankings, kinds, counts = np.unique(positions, axis=0, return_inverse=True, return_counts=True)
+    forest = grow(learner, X, targets, kinds.ravel(), samples)
     prior = outcome_rates(y) if ties else _prior(rankings, counts)
     return forest | {"rankings": rankings, "prior": prior}
+
+
+def forest_scores(forest: dict[str, Any], X: Floats) -> Floats:
+    """A higher-is-better score for each label."""
+    if "merits" in forest:
+        labels = forest["merits"].shape[1]
+        return in_blocks(lambda rows: forest_merits(forest, rows)[:, 0], X, labels)
+    labels = forest["rankings"].shape[1]
+    return in_blocks(lambda rows: majority_scores(forest_odds(forest, rows), labels), X, labels**2)
+
+
+def forest_merits(forest: dict[str, Any], X: Floats) -> Floats:
+    """The mean Borda votes in the row's leaves. All labels are equally ready to tie."""
+    scores = leaf_means(forest, X, forest["merits"])
+    return np.stack([scores, np.zeros_like(scores)][: 1 + forest["ties"]], axis=1)
 
 
 def forest_odds(forest: dict[str, Any], X: Floats) -> Floats:

@@ -1,12 +1,11 @@
 """The model file: a zip of NumPy arrays and one JSON description. Opening it runs no code."""
 
 import json
-import zlib
 from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -14,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlplr import __version__
 from mlplr.errors import InputError
 from mlplr.files import replacing
+from mlplr.models.checks import check_model
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.methods import ESTIMATORS, load_estimator
 from mlplr.rankers.preparation import Preparation
@@ -44,7 +44,7 @@ def save_model(ranker: LabelRanker, path: str | Path) -> None:
 def load_model(path: str | Path) -> LabelRanker:
     """The fitted ranker that `save_model` or `mlplr train` stored. Opening it runs no code.
 
-    path: the model file, from this release or an earlier one.
+    path: the model file, from this release or an earlier one. One that is damaged is refused.
     """
     with Path(path).open("rb") as stream:
         try:
@@ -53,10 +53,14 @@ def load_model(path: str | Path) -> LabelRanker:
                 if description["format"] > FORMAT:
                     raise _Newer(f"format {description['format']}")
                 ranker = _decode(description["model"], archive)
-            check_is_fitted(ranker)
+            check_model(ranker)
         except _Newer as error:
             raise InputError(f"{path} is from a newer mlplr ({error}): upgrade mlplr") from error
-        except _DAMAGE as error:
+        except MemoryError as error:
+            raise InputError(
+                f"{path} is damaged, or too large for this machine's memory"
+            ) from error
+        except Exception as error:  # Bytes that are not what they seem may raise anything.
             raise InputError(
                 f"{path} is cut short, damaged or not a model: copy it again, or make one with "
                 "'mlplr train'"
@@ -66,19 +70,6 @@ def load_model(path: str | Path) -> LabelRanker:
 
 class _Newer(Exception):
     """The file needs something that this release lacks."""
-
-
-# All that zipfile, zlib, json and numpy raise on bytes that are not what they expect.
-_DAMAGE = (
-    BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    RuntimeError,
-    LookupError,
-    TypeError,
-    ValueError,
-)
 
 
 def _encode(value: Any, arrays: dict[str, Any]) -> Any:

@@ -1,0 +1,26 @@
+"""The model of all rows, as a task that runs beside the folds."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from mlplr.datasets import Dataset
+from mlplr.experiments.evaluation import Task
+from mlplr.experiments.splits import rows_of
+from mlplr.experiments.study import Study
+from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.folds import seeded
+from mlplr.rankers.base.rows import fit_rows
+
+
+class FinalFit(Task):
+    """Of its split, only the seed counts."""
+
+    def work(self, dataset: Dataset) -> Iterator[LabelRanker]:
+        X, y = dataset.frames()
+        ranker = seeded(self.method.estimator(), self.split.seed)
+        yield fit_rows(ranker, rows_of(dataset)._replace(X=X, y=y))
+
+
+def final_fits(study: Study) -> list[Task]:
+    cells = product(study.datasets, study.methods.values())
+    return [FinalFit(name, method, study.split(name, 0), ()) for name, method in cells]
