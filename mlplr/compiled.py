@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
     """
     # The name is part of the cache's key, so no release runs what an earlier one compiled.
     function.__qualname__ += f"_{__version__.replace('.', '_')}"
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, no_cfunc_wrapper=True, error_model="numpy")
     try:
         compiled._cache = _Cache(function)
     except RuntimeError:  # Neither the install nor the home folder is writable.
@@ -38,7 +38,7 @@ def kernel(function: Function) -> Function:
 
 def inlined(function: Function) -> Function:
     """A step of a kernel's inner loop: no call, no reference counting, and so no allocation."""
-    options = {"error_model": "numpy", "forceinline": True, "_nrt": False}
+    options = {"error_model": "numpy", "forceinline": True, "_nrt": False, "no_cfunc_wrapper": True}
     return cast(Function, register_jitable(**options)(function))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mlplr.arrays import Floats
-from mlplr.compiled import kernel
+from mlplr.compiled import inlined, kernel
 from mlplr.errors import InputError
 from mlplr.metric_table import METRICS
 from mlplr.rankings import as_numbers, check_rankings, in_order_of, mean_scores, strict_positions
@@ -147,12 +147,17 @@ def _check_prediction(y_pred: Any, truth: Any) -> Floats:
     return predicted
 
 
-@kernel
 def _agreement(y_true: Floats, y_pred: Floats) -> Floats:
     """The five figures of every row, NaN where undefined."""
+    figures = np.full((len(y_true), 5), np.nan)
+    _set_figures(y_true, y_pred, np.empty((3, y_true.shape[1])), figures)
+    return np.ascontiguousarray(figures.T)
+
+
+@kernel
+def _set_figures(y_true: Floats, y_pred: Floats, scratch: Floats, figures: Floats) -> None:
     rows, labels = y_true.shape
-    figures = np.full((5, rows), np.nan)
-    truth, predicted, weight = np.empty(labels), np.empty(labels), np.empty(labels)
+    truth, predicted, weight = scratch[0], scratch[1], scratch[2]
     for row in range(rows):
         observed = 0
         for label in range(labels):
@@ -161,12 +166,11 @@ def _agreement(y_true: Floats, y_pred: Floats) -> Floats:
                 observed += 1
         if observed > 1:
             _set_top_weights(truth, predicted, observed, weight)
-            _set_correlations(truth, predicted, weight, observed, figures[:, row])
-            figures[_PLACE_OF_BEST, row] = _place_of_best(truth, predicted, observed)
-    return figures
+            _set_correlations(truth, predicted, weight, observed, figures[row])
+            figures[row, _PLACE_OF_BEST] = _place_of_best(truth, predicted, observed)
 
 
-@kernel
+@inlined
 def _set_top_weights(truth: Floats, predicted: Floats, labels: int, weight: Floats) -> None:
     """One over the true position. As in scipy, the prediction orders the truth's ties."""
     for a in range(labels):
@@ -177,7 +181,7 @@ def _set_top_weights(truth: Floats, predicted: Floats, labels: int, weight: Floa
         weight[a] = 1 / position
 
 
-@kernel
+@inlined
 def _set_correlations(
     truth: Floats, predicted: Floats, weight: Floats, labels: int, figures: Floats
 ) -> None:
@@ -188,8 +192,8 @@ def _set_correlations(
     for a in range(labels):
         true_lead = predicted_lead = 0
         for b in range(labels):
-            s = int(truth[a] < truth[b]) - int(truth[a] > truth[b])
-            t = int(predicted[a] < predicted[b]) - int(predicted[a] > predicted[b])
+            s = (truth[a] < truth[b]) - (truth[a] > truth[b])
+            t = (predicted[a] < predicted[b]) - (predicted[a] > predicted[b])
             true_lead += s
             predicted_lead += t
             both += s * t
@@ -210,17 +214,17 @@ def _set_correlations(
         figures[_WEIGHTED_TAU] = _cosine(weighted_both, weighted_truth, weighted_prediction)
 
 
-@kernel
+@inlined
 def _cosine(product: float, square: float, other_square: float) -> float:
     return product / (square * other_square) ** 0.5 if other_square else 0.0
 
 
-@kernel
+@inlined
 def _place_of_best(truth: Floats, predicted: Floats, labels: int) -> float:
     """How early a truly best label is predicted. Predicted ties count against it."""
     best = 0
     for a in range(labels):
-        if (truth[a], predicted[a]) < (truth[best], predicted[best]):
+        if truth[a] < truth[best] or (truth[a] == truth[best] and predicted[a] < predicted[best]):
             best = a
     worse = ahead = 0
     for a in range(labels):

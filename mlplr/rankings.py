@@ -83,7 +83,10 @@ def oddly_coded(values: Floats) -> list[int]:
 
 def no_positions(values: Floats, labels: int) -> Mask:
     """Which numbers cannot be positions. Those may count from 0, and ties may share their mean."""
-    return by_blocks(lambda v: (v < 0) | (v > labels) | (np.ceil(2 * v) > 2 * v), values)
+    impossible: Mask = by_blocks(
+        lambda v: (v < 0) | (v > labels) | (np.ceil(2 * v) > 2 * v), values
+    )
+    return impossible
 
 
 def by_blocks(function: Callable[[Floats], Any], y: Floats) -> Any:

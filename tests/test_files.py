@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mlplr import InputError
-from mlplr.files import csv_text, guard, replacing, unguard
+from mlplr.files import csv_text, guard, replace_together, replacing, unguard
 
 
 def test_formulas_are_guarded_and_numbers_are_not():
@@ -36,3 +36,21 @@ def test_only_regular_files_are_replaced(tmp_path):
     with pytest.raises(InputError, match="not a regular file"), replacing(tmp_path / "pipe"):
         pass
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_no_file_is_replaced_unless_all_can_be(tmp_path):
+    (tmp_path / "table").write_bytes(b"old")
+    with pytest.raises(OSError, match="page"):
+        replace_together({tmp_path / "table": b"new", tmp_path / "table" / "page": b"new"})
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
+
+
+def test_a_file_is_on_the_disk_before_it_replaces_another(tmp_path, monkeypatch):
+    (path := tmp_path / "model").write_bytes(b"old")
+    seen = []
+    monkeypatch.setattr(
+        os, "fsync", lambda fd: seen.append((os.fstat(fd).st_size, path.read_bytes()))
+    )
+    with replacing(path) as stream:
+        stream.write(b"newer")
+    assert seen == [(5, b"old")]

@@ -145,3 +145,17 @@ def test_a_file_from_a_spreadsheet_is_known_and_never_offered_for_overwriting(co
     with pytest.raises(InputError, match=r"a spreadsheet has saved again.*another --out$"):
         run_study(STUDY, out=copy)
     assert copy.read_bytes() == content
+
+
+@pytest.mark.parametrize(("version", "rows"), [(1, 18), (2, 6)])
+def test_a_released_study_file_runs(version, rows):
+    assert len(run_study(FIXTURE.with_name(f"study-{version}.toml"))) == rows
+
+
+def test_a_file_of_format_2_opens_whole_and_takes_more_rows(copy):
+    copy.write_bytes(released := FIXTURE.with_name("results-2.csv").read_bytes())
+    rows = read_results(copy)
+    assert len(rows) == 6 and not doubtful(rows).any()
+    assert set(rows["alias"]) == {"", "Trees"} and rows["achieved"].notna().all()
+    run_study(datasets=["iris"], methods=["LA"], folds=3, out=copy)
+    assert copy.read_bytes().startswith(released) and len(read_results(copy)) == 9

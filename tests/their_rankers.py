@@ -48,3 +48,25 @@ class Gated(Linear):
         while not Path(self.folder, "open").exists() and time.monotonic() < deadline:
             time.sleep(0.02)
         return super().fit(X, y)
+
+
+class Stuck(Linear):
+    """Begins a file, then enters a compiled loop that never ends."""
+
+    def fit(self, X, y):
+        import numba
+
+        from mlplr.files import replacing
+
+        @numba.njit("void(float64[:])", nogil=True)
+        def spin(numbers):
+            while numbers[0] >= 0:
+                numbers[0] = numbers[0] % 7 + 1
+
+        with replacing(Path("output")):
+            spin(abs(X[0]))
+
+
+class Greedy(Linear):
+    def fit(self, X, y):
+        raise MemoryError

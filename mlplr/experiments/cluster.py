@@ -54,11 +54,8 @@ def _outcome(task: Task, future: Any) -> Outcome:
 @contextmanager
 def _quiet_dask() -> Iterator[None]:
     """It logs pages of traceback for what we put in one line."""
-    loggers = [
-        logging.getLogger(name) for name in ("distributed", "tornado.application", "asyncio")
-    ]
     with ExitStack() as levels:
-        for logger in loggers:
+        for logger in map(logging.getLogger, ("distributed", "distributed.client", "tornado")):
             levels.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL + 1)
         yield

@@ -13,7 +13,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from mlplr.arrays import Attributes, Floats
-from mlplr.compiled import kernel
+from mlplr.compiled import inlined, kernel
 from mlplr.errors import InputError, listing
 from mlplr.frames import MOST_CATEGORIES, PERCENTAGES, as_pandas
 from mlplr.notation import spelling_key
@@ -167,12 +167,22 @@ def _seconds(column: pd.Series) -> pd.Series:
     return values
 
 
-@kernel
 def _moments(numbers: Floats) -> tuple[Floats, Floats]:
     """Each column's mean and the inverse of its deviation, over its observed values."""
+    sums = np.zeros((5, numbers.shape[1]))
+    _add_up(numbers, *sums)
+    unit, count, _, mean, squares = sums
+    with np.errstate(all="ignore"):
+        gain = np.where(squares > 0, np.sqrt(count / squares) * unit, 0)
+    return mean / unit, gain.clip(max=np.finfo(float).max)
+
+
+@kernel
+def _add_up(
+    numbers: Floats, unit: Floats, count: Floats, origin: Floats, mean: Floats, squares: Floats
+) -> None:
     rows, columns = numbers.shape
-    mean, gain, unit = np.zeros(columns), np.zeros(columns), _units(numbers)
-    origin, count, squares = np.zeros(columns), np.zeros(columns), np.zeros(columns)
+    _set_units(numbers, unit)
     for row in range(rows):
         for i in range(columns):
             if not np.isnan(numbers[row, i]):
@@ -181,30 +191,24 @@ def _moments(numbers: Floats) -> tuple[Floats, Floats]:
                 mean[i] += numbers[row, i] * unit[i] - origin[i]
                 count[i] += 1
     for i in range(columns):
-        mean[i] = origin[i] + mean[i] / max(count[i], 1)
+        mean[i] = origin[i] + (mean[i] / count[i] if count[i] else 0)
     for row in range(rows):
         for i in range(columns):
             distance = numbers[row, i] * unit[i] - mean[i]
-            squares[i] += 0 if np.isnan(distance) else distance**2
-    for i in range(columns):
-        gain[i] = min(np.sqrt(count[i] / squares[i]) * unit[i], 1e308) if squares[i] else 0
-        mean[i] /= unit[i]
-    return mean, gain
+            squares[i] += 0 if np.isnan(distance) else distance * distance
 
 
-@kernel
-def _units(numbers: Floats) -> Floats:
+@inlined
+def _set_units(numbers: Floats, unit: Floats) -> None:
     """Factors that bring each column near 1, so that its squares neither overflow nor vanish.
 
     They are powers of two, and so change no digit.
     """
-    units = np.full(numbers.shape[1], 1e-305)
     for row in range(len(numbers)):
-        for i in range(len(units)):
-            units[i] = abs(numbers[row, i]) if abs(numbers[row, i]) > units[i] else units[i]
-    for i in range(len(units)):
-        units[i] = math.ldexp(1.0, -math.frexp(units[i])[1])
-    return units
+        for i in range(len(unit)):
+            unit[i] = abs(numbers[row, i]) if abs(numbers[row, i]) > unit[i] else unit[i]
+    for i in range(len(unit)):
+        unit[i] = math.ldexp(1.0, -math.frexp(unit[i] + 1e-305)[1])
 
 
 def _words(column: pd.Series) -> pd.Series:

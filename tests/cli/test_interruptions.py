@@ -1,6 +1,7 @@
 """Whatever ends a run, finished rows are kept and the next run completes the file."""
 
 import os
+import re
 import signal
 import subprocess
 
@@ -15,6 +16,12 @@ STUDY = {"datasets": ["iris"], "methods": ["CA"], "folds": 3}
 RUN = "mlplr", "run", "--dataset", "iris", "--approach", "CA", "--folds", 3
 
 
+def as_from_a_shell():
+    """A test run in the background ignores Ctrl-C, and its children would too."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.setsid()
+
+
 def assert_completes(out, repeats):
     kept = read_results(out)
     resumed = run_study(STUDY, repeats=repeats, out=out)
@@ -23,14 +30,13 @@ def assert_completes(out, repeats):
 
 
 @posix_only
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
 def test_after_a_signal(tmp_path, name, status):
     out = tmp_path / "results.csv"
     with started(
         *(*RUN, "--repeats", 20_000, "--out", out),
         stderr=subprocess.PIPE,
-        # A test run in the background ignores Ctrl-C, and its children would too.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=as_from_a_shell,
     ) as process:
         wait_until(lambda: out.exists() and out.stat().st_size > 5000)
         process.send_signal(getattr(signal, name))
@@ -77,3 +83,44 @@ def test_workers_end_with_a_killed_run(tmp_path):
         process.kill()
         # The pipe closes only when every worker has gone.
         assert process.communicate(timeout=60)[0] == b""
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_ends_a_compiled_loop_and_leaves_no_draft(tmp_path, name):
+    command = *RUN[:4], "--method", "their_rankers:Stuck", "--jobs", 1
+    options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "preexec_fn": as_from_a_shell}
+    with started(*command, **options) as process:
+        wait_until(lambda: list(tmp_path.glob(".*.part")))
+        process.send_signal(getattr(signal, name))
+        assert process.communicate(timeout=60)[1].startswith(b"Interrupted")
+    assert process.returncode == 128 + getattr(signal, name)
+    assert not list(tmp_path.iterdir())
+
+
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_to_all_workers_gets_one_line(tmp_path, name):
+    command = *RUN, "--method", f"their_rankers:Gated(folder={str(tmp_path)!r})", "--jobs", 2
+    with started(*command, stderr=subprocess.PIPE, preexec_fn=as_from_a_shell) as process:
+        wait_until(lambda: list(tmp_path.glob("*.pid")))
+        os.killpg(process.pid, getattr(signal, name))
+        lines = process.communicate(timeout=60)[1].splitlines()
+    assert [line[:11] for line in lines if b"Compiling" not in line] == [b"Interrupted"]
+
+
+@posix_only
+def test_on_a_terminal_a_line_moves_during_the_first_task(tmp_path):
+    import pty
+    import termios
+
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    gated = f"their_rankers:Gated(folder={str(tmp_path)!r})"
+    with started(*RUN[:4], "--method", gated, "--jobs", 1, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while len(set(re.findall(rb"\r(. Training [\d:]+) .*? 0 of 10", shown))) < 3:
+            shown += os.read(screen, 1000)
+        assert process.poll() is None
+    os.close(screen)

@@ -1,5 +1,6 @@
 import json
 import socket
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -23,14 +24,15 @@ def cluster(tmp_path):
         def dask(*arguments):
             return stack.enter_context(started("dask", *arguments, *common, cwd=tmp_path))
 
-        dask("scheduler", "--port", 0, "--scheduler-file", contact)
+        scheduler = dask("scheduler", "--port", 0, "--scheduler-file", contact)
         wait_until(lambda: contact.exists() and contact.read_bytes().endswith(b"}"))
         address = json.loads(contact.read_bytes())["address"]
-        yield address, [dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
+        workers = [dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
+        yield address, workers, scheduler
 
 
 def test_a_cluster_gives_local_scores_even_if_a_worker_is_killed(cluster, tmp_path):
-    address, workers = cluster
+    address, workers, _ = cluster
     gated = {"name": "their_rankers:Gated", "folder": str(tmp_path)}
     study = STUDY | {"methods": [*STUDY["methods"], gated]}
     with ThreadPoolExecutor() as pool:
@@ -45,6 +47,19 @@ def test_a_cluster_gives_local_scores_even_if_a_worker_is_killed(cluster, tmp_pa
         check_exact=True,
     )
     assert (tmp_path / "remote.csv").read_bytes() == (tmp_path / "local.csv").read_bytes()
+
+
+def test_a_lost_scheduler_gets_one_line(cluster, tmp_path):
+    address, _, scheduler = cluster
+    gated = f"their_rankers:Gated(folder={str(tmp_path)!r})"
+    command = "mlplr", "run", "--dataset", "iris", "--method", gated, "--scheduler", address
+    with started(*command, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: list(tmp_path.glob("*.pid")))
+        scheduler.kill()
+        lines = process.communicate(timeout=60)[1].decode().splitlines()
+    assert [line for line in lines if not line.startswith("Waiting")] == [
+        f"Error: the scheduler at {address} was lost: run again to resume"
+    ]
 
 
 def test_an_unreachable_scheduler_gets_a_message(monkeypatch):

@@ -37,7 +37,7 @@ def test_exported_tree_votes_like_the_rows_of_scikit_learns_leaf(monkeypatch, le
 
 def test_complete_training_rows_are_reproduced():
     X, y = rankings(60, noise=5)
-    np.testing.assert_array_equal(ForestRanker(trees=5, random_state=0).fit(X, y).predict(X), y)
+    np.testing.assert_array_equal(ForestRanker(trees=5, leaf_size=1).fit(X, y).predict(X), y)
 
 
 def test_overlapping_partial_rankings_are_pieced_together():
@@ -52,3 +52,13 @@ def test_trees_of_a_large_dataset_see_a_sample(monkeypatch):
     ranker = ForestRanker(trees=30, random_state=0).fit(X[:500], y[:500])
     assert len(ranker.forest_["kinds"]) <= 30 * 100
     assert ranker.score(X[500:], y[500:]) > 0.7
+
+
+def test_leaves_grow_with_the_noise():
+    (X, noisy), clean = rankings(900, noise=6), rankings(900, noise=0)[1]
+    chosen, single = (
+        ForestRanker(trees=30, leaf_size=size, random_state=0).fit(X[:500], noisy[:500])
+        for size in ("auto", 1)
+    )
+    assert chosen.score(X[500:], noisy[500:]) > single.score(X[500:], noisy[500:]) + 0.03
+    assert ForestRanker(trees=1, random_state=0).fit(X, clean).leaf_size_ == 1

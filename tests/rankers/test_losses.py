@@ -1,10 +1,15 @@
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import log_softmax
 from synthetic import rankings
 
-from mlplr.rankers.network.losses import LOSSES
+from mlplr.rankers.base.merits import merit_odds
+from mlplr.rankers.base.pairs import three_outcomes
+from mlplr.rankers.network.losses import LOSSES, davidson
 from mlplr.rankings import mean_positions
 
 
@@ -66,3 +71,23 @@ def test_huge_scores_and_empty_rows_give_finite_gradients(name):
     assert np.isfinite(gradient).all()
     assert gradient[0, 0] > 0 > gradient[0, 1]
     assert not gradient[1].any()
+
+
+@pytest.mark.parametrize("labels", [40, 41])
+@pytest.mark.parametrize("name", ["pairwise", "top-weighted", "davidson"])
+def test_sampled_pairs_give_the_gradient_of_all_pairs_on_average(name, labels):
+    position = mean_positions(rankings(1, labels=labels + 3, ties=True)[1])
+    position[0, :3] = np.nan
+    outputs = np.random.default_rng(0).normal(size=(labels + 3) * (1 + (name == "davidson")))
+
+    def loss(flat):
+        score, *readiness = flat.reshape(-1, labels + 3)[:, 3:]
+        if not readiness:
+            return LITERAL[name](score, position[0, 3:], labels + 3)
+        logits = merit_odds(np.array([[score, *readiness]]) / 2)
+        return -(three_outcomes(position[:, 3:]) * log_softmax(logits, 1)).sum() / (labels + 2)
+
+    gradient = partial(davidson, 0.0) if name == "davidson" else LOSSES[name]
+    batch = gradient(np.tile(outputs, (labels // 2, 1)), np.tile(position, (labels // 2, 1)))
+    assert not np.allclose(batch[0], batch[1])
+    np.testing.assert_allclose(batch.mean(axis=0), approx_fprime(outputs, loss), atol=1e-5)

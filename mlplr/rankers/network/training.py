@@ -62,8 +62,11 @@ def train(
 
 def outputs(parameters: Floats, sizes: Ints, X: Floats) -> Floats:
     """The scores, in double precision: in single, rounding would show which rows came together."""
-    hidden = np.empty(len(X) * sizes[1:-1].sum())
-    return forward(parameters.astype(np.float64), sizes, X.astype(np.float64), hidden)
+    rest, layer = parameters.astype(np.float64), (X := X.astype(np.float64))
+    for depth, (inputs, units) in enumerate(pairwise(sizes)):
+        weights, bias, rest = np.split(rest, [inputs * units, (inputs + 1) * units])
+        layer = (layer.clip(0) if depth else layer) @ weights.reshape(inputs, units) + bias
+    return layer + X @ rest.reshape(sizes[0], sizes[-1]) if len(sizes) > 2 else layer
 
 
 def _is_weight(sizes: Ints) -> Floats:
@@ -86,6 +89,7 @@ def _batches(rows: int, batch: int, rng: np.random.Generator) -> Iterator[Ints]:
         yield from order[: len(order) // batch * batch].reshape(-1, batch)
 
 
+# Kernels hand np.dot its output: the form that returns one takes much longer to compile.
 @kernel
 def forward(parameters: Floats, sizes: Ints, X: Floats, hidden: Floats) -> Floats:
     """The scores. Each hidden layer's activations are left in `hidden`, one after another."""
@@ -104,7 +108,8 @@ def forward(parameters: Floats, sizes: Ints, X: Floats, hidden: Floats) -> Float
                 above[row, unit] = max(above[row, unit] + bias[unit], floor)
         below, start, used = above, start + units, used + rows * units
     if last:
-        direct = np.dot(X, _matrix(parameters, start, sizes[0], sizes[-1]))
+        direct = np.empty(scores.shape, X.dtype)
+        np.dot(X, _matrix(parameters, start, sizes[0], sizes[-1]), direct)
         for row in range(rows):
             for label in range(sizes[-1]):
                 scores[row, label] += direct[row, label]
@@ -131,7 +136,8 @@ def backward(
         below = _matrix(hidden, used, rows, inputs) if layer else X
         np.dot(below.T, signal, _matrix(gradient, end, inputs, units))
         if layer:
-            signal = np.dot(signal, _matrix(parameters, end, inputs, units).T)
+            above, signal = signal, np.empty(below.shape, X.dtype)
+            np.dot(above, _matrix(parameters, end, inputs, units).T, signal)
             for row in range(rows):
                 for unit in range(inputs):
                     signal[row, unit] *= np.float32(below[row, unit] > 0)

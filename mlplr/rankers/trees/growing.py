@@ -136,7 +136,7 @@ def _descend(X: Floats, roots: Ints, attribute: Ints, threshold: Floats, links: 
         for row in range(len(X)):
             node = roots[tree]
             while attribute[node] >= 0:
-                node = links[node, int(X[row, attribute[node]] > threshold[node])]
+                node = links[node, 1 if X[row, attribute[node]] > threshold[node] else 0]
             spans[row, tree, 0], spans[row, tree, 1] = links[node, 0], links[node, 1]
     return spans
 

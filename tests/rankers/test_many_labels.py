@@ -1,0 +1,49 @@
+"""Beyond 32 labels, `forest`, `deep` and `auto` speak of labels and not of pairs."""
+
+import numpy as np
+import pytest
+from synthetic import rankings
+
+from mlplr import AutoRanker, ConstraintRanker, DeepLabelRanker, ForestRanker, tau_x
+from mlplr.rankers.base.merits import sample_labels
+from mlplr.rankers.pace import SlowFitWarning
+from mlplr.rankings import best_shares
+
+
+@pytest.mark.parametrize(
+    ("kind", "least"), [(ForestRanker, 0.75), (DeepLabelRanker, 0.85), (AutoRanker, 0.85)]
+)
+def test_they_learn_without_an_array_of_all_pairs(kind, least, monkeypatch):
+    X, y = rankings(400, attributes=3, labels=50, noise=0.2)
+    pairs = np.triu_indices
+    monkeypatch.setattr(np, "triu_indices", lambda n, k: pairs(n, k) if n < 50 else pytest.fail())
+    assert kind(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > least
+
+
+def test_their_chances_are_calibrated():
+    X, y = rankings(900, attributes=2, labels=40, noise=1)
+    ranker = DeepLabelRanker(hidden=0, random_state=0).fit(X[:300], y[:300])
+    first, pairs = ranker.predict_first_proba(X[300:]), ranker.predict_pairwise_proba(X[300:])
+    hits = best_shares(-y[300:])[np.arange(600), first.argmax(axis=1)]
+    assert first.max(axis=1).mean() == pytest.approx(hits.mean(), abs=0.05)
+    band, won = (pairs > 0.6) & (pairs < 0.9), y[300:, :, None] < y[300:, None]
+    assert pairs[band].mean() == pytest.approx(won[band].mean(), abs=0.03)
+
+
+@pytest.mark.parametrize("kind", [ForestRanker, AutoRanker])
+def test_ties_are_predicted(kind):
+    X, y = rankings(200, attributes=2, labels=34, noise=0.1, ties=True)
+    ranker = kind(objective="tau_x", random_state=0).fit(X[:150], y[:150])
+    strict = (-ranker.decision_function(X[150:])).argsort().argsort() + 1
+    assert ranker.score(X[150:], y[150:]) > tau_x(y[150:], strict) + 0.05
+
+
+def test_short_rankings_are_judged_on_the_labels_that_they_have():
+    y = rankings(20, labels=200, gaps=0.97)[1]
+    sampled = np.take_along_axis(y, sample_labels(y, np.random.default_rng(0)), axis=1)
+    assert np.isfinite(sampled).sum() == np.isfinite(y).sum()
+
+
+def test_a_quadratic_method_says_that_it_will_be_slow():
+    with pytest.warns(SlowFitWarning, match="19,900 pairs"):
+        ConstraintRanker(epochs=1).fit(*rankings(3, labels=200))
