@@ -58,7 +58,7 @@ class _Status:
                     break
 
 
-_COUNT = " |{bar:20}| {n:,} of {total:,}, {remaining} left"
+_COUNT = ", {n:,} of {total:,}, {remaining} left |{bar:20}|"
 STATUS = _Status()
 
 

@@ -45,6 +45,7 @@ def _check_names(ranker: Any) -> None:
     _require(isinstance(labels, list) and len(labels) > 1 and type(count) is int)
     _require(len(_features(ranker)) == count == len(preparation.mean) + len(texts))
     _require(preparation.mean.shape == preparation.gain.shape and texts == sorted(set(texts)))
+    _require(np.isfinite([preparation.mean, preparation.gain]).all())
     _require(all(type(column) is int and 0 <= column < count for column in texts))
     _require(not isinstance(ranker.id_name_, dict | list | np.ndarray))
     words = [labels, getattr(ranker, "feature_names_in_", []), getattr(ranker, "missing_", [])]

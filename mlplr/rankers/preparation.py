@@ -67,12 +67,16 @@ class Preparation:
             if len(unseen := values[_codes(values, known) < 0].unique()):
                 kind = "new values" if len(known) < MOST_CATEGORIES else "values too rare to keep"
                 yield f"column {values.name!r} has {kind}, taken as missing: {listing(unseen)}"
-        scores = (self._values(X) - self.mean) * self.gain
-        typical = pd.DataFrame(np.abs(scores), columns=X.columns.delete(self.text_columns)).median()
+        scores = np.abs((self._values(X) - self.mean) * self.gain)
+        distances = pd.DataFrame(scores, columns=X.columns.delete(self.text_columns))
+        typical = distances.median()
         if len(empty := typical.index[typical.isna() & (self.gain > 0)]):
             yield f"there is no value in {listing(map(repr, empty))}, so the training mean is used"
-        if len(far := typical.index[typical > 10]):
-            yield f"values in {listing(map(repr, far))} are far from those in training: check units"
+        if len(far := typical.index[(typical > 10) | (distances.max() > 100)]):
+            yield (
+                f"values in {listing(map(repr, far))} are far from those in training: "
+                "check units, and marks for gaps"
+            )
 
     def _values(self, X: Attributes) -> Floats:
         numbers = _numbers(X, self.text_columns, in_seconds=self.has_fixed_units)

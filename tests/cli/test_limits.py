@@ -102,6 +102,16 @@ def test_a_wild_cell_is_named(command):
     assert "lies far" not in mlplr(f"{command} {CASES / 'sentinel.csv'} {advice}").stderr
 
 
+@pytest.mark.parametrize("marks", [["-999,0"], ["-999,0", "9999"], ["-999,0"] * 20])
+def test_the_advice_on_wild_cells_blanks_them_and_no_others(marks):
+    cells = marks + [f"{number / 10}".replace(".", ",") for number in range(30)]
+    lines = [f"{cell};{'a>b' if row % 3 else 'b>a'}\n" for row, cell in enumerate(cells)]
+    Path("marks.csv").write_text("x;ranking\n" + "".join(lines), "utf-8")
+    advice = mlplr("inspect marks.csv").stderr.split("--missing=")[1].strip()
+    values = load_dataset("marks.csv", missing=advice).X[:, 0]
+    assert np.isnan(values).tolist() == [True] * len(marks) + [False] * 30
+
+
 def test_doses_and_long_tails_are_not_wild(caplog):
     rng = np.random.default_rng(0)
     table = {"dose": rng.choice([0, 1, 1000], 300), "tail": np.exp(2 * rng.normal(size=300))}

@@ -38,6 +38,13 @@ def test_ties_are_predicted(kind):
     assert ranker.score(X[150:], y[150:]) > tau_x(y[150:], strict) + 0.05
 
 
+def test_a_leaf_of_short_rankings_speaks_only_of_the_labels_that_it_saw():
+    X, y = rankings(700, attributes=3, labels=60, noise=0)
+    short = np.where(np.random.default_rng(0).random(y.shape) < 0.08, y, np.nan)
+    ranker = ForestRanker(trees=30, random_state=0).fit(X[:600], short[:600])
+    assert ranker.score(X[600:], y[600:]) > 0.65
+
+
 def test_short_rankings_are_judged_on_the_labels_that_they_have():
     y = rankings(20, labels=200, gaps=0.97)[1]
     sampled = np.take_along_axis(y, sample_labels(y, np.random.default_rng(0)), axis=1)

@@ -27,6 +27,8 @@ def test_empty_columns_and_other_units_are_noticed():
     assert not list(preparation.surprises(X))
     empty, far = preparation.surprises(X.assign(mass=1000 * X["mass"], age=np.nan))
     assert "no value in 'age'" in empty and "'mass' are far" in far
+    (far,) = preparation.surprises(X.assign(age=[20, 999999999, 40]))
+    assert "'age' are far" in far
 
 
 def test_rare_values_beyond_the_limit_get_no_indicator():

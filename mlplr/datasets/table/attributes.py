@@ -88,27 +88,34 @@ def warn_of_oddities(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
         message = "%s has %d categories: all but the %d commonest count as missing"
         log.warning(message, place, kinds, MOST_CATEGORIES)
     elif values.dtype != object and len(far := _far_values(values)):
-        rows = np.flatnonzero(np.isin(sheet.numbers(column), far))
-        words = list(dict.fromkeys(sheet.text(column)[rows]))
-        log.warning(
-            "%s: %s lies far from all other values%s: correct it or, if it marks a gap, pass "
-            "--missing=%s",
-            sheet.place(int(rows[0]), column),
-            words[0],
-            f", as do {len(rows) - 1} more cells ({listing(words)})" if len(rows) > 1 else "",
-            quote(words[0]),
-        )
+        _name_far_cells(sheet, column, far)
+
+
+def _name_far_cells(sheet: Sheet, column: int, far: Floats) -> None:
+    rows = np.flatnonzero(np.isin(numbers := sheet.numbers(column), far))
+    found = dict(zip(sheet.text(column)[rows], numbers[rows], strict=True))
+    # In the flag, a comma parts one mark from the next.
+    marks = [f"{number:.15g}" if "," in word else word for word, number in found.items()]
+    logging.getLogger(__name__).warning(
+        "%s: %s lies far from all other values%s: correct it or, if it marks a gap in whichever "
+        "column it stands, pass --missing=%s",
+        sheet.place(int(rows[0]), column),
+        next(iter(found)),
+        f" ({len(rows):,} cells do: {listing(found)})" if len(rows) > 1 else "",
+        quote(",".join(marks)),
+    )
 
 
 def _far_values(values: Floats) -> Floats:
-    """The few values, in few rows, that lie many times as far from the middle as any other."""
+    """The few values that lie many times as far from the middle as any other."""
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     distances = np.abs(distinct / 2 - distinct[(len(distinct) - 1) // 2] / 2)
     order = distances.argsort()
     for few in range(min(MOST_FAR_VALUES, len(distinct) - 2), 0, -1):
         far, nearer = order[-few:], order[-few - 1]
-        is_rare = counts[far].sum() <= counts.sum() / 5 and counts.sum() >= ENOUGH_ROWS
-        if is_rare and distances[far[0]] / FAR > distances[nearer]:
+        # Among a few levels, such as doses, a common one that is far off is no accident.
+        is_odd = counts[far].sum() <= counts.sum() / 5 or len(distinct) > ENOUGH_ROWS
+        if is_odd and counts.sum() >= ENOUGH_ROWS and distances[far[0]] / FAR > distances[nearer]:
             return np.asarray(distinct[far])
     return np.empty(0)
 

@@ -51,11 +51,8 @@ def grow_forest(
     )
     targets, samples = _targets(y), subsets(len(X), trees, rng, bagged=bagged)
     if by_merits:
-        merits = (MERIT_RANGE * targets / y.shape[1]).astype(np.float32)
-        return grow(learner, X, targets, np.arange(len(y)), samples) | {
-            "merits": merits,
-            "ties": ties,
-        }
+        forest = grow(learner, X, targets, np.arange(len(y)), samples)
+        return forest | _merit_tables(y, MERIT_RANGE * targets / y.shape[1]) | {"ties": ties}
     # 0 stands for a gap: NaN equals nothing, and would keep equal rankings apart.
     positions = np.nan_to_num(dense_positions(y)).astype(np.min_scalar_type(y.shape[1]))
     rankings, kinds, counts = np.unique(positions, axis=0, return_inverse=True, return_counts=True)
@@ -67,15 +64,15 @@ def grow_forest(
 def forest_scores(forest: dict[str, Any], X: Floats) -> Floats:
     """A higher-is-better score for each label."""
     if "merits" in forest:
-        labels = forest["merits"].shape[1]
-        return in_blocks(lambda rows: forest_merits(forest, rows)[:, 0], X, labels)
+        return in_blocks(lambda rows: forest_merits(forest, rows)[:, 0], X, len(forest["prior"]))
     labels = forest["rankings"].shape[1]
     return in_blocks(lambda rows: majority_scores(forest_odds(forest, rows), labels), X, labels**2)
 
 
 def forest_merits(forest: dict[str, Any], X: Floats) -> Floats:
     """The mean Borda votes in the row's leaves. All labels are equally ready to tie."""
-    scores = leaf_means(forest, X, forest["merits"])
+    sums, weights = np.hsplit(leaf_means(forest, X, forest["merits"]), 2)
+    scores = (sums + PRIOR_SHARE * forest["prior"]) / (weights + PRIOR_SHARE)
     return np.stack([scores, np.zeros_like(scores)][: 1 + forest["ties"]], axis=1)
 
 
@@ -100,6 +97,16 @@ def _targets(y: Floats) -> Floats:
     votes, observed = borda_votes(y), np.isfinite(y)
     mean = (votes * observed).sum(axis=0) / np.maximum(observed.sum(axis=0), 1)
     return np.where(observed, votes, mean)
+
+
+def _merit_tables(y: Floats, merits: Floats) -> dict[str, Floats]:
+    """Each row's weighted merits beside their weights: how many labels each was compared with."""
+    observed = np.isfinite(y)
+    weights = observed * (observed.sum(axis=1, keepdims=True) - 1.0)
+    weights /= weights.mean() or 1
+    sums = weights * merits
+    prior = (sums.sum(axis=0) + merits.mean()) / (weights.sum(axis=0) + 1)
+    return {"merits": np.hstack([sums, weights], dtype=np.float32), "prior": prior}
 
 
 def _prior(rankings: Ints, counts: Ints) -> Floats:
