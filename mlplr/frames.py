@@ -1,6 +1,7 @@
 """Other libraries' tables as pandas', so that all are matched by their columns' names."""
 
 import warnings
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ import pandas as pd
 
 # A text column gets an indicator for each of its commonest values, so its width is bounded.
 MOST_CATEGORIES = 100
-# In a DataFrame's `attrs`, the columns that a file wrote as 45%, and that now hold 0.45.
+# In a DataFrame's `attrs`, the columns that a file wrote as 45%, and that now hold 0.45. Each has
+# its largest value, so that any block of the rows is judged as the whole would be.
 PERCENTAGES = "mlplr_percentages"
 
 
@@ -42,3 +44,8 @@ def _column(series: Any) -> Any:
     values = pd.Series(series.to_list(), dtype=object)
     is_category = series.dtype in (narwhals.Categorical, narwhals.Enum)
     return values.astype("category") if is_category else values
+
+
+def note_percentages(table: pd.DataFrame, names: Iterable[str]) -> None:
+    if largest := table.filter(list(names)).select_dtypes("number").abs().max().to_dict():
+        table.attrs[PERCENTAGES] = largest

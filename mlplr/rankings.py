@@ -5,14 +5,13 @@
 """
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlplr.arrays import Floats, Ints, Mask
+from mlplr.arrays import Floats, Ints, Mask, in_blocks
 from mlplr.errors import InputError
 from mlplr.frames import as_pandas, warn_of_row_order
 
@@ -83,15 +82,10 @@ def oddly_coded(values: Floats) -> list[int]:
 
 def no_positions(values: Floats, labels: int) -> Mask:
     """Which numbers cannot be positions. Those may count from 0, and ties may share their mean."""
-    impossible: Mask = by_blocks(
+    impossible: Mask = in_blocks(
         lambda v: (v < 0) | (v > labels) | (np.ceil(2 * v) > 2 * v), values
     )
     return impossible
-
-
-def by_blocks(function: Callable[[Floats], Any], y: Floats) -> Any:
-    """`function` of a few rows at a time, joined: its temporary arrays stay small."""
-    return np.concatenate([function(rows) for rows in np.array_split(y, 1 + y.size // 2**20)])
 
 
 def scores_to_ranks(scores: Any) -> Any:

@@ -122,3 +122,12 @@ def test_other_peoples_rankers_are_refused_and_the_old_file_stays(saved):
     with pytest.raises(InputError, match="not a Linear"):
         save_model(TunedRanker(Linear()).fit(*rankings()), saved)
     assert saved.read_bytes() == content
+
+
+def test_a_refit_under_another_objective_keeps_nothing_of_the_last(tmp_path):
+    X, y = rankings(30, attributes=3)
+    ranker = quick_ranker("forest").set_params(objective="tau_x").fit(X, y)
+    for objective, width in [("regret", 1), ("tau", 3)]:
+        ranker.set_params(objective=objective).fit(X[:, :width], y, scores=-y)
+        save_model(ranker, tmp_path / "model")
+        assert len(vars(load_model(tmp_path / "model")).keys() & {"forest_", "picker_"}) == 1

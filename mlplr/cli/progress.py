@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def progress_bar(activity: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar() -> Iterator[Callable[[int, int], None]]:
     """A function to tell how many tasks are done, of how many."""
-    STATUS.doing(activity)
+    STATUS.doing("Training")
     with redirect_stdout(sys.stderr):  # Other people's rankers may print.
         yield STATUS.progress
     STATUS.doing("Working")
@@ -31,7 +31,7 @@ def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
     """The study's rows. If a method failed, the command still finishes, but exits with 1."""
     from mlplr.experiments.runner import complete
 
-    with progress_bar("Training") as progress:
+    with progress_bar() as progress:
         results, failures = complete(study, progress=progress, **runner)
     for failure in failures:
         echo(f"Error: {failure}", err=True)
@@ -48,8 +48,8 @@ def fit_alone(study: "Study", scheduler: str | None = None, jobs: int | None = N
     from mlplr.experiments.final_fit import final_fits
     from mlplr.experiments.runner import run_tasks
 
-    with progress_bar("Training"):
-        [outcome] = run_tasks(study, final_fits(study), jobs, scheduler, lambda done, total: None)
+    with progress_bar() as progress:
+        [outcome] = run_tasks(study, final_fits(study), jobs, scheduler, progress)
     if isinstance(outcome, Failure):
         raise InputError(str(outcome))
     return outcome[0]

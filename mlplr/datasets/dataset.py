@@ -10,7 +10,7 @@ import pandas as pd
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.frames import PERCENTAGES, as_pandas
+from mlplr.frames import as_pandas, note_percentages
 from mlplr.rankings import as_numbers, check_rankings, warn_of_ratings
 from mlplr.splits import numbered
 
@@ -22,6 +22,8 @@ SCENARIO = "cv.arff"  # the name of an ASlib scenario's own split
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Attributes and rankings with their names, from `load_dataset` or from data in memory.
+
+    It holds arrays of floats without copying them, so leave them as they are.
 
     name: what results files and tables call it.
     X: a float array, or a DataFrame if an attribute is text.
@@ -87,8 +89,7 @@ class Dataset:
         """`X` and `y` with their names and ids. A ranker that is fit on these keeps the names."""
         index = pd.Index(self.ids or range(len(self.y)), name=self.id_name)
         X = pd.DataFrame(self.X).set_axis(self.feature_names, axis=1).set_axis(index)
-        if self.percentages:
-            X.attrs[PERCENTAGES] = self.percentages
+        note_percentages(X, self.percentages)
         return X, pd.DataFrame(self.y, index, self.label_names)
 
     @property

@@ -11,7 +11,7 @@ import pandas as pd
 
 from mlplr.errors import InputError
 from mlplr.experiments.cluster import run_on_cluster
-from mlplr.experiments.evaluation import Failure, Outcome, Task
+from mlplr.experiments.evaluation import Failure, Outcome, Result, Task
 from mlplr.experiments.final_fit import final_fits
 from mlplr.experiments.held_out import HeldOut
 from mlplr.experiments.local import run_locally
@@ -56,7 +56,7 @@ def complete(
             for outcome in outcomes:
                 if isinstance(outcome, Failure):
                     failures.setdefault((outcome.dataset, outcome.method), outcome)
-                elif keep and isinstance(outcome[0], LabelRanker):
+                elif keep and not isinstance(outcome[0], Result):
                     keep(outcome[0])
                 else:
                     if held_out:

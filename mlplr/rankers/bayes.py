@@ -4,11 +4,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats
+from mlplr.arrays import Floats, in_blocks
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import orders_a_pair
 from mlplr.rankers.base.discretization import binned, equal_width_cuts
-from mlplr.rankers.base.pairs import in_blocks
 from mlplr.rankers.parameters import MOST_PARTS, Rule, whole
 from mlplr.rankings import borda_votes
 
@@ -59,7 +58,7 @@ class NaiveBayesRanker(LabelRanker):
                 posterior += table[bins]
             return np.asarray(self.votes_[posterior.argmax(axis=1)])
 
-        return in_blocks(likeliest, X, 1)
+        return in_blocks(likeliest, X, len(self.votes_))
 
 
 def _unit_vectors(votes: Floats) -> Floats:

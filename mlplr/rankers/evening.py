@@ -12,6 +12,7 @@ from mlplr.arrays import Floats
 KNOTS = 65
 # Of a normal attribute, z-scores and normal scores rise at the same pace. This is too slow a pace.
 CRAMPED = 0.2
+LARGEST_SHARE = 0.05  # Or the one step up to a mark that fills most rows would decide.
 
 
 def evening_curve(values: Floats, gain: float) -> Floats | None:
@@ -27,7 +28,8 @@ def evening_curve(values: Floats, gain: float) -> Floats | None:
     places = (values.searchsorted(knots) + values.searchsorted(knots, "right")) / (2 * len(values))
     levels = ndtri(places)
     paces = np.diff(knots * gain) / np.diff(levels)
-    if np.quantile(paces, 0.5, weights=np.diff(places), method="inverted_cdf") > CRAMPED:
+    shares = np.diff(places).clip(max=LARGEST_SHARE)
+    if np.quantile(paces, 0.5, weights=shares, method="inverted_cdf") > CRAMPED:
         return None
     scores = np.interp(values, knots, levels)
     return np.stack([knots, (levels - scores.mean()) / scores.std()])

@@ -14,7 +14,7 @@ from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.validation import held_out_folds
 from mlplr.rankers.parameters import (
-    MOST_ROWS,
+    LARGEST_NODE,
     MOST_TREES,
     OBJECTIVE,
     Rule,
@@ -52,7 +52,7 @@ class ForestRanker(PickingRanker):
     _evens_out = True
     _rules: ClassVar[dict[str, Rule]] = {
         "trees": whole(1, MOST_TREES),
-        "leaf_size": either(one_of("auto"), whole(1, MOST_ROWS)),
+        "leaf_size": either(one_of("auto"), whole(1, LARGEST_NODE)),
         "attribute_share": between(0, 1),
         "objective": OBJECTIVE,
     }
@@ -92,7 +92,7 @@ class ForestRanker(PickingRanker):
             self.forest_ = self._grown(rows, rng, ties=self.objective == "tau_x", **settings)
 
     def _best_leaf(self, rows: Rows, rng: np.random.Generator) -> int:
-        """Larger and larger leaves, for as long as small forests of them do clearly better."""
+        """Larger and larger leaves, for as long as small forests of them gain clearly in tau."""
         leaf_size = least_leaf(rows.y)
         if self.objective == "regret":  # Held-out regret is too noisy to choose by.
             return max(leaf_size, 2)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mlplr.arrays import Floats
+from mlplr.arrays import Floats, in_blocks
 from mlplr.rankers.base import LabelRanker, generator
-from mlplr.rankers.base.pairs import in_blocks, leads
+from mlplr.rankers.base.pairs import leads
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.parameters import MOST_TREES, OBJECTIVE, Rule, whole
 from mlplr.rankers.trees.growing import leaf_means, random_forest

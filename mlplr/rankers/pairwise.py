@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr.arrays import Floats
+from mlplr.arrays import Floats, in_blocks
 from mlplr.rankers.base import LabelRanker, generator
-from mlplr.rankers.base.pairs import contests, expected_wins, in_blocks, log_odds
+from mlplr.rankers.base.pairs import contests, expected_wins, log_odds
 from mlplr.rankers.base.regressions import (
     fit_regressions,
     fit_three_way_regressions,

@@ -23,7 +23,7 @@ from mlplr.sheets.cells import is_date
 
 @dataclass
 class Preparation:
-    """Numbers become z-scores, and a gap the mean. Text becomes 0/1 indicators, a gap all 0."""
+    """Numbers become z-scores or normal scores, and text 0/1 indicators. A gap becomes 0."""
 
     mean: Floats
     gain: Floats  # 1 / deviation; 0 for a constant column, which so never affects a prediction
@@ -82,20 +82,15 @@ class Preparation:
         numbers = _numbers(X, self.text_columns, in_seconds=self.has_fixed_units)
         if written := getattr(X, "attrs", {}).get(PERCENTAGES):
             for column, name in enumerate(X.columns.delete(self.text_columns)):
-                if name in written:
-                    numbers[:, column] = self._as_in_training(numbers[:, column], column, name)
+                if name in written and not self.has_fixed_units:
+                    numbers[:, column] = (100 * numbers[:, column]).round(10)
+                elif name in written and abs(self.mean[column]) > max(2, 10 * written[name]):
+                    raise InputError(
+                        f"column {name!r} has percentages, which count as fractions, but its "
+                        f"training values average {self.mean[column]:.3g}: write both in the "
+                        "same way"
+                    )
         return numbers
-
-    def _as_in_training(self, shares: Floats, column: int, name: str) -> Floats:
-        """Percentages, if the training rows had them as points."""
-        if not self.has_fixed_units:
-            return (100 * shares).round(10)
-        if abs(self.mean[column]) > max(2, 10 * np.fmax.reduce(np.abs(shares))):
-            raise InputError(
-                f"column {name!r} has percentages, which count as fractions, but its training "
-                f"values average {self.mean[column]:.3g}: write both in the same way"
-            )
-        return shares
 
 
 def is_plain(X: Any) -> bool:

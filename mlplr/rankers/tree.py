@@ -13,7 +13,7 @@ from mlplr.arrays import Floats, Ints, Mask
 from mlplr.compiled import kernel
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
-from mlplr.rankers.parameters import MOST_ROWS, Rule, either, one_of, whole
+from mlplr.rankers.parameters import LARGEST_NODE, Rule, either, one_of, whole
 from mlplr.rankings import mean_positions
 
 LEAF = -1
@@ -31,7 +31,7 @@ class TreeRanker(LabelRanker):
     """
 
     _slow_from = 60
-    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, MOST_ROWS), one_of(None))}
+    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, LARGEST_NODE), one_of(None))}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_split": (None, 2, 30, 100)}
 
     def __init__(self, *, min_split: int | None = None) -> None:

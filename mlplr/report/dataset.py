@@ -5,11 +5,11 @@ from textwrap import shorten
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats
+from mlplr.arrays import Floats, in_blocks
 from mlplr.datasets.dataset import Dataset
 from mlplr.errors import listing
 from mlplr.notation import write_rankings
-from mlplr.rankings import borda_votes, by_blocks, scores_to_ranks
+from mlplr.rankings import borda_votes, scores_to_ranks
 from mlplr.report.document import Document, Number, Row, Table
 
 FIRST_ROWS = 5
@@ -23,7 +23,7 @@ def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Do
     roles = roles or [(name, "attribute") for name in dataset.feature_names]
     observed = np.isfinite(y).sum(axis=1)
     tied, incomplete = (np.fmax.reduce(y, axis=1) < observed).sum(), (observed < len(names)).sum()
-    votes = by_blocks(lambda rows: borda_votes(rows).sum(axis=0, keepdims=True), y).sum(0) / len(y)
+    votes = in_blocks(lambda rows: borda_votes(rows).sum(axis=0, keepdims=True), y).sum(0) / len(y)
     [consensus] = write_rankings(_consensus(y, votes), names)
     first = write_rankings(y[:FIRST_ROWS], names)
     ids = dataset.ids or [str(row + 1) for row in range(len(first))]

@@ -286,6 +286,14 @@ def test_a_stray_answer_does_not_turn_places_into_labels():
     )
 
 
+def test_a_small_percentage_is_judged_with_the_rest_of_its_file(monkeypatch):
+    monkeypatch.setattr("mlplr.rankers.base.PREPARED_CELLS", 1)
+    write("growth.csv", "growth,ranking\n" + "280%,a>b\n290%,b>a\n" * 5)
+    write("new.csv", "growth\n300%\n300%\n10%\n")
+    mlplr("train --dataset growth.csv --method constant --no-estimate --jobs 1 --out m")
+    assert len(mlplr("predict m new.csv").stdout.splitlines()) == 4
+
+
 def test_a_percent_sign_in_only_one_file_is_refused():
     write("points.csv", Path("percent.csv").read_text("utf-8").replace("%", ""))
     mlplr("train --dataset points.csv --method constant --jobs 1 --out m")

@@ -36,7 +36,7 @@ def learnt(monkeypatch):
     monkeypatch.setattr("mlplr.rankers.network.recipes._steps", lambda *_: 3)
     monkeypatch.setattr("mlplr.rankers.auto.TREES", 1)
     monkeypatch.setattr("mlplr.rankers.picking.ENOUGH_HELD_OUT_ROWS", 1)
-    monkeypatch.setattr("mlplr.rankers.blend.ENOUGH_HELD_OUT_ROWS", 1)
+    monkeypatch.setattr("mlplr.rankers.blend.race.ENOUGH_HELD_OUT_ROWS", 1)
     fit_folds, models = folds._fit_folds, []
 
     def spy(*arguments):

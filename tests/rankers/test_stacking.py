@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
+from mlplr import arrays
 from mlplr.rankers.base import pairs
 from mlplr.rankers.blend.stacking import TwoWays, first_scale, first_scores, stack
 from mlplr.rankings import scores_to_ranks, strict_positions
@@ -55,6 +56,6 @@ def test_the_likelier_way_of_a_pair_beats_expected_wins():
 
 
 def test_blocks_cover_every_row(monkeypatch):
-    monkeypatch.setattr(pairs, "BLOCK_CELLS", 1000)
+    monkeypatch.setattr(arrays, "BLOCK_CELLS", 1000)
     X = np.arange(20.0).reshape(10, 2)
-    np.testing.assert_array_equal(pairs.in_blocks(expit, X, cells=9), expit(X))
+    np.testing.assert_array_equal(arrays.in_blocks(expit, X, cells=9), expit(X))

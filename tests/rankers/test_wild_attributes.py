@@ -29,6 +29,12 @@ def test_wild_attributes_are_evened_out(name):
     assert prepared[15:, 0].std() > 0.8
 
 
+def test_a_mark_may_fill_most_rows():
+    mostly = marked(999999999, 320)
+    prepared = Preparation.learn(mostly, even_out=True).apply(mostly)
+    assert np.corrcoef(prepared[320:, 0], X[320:, 0])[0, 1] > 0.9 and prepared[320:].std() > 0.3
+
+
 @pytest.mark.parametrize("kind", [ForestRanker, DeepLabelRanker, AutoRanker])
 def test_the_modern_methods_shrug_them_off(kind):
     wild = np.column_stack([WILD["one huge cell"][:, 0], 1e-300 * WILD["lognormal"][:, 1]])

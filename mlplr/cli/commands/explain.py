@@ -59,7 +59,7 @@ def explain(
     study = Study([dataset], [chosen], **protocol)
     if not METRICS[metric := checked_metric(metric, study)].read:
         raise InputError(f"a single fold has no {metric}: use --metric regret")
-    with progress_bar("Training") as progress:
+    with progress_bar() as progress:
         table = importances(study, metric, progress=progress, **runner)
     if plot:
         save_figure(partial(draw_importance, table=table, metric=metric), plot)

@@ -12,6 +12,7 @@ from mlplr.cli.reading_options import further_inputs, reading_options
 from mlplr.errors import InputError
 
 if TYPE_CHECKING:
+    from mlplr.experiments.study import Study
     from mlplr.report.document import Document
 
 
@@ -62,15 +63,12 @@ def train(
     if chosen.drop_labels:
         raise InputError("a model to keep learns from every label: leave out drop_labels")
     [dataset] = load_all([name], reading, DataFolder(**source))
-    study = Study([dataset], [chosen], **protocol | ({} if estimate else {"folds": 2}))
-    models = [] if estimate else [fit_alone(study, **runner)]
-    document = Document()
     if estimate:
-        runner |= {"predictions": predictions, "keep": models.append}
-        document = summary_beside_constant(study, metric, **runner)
-    if not models:  # Its failure has been told.
-        click.get_current_context().exit(1)
-    [model] = models
+        study = Study([dataset], [chosen], **protocol)
+        model, document = _fit_and_estimate(study, metric, predictions=predictions, **runner)
+    else:  # No fold is run, so let the fewest rows do.
+        study = Study([dataset], [chosen], **protocol | {"folds": 2})
+        model, document = fit_alone(study, **runner), Document()
     if dataset.low_is_best:
         model.low_is_best_ = True
     if "missing" in reading:  # So that `predict` need not be told again.
@@ -82,6 +80,14 @@ def train(
         f"Trained {chosen.name} on all {len(dataset.y)} rows{apart}, and saved it as {out}."
     )
     show(document, format)
+
+
+def _fit_and_estimate(study: "Study", metric: str | None, **runner: Any) -> tuple[Any, "Document"]:
+    models: list[Any] = []
+    document = summary_beside_constant(study, metric, keep=models.append, **runner)
+    if not models:  # Its failure has been told.
+        click.get_current_context().exit(1)
+    return models[0], document
 
 
 def _check_outputs(out: Path, predictions: Path | None, inputs: list[Any]) -> None:

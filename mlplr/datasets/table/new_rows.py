@@ -14,7 +14,7 @@ from mlplr.datasets.table.marks import blanked
 from mlplr.datasets.table.opening import read_rows
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
-from mlplr.frames import PERCENTAGES
+from mlplr.frames import note_percentages
 from mlplr.sheets import Sheet
 
 
@@ -32,7 +32,7 @@ def read_attributes(
         columns = dict(zip(feature_names, _find_features(sheet, feature_names), strict=True))
         sheet = blanked(sheet, columns.values(), options.missing)
         rows = _attributes(sheet, columns, text_features, id_name, options)
-        rows.attrs[PERCENTAGES] = [n for n, c in columns.items() if sheet.holds_percentages(c)]
+        note_percentages(rows, (n for n, c in columns.items() if sheet.holds_percentages(c)))
         return rows
 
     return read_rows(path, options, read)

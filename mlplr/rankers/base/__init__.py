@@ -14,12 +14,12 @@ from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from mlplr.arrays import Attributes, Floats, Ints
+from mlplr.arrays import Attributes, Floats, Ints, in_blocks
 from mlplr.errors import InputError, listing
 from mlplr.frames import as_pandas, warn_of_row_order
 from mlplr.metrics import Judgement
 from mlplr.rankers.base.decoder import Beliefs, decode
-from mlplr.rankers.base.pairs import in_blocks, square
+from mlplr.rankers.base.pairs import square
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.pace import SlowFitWarning, slowness
 from mlplr.rankers.parameters import Rule, check_parameters
@@ -28,6 +28,8 @@ from mlplr.rankings import check_rankings, in_order_of, warn_of_ratings
 from mlplr.rankings import strict_positions as strict_positions
 
 PREPARED_CELLS = 2**22
+# What `mlplr train` noted of another file, and the parts of another objective's model.
+_NOT_ALWAYS_LEARNT = "low_is_best_", "missing_", "forest_", "picker_", "members_"
 
 
 def generator(random_state: Any) -> np.random.Generator:
@@ -159,7 +161,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         rows = Rows.checked(self._apply_preparation(table), positions, **known)
         if self.objective == "regret":
             _check_scores(rows.scores, positions)
-        for name in ("low_is_best_", "missing_"):  # What `mlplr train` noted of another file.
+        for name in _NOT_ALWAYS_LEARNT:
             self.__dict__.pop(name, None)
         # Whichever of the two a subclass wrote last.
         hooks = next(vars(c) for c in type(self).__mro__ if {"_fit", "_fit_rows"} & vars(c).keys())

@@ -5,7 +5,7 @@ and speaks of a preceding b. One of three outcomes is rows x 3 x pairs: a preced
 and b precedes a.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -13,8 +13,6 @@ from scipy.special import expit, logit
 
 from mlplr.arrays import Floats
 
-# Rows are taken in blocks of about this many cells, so that rows x k x k is never held at once.
-BLOCK_CELLS = 2**20
 # Log-odds are multiplied by this before they vote: see `majority_scores`.
 SHARPNESS = 8
 
@@ -98,9 +96,3 @@ def majority_scores(odds: Floats, labels: int) -> Floats:
     pair on account of third labels, and whole votes would tie in a cycle, so this lies between.
     """
     return expected_wins(SHARPNESS * odds, labels)
-
-
-def in_blocks(function: Callable[[Floats], Floats], X: Floats, cells: int) -> Floats:
-    """`function` of the rows of `X`, a block at a time. It works on so many `cells` for each."""
-    rows = max(1, BLOCK_CELLS // (cells + X.shape[1] + 256))
-    return np.concatenate([function(X[start : start + rows]) for start in range(0, len(X), rows)])

@@ -10,13 +10,12 @@ from scipy.special import expit, softmax
 from sklearn.utils.metaestimators import available_if
 from threadpoolctl import threadpool_limits
 
-from mlplr.arrays import Attributes, Floats, Ints
+from mlplr.arrays import Attributes, Floats, Ints, in_blocks
 from mlplr.rankers.base import generator
 from mlplr.rankers.base.merits import has_many_labels, merit_odds, sample_labels
-from mlplr.rankers.base.pairs import halved, in_blocks, majority_scores, square
+from mlplr.rankers.base.pairs import halved, majority_scores, square
 from mlplr.rankers.base.picks import PickingRanker
 from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.base.validation import held_out_folds as held_out_folds
 from mlplr.rankers.blend.race import Candidate, race_folds, survivors
 from mlplr.rankers.blend.stacking import ThreeWays, TwoWays, Ways, first_scale, first_scores
 from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker

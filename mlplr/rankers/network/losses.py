@@ -6,8 +6,8 @@ grow alike with the number of labels k and one weight penalty suits them all.
 
 Pairs are met in turns: a row's observed labels stand in a ring, and in each turn every label meets
 the one that is so many places on. Where there are more turns than `MOST_TURNS`, a row takes a
-sample that depends on its place in the batch. So the cost is linear in k, and the gradient is right
-on average.
+sample that depends on its place in the batch. So the cost is linear in k. Rows change places from
+step to step, and each comes to meet the turns that a batch spans: nearly all, unless rows are few.
 """
 
 from collections.abc import Callable

@@ -12,8 +12,7 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr.arrays import Floats, Ints, Mask
-from mlplr.rankers.base.pairs import in_blocks
+from mlplr.arrays import Floats, Ints, Mask, in_blocks
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.validation import held_out_folds
 from mlplr.rankers.picking.models import RANKS, SCORES, Model, estimate

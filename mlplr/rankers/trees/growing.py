@@ -87,7 +87,7 @@ def leaf_spans(forest: Forest, X: Floats) -> Ints:
 
 def leaf_means(forest: Forest, X: Floats, table: Floats) -> Floats:
     """The mean over the trees of what `table` holds for the kinds in each row's leaf."""
-    table = np.ascontiguousarray(table, np.float64)
+    table = np.ascontiguousarray(table, np.result_type(table, np.float32))
     return _average(leaf_spans(forest, X), forest["kinds"], forest["shares"], table)
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
-from mlplr.arrays import Floats, Ints
+from mlplr.arrays import Floats, Ints, in_blocks
 from mlplr.compiled import kernel
-from mlplr.rankers.base.pairs import in_blocks, log_odds, majority_scores, outcome_rates
+from mlplr.rankers.base.pairs import log_odds, majority_scores, outcome_rates
 from mlplr.rankers.trees.growing import grow, leaf_means, leaf_spans, legacy, subsets
 from mlplr.rankings import borda_votes, dense_positions
 
