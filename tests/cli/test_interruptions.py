@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 import signal
 import subprocess
 
@@ -119,8 +120,13 @@ def test_on_a_terminal_a_line_moves_during_the_first_task(tmp_path):
     gated = f"their_rankers:Gated(folder={str(tmp_path)!r})"
     with started(*RUN[:4], "--method", gated, "--jobs", 1, stderr=terminal) as process:
         os.close(terminal)
-        shown = b""
-        while len(set(re.findall(rb"\r(. Training [\d:]+) .*? 0 of 10", shown))) < 3:
-            shown += os.read(screen, 1000)
+        shown = bytearray()
+
+        def has_moved():
+            if select.select([screen], [], [], 0)[0]:
+                shown.extend(os.read(screen, 1000))
+            return len(set(re.findall(r"\r(. Training [\d:]+), 0 of 10", shown.decode()))) >= 3
+
+        wait_until(has_moved)
         assert process.poll() is None
     os.close(screen)
