@@ -43,7 +43,8 @@ class Task:
 
     @property
     def seeds(self) -> dict[int, int]:
-        return {fold: self.split.fold_seeds()[fold] for fold in self.folds}
+        seeds = self.split.fold_seeds()
+        return {fold: seeds[fold] for fold in self.folds}
 
     def failure(self, error: BaseException) -> "Failure":
         if isinstance(error, MemoryError):
