@@ -149,7 +149,4 @@ def _floats(table: Any) -> Floats:
 
 
 def _rank(values: Floats, ties: str) -> Floats:
-    # Complete rankings without ties are the usual case, and far quicker to spot than to rank.
-    if (np.sort(values, axis=1) == np.arange(1, values.shape[1] + 1)).all():
-        return np.array(values, dtype=np.float64, order="C")
     return np.array(pd.DataFrame(values).rank(axis=1, method=ties), dtype=np.float64, order="C")
