@@ -17,6 +17,7 @@ BASE = {
     "method_names",
     "metric_table",
     "notation",
+    "questions",
     "rankings",
     "sheets",
     "splits",
