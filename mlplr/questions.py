@@ -61,11 +61,27 @@ def collecting() -> Iterator[list[Question]]:
 
 @contextmanager
 def asking() -> Iterator[None]:
-    """Run the block to its end, then raise all the questions that it asked as one error."""
+    """Run the block to its end, then raise all the questions that it asked as one error.
+
+    Within another such block, the questions are left to that one.
+    """
+    if _COLLECTED.get(None) is not None:
+        yield
+        return
     with collecting() as questions:
         yield
     if questions:
         raise InputError(questions_text(questions))
+
+
+@contextmanager
+def not_asking() -> Iterator[None]:
+    """Drop the questions that the block asks, and so take its best reading."""
+    token = _COLLECTED.set([])
+    try:
+        yield
+    finally:
+        _COLLECTED.reset(token)
 
 
 def questions_text(questions: Iterable[Question]) -> str:

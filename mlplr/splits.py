@@ -1,5 +1,7 @@
 """Ways to part rows into folds, for a study and for validation inside a fit alike."""
 
+import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -9,6 +11,8 @@ from mlplr.arrays import Ints
 from mlplr.errors import InputError
 
 UNTESTED = -1
+_TRAIN = re.compile(r"train(ing)?([ _-]?set)?", re.IGNORECASE)
+_TEST = re.compile(r"(test(ing)?|hold[ _-]?out)([ _-]?(set|\d+))?", re.IGNORECASE)
 
 
 class Folds(NamedTuple):
@@ -57,8 +61,22 @@ def numbered(kind: str, values: Any, rows: int) -> Ints:
         raise InputError(f"{kind} has a gap in row {column.isna().argmax()}: give each row a value")
     if kind == "times" and isinstance(column.iloc[0], str):
         raise InputError("times must be numbers or dates: convert text with pandas.to_datetime")
-    codes: Ints = column.factorize(sort=kind != "groups")[0]
-    return codes
+    codes, distinct = column.factorize(sort=kind != "groups")
+    if kind == "folds":
+        codes = pd.Index(tested_folds(distinct)).get_indexer(column)
+    return np.asarray(codes)
+
+
+def tested_folds(names: Iterable[Any]) -> list[Any]:
+    """Return those of a dataset's own folds that are tested. The others only train.
+
+    These are the fold named `train`, any such as `valid` beside `train` and `test`, and the number
+    -1, as in scikit-learn's `PredefinedSplit`.
+    """
+    names = list(names)
+    others = [name for name in names if name != UNTESTED and not _TRAIN.fullmatch(str(name))]
+    tests = [name for name in others if _TEST.fullmatch(str(name))]
+    return tests if tests and len(others) < len(names) else others
 
 
 def _fold_of(splits: Any, rows: int) -> Ints:

@@ -31,13 +31,18 @@ _TARGET_FLAGS: Flags = {
     ),
     "--labels": {"metavar": "NAMES", "help": "All the labels, in order. Any other is refused."},
     "--orderings/--no-orderings": {"help": "The --ranks columns list labels, from best to worst."},
-    "--unlisted": _choice(
-        "last", "unobserved", "What a label that a row leaves out is: last, for top-k lists."
-    ),
+    "--unlisted": {
+        "metavar": "last|unobserved|NUMBER",
+        "help": "What it means that a row leaves a label out: it is worse than all others, it was "
+        "not observed, or its score is this number, such as a timeout's cost.",
+    },
     "--unranked": _columns("In the target, these mean not ranked.") | {"metavar": "VALUES"},
     "--letters/--no-letters": {"help": "Tied one-letter labels are run together, as in a>bc."},
     "--ignore": _columns("Columns to leave out."),
-    "--keep": _columns("Attributes that look like ids or like copies of the target."),
+    "--keep": _columns(
+        "Columns that are features, though they look like ids or outcomes. A number that is no "
+        "column, such as 9999, is a real value and does not mark a missing one."
+    ),
     "--text": _columns("Attributes that are categories, even if they look like numbers."),
 }
 _SHEET_FLAGS: Flags = {
@@ -63,6 +68,7 @@ _SPLIT_FLAGS: Flags = {
     "--fold-column": {"metavar": "COLUMN", "help": "The file's own folds."},
     "--time": {"metavar": "COLUMN", "help": "Train each fold on earlier rows only."},
     "--test": {"metavar": "FILE", "help": "Test on this file's rows, read in the same way."},
+    "--shuffle": {"is_flag": True, "help": "Shuffle the rows into folds, whatever they share."},
 }
 
 reading_options = gathered("reading", _TARGET_FLAGS | _SHEET_FLAGS | _FILE_FLAGS | _SPLIT_FLAGS)

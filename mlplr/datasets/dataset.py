@@ -11,6 +11,7 @@ import pandas as pd
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
 from mlplr.frames import as_pandas, note_percentages
+from mlplr.questions import Question
 from mlplr.rankings import as_numbers, check_rankings, warn_of_ratings
 from mlplr.splits import numbered
 
@@ -37,13 +38,16 @@ class Dataset:
     cutoff: if the scores are runtimes, the time at which a run failed and cost ten times as much.
     feature_costs: with a cutoff, the time that each row's attributes took to compute.
 
-    A study shuffles the rows into folds, unless one of these says otherwise:
+    A study keeps the rows of one case in one fold, unless one of these says otherwise:
 
     groups: a value for each row. Rows that share one stay in one fold.
     times: a number or a date for each row. Each fold is trained on earlier rows only.
-    folds: a value for each row, which names the fold that tests it.
+    folds: a value for each row, which names the fold that tests it. "train" or -1 is not tested.
     test: another Dataset with the same names, whose rows alone are tested.
-    split_name: the column or the file that this came from.
+    shuffle: true for plain shuffled folds, whatever the rows share.
+    split_name: the column or the file that the split came from.
+    split_questions: what must be settled before an estimate, if the right split is unclear.
+    test_overlap: how many test rows were left out for being training rows.
     """
 
     name: str
@@ -64,7 +68,10 @@ class Dataset:
     times: Any = None
     folds: Any = None
     test: "Dataset | None" = None
+    shuffle: bool = False
     split_name: str = ""
+    split_questions: tuple[Question, ...] = ()
+    test_overlap: int = 0
 
     def __post_init__(self) -> None:
         X = pd.DataFrame(as_pandas(self.X), copy=False)
@@ -149,7 +156,7 @@ class Dataset:
         if self.test:
             if self._columns != self.test._columns:
                 raise InputError(f"{self.name}: give its test rows the same attributes and labels")
-        elif self._splits and not self.numbered(field := self._splits[0]).any():
+        elif self._splits and not np.ptp(self.numbered(field := self._splits[0])):
             raise InputError(
                 f"{self.name}: all rows have the same {field}, so none can be held out"
             )

@@ -13,6 +13,7 @@ from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.reading import read_dataset
 from mlplr.errors import InputError, listing, match_name
 from mlplr.files import from_home
+from mlplr.questions import ask, asking, not_asking
 
 
 def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
@@ -29,32 +30,53 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
         scores, best: the columns of scores, and whether "high" or "low" ones rank first.
         label_column: in a table with a row for each id and label, those that name the label.
         labels: all the labels, in order. Any other is refused.
-        unlisted: a label that a row leaves out is "last", or "unobserved".
+        unlisted: a label that a row leaves out is "last" or "unobserved", or has this score.
         unranked, missing: the file's own marks for a gap, in the target and in the attributes.
         letters: true if tied one-letter labels are run together, as in a>bc.
         id: the column that names each row, or several, which are then attributes too.
         join: a file of more attributes, or a list of such, matched on the columns they share.
         ignore, keep, text: columns to leave out; to keep as attributes; to read as categories.
+            A number in keep that is no column is a real value, and marks no missing one.
         header, header_rows: whether the first row holds names; or how many rows do.
-        skip_bad_rows: true to leave out the rows that cannot be read, with a warning.
+        skip_bad_rows: true to leave out the rows that cannot be read, with a note.
         sheet, encoding, decimal: a spreadsheet's sheet; a text's encoding; "point" or "comma".
         group, fold_column, time: a column that decides the folds, and is no attribute.
         test: a second file, read in the same way, whose rows alone are tested.
+        shuffle: true for plain shuffled folds. By default, rows of one case get one group.
+
+    If the file can be read in more than one way, one InputError lists all its questions.
     """
     if not isinstance(name_or_path, str | PathLike):
         raise InputError("load_dataset takes a name or a path: a ranker takes DataFrames directly")
-    return load_all([name_or_path], options, DataFolder())[0]
+    return load_all([name_or_path], options, DataFolder(), estimate=False)[0]
 
 
 def load_all(
-    sources: Iterable[str | Path], options: Mapping[str, Any], folder: DataFolder
+    sources: Iterable[str | Path],
+    options: Mapping[str, Any],
+    folder: DataFolder,
+    *,
+    estimate: bool = True,
 ) -> list[Dataset]:
-    """The options go to the files among the sources."""
-    datasets = [load(source, options, folder) for source in sources]
-    if options and all(d.name in CATALOGUE or d.split_name == SCENARIO for d in datasets):
-        cure = f"leave out {listing(options)}"
+    """Load the sources, or raise all their questions at once. The options go to the files.
+
+    Only a caller that will `estimate` is asked about the folds.
+    """
+    with asking():
+        datasets = [load(source, options, folder) for source in sources]
+        for dataset in datasets if estimate else []:
+            ask_about_split(dataset)
+    unused = [option for option in options if option != "shuffle"]
+    if unused and all(d.name in CATALOGUE or d.split_name == SCENARIO for d in datasets):
+        cure = f"leave out {listing(unused)}"
         raise InputError(f"reading options apply to tables, not to {datasets[0].name}: {cure}")
     return datasets
+
+
+def ask_about_split(dataset: Dataset) -> None:
+    """Ask what must be settled before an estimate is made from this dataset."""
+    for question in dataset.split_questions:
+        ask(question.place, question.finding, question.answers)
 
 
 def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> Dataset:
@@ -64,8 +86,9 @@ def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> 
     if name in BUILT_IN:  # Even if its file is there: results never depend on what was downloaded.
         from mlplr.datasets.catalogue.builtin import rebuild
 
-        return rebuild(name)
-    return replace(_read(folder.fetch(CATALOGUE[name]), {}), name=name)
+        return replace(rebuild(name), shuffle=True)
+    with not_asking():  # The catalogue's files are known to be read correctly.
+        return replace(_read(folder.fetch(CATALOGUE[name]), {"shuffle": True}), name=name)
 
 
 def is_path(source: str, base: Path = Path()) -> bool:

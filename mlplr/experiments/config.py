@@ -23,6 +23,7 @@ from mlplr.files import from_home, protect_inputs
 from mlplr.method_names import method_name, split_method_name
 from mlplr.metric_table import METRICS, OBJECTIVES
 from mlplr.outputs import check_output
+from mlplr.questions import asking
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
 
 MOST_GRID_POINTS = 10_000
@@ -44,6 +45,7 @@ _KEYS = {
     "out": _TEXT,
     "predictions": _TEXT,
     **dict.fromkeys(SPLIT_KEYS, either(_TEXT, whole(1))),
+    "shuffle": FLAG,
     "metric": one_of(*METRICS),
 }
 
@@ -77,7 +79,7 @@ def run_study(
         methods: names such as "CA(epochs=50)", or dicts of a name and parameters. A dict may
             have a short `alias` for tables, and a `search_space` of the values to tune over.
         folds, repeats, seed: the cross-validation; by default 10, 1 and 0.
-        group, fold_column, time, test: another split for the files, as in `load_dataset`.
+        group, fold_column, time, test, shuffle: another split for the files, as in `load_dataset`.
         drop_labels: a share of the training labels to hide, or a list of such.
         objective: "tau", "tau_x" or "regret", for the methods that have one.
         tune: whether to search for parameters inside each training fold.
@@ -114,7 +116,8 @@ def read_config(
         methods = [m for entry in keys["methods"] for m in _methods(entry, keys, overrides)]
         require_objective(methods, keys.get("objective"))
         sources = find_sources(written, overrides, home)
-        datasets = [source.load(folder) for source in sources]
+        with asking():
+            datasets = [source.load(folder) for source in sources]
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
         study = Study(datasets, methods, **protocol)
     out, predictions = (

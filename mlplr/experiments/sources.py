@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from mlplr.datasets import Dataset
 from mlplr.datasets.catalogue import entry_named
 from mlplr.datasets.catalogue.download import DataFolder
-from mlplr.datasets.loading import expand_groups, is_path, load_all
+from mlplr.datasets.default_split import with_default_split
+from mlplr.datasets.loading import ask_about_split, expand_groups, is_path, load_all
+from mlplr.datasets.overlap import without_overlap
 from mlplr.errors import InputError, listing
 from mlplr.files import from_home
 
-SPLIT_KEYS = ("group", "fold_column", "time", "test")
+SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle")
 
 
 class Source(NamedTuple):
@@ -34,7 +36,9 @@ class Source(NamedTuple):
     def load(self, folder: DataFolder) -> Dataset:
         origin, options = self.origin, dict(self.options)
         name = options.pop("name", None)
-        dataset = origin if isinstance(origin, Dataset) else load_all([origin], options, folder)[0]
+        if isinstance(origin, Dataset):
+            return _ready_for_estimate(origin, shuffle=options.get("shuffle", False))
+        [dataset] = load_all([origin], options, folder)
         if name is None:
             return dataset
         if not (isinstance(name, str) and name.strip() and name.isprintable()):
@@ -43,9 +47,20 @@ class Source(NamedTuple):
             if entry.group in ("paper", "yeast"):
                 raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
             # Studies that are older than this entry may use its name.
-            message = "%s is named like a catalogue dataset, whose published figures may not apply"
-            logging.getLogger(__name__).warning(message, origin)
+            if not (isinstance(origin, Path) and entry.is_at(origin)):
+                name = f"./{name}"  # So that no published figure stands beside other data.
+                message = "%s is called %s, since the catalogue has a dataset of that name"
+                logging.getLogger(__name__).info(message, origin, name)
         return replace(dataset, name=name)
+
+
+def _ready_for_estimate(dataset: Dataset, *, shuffle: bool) -> Dataset:
+    """Apply to a dataset in memory the rules that keep a file's folds honest."""
+    if shuffle and (dataset.groups is not None or not dataset.split):
+        return replace(dataset, groups=None, split_name="", split_questions=(), shuffle=True)
+    dataset = with_default_split(without_overlap(dataset))
+    ask_about_split(dataset)
+    return dataset
 
 
 def find_sources(written: Mapping[str, Any], flags: Mapping[str, Any], home: Path) -> list[Source]:
@@ -85,7 +100,7 @@ def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
 
 
 def _split(keys: Mapping[str, Any], base: Path) -> dict[str, Any]:
-    split = {key: keys[key] for key in SPLIT_KEYS if key in keys}
+    split = {key: keys[key] for key in SPLIT_KEYS if keys.get(key)}
     if isinstance(split.get("test"), str | Path):
         split["test"] = base / from_home(split["test"])
     return split
@@ -95,15 +110,19 @@ def _with_split(
     sources: list[Source], written: dict[str, Any], flags: dict[str, Any]
 ) -> list[Source]:
     """A flag's split beats a table's own, which beats the study's."""
-    if (flags or written) and not any(source.is_table for source in sources):
+    needs_table = [key for key in flags or written if key != "shuffle"]
+    if needs_table and not any(source.is_table for source in sources):
         raise InputError(
-            f"{listing(flags or written)} applies to tables, and the study names none: leave it "
+            f"{listing(needs_table)} applies to tables, and the study names none: leave it "
             "out, or give a Dataset its groups, times, folds or test"
         )
 
     def split(source: Source) -> Source:
         rest = dict(source.options)
         own = {key: rest.pop(key) for key in SPLIT_KEYS if key in rest}
-        return Source(source.origin, rest | (flags or own or written))
+        chosen = flags or own or written
+        if source.is_table or "shuffle" in chosen:
+            return Source(source.origin, rest | chosen)
+        return source
 
-    return [split(source) if source.is_table else source for source in sources]
+    return list(map(split, sources))

@@ -1,5 +1,7 @@
 """What a dataset holds, laid out so that a misread file shows."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from textwrap import shorten
 
 import numpy as np
@@ -9,6 +11,7 @@ from mlplr.arrays import Floats, in_blocks
 from mlplr.datasets.dataset import Dataset
 from mlplr.errors import listing
 from mlplr.notation import write_rankings
+from mlplr.questions import Question
 from mlplr.rankings import borda_votes, scores_to_ranks
 from mlplr.report.document import Document, Number, Row, Table
 
@@ -16,7 +19,9 @@ FIRST_ROWS = 5
 WIDEST = 72
 
 
-def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Document:
+def describe(
+    dataset: Dataset, roles: list[tuple[str, str]] | None = None, questions: Sequence[Question] = ()
+) -> Document:
     """`roles` has the name and role of each column in the dataset's file, if it came from one."""
     y, names = dataset.y, dataset.label_names
     X = pd.DataFrame(dataset.X).set_axis(dataset.feature_names, axis=1)
@@ -39,6 +44,9 @@ def describe(dataset: Dataset, roles: list[tuple[str, str]] | None = None) -> Do
             "rows_with_ties": int(tied),
             "rows_with_gaps": int(incomplete),
             "consensus": consensus,
+            "split": dataset.split,
+            "questions": list(map(asdict, questions)),
+            "split_questions": list(map(asdict, dataset.split_questions)),
         }
     )
     document.add(

@@ -18,6 +18,7 @@ _BETWEEN_COMMAS = re.compile(rf",\s*+((?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*+)")
 _WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
 _WEIGHT = re.compile(r"(?<=\S)[\s,]+\{\s*[\d.eE+-]+\s*\}$")
+_WEIGHT_OF_ONE = re.compile(r"\{\s*1(\.0*)?\s*\}")
 _SPECIAL = re.compile(r"""[\s%'"{]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 _JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d"}
@@ -47,8 +48,8 @@ def read_arff(path: Path, lines: list[str], decimal: str | None, skip: Collectio
         else:
             declared.text.add(column)
     data = [(n, line.strip()) for n, line in enumerate(lines[start:], start + 1) if n not in skip]
-    if any(_WEIGHT.search(_statement(line)) for _, line in data if "{" in line):
-        logging.getLogger(__name__).warning("%s: its rows' weights are not used", path)
+    weights = [_WEIGHT.search(_statement(line)) for _, line in data if "{" in line]
+    declared.has_weights = any(not _WEIGHT_OF_ONE.search(found[0]) for found in weights if found)
     rows = ((number, _row(path, number, line, attributes)) for number, line in data)
     names = [attribute.name for attribute in attributes]
     sheet = rectangular(
@@ -133,7 +134,7 @@ def _check_nominal(sheet: Sheet, column: int, values: list[str]) -> None:
     if odd := [code for code, word in enumerate(words) if word not in ("?", "", *values)]:
         place = sheet.place(int((codes == odd[0]).argmax()), column)
         message = "%s: %r is not among the declared %s, and is read as a value of its own"
-        logging.getLogger(__name__).warning(message, place, words[odd[0]], listing(values))
+        logging.getLogger(__name__).info(message, place, words[odd[0]], listing(values))
 
 
 def _statement(line: str) -> str:

@@ -8,7 +8,9 @@ from datetime import UTC, datetime
 from mlplr.files import unguard
 
 _ERRORS = {"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "#spill!", "#calc!"}
-MISSING_WORDS = {"", "?", "-", "\N{EN DASH}", "na", "n/a", "<na>", "nan", "null", *_ERRORS}
+# Stands in a cell whose formula has no saved result. Only a column in use is refused for it.
+UNSAVED = "#unsaved!"
+MISSING_WORDS = {"", "?", "-", "\N{EN DASH}", "na", "n/a", "<na>", "nan", "null", UNSAVED, *_ERRORS}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 _PLAIN = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.IGNORECASE)

@@ -123,8 +123,8 @@ def _declared_header(records: Records, size: int) -> Header:
     fits = [_fit(records.cells(row), usual) for row in range(size + len(rows))]
     first = next((row for row in range(size, len(fits)) if fits[row][0] >= fits[row][1]), size)
     if first == size and fits[size - 1][0] > fits[size - 1][1]:
-        message = "%s, line %d looks like data, but is read as header: check --header-rows"
-        logging.getLogger(__name__).warning(message, records.path, records.lines[size - 1])
+        message = "%s: the header ends on line %d, as --header-rows says, and holds numbers"
+        logging.getLogger(__name__).info(message, records.path, records.lines[size - 1])
     return Header(first - size, size)
 
 

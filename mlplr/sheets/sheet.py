@@ -40,6 +40,7 @@ class Declared:
     text: set[int] = field(default_factory=set)
     numeric: set[int] = field(default_factory=set)
     rankings: dict[int, list[str]] = field(default_factory=dict)
+    has_weights: bool = False  # whether some rows count more than others
 
     @property
     def columns(self) -> set[int]:
@@ -106,6 +107,15 @@ class Sheet:
     def is_gap(self, column: int, word: str) -> bool:
         """Where a file declares a column as text, NA or - is a value like any other."""
         return word in ("", "?") if column in self.declared.text else cells.is_missing(word)
+
+    def check_saved(self, column: int) -> None:
+        """Refuse a column with formulas that were saved without their results."""
+        if not self.is_plain(column) and cells.UNSAVED in self.distinct(column)[1]:
+            row = int((self.text(column) == cells.UNSAVED).argmax())
+            raise InputError(
+                f"{self.place(row, column)} is a formula that was saved without its result: open "
+                "the file in a spreadsheet and save it again, or leave the column out with --ignore"
+            )
 
     def holds_percentages(self, column: int) -> bool:
         return not self.is_plain(column) and any(w.endswith("%") for w in self.distinct(column)[1])
@@ -180,6 +190,7 @@ class Sheet:
         return numbers
 
     def _convert(self, column: int, cure: str) -> Floats:
+        self.check_saved(column)
         codes, words = self.distinct(column)
         if self.holds_dates(column):
             numbers = [np.nan if cells.is_missing(w) else cells.to_seconds(w) for w in words]

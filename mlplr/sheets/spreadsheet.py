@@ -5,15 +5,19 @@ import re
 from itertools import product
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from mlplr.errors import InputError, listing, match_name
+from mlplr.sheets.cells import UNSAVED
 from mlplr.sheets.records import CELL_END, MOST_BYTES, ROW_END, Records, check_size
 
 # The reader holds every cell up to the farthest, so one stray cell can cost gigabytes.
 MOST_EMPTY_CELLS = 5_000_000
 _LARGEST_PART_SEARCHED = 2 * 10**7
-_UNSAVED = re.compile(rb'<c r="(\w+)"(?![^>]*"str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
+_UNSAVED = re.compile(
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]*"str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
@@ -22,12 +26,14 @@ def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
 
     check_size(path, path.stat().st_size, MOST_BYTES, "bytes")
     try:
-        _check_parts(path, for_strays=not name)
+        if not name:
+            _check_no_strays(path)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             names = [match_name(name, book.sheet_names, f"sheet of {path}")] if name else shown
             sheets = map(book.get_sheet_by_name, names)
             sheet = max(sheets, key=lambda s: (min(s.width, 2), min(s.height, 2)), default=None)
+        unsaved = _unsaved_formulas(path, sheet.name) if sheet else []
     except (CalamineError, BadZipFile) as error:
         cure = "save it again as xlsx, without a password, or as CSV"
         raise InputError(f"{path} cannot be read as a spreadsheet ({error}): {cure}") from error
@@ -35,8 +41,10 @@ def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
         return Records.of_cells(path, [], None)
     if len(names) > 1:
         message = "%s: reading the sheet %r; --sheet chooses among %s"
-        logging.getLogger(__name__).warning(message, path, sheet.name, listing(names))
-    rows = ([_spelling(value, mark) for value in row] for row in _unmerged(sheet))
+        logging.getLogger(__name__).info(message, path, sheet.name, listing(names))
+    values = _unmerged(sheet)
+    _mark_unsaved(values, unsaved, *sheet.start)
+    rows = ([_spelling(value, mark) for value in row] for row in values)
     return Records.of_cells(path, enumerate(rows, sheet.start[0] + 1), None)
 
 
@@ -54,21 +62,43 @@ def _unmerged(sheet: Any) -> list[list[Any]]:
     return rows
 
 
-def _check_parts(path: Path, *, for_strays: bool) -> None:
-    """What the reader of an xlsx file would not tell, or only at great cost."""
+def _unsaved_formulas(path: Path, name: str) -> list[tuple[int, int]]:
+    """Return the row and column, from 0, of each formula without a result in an xlsx sheet.
+
+    The reader gives these as empty cells.
+    """
+    if not is_zipfile(path):
+        return []
+    with ZipFile(path) as book:
+        if "xl/workbook.xml" not in book.namelist():
+            return []
+        sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        sheet = next(each.attrib for each in sheets if each.get("name") == name)
+        link = next(value for key, value in sheet.items() if key.endswith("}id"))
+        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
+        part = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+        xml = book.read(part[1:] if part.startswith("/") else f"xl/{part}")
+    return [(int(row) - 1, _column_number(letters) - 1) for letters, row in _UNSAVED.findall(xml)]
+
+
+def _mark_unsaved(rows: list[list[Any]], cells: list[tuple[int, int]], top: int, left: int) -> None:
+    width = len(rows[0])
+    for row, column in cells:
+        if row >= top and 0 <= column - left < width:
+            # The reader ends the table above rows that hold nothing but such formulas.
+            rows += [[""] * width for _ in range(row - top + 1 - len(rows))]
+            rows[row - top][column - left] = UNSAVED
+
+
+def _check_no_strays(path: Path) -> None:
+    """Refuse an xlsx file that would cost the reader gigabytes for one stray cell."""
     if not is_zipfile(path):
         return
     with ZipFile(path) as book:
         sheets = (part for part in book.infolist() if "/worksheets/" in part.filename)
         for xml in (book.read(part) for part in sheets if part.file_size < _LARGEST_PART_SEARCHED):
-            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', xml) if for_strays else []
+            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', xml)
             _check_filled(path, [(letters, int(row)) for letters, row in cells])
-            if unsaved := _UNSAVED.search(xml):
-                logging.getLogger(__name__).warning(
-                    "%s: formulas such as that in %s were saved without their results, and count "
-                    "as gaps: open the file in a spreadsheet, and save it again",
-                    *(path, unsaved[1].decode()),
-                )
 
 
 def _check_filled(path: Path, cells: list[tuple[bytes, int]]) -> None:
@@ -76,12 +106,17 @@ def _check_filled(path: Path, cells: list[tuple[bytes, int]]) -> None:
         return
     letters, row = max(cells, key=lambda cell: cell[1])
     widest = max({cell[0] for cell in cells}, key=lambda name: (len(name), name))
-    width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(widest)))
+    width = _column_number(widest)
     if row * width > max(MOST_EMPTY_CELLS, 100 * len(cells)):
         raise InputError(
             f"{path} has a stray cell far from its table, near {letters.decode()}{row} or in "
             f"column {widest.decode()}: delete it, or name a sheet without one with --sheet"
         )
+
+
+def _column_number(letters: bytes) -> int:
+    """Return 1 for A, and 27 for AA."""
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _spelling(value: object, mark: str) -> str:

@@ -1,12 +1,12 @@
 """Jobs that are large, or larger than they can be."""
 
+import re
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr
 from synthetic import rankings
 
@@ -89,17 +89,9 @@ def test_short_rankings_of_many_labels_are_held_once():
     lines = [f"{row % 7},L{a}>L{b + 250}\n" for row, (a, b) in enumerate(pairs)]
     Path("short.csv").write_text("x,ranking\n" + "".join(lines), "utf-8")
     mlplr("inspect iris")
-    assert peak_bytes(lambda: mlplr("inspect short.csv")) < 2 * 20_000 * 500 * 8
-
-
-@pytest.mark.parametrize(
-    "command", ["inspect", "train --no-estimate --method CC --out m --dataset"]
-)
-def test_a_wild_cell_is_named(command):
-    said = mlplr(f"{command} {CASES / 'sentinel.csv'}").stderr
-    assert "line 2, column 'x': 999999999.0 lies far" in said
-    advice = said[said.index("--missing") :].split()[0]
-    assert "lies far" not in mlplr(f"{command} {CASES / 'sentinel.csv'} {advice}").stderr
+    assert (
+        peak_bytes(lambda: mlplr("inspect short.csv --unlisted unobserved")) < 2 * 20_000 * 500 * 8
+    )
 
 
 @pytest.mark.parametrize("marks", [["-999,0"], ["-999,0", "9999"], ["-999,0"] * 20])
@@ -107,13 +99,13 @@ def test_the_advice_on_wild_cells_blanks_them_and_no_others(marks):
     cells = marks + [f"{number / 10}".replace(".", ",") for number in range(30)]
     lines = [f"{cell};{'a>b' if row % 3 else 'b>a'}\n" for row, cell in enumerate(cells)]
     Path("marks.csv").write_text("x;ranking\n" + "".join(lines), "utf-8")
-    advice = mlplr("inspect marks.csv").stderr.split("--missing=")[1].strip()
+    advice = re.findall(r"--missing (\S+)", mlplr("inspect marks.csv", 1).stderr)
     values = load_dataset("marks.csv", missing=advice).X[:, 0]
     assert np.isnan(values).tolist() == [True] * len(marks) + [False] * 30
 
 
-def test_doses_and_long_tails_are_not_wild(caplog):
+def test_doses_and_long_tails_are_not_wild():
     rng = np.random.default_rng(0)
     table = {"dose": rng.choice([0, 1, 1000], 300), "tail": np.exp(2 * rng.normal(size=300))}
     pd.DataFrame(table).assign(ranking=["a>b", "b>a"] * 150).to_csv("tame.csv", index=False)
-    assert load_dataset("tame.csv").X.shape == (300, 2) and "lies far" not in caplog.text
+    assert mlplr("inspect tame.csv").stderr == ""

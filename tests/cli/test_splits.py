@@ -152,12 +152,6 @@ def test_a_long_tables_groups_may_be_its_ids(table):
         load_dataset("long.csv", **reading, group="site")
 
 
-def test_recurring_ids_name_the_cure():
-    inspect = "inspect t.csv --scores 'y *' --best high --id site"
-    assert "--group site keeps them together" in mlplr(inspect).stderr
-    assert "recurs" not in mlplr(f"{inspect} --group site").stderr
-
-
 @pytest.mark.parametrize(
     ("change", "flags", "message"),
     [

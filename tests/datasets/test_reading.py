@@ -108,12 +108,12 @@ def test_labels_sort_naturally_unless_declared(read):
     assert read(ranked("AB>A>B", "B>A")).label_names == ["A", "AB", "B"]
 
 
-def test_top_k_lists_are_told_from_incomplete_rankings(read, caplog):
+def test_top_k_lists_are_told_from_incomplete_rankings(read):
     votes = ranked(*"a" * 9, "b>c>a", "")
     assert_equal(read(votes, unlisted="last").y[-3:], [[1, 2, 2], [3, 1, 2], [nan] * 3])
-    assert not caplog.text
-    assert_equal(read(votes).y[0], [1, nan, nan])
-    assert "--unlisted last" in caplog.text
+    assert_equal(read(votes, unlisted="unobserved").y[0], [1, nan, nan])
+    with pytest.raises(InputError, match="--unlisted last"):
+        read(votes)
 
 
 def test_a_word_for_a_gap_may_be_a_label(read):
@@ -187,6 +187,7 @@ COPIES = {
 
 @pytest.mark.parametrize("copy", COPIES)
 def test_copies_of_the_target_are_no_attributes(read, survey, copy, caplog):
+    caplog.set_level("INFO", "mlplr")
     table, y = survey
     columns = COPIES[copy](y)
     assert read(table.assign(**columns)).feature_names == ["u", "v"]
@@ -230,7 +231,7 @@ def test_attributes_that_only_predict_the_target_stay(read):
         ("0.5,2,3,1\n1.5,2,1,3\n", {}, "--ranks last:3.*--orderings"),
         ("x,y a,y b,y c\n1,10,20,5\n", {}, r'--scores "y \*" --best'),
         ("x,L1,L2\n1,1,2\n2,35,80\n", {}, "line 3, column 'L1': 35 is no position.*--scores"),
-        ("x,L1,L2,L3\n1,1,2,3\n2,1,2,0\n", {}, "line 3, column 'L3' is 0"),
+        ("x,L1,L2,L3\n1,1,2,3\n2,1,2,0\n", {}, "line 3, column 'L3'.*--unranked 0"),
         ("x,first,second\n1,2,1\n", {"ranks": "2-3"}, "--orderings"),
         ("x,p,q\n1,a,b\n", {"ranks": "p,q"}, "line 2, column 'p'.*--orderings"),
         ("x,p,q\n1,a,a\n", {"ranks": "p,q", "orderings": True}, "line 2: 'a' is twice"),
@@ -247,26 +248,8 @@ def test_attributes_that_only_predict_the_target_stay(read):
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
 def test_refusals_name_the_place_and_the_cure(read, content, options, message):
-    with pytest.raises(InputError, match=f"mine.csv.*{message}"):
+    with pytest.raises(InputError, match=f"(?s)mine.csv.*{message}"):
         read(content, **options)
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "warning"),
-    [
-        ("x,L1,L2,L3\n1,3,3,2\n", {}, "skip positions"),
-        ("x,L1,L2,L3,L4\n1,1,2,0,0\n", {}, "0 is read as the best"),
-        ("x,rank1,rank2\n1,2,1\n", {"ranks": "rank*"}, "--orderings"),
-        ("x,y a,y b,y c\n1,5,7,9\n", {"scores": "2-3", "best": "low"}, "named like the target"),
-        (ranked(*["coffee>tea"] * 3, "cofee"), {"unlisted": "last"}, "much like 'coffee'"),
-        ("n,dose,r\n1,5 mg,a>b\n1,6 mg,a>b\n1,7 mg,a>b\n", {}, "move the unit"),
-        ("id,x,r\np,1,a>b\np,2,b>a\n", {}, "'p' recurs"),
-        (LONG_TABLE.replace("q,1.5,c", "Q,1.5,c"), LONG, "misspelt"),
-    ],
-)
-def test_doubts_are_told(read, caplog, content, options, warning):
-    read(content, **options)
-    assert warning in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -293,8 +276,10 @@ def test_reading_undoes_writing(read, seed):
     names = ["".join(rng.choice(list("=+-@>'\",;é"), 3)) + letter for letter in "vwxyz"]
     ids = ["".join(rng.choice(list("=+-@'0"), 2)) + str(row) for row in range(30)]
     attributes = pd.DataFrame(X).add_prefix("-x").assign(id=ids)
-    as_text = read(attributes.assign(ranking=write_rankings(y, names)))
-    as_positions = read(attributes.join(pd.DataFrame(y, columns=names)), ranks="last:5")
+    as_text = read(attributes.assign(ranking=write_rankings(y, names)), unlisted="unobserved")
+    as_positions = read(
+        attributes.join(pd.DataFrame(y, columns=names)), ranks="last:5", unlisted="unobserved"
+    )
     for data in (as_text, as_positions):
         assert_equal(data.y[:, [data.label_names.index(name) for name in names]], y)
         assert_equal(data.X, X)
@@ -312,7 +297,7 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(read):
             assert len(data.X) == len(data.y)
         except InputError as error:
             refused += 1
-            assert "mine.csv" in str(error) and "\n" not in str(error)
+            assert "mine.csv" in str(error)
     assert 50 < refused < 300
 
 
@@ -428,7 +413,7 @@ def test_a_summary_of_the_scores_is_no_label(read, summary):
     table = pd.DataFrame(np.random.default_rng(0).integers(100, size=(30, 4)), columns=list("xabc"))
     table["all"] = table[list("abc")].agg(summary, axis=1).round(2)
     table = table.set_axis(["x", "yield a", "yield b", "yield c", "yield all"], axis=1)
-    with pytest.raises(InputError, match=f"'yield all' is the {summary} of"):
+    with pytest.raises(InputError, match=f"(?s)the {summary} of.*--ignore 'yield all'"):
         read(table, **HIGH)
     assert read(table, **HIGH, ignore="yield all").label_names == ["a", "b", "c"]
 

@@ -7,6 +7,8 @@ import click
 from mlplr.cli.options import source_options
 from mlplr.cli.output import format_option, show
 from mlplr.cli.reading_options import reading_options
+from mlplr.cli.status import echo
+from mlplr.errors import InputError
 from mlplr.files import from_home
 
 
@@ -19,17 +21,25 @@ def inspect(file: str, reading: dict[str, Any], format: str, source: dict[str, A
     """Show how a file is understood.
 
     Lists the role of each column, the first rankings, the ties and gaps, and the consensus. FILE is
-    a table, a scenario's folder, or the name of a dataset.
+    a table, a scenario's folder, or the name of a dataset. If it can be read in more than one way,
+    its questions follow the best reading, and the exit status is 1.
     """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import is_path, load_all
     from mlplr.datasets.table.options import ReadOptions
     from mlplr.datasets.table.reading import understand
+    from mlplr.questions import collecting, questions_text
     from mlplr.report.dataset import describe
 
-    if is_path(file) and not from_home(file).is_dir():
-        understood = understand(from_home(file), ReadOptions(**reading))
-        show(describe(understood.dataset, understood.roles), format)
-    else:
-        [dataset] = load_all([file], reading, DataFolder(**source))
-        show(describe(dataset), format)
+    roles = None
+    with collecting() as questions:
+        if is_path(file) and not from_home(file).is_dir():
+            understood = understand(from_home(file), ReadOptions(**reading))
+            dataset, roles = understood.dataset, understood.roles
+        else:
+            [dataset] = load_all([file], reading, DataFolder(**source), estimate=False)
+    show(describe(dataset, roles, questions), format)
+    if dataset.split_questions:
+        echo(f"Before an estimate: {questions_text(dataset.split_questions)}", err=True)
+    if questions:
+        raise InputError(questions_text(questions))

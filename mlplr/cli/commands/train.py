@@ -62,7 +62,7 @@ def train(
     chosen = options.one_method(method, settings, metric)
     if chosen.drop_labels:
         raise InputError("a model to keep learns from every label: leave out drop_labels")
-    [dataset] = load_all([name], reading, DataFolder(**source))
+    [dataset] = load_all([name], reading, DataFolder(**source), estimate=estimate)
     if estimate:
         study = Study([dataset], [chosen], **protocol)
         model, document = _fit_and_estimate(study, metric, predictions=predictions, **runner)

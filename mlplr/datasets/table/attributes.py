@@ -3,31 +3,27 @@
 import logging
 import re
 from collections.abc import Iterable
-from shlex import quote
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr.arrays import Floats
-from mlplr.datasets.table.columns import fold
+from mlplr.datasets.table.columns import argument, fold
 from mlplr.errors import listing
 from mlplr.frames import MOST_CATEGORIES
 from mlplr.notation import spelling_key
+from mlplr.questions import ask
 from mlplr.sheets import Sheet
 
 _ID = re.compile(r"id|unnamed: 0|")
-_LIKE_ID = re.compile(
-    r"(.* )?(id|name|no\.?|nr\.?|#)|id .*|index|idx|row( number)?|entry|number"
-    r"|respondent|participant|subject|patient|sample"
-)
+_LIKE_ID = re.compile(r"(.* )?(name|no\.?|nr\.?|#)|index|idx|row( number)?|entry|number")
+_UNIT_ID = re.compile(r"(.* )?id|id .*|respondent|participant|subject|patient|sample")
 _PADDED = re.compile(r"0\d+")
 _GENERIC = re.compile(r"[a-z] ?\d*")
 _WITH_UNIT = re.compile(r"[+-]?\d+(?:[.,]\d+)? ?([^\d\s].{0,5})")
 # In fewer rows than this, an attribute's values may all differ, or count up, by chance.
 ENOUGH_ROWS = 10
-FAR, MOST_FAR_VALUES = 30, 3
 
 
 def identifies_rows(sheet: Sheet, column: int) -> bool:
@@ -35,8 +31,7 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
     name, head = fold(sheet.names[column]), sheet.head(column)
     if _ID.fullmatch(name) and (name or column == 0):
         return True
-    is_named = bool(_LIKE_ID.fullmatch(name) or re.search(r"[a-z]I[dD]$", sheet.names[column]))
-    is_code = any(map(_PADDED.fullmatch, head))
+    is_named = bool(_LIKE_ID.fullmatch(name)) or is_named_as_id(sheet, column)
     if not sheet.is_numeric(column):
         if column and not is_named and sheet.holds_dates(column):
             return False
@@ -44,14 +39,20 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
         return is_telling and _mostly_distinct(sheet, column)
     if not all(re.fullmatch(r"\w*(\.0)?", cell) for cell in head):
         return False
-    if is_named or is_code:
+    if is_named or is_code(sheet, column):
         return _mostly_distinct(sheet, column)
-    if column or not _counts_rows(sheet, column):
-        return False
-    if _GENERIC.fullmatch(name):
-        message = "%s counts the rows, yet is read as an attribute: pass --id if it is none"
-        logging.getLogger(__name__).warning(message, sheet.place(column=column))
-    return not _GENERIC.fullmatch(name)
+    return column == 0 and counts_rows(sheet, column) and not _GENERIC.fullmatch(name)
+
+
+def is_code(sheet: Sheet, column: int) -> bool:
+    """Return whether a column's values are names, by its header or by padding such as 007."""
+    return is_named_as_id(sheet, column) or any(map(_PADDED.fullmatch, sheet.head(column)))
+
+
+def is_named_as_id(sheet: Sheet, column: int) -> bool:
+    """Return whether a column has a header such as `patient`, `sample_id` or `userId`."""
+    name = sheet.names[column]
+    return bool(_UNIT_ID.fullmatch(fold(name)) or re.search(r"[a-z]I[dD]$", name))
 
 
 def read_numbers(sheet: Sheet, column: int) -> NDArray[Any]:
@@ -61,63 +62,38 @@ def read_numbers(sheet: Sheet, column: int) -> NDArray[Any]:
 
 def read_words(sheet: Sheet, column: int) -> NDArray[Any]:
     """A column as text, with NaN where a value is missing."""
+    sheet.check_saved(column)
     codes, words = sheet.distinct(column)
     return np.array([np.nan if sheet.is_gap(column, w) else w for w in words], dtype=object)[codes]
 
 
-def read_categories(sheet: Sheet, column: int, *, units: bool = True) -> NDArray[Any]:
+def read_categories(sheet: Sheet, column: int) -> NDArray[Any]:
     """Like `read_words`, but the commonest way to type a value stands for the others."""
     words = pd.Series(read_words(sheet, column), dtype=object)
-    counts, log = words.value_counts(), logging.getLogger(__name__)
     usual: dict[str, str] = {}
-    meant = {word: usual.setdefault(spelling_key(word), word) for word in counts.index}
-    if merged := [f"{word!r} as {other!r}" for word, other in meant.items() if word != other]:
-        message = "%s: reading %s; --text keeps them apart"
-        log.warning(message, sheet.place(column=column), listing(merged, most=3))
-    if units and len(usual) > 2 and _share_a_unit(usual):
-        message = "%s is read as categories: move the unit of %r into the header to get numbers"
-        log.warning(message, sheet.place(column=column), counts.index[0])
+    commonest_first = words.value_counts().index
+    meant = {word: usual.setdefault(spelling_key(word), word) for word in commonest_first}
+    merged = [f"{word!r} as {other!r}" for word, other in meant.items() if word != other]
+    if merged:
+        message = "%s: reading %s (--text keeps them apart)"
+        logging.getLogger(__name__).info(message, sheet.place(column=column), listing(merged, 3))
     return np.array(words.map(meant) if merged else words, dtype=object)
 
 
-def warn_of_oddities(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
-    log, place = logging.getLogger(__name__), sheet.place(column=column)
-    if pd.isna(values).all():
-        log.warning("%s has no values", place)
-    elif values.dtype == object and (kinds := pd.Series(values).nunique()) > MOST_CATEGORIES:
+def check_categories(sheet: Sheet, column: int, values: NDArray[Any], *, is_declared: bool) -> None:
+    """Ask about categories that look like measurements, and note those that are too many."""
+    place = sheet.place(column=column)
+    categories = pd.Series(values).dropna().unique()
+    # A few levels, such as three doses, lose little as categories.
+    if not is_declared and len(categories) > ENOUGH_ROWS and _share_a_unit(categories):
+        answers = {
+            "move the unit into the header": "if they are numbers",
+            f"--text {argument(sheet, [column])}": "if they are categories",
+        }
+        ask(place, f"values such as {categories[0]!r} all have the same unit", answers)
+    elif len(categories) > MOST_CATEGORIES:
         message = "%s has %d categories: all but the %d commonest count as missing"
-        log.warning(message, place, kinds, MOST_CATEGORIES)
-    elif values.dtype != object and len(far := _far_values(values)):
-        _name_far_cells(sheet, column, far)
-
-
-def _name_far_cells(sheet: Sheet, column: int, far: Floats) -> None:
-    rows = np.flatnonzero(np.isin(numbers := sheet.numbers(column), far))
-    found = dict(zip(sheet.text(column)[rows], numbers[rows], strict=True))
-    # In the flag, a comma parts one mark from the next.
-    marks = [f"{number:.15g}" if "," in word else word for word, number in found.items()]
-    logging.getLogger(__name__).warning(
-        "%s: %s lies far from all other values%s: correct it or, if it marks a gap in whichever "
-        "column it stands, pass --missing=%s",
-        sheet.place(int(rows[0]), column),
-        next(iter(found)),
-        f" ({len(rows):,} cells do: {listing(found)})" if len(rows) > 1 else "",
-        quote(",".join(marks)),
-    )
-
-
-def _far_values(values: Floats) -> Floats:
-    """The few values that lie many times as far from the middle as any other."""
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    distances = np.abs(distinct / 2 - distinct[(len(distinct) - 1) // 2] / 2)
-    order = distances.argsort()
-    for few in range(min(MOST_FAR_VALUES, len(distinct) - 2), 0, -1):
-        far, nearer = order[-few:], order[-few - 1]
-        # Among a few levels, such as doses, a common one that is far off is no accident.
-        is_odd = counts[far].sum() <= counts.sum() / 5 or len(distinct) > ENOUGH_ROWS
-        if is_odd and counts.sum() >= ENOUGH_ROWS and distances[far[0]] / FAR > distances[nearer]:
-            return np.asarray(distinct[far])
-    return np.empty(0)
+        logging.getLogger(__name__).info(message, place, len(categories), MOST_CATEGORIES)
 
 
 def _share_a_unit(words: Iterable[str]) -> bool:
@@ -133,7 +109,8 @@ def _mostly_distinct(sheet: Sheet, column: int) -> bool:
     return sum(map(bool, sheet.distinct(column)[1])) >= 0.9 * len(sheet)
 
 
-def _counts_rows(sheet: Sheet, column: int) -> bool:
+def counts_rows(sheet: Sheet, column: int) -> bool:
+    """Return whether a column holds each number from 0 or 1 up once, in any order."""
     if len(sheet) < ENOUGH_ROWS or not sheet.is_plain(column):
         return False
     numbers = np.sort(sheet.numbers(column))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from shlex import quote
 from unicodedata import normalize
 
 from mlplr.datasets.table.options import Names
@@ -57,6 +58,14 @@ def select_one(
     if len(found) > 1:
         raise InputError(f"{flag} takes one column, but {name!r} is {len(found)} of {sheet.path}")
     return found[0] if found else None
+
+
+def argument(sheet: Sheet, columns: Collection[int]) -> str:
+    """Return these columns as the value of a flag, ready to be pasted into a shell."""
+    names = [sheet.names[column] for column in columns]
+    if all(names) and (len(names) == 1 or not any("," in name for name in names)):
+        return quote(",".join(names))
+    return ",".join(str(column + 1) for column in columns)
 
 
 def hint(sheet: Sheet, name: str) -> str:

@@ -3,9 +3,11 @@
 import logging
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from mlplr.datasets.table.columns import named, select
+from mlplr.datasets.table.keys import value_key
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
 from mlplr.files import from_home
@@ -41,7 +43,10 @@ def with_key(sheet: Sheet, columns: list[int]) -> tuple[Sheet, int]:
 def _joined(sheet: Sheet, path: Path, options: ReadOptions, id_name: str | None) -> Sheet:
     other = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
     keys = _matched_columns(sheet, other, options, id_name)
-    known, wanted = _keys(other, list(keys)), _keys(sheet, list(keys.values()))
+    # Keys compare as values, unless only their spelling tells them apart, as with 1.1 and 1.10.
+    as_values = _keys(other, list(keys), as_values=True).is_unique
+    known = _keys(other, list(keys), as_values=as_values)
+    wanted = _keys(sheet, list(keys.values()), as_values=as_values)
     names = listing(repr(sheet.names[column] or column + 1) for column in keys.values())
     if (again := known.duplicated()).any():
         place = other.place(int(again.argmax()))
@@ -74,9 +79,11 @@ def _matched_columns(
     return {first: ids[0]}
 
 
-def _keys(sheet: Sheet, columns: list[int]) -> pd.MultiIndex:
-    # A column of whole numbers is often saved as 1.0, 2.0.
-    texts = [
-        pd.Series(sheet.text(c)).str.replace(r"^(\d+)\.0$", r"\1", regex=True) for c in columns
-    ]
-    return pd.MultiIndex.from_arrays(texts)
+def _keys(sheet: Sheet, columns: list[int], *, as_values: bool) -> pd.MultiIndex:
+    levels = []
+    for column in columns:
+        codes, words = sheet.distinct(column)
+        # Whole numbers are often saved as 1.0, and that spelling never tells two keys apart.
+        keys = [value_key(w) if as_values or w.endswith(".0") else w for w in words]
+        levels.append(np.array(keys, dtype=object)[codes])
+    return pd.MultiIndex.from_arrays(levels)

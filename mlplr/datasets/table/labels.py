@@ -1,15 +1,16 @@
 """The labels that a file names in its cells, and the slips that would pass for new labels."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import chain
+from shlex import quote
 
 from mlplr.datasets.table.columns import fold
 from mlplr.errors import InputError, listing
 from mlplr.notation import natural_key
+from mlplr.questions import ask
 
 MOST_LABELS = 500
 MOST_POSITIONS = 500_000_000  # rows x labels, which a small file of short lists can make huge
@@ -41,7 +42,7 @@ class Labels:
         self.index = {spelling: self.names.index(name) for spelling, name in meant.items()}
 
     def check_spelling(self, *, expect_complete: bool, letters: bool | None = False) -> None:
-        """Refuse names that are likely slips, and warn of those that may be."""
+        """Ask about names that may be slips."""
         counts: Counter[str] = Counter()
         for spelling, count in self._counts.items():
             counts[self.names[self.index[spelling]]] += count
@@ -56,17 +57,21 @@ class Labels:
         are_rare = 3 * sum(counts[name] for name in extra) <= counts[usual[-1]]
         if expect_complete and longest > 1 and are_rare:
             close = get_close_matches(extra[0], usual, n=1)
-            raise InputError(
-                f"{self._locate(extra[0])}: {extra[0]!r} looks like a slip for "
-                f"{repr(close[0]) if close else 'one of ' + listing(usual)}: correct it, pass it "
-                "to --unranked if it stands for no answer, or list all labels with --labels"
-            )
+            self._ask_if_slip(extra[0], repr(close[0]) if close else f"one of {listing(usual)}")
+            return
         for place, name in enumerate(by_count):
             commoner = [other for other in by_count[:place] if counts[other] >= 3 * counts[name]]
             for other in get_close_matches(name, commoner, n=1, cutoff=0.8):
-                if re.sub(r"\d", "", name) != re.sub(r"\d", "", other) and self._apart(name, other):
-                    message = "%s: %r is read as a label of its own, though it is much like %r"
-                    logging.getLogger(__name__).warning(message, self._locate(name), name, other)
+                if differ_in_letters(name, other) and self._apart(name, other):
+                    self._ask_if_slip(name, repr(other))
+
+    def _ask_if_slip(self, name: str, meant: str) -> None:
+        answers = {
+            "correct it": "if it is a slip",
+            f"--unranked {quote(name)}": "if it stands for no answer",
+            "--labels NAMES": "with all the labels, if it is one",
+        }
+        ask(self._locate(name), f"{name!r} looks like a slip for {meant}", answers)
 
     def _check_not_several(self, name: str, letters: bool | None) -> None:
         """A name made of other labels, none of which ever stands beside it, is a tie misspelt."""
@@ -109,6 +114,11 @@ class Labels:
             place = self._locate(name)
             raise InputError(f"{place}: {name!r} is not among {listing(declared)}: {cure}")
         return {name: known for name, known in meant.items() if known}
+
+
+def differ_in_letters(name: str, other: str) -> bool:
+    """Return whether two similar names differ by more than a number, as L12 and L13 do not."""
+    return re.sub(r"\d", "", name) != re.sub(r"\d", "", other)
 
 
 def check_size(rows: int, labels: int, place: str) -> None:

@@ -7,14 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from mlplr.datasets.table.columns import select, select_one
+from mlplr.datasets.table.columns import items, named, select, select_one
 from mlplr.datasets.table.combining import with_key
+from mlplr.datasets.table.keys import with_one_spelling
 from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.marks import names_places
 from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.positions import ask_if_orderings
 from mlplr.datasets.table.splits import find_split_column
 from mlplr.errors import InputError, listing
 from mlplr.sheets import Sheet, is_missing
+from mlplr.sheets.cells import to_number
 
 Coding = Literal["ranking", "positions", "ordering", "scores"]
 
@@ -33,6 +36,7 @@ class Layout:
     ignored: list[int]
     kept: list[int]
     text: list[int]
+    real_values: set[float]  # numbers that --keep says are no marks for a missing value
 
     def others(self, sheet: Sheet) -> list[int]:
         """The columns that may be attributes."""
@@ -58,7 +62,9 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     split = find_split_column(sheet, options, taken)
     # The parts of an id are attributes too, and other options may speak of them.
     taken.update(ids if len(ids) == 1 else [], [] if split is None else [split])
-    kept = select(sheet, options.keep, "--keep", taken)
+    real_values = _real_values(sheet, options)
+    keep = [item for item in items(options.keep) if item not in real_values]
+    kept = select(sheet, keep if real_values else options.keep, "--keep", taken)
     ignored = select(sheet, options.ignore, "--ignore", {*taken, *kept})
     taken.update(kept, ignored, ids)
     coding: Coding
@@ -75,13 +81,29 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
         if coding != "positions":
             raise InputError(f"{sheet.path}: name the columns of the orderings with --ranks")
         coding = "ordering"
+    elif options.orderings is None and coding == "positions" and ask_if_orderings(sheet, target):
+        coding = "ordering"
     if coding != "ranking":
         _check_width(sheet, target, is_long=bool(labels))
     text = select(sheet, options.text, "--text", {*target, *ignored})
     sheet, label = with_key(sheet, labels) if labels else (sheet, None)
+    if labels or len(ids) > 1:
+        sheet = with_one_spelling(sheet, set(ids) - set(text))
     sheet, id_column = with_key(sheet, ids) if ids else (sheet, None)
     kept += ids if len(ids) > 1 else []
-    return sheet, Layout(coding, target, label, labels, id_column, ids, split, ignored, kept, text)
+    roles = target, label, labels, id_column, ids, split, ignored, kept, text
+    return sheet, Layout(coding, *roles, set(real_values.values()))
+
+
+def _real_values(sheet: Sheet, options: ReadOptions) -> dict[str, float]:
+    """Return the items of `--keep` that are numbers and name no column, with their values."""
+    found = {}
+    for item in items(options.keep):
+        number = to_number(item, ".")
+        is_column_number = item.isdecimal() and 0 < int(item) <= sheet.own_width
+        if number is not None and not (is_missing(item) or is_column_number):
+            found[item] = number
+    return {item: number for item, number in found.items() if named(sheet, item) is None}
 
 
 def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> bool:

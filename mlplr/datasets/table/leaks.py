@@ -22,11 +22,13 @@ from mlplr.rankings import no_positions
 ROWS_SEEN = 300
 # The shares of rows that make a column a copy, though a few were corrected, or much like one.
 COPY, NEAR = 0.98, 0.9
+# A column that holds the labels' own names is suspect sooner.
+NEAR_BY_NAME = 0.75
 
 
 class Leaks(NamedTuple):
     copies: set[int]
-    near: set[int]  # These may be good forecasts, and so only get a warning.
+    near: set[int]  # These may be good forecasts, so the user is asked.
 
 
 def find_leaks(names: dict[int, str], values: dict[int, NDArray[Any]], target: Target) -> Leaks:
@@ -56,14 +58,15 @@ def _likenesses(
     numbers = {column: cells for column, cells in seen.items() if cells.dtype != object}
     folded = {column: fold(names[column]) for column in numbers}
     for column in seen.keys() - numbers.keys():
-        yield [column], _beyond_chance(partial(_names_a_place, seen[column], labels), y)
+        share = _beyond_chance(partial(_names_a_place, seen[column], labels), y, NEAR_BY_NAME)
+        yield [column], share and max(share, NEAR)
     for group in chain(
         _named_after_labels(folded, labels), _runs_of_positions(numbers, len(labels))
     ):
         block = np.column_stack([numbers[column] for column in group])
         # A glance at a few rows spares most of the work where there are many columns.
         if _agreement(block[:6], y[:6]) >= 0.5:
-            share = _beyond_chance(partial(_agreement, block), y)
+            share = _beyond_chance(partial(_agreement, block), y, NEAR)
             yield group, share if _could_be_a_copy(block, share, scores) else min(share, NEAR)
     known = None
     if scores is not None:
@@ -76,10 +79,11 @@ def _likenesses(
             yield [column], _copies(abs(cells), known)
 
 
-def _beyond_chance(agreement: Callable[[Floats], float], y: Floats) -> float:
+def _beyond_chance(agreement: Callable[[Floats], float], y: Floats, min_share: float) -> float:
     """Where one ranking is the rule, a column agrees with other rows' rankings as well."""
-    if (share := agreement(y)) < NEAR:
-        return share
+    share = agreement(y)
+    if share < min_share:
+        return 0.0
     chance = np.mean([agreement(np.roll(y, len(y) * step // 7 or 1, axis=0)) for step in (2, 3)])
     return share if 1 - share < 0.5 * (1 - chance) else 0.0
 

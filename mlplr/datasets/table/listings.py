@@ -1,7 +1,7 @@
 """Targets that list their labels by name: as text in one column, or one in each column."""
 
-import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
@@ -19,7 +19,12 @@ from mlplr.datasets.table.marks import marked, names_places
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError, listing
 from mlplr.notation import natural_key, parse_ranking
+from mlplr.questions import ask
 from mlplr.sheets import Sheet, is_missing
+
+_FILLER = re.compile(r"(under|over) ?vote|skipped|blank|no (answer|choice|selection)|\(?empty\)?")
+# A real label may end a few lists, and occur nowhere else, by chance.
+MIN_FILLED_ROWS = 3
 
 
 def from_text(
@@ -70,7 +75,8 @@ def from_orderings(
         return {name: position for position, name in enumerate(names, start=1)}
 
     rankings = _each(sheet, None, codes, parse, list(orderings))
-    _warn_of_fillers(sheet, rankings)
+    if not labels:
+        _ask_about_fillers(sheet, rankings, codes)
     return _from_names(sheet, None, rankings, codes, labels, options, letters=False)
 
 
@@ -124,13 +130,25 @@ def _check_not_lists(sheet: Sheet, column: int, words: list[str]) -> None:
             )
 
 
-def _warn_of_fillers(sheet: Sheet, rankings: list[Ranking]) -> None:
-    """Where rows list a few of the labels, one that only ever ends a list may be none."""
-    names = {name for ranking in rankings for name in ranking}
-    inner = {name for ranking in rankings for name in list(ranking)[:-1]}
-    if len(rankings) > 3 and len(names) > max(map(len, rankings)) and names - inner:
-        message = "%s: read as labels, though always last: %s; --unranked takes any that is none"
-        logging.getLogger(__name__).warning(message, sheet.path, listing(sorted(names - inner)))
+def _ask_about_fillers(sheet: Sheet, rankings: list[Ranking], codes: Ints) -> None:
+    """Where rows list a few of the labels, a name that only ever ends a list may be none."""
+    counts: Counter[str] = Counter()
+    for ranking, n_rows in zip(rankings, np.bincount(codes).tolist(), strict=True):
+        counts.update(dict.fromkeys(ranking, n_rows))
+    fillers = {name for name in counts if _FILLER.fullmatch(fold(name))}
+    if not fillers and len(rankings) > 3 and len(counts) > max(map(len, rankings)):
+        inner = {name for ranking in rankings for name in list(ranking)[:-1]}
+        fillers = {name for name in counts.keys() - inner if counts[name] >= MIN_FILLED_ROWS}
+    if not fillers:
+        return
+    names = sorted(fillers)
+    has_filler = np.array([not fillers.isdisjoint(ranking) for ranking in rankings])
+    answers = {
+        f"--unranked {quote(','.join(names))}": "if it stands for no answer",
+        "--labels NAMES": "with all the labels, if it is one",
+    }
+    place = sheet.place(int(has_filler[codes].argmax()))
+    ask(place, f"{listing(map(repr, names))} may fill a place that was left empty", answers)
 
 
 def _from_names(

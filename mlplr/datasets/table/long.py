@@ -1,18 +1,24 @@
 """Long tables, which have a row for each id and label."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr.arrays import Ints
-from mlplr.datasets.table.labels import Labels, check_size
+from mlplr.arrays import Ints, Mask
+from mlplr.datasets.table.columns import argument
+from mlplr.datasets.table.labels import Labels, check_size, differ_in_letters
 from mlplr.errors import InputError, listing
 from mlplr.notation import spelling_key
+from mlplr.questions import ask
 from mlplr.sheets import Sheet
+
+MAX_IDS_COMPARED = 20
 
 
 @dataclass(frozen=True)
@@ -50,22 +56,52 @@ class Cases:
                 f"{sheet.place(row)} is a second row for {sheet.names[self.column]} "
                 f"{self.ids[self.codes[row]]!r} and {words[codes[row]]!r}, and they differ in "
                 f"{_differences(sheet, row, twin)}: name all the columns that make a case with "
-                "--id, and all that make a label with --label-column; of true repeats, keep one"
+                "--id, and all that make a label with --label-column; of true repeats, keep one; "
+                "--text keeps ids such as 1.1 and 1.10 apart"
             )
-        if not declared:
+        # In a sparse table, rare labels with similar names are the rule.
+        if not declared and present.mean() >= 0.5:
             labels.check_spelling(expect_complete=False)
-        if (alike := pd.Index(list(map(spelling_key, self.ids))).duplicated()).any():
-            place = sheet.place(int(alike[self.codes].argmax()), self.column)
-            message = "%s: this id is read as a case of its own, though another is spelt much alike"
-            logging.getLogger(__name__).warning(message, place)
-        if (alone := np.bincount(self.codes)[self.codes] == 1).any():
-            place = sheet.place(int(alone.argmax()), self.column)
-            message = "%s: no other row has this id, so it ranks nothing; is it misspelt?"
-            logging.getLogger(__name__).warning(message, place)
         rows = np.full((len(self.ids), len(labels.names)), -1)
         rows[self.codes, indices] = np.arange(len(sheet))
         order = list(range(len(labels.names))) if declared else _shared_order(rows)
         return [labels.names[label] for label in order], rows[:, order]
+
+    def check_ids(self, sheet: Sheet, present: Mask, id_parts: list[int]) -> None:
+        """Ask about an id that may be a slip for another, whose labels it would complete.
+
+        `present` has shape (n_ids, n_labels), and says which rows the table has.
+        """
+        for case, other in self._alike(present):
+            if not (present[case] & present[other]).any():
+                answers = {
+                    "correct it": "if they are one case",
+                    f"--text {argument(sheet, id_parts)}": "if they are two",
+                }
+                place = sheet.place(int((self.codes == case).argmax()), self.column)
+                ask(place, f"{self.ids[case]!r} looks like a slip for {self.ids[other]!r}", answers)
+                return
+        is_alone = present.sum(axis=1) == 1
+        if is_alone.any():
+            place = sheet.place(int(is_alone[self.codes].argmax()), self.column)
+            message = "%s: ids with only one row (%d in all) rank no pair of labels"
+            logging.getLogger(__name__).info(message, place, is_alone.sum())
+
+    def _alike(self, present: Mask) -> Iterator[tuple[int, int]]:
+        """Yield the indices of two ids that are spelt much alike, the suspect one first."""
+        first: dict[str, int] = {}
+        for case, name in enumerate(self.ids):
+            other = first.setdefault(spelling_key(name), case)
+            if other != case:
+                yield case, other
+        n_labels = present.sum(axis=1)
+        if np.median(n_labels) < present.shape[1]:  # Only in a full table is a lone row odd.
+            return
+        lacking = {self.ids[case]: case for case in np.flatnonzero(n_labels == n_labels.max() - 1)}
+        for case in np.flatnonzero(n_labels == 1)[:MAX_IDS_COMPARED]:
+            for name in get_close_matches(self.ids[case], lacking, cutoff=0.8):
+                if differ_in_letters(self.ids[case], name):
+                    yield int(case), int(lacking[name])
 
     def shared(self, sheet: Sheet, column: int, values: NDArray[Any], cure: str) -> NDArray[Any]:
         """Each id's value of a column, which all its rows must agree on."""

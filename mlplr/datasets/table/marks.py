@@ -1,6 +1,5 @@
 """A file's own ways to write a gap or a place."""
 
-import logging
 import re
 from collections.abc import Callable, Collection
 
@@ -41,12 +40,8 @@ def names_places(sheet: Sheet, columns: Collection[int]) -> bool:
     return 2 * sum(bool(_place(word)) for word in words) > len(words)
 
 
-def with_places(sheet: Sheet, columns: Collection[int], *, are_scores: bool) -> Sheet:
-    """Such cells as their numbers. Only their words can tell whether 1 is best."""
-    words = (word for column in columns for word in sheet.distinct(column)[1])
-    if not are_scores and (first := next((w for w in words if re.match(r"1\s[-(=]", w)), None)):
-        message = "%s: %r is read as the best place; if it is the worst, use --scores --best high"
-        logging.getLogger(__name__).warning(message, sheet.path, first)
+def with_places(sheet: Sheet, columns: Collection[int]) -> Sheet:
+    """Return the sheet with such cells as their numbers."""
     return rewritten(sheet, columns, lambda cell: _place(cell) or cell)
 
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.totals import check_no_totals
 from mlplr.errors import BadRows, InputError, listing
+from mlplr.questions import not_asking
 from mlplr.sheets import Sheet, read_sheet
 from mlplr.sheets.sheet import MOST_BAD_ROWS
 
@@ -47,7 +48,7 @@ def _bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], object]
     faults: list[BadRows] = []
     while True:
         try:
-            with _quietly():
+            with _quietly(), not_asking():
                 sheet = _opened(path, options, skip)
                 if len(skip) > max(MOST_BAD_ROWS * (len(sheet) + len(skip)), 1):
                     raise InputError(f"{faults[0]} (too many rows are bad to leave them out)")
@@ -61,13 +62,13 @@ def _bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], object]
     for fault in faults:
         message = "left out line%s %s, for %s"
         lines = listing(sorted(fault.lines), most=100)
-        logging.getLogger(__name__).warning(message, "s" * (len(fault.lines) > 1), lines, fault)
+        logging.getLogger(__name__).info(message, "s" * (len(fault.lines) > 1), lines, fault)
     return skip
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Only the reading that stands may warn."""
+    """Only the reading that stands may write notes."""
     logger = logging.getLogger("mlplr")
     level = logger.level
     logger.setLevel(logging.ERROR)

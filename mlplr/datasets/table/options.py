@@ -1,5 +1,6 @@
 """What a user can say about a file. The names serve as keywords, as keys in TOML and as flags."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from os import PathLike
@@ -23,10 +24,9 @@ _LISTS = {
     "text",
     "labels",
 }
-_SWITCHES = {"orderings", "letters", "header", "skip_bad_rows"}
+_SWITCHES = {"orderings", "letters", "header", "skip_bad_rows", "shuffle"}
 _CHOICES = {
     "best": ["high", "low"],
-    "unlisted": ["last", "unobserved"],
     "decimal": ["point", "comma"],
 }
 
@@ -43,7 +43,7 @@ class ReadOptions:
     label_column: Names | None = None
     labels: Names | None = None
     orderings: bool | None = None
-    unlisted: str | None = None
+    unlisted: str | float | None = None
     unranked: Names | None = None
     missing: Names | None = None
     letters: bool | None = None
@@ -62,6 +62,7 @@ class ReadOptions:
     fold_column: str | None = None
     time: str | None = None
     test: str | None = None
+    shuffle: bool | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -78,8 +79,13 @@ class ReadOptions:
                 "give only one of --ranking, --ranks and --scores",
             ),
             (
-                sum(map(bool, (self.group, self.fold_column, self.time, self.test))) > 1,
-                "give only one of --group, --fold-column, --time and --test",
+                sum(map(bool, (self.group, self.fold_column, self.time, self.test, self.shuffle)))
+                > 1,
+                "give only one of --group, --fold-column, --time, --test and --shuffle",
+            ),
+            (
+                isinstance(self.unlisted, float) and not self.scores,
+                "--unlisted takes a number only with --scores: pass last or unobserved",
             ),
             (
                 self.scores and not self.best,
@@ -119,6 +125,8 @@ def _checked(option: str, value: object) -> object:
         raise InputError(f"--header-rows must be a whole number from 0 up, not {value!r}")
     if option == "ranking_separator" and isinstance(value, str) and value not in ("", "="):
         return value
+    if option == "unlisted":
+        return _unlisted(_word(option, value))
     if option == "join" and not isinstance(value, list | tuple):
         value = [value]
     if option in _LISTS and isinstance(value, list | tuple):
@@ -126,6 +134,18 @@ def _checked(option: str, value: object) -> object:
     if option in _CHOICES:
         return match_name(_word(option, value), _CHOICES[option], f"value of --{option}")
     return _word(option, value)
+
+
+def _unlisted(word: str) -> str | float:
+    try:
+        number = float(word)
+    except ValueError:
+        number = math.nan
+    if math.isfinite(number):
+        return number
+    if word.strip().casefold() in ("last", "unobserved"):
+        return word.strip().casefold()
+    raise InputError(f"--unlisted must be last, unobserved or a finite number, not {word!r}")
 
 
 def _word(option: str, value: object) -> str:

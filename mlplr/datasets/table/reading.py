@@ -4,22 +4,24 @@ import logging
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.overlap import without_overlap
 from mlplr.datasets.table.attributes import (
     identifies_rows,
     read_categories,
     read_numbers,
     read_words,
-    warn_of_oddities,
 )
-from mlplr.datasets.table.columns import fold, items
+from mlplr.datasets.table.columns import items
 from mlplr.datasets.table.combining import with_joins
+from mlplr.datasets.table.feature_checks import check_features
+from mlplr.datasets.table.grouping import split_by_cases
+from mlplr.datasets.table.keys import with_one_spelling
 from mlplr.datasets.table.layout import Layout, find_layout, holds_rankings
 from mlplr.datasets.table.leaks import find_leaks
 from mlplr.datasets.table.long import Cases, find_case_column
@@ -30,6 +32,7 @@ from mlplr.datasets.table.second_file import read_test_file
 from mlplr.datasets.table.splits import read_split
 from mlplr.datasets.table.targets import read_target
 from mlplr.errors import InputError, listing
+from mlplr.questions import ask, asking
 from mlplr.sheets import Sheet
 
 MOST_ATTRIBUTES = 5_000
@@ -45,26 +48,32 @@ class Reading:
 
 
 def read_dataset(path: Path, options: ReadOptions) -> Dataset:
-    dataset = understand(path, options).dataset
-    if not dataset.feature_names:
-        raise InputError(
-            f"{path} has no attributes beside its target: add columns that describe each row, or "
-            "a file of them with --join"
-        )
+    """Read a file, or raise all its questions at once."""
+    with asking():
+        dataset = understand(path, options).dataset
+        if not dataset.feature_names:
+            raise InputError(
+                f"{path} has no attributes beside its target: add columns that describe each row, "
+                "or a file of them with --join"
+            )
     return dataset
 
 
 def understand(path: Path, options: ReadOptions) -> Reading:
+    """Return the best reading of a file. The caller collects its questions."""
     return read_rows(path, options, partial(_understand, options=options))
 
 
 def _understand(own: Sheet, options: ReadOptions) -> Reading:
+    _check_no_weights(own)
     sheet, layout = find_layout(with_joins(own, options), options)
     columns = layout.others(sheet)
     _check_width(sheet, columns)
     split = [] if layout.split is None else [layout.split]
     sheet = blanked(sheet, [*columns, *split], options.missing)
     id_column, left_out = _sort_out(sheet, layout, options)
+    if layout.label is not None and layout.id is None and id_column is not None:
+        sheet = with_one_spelling(sheet, {id_column} - set(layout.text))
     layout = replace(layout, id=id_column)
     cases = layout.cases(sheet)
     labels = items(options.labels) or sheet.declared.rankings.get(layout.target[0], [])
@@ -75,20 +84,16 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
         for column in columns
         if column != id_column and column not in left_out
     }
-    likeness = find_leaks(dict(enumerate(sheet.names)), values, target)
-    leaks = likeness.copies - set(layout.kept)
-    left_out |= dict.fromkeys(sorted(leaks), _REPEATS)
-    attributes = {sheet.names[column]: values[column] for column in values if column not in leaks}
+    leaks = find_leaks(dict(enumerate(sheet.names)), values, target)
+    left_out |= dict.fromkeys(sorted(leaks.copies - set(layout.kept)), _REPEATS)
+    values = {column: cells for column, cells in values.items() if column not in left_out}
     _report(sheet, left_out)
-    _warn_of_near_copies(sheet, likeness.near - likeness.copies - set(layout.kept))
-    for column in sorted(values.keys() - leaks):
-        warn_of_oddities(sheet, column, values[column])
-    _warn_of_siblings(sheet, layout, set(values) - leaks - set(layout.kept))
+    check_features(sheet, layout, values, leaks.near, target.y)
     dataset = Dataset(
         name=sheet.path.stem,
-        X=pd.DataFrame(attributes, range(len(target.y))),
+        X=pd.DataFrame({sheet.names[c]: values[c] for c in values}, range(len(target.y))),
         y=target.y,
-        feature_names=list(attributes),
+        feature_names=[sheet.names[column] for column in values],
         label_names=target.label_names,
         scores=target.scores,
         id_name=None if id_column is None else sheet.names[id_column] or "id",
@@ -96,16 +101,26 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
         row_numbers=None if cases else own.row_numbers,
         percentages=tuple(sheet.names[c] for c in values if sheet.holds_percentages(c)),
         low_is_best=options.best == "low",
+        shuffle=bool(options.shuffle),
     )
     if layout.split is not None:
         is_text = layout.split in layout.text
         dataset = replace(dataset, **read_split(sheet, layout.split, cases, options, is_text))
-    if options.test:
+    elif options.test:
         test = read_test_file(own, layout, dataset, options)
-        dataset = replace(dataset, test=test, split_name=Path(options.test).name)
-    if id_column is not None and not (cases or dataset.split):
-        _warn_of_recurring_ids(sheet, id_column)
+        dataset = without_overlap(replace(dataset, test=test, split_name=Path(options.test).name))
+    elif not options.shuffle:
+        dataset, layout = split_by_cases(sheet, layout, dataset, values)
     return Reading(dataset, _roles(sheet, layout, values, left_out, dataset.split))
+
+
+def _check_no_weights(sheet: Sheet) -> None:
+    if sheet.declared.has_weights:
+        answers = {
+            "write each row that many times": "if a weight is a count",
+            "delete the weights": "if all rows count the same",
+        }
+        ask(sheet.place(), "its rows have weights, which mlplr does not read", answers)
 
 
 def _roles(
@@ -179,38 +194,8 @@ def _attribute(sheet: Sheet, column: int, layout: Layout, cases: Cases | None) -
     return cases.shared(sheet, column, values, cure) if cases else values
 
 
-def _warn_of_recurring_ids(sheet: Sheet, column: int) -> None:
-    ids = sheet.text(column)
-    if (again := pd.Index(ids, dtype=object).duplicated() & (ids != "")).any():
-        row = int(again.argmax())
-        logging.getLogger(__name__).warning(
-            "%s: the id %r recurs, and its rows may fall into both training and test folds: "
-            "--group %s keeps them together",
-            *(sheet.place(row, column), ids[row], quote(sheet.names[column] or str(column + 1))),
-        )
-
-
 def _report(sheet: Sheet, left_out: dict[int, str]) -> None:
     for reason in dict.fromkeys(left_out.values()):
         names = listing(sheet.names[c] or c + 1 for c in left_out if left_out[c] == reason)
         message = "%s: not attributes, since each %s: %s (--keep overrules)"
-        logging.getLogger(__name__).warning(message, sheet.path, reason, names)
-
-
-def _warn_of_near_copies(sheet: Sheet, columns: set[int]) -> None:
-    if columns:
-        logging.getLogger(__name__).warning(
-            "%s: attributes, though they nearly give the ranking: %s; --ignore any that is not "
-            "known before the outcome",
-            *(sheet.path, listing(sheet.names[column] for column in sorted(columns))),
-        )
-
-
-def _warn_of_siblings(sheet: Sheet, layout: Layout, attributes: set[int]) -> None:
-    """Beside the targets `yield A` and `yield B`, `yield C` is hardly known in advance."""
-    stems = [fold(name).partition(" ")[0] for name in sheet.names]
-    shared = {stems[column] for column in layout.target}
-    siblings = [sheet.names[column] for column in sorted(attributes) if {stems[column]} == shared]
-    if siblings and len(layout.target) > 1:
-        message = "%s: named like the target, yet read as attributes: %s (see --ignore and --keep)"
-        logging.getLogger(__name__).warning(message, sheet.path, listing(siblings))
+        logging.getLogger(__name__).info(message, sheet.path, reason, names)

@@ -9,11 +9,14 @@ import pandas as pd
 from mlplr.arrays import Floats
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.table.attributes import read_words
+from mlplr.datasets.table.columns import items
 from mlplr.datasets.table.combining import with_joins, with_key
+from mlplr.datasets.table.keys import with_one_spelling
 from mlplr.datasets.table.layout import Layout
 from mlplr.datasets.table.marks import blanked
 from mlplr.datasets.table.opening import read_rows
 from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.table.sentinels import ask_about_sentinels
 from mlplr.datasets.table.targets import Target, read_target
 from mlplr.errors import InputError, listing
 from mlplr.files import from_home
@@ -33,16 +36,22 @@ def read_test_file(first: Sheet, layout: Layout, dataset: Dataset, options: Read
 def _read(sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions) -> Dataset:
     row_numbers = sheet.row_numbers if layout.label is None else None
     sheet = with_joins(sheet, options)
+    if layout.label is not None or len(layout.id_parts) > 1:
+        id_parts = layout.id_parts or ([] if layout.id is None else [layout.id])
+        sheet = with_one_spelling(sheet, set(id_parts) - set(layout.text))
     for parts in (layout.label_parts, layout.id_parts):
         sheet = with_key(sheet, parts)[0] if parts else sheet
     sheet = blanked(sheet, layout.others(sheet), options.missing)
-    cases, attributes = layout.cases(sheet), {}
+    cases, attributes, numeric = layout.cases(sheet), {}, {}
     for name, dtype in dataset.frames()[0].dtypes.items():
         column = sheet.names.index(name)
         values = sheet.numbers(column) if dtype.kind == "f" else read_words(sheet, column)
         if dtype.kind == "f" and sheet.holds_percentages(column) != (name in dataset.percentages):
             _check_same_unit(sheet, column, values, dataset.frames()[0][name])
+        if dtype.kind == "f" and column not in layout.kept:
+            numeric[column] = values
         attributes[name] = cases.shared(sheet, column, values, "correct it") if cases else values
+    ask_about_sentinels(sheet, numeric, layout.real_values)
     target = _target(sheet, layout, dataset.label_names, options)
     X, ids = pd.DataFrame(attributes, range(len(target.y))), layout.ids(sheet)
     own: dict[str, Any] = {
@@ -77,10 +86,10 @@ def _with_columns_of(first: Sheet, sheet: Sheet) -> Sheet:
 
 def _target(sheet: Sheet, layout: Layout, labels: list[str], options: ReadOptions) -> Target:
     if layout.coding in ("positions", "scores") and layout.label is None:
-        return read_target(sheet, layout, None, [], options)  # The columns are the labels.
+        return read_target(sheet, layout, None, items(options.labels), options)
     target = read_target(sheet, layout, layout.cases(sheet), labels, options)
     absent = np.isnan(target.y).all(axis=0)
-    if absent.any() and not options.unlisted:
+    if absent.any() and options.unlisted is None:
         raise InputError(
             f"{sheet.path} never ranks {listing(np.array(labels)[absent])}, as the training file "
             "does: correct it, or pass --unlisted unobserved"

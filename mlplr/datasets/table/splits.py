@@ -1,6 +1,5 @@
 """The column that says how rows are parted into folds."""
 
-import logging
 import re
 from collections.abc import Collection
 from typing import Any
@@ -10,11 +9,13 @@ from numpy.typing import NDArray
 
 from mlplr.datasets.table.attributes import read_categories, read_words
 from mlplr.datasets.table.columns import select_one
+from mlplr.datasets.table.keys import value_key, with_one_spelling
 from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.notation import natural_key
 from mlplr.sheets import Sheet
+from mlplr.splits import tested_folds
 
 
 def find_split_column(sheet: Sheet, options: ReadOptions, taken: Collection[int]) -> int | None:
@@ -29,10 +30,10 @@ def read_split(
     field, flag, _ = _chosen(options)
     if options.time:
         values = _times(sheet, column)
+    elif as_spelt:
+        values = read_words(sheet, column)
     else:
-        values = (
-            read_words(sheet, column) if as_spelt else read_categories(sheet, column, units=False)
-        )
+        values = read_categories(with_one_spelling(sheet, [column]), column)
     if cases:
         values = cases.shared(sheet, column, values, f"correct it, or give {flag} another column")
     if (gaps := pd.isna(values)).any():
@@ -44,10 +45,8 @@ def read_split(
             f"give {flag} another column"
         )
     if options.fold_column:
-        if {"train", "test"} <= {value.casefold() for value in distinct}:
-            message = "%s: each value is tested in turn, train too; --test takes one set of rows"
-            logging.getLogger(__name__).warning(message, sheet.place(column=column))
-        values = pd.Index(sorted(distinct, key=natural_key)).get_indexer(values)
+        tested = sorted(tested_folds(distinct), key=natural_key)
+        values = pd.Index(tested).get_indexer(values)  # Any other value gets -1: never tested.
     return {field: values, "split_name": sheet.names[column] or str(column + 1)}
 
 
@@ -66,4 +65,24 @@ def _times(sheet: Sheet, column: int) -> NDArray[Any]:
     if padded := [code for code, word in enumerate(words) if re.fullmatch(r"0\d[.,]\d+", word)]:
         place = sheet.place(int((codes == padded[0]).argmax()), column)
         raise InputError(f"{place}: {words[padded[0]]!r} may be a month or a day: {cure}")
+    confused = _confused_as_numbers(words)
+    if confused:
+        raise InputError(
+            f"{sheet.place(column=column)} holds both {confused[0]} and {confused[1]}, which are "
+            f"out of order as numbers if they mean a year and a month: {cure}"
+        )
     return sheet.numbers(column, cure)
+
+
+def _confused_as_numbers(words: list[str]) -> list[str]:
+    """Return two cells such as 2020.1 and 2020.10, which show that these are no decimals."""
+    first_spelling: dict[str, str] = {}
+    for word in words:
+        if re.fullmatch(r"\d+[.,][1-9]0?", word):
+            other = first_spelling.setdefault(value_key(word), word)
+            if other != word:
+                return sorted([other, word], key=len)
+    months = [word for word in words if re.fullmatch(r"\d{4}[.,]([1-9]|1[0-2])", word)]
+    if len(months) == len(words) and len(set(map(len, months))) > 1:
+        return [min(months, key=len), max(months, key=len)]
+    return []

@@ -1,6 +1,5 @@
 """From the target's columns to positions, in each of the ways that people write rankings."""
 
-import logging
 import re
 from dataclasses import dataclass, replace
 from shlex import quote
@@ -8,7 +7,8 @@ from shlex import quote
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats
+from mlplr.arrays import Floats, Mask
+from mlplr.datasets.table.columns import argument
 from mlplr.datasets.table.label_names import column_labels
 from mlplr.datasets.table.labels import check_size
 from mlplr.datasets.table.layout import Layout
@@ -16,10 +16,22 @@ from mlplr.datasets.table.listings import from_orderings, from_text
 from mlplr.datasets.table.long import Cases
 from mlplr.datasets.table.marks import blanked, marked, names_places, with_places
 from mlplr.datasets.table.options import ReadOptions
-from mlplr.datasets.table.positions import check_not_orderings, check_positions
+from mlplr.datasets.table.positions import (
+    ask_if_one_is_best,
+    ask_if_several_rankings,
+    checked_positions,
+)
+from mlplr.datasets.table.sentinels import without_sentinels
+from mlplr.datasets.table.unlisted import (
+    ask_about_unlisted,
+    with_unlisted_last,
+    with_unlisted_worst,
+)
 from mlplr.errors import InputError, listing
+from mlplr.questions import ask
 from mlplr.rankings import dense_positions, scores_to_ranks
 from mlplr.sheets import Sheet
+from mlplr.sheets.cells import to_number
 from mlplr.sheets.header import named_as_spreads
 
 # What people add beside a row of scores.
@@ -31,6 +43,7 @@ class Target:
     y: Floats
     label_names: list[str]
     scores: Floats | None = None
+    has_row: Mask | None = None  # in a long table, whether each id has a row for each label
 
 
 def read_target(
@@ -39,62 +52,101 @@ def read_target(
     """`labels` are those that the file or the user declares, if any."""
     if len(set(labels)) < len(labels):
         raise InputError(f"{sheet.path}: the list of labels has one twice: name each once")
+    for column in layout.target:
+        sheet.check_saved(column)
     sheet = blanked(sheet, layout.target, options.unranked)
-    if layout.coding in ("positions", "scores"):
-        _warn_of_marks(sheet, layout.target, options)
-        if names_places(sheet, layout.target):
-            sheet = with_places(sheet, layout.target, are_scores=layout.coding == "scores")
     if layout.coding == "ranking":
         target = Target(*from_text(sheet, layout.target[0], labels, options))
     elif layout.coding == "ordering":
         target = Target(*from_orderings(sheet, layout.target, labels, options))
     elif cases and layout.label is not None:
-        target = _from_long(sheet, layout.label, layout.target[0], cases, labels, options)
+        target = _from_long(_as_numerals(sheet, layout, options), layout, cases, labels, options)
     else:
-        target = _from_wide(sheet, layout.target, labels, options)
+        target = _from_wide(_as_numerals(sheet, layout, options), layout, labels, options)
     if options.unlisted == "last":
-        last = np.fmax.reduce(target.y, axis=1, keepdims=True, initial=np.nan) + 1
-        target = replace(target, y=np.require(target.y, requirements="W"))
-        np.copyto(target.y, last, where=np.isnan(target.y))
-    _check_usable(sheet, layout, target, options)
+        scores = None if target.scores is None else with_unlisted_worst(target.scores)
+        target = replace(target, y=with_unlisted_last(target.y), scores=scores)
+    elif options.unlisted is None and not _defines_missing_labels(sheet, layout, options):
+        _ask_about_missing_labels(sheet, layout, target)
+    _check_usable(sheet, layout, target)
     return target
 
 
-def _warn_of_marks(sheet: Sheet, columns: list[int], options: ReadOptions) -> None:
-    is_missing = marked(options.missing)
-    for column in columns if options.missing else []:
-        if mark := next(filter(is_missing, sheet.distinct(column)[1]), None):
-            message = "%s: %s counts as a value, since --missing is for attributes: see --unranked"
-            logging.getLogger(__name__).warning(message, sheet.place(column=column), mark)
-            return
+def _defines_missing_labels(sheet: Sheet, layout: Layout, options: ReadOptions) -> bool:
+    """Return whether the format says that a missing label is unobserved: xarff, KEBI, scikit-lr."""
+    found_by_format = layout.coding == "positions" and not options.ranks
+    return found_by_format or bool(sheet.counts) or layout.target[0] in sheet.declared.rankings
 
 
-def _from_wide(sheet: Sheet, columns: list[int], labels: list[str], options: ReadOptions) -> Target:
+def _ask_about_missing_labels(sheet: Sheet, layout: Layout, target: Target) -> None:
+    is_wide = layout.coding in ("positions", "scores") and layout.label is None
+    missing = np.isnan(target.y)
+    ask_about_unlisted(
+        sheet,
+        missing if target.has_row is None else missing & target.has_row,
+        target.label_names,
+        columns=sorted(layout.target) if is_wide else [],
+        are_scores=target.scores is not None,
+    )
+
+
+def _as_numerals(sheet: Sheet, layout: Layout, options: ReadOptions) -> Sheet:
+    """Return the sheet with `2nd choice` as 2, and without the marks that `--missing` names."""
+    is_marked = marked(options.missing)
+    real = layout.real_values
+    for column in layout.target if options.missing else []:
+        marks = filter(is_marked, sheet.distinct(column)[1])
+        mark = next((mark for mark in marks if to_number(mark, ".") not in real), None)
+        if mark:
+            answers = {f"--unranked {quote(mark)}": "if it marks a missing score too"}
+            if to_number(mark, ".") is not None:
+                answers[f"--keep {float(mark)}"] = "if it is a real score"
+            place = sheet.place(int((sheet.text(column) == mark).argmax()), column)
+            ask(place, f"the target holds {mark}, and --missing is for features only", answers)
+            sheet = blanked(sheet, layout.target, options.missing)
+            break
+    if not names_places(sheet, layout.target):
+        return sheet
+    if layout.coding == "positions":
+        ask_if_one_is_best(sheet, layout.target)
+    return with_places(sheet, layout.target)
+
+
+def _from_wide(sheet: Sheet, layout: Layout, labels: list[str], options: ReadOptions) -> Target:
+    columns = sorted(layout.target)
     check_size(len(sheet), len(columns), sheet.place())
-    cure = "give it a score, a bad one if it failed, or leave it empty if it was not measured"
-    if not options.scores:
-        check_not_orderings(sheet, columns, options)
+    if options.scores:
+        cure = "give it a score, a bad one if it failed, or leave it empty if it was not measured"
+    elif any(map(sheet.is_numeric, columns)):
         cure = "correct it, or pass it to --unranked if it means that"
-        if not any(map(sheet.is_numeric, columns)):
-            cure = (
-                "write places as numbers or, if the cells name labels, best first, add --orderings"
-            )
-    columns = sorted(columns)
-    if labels and (sheet.has_header or len(labels) != len(columns)):
-        raise InputError(
-            f"{sheet.path}: --labels can name the target's {len(columns)} columns only where there "
-            "is no header, and with one name for each"
-        )
+    else:
+        cure = "write places as numbers or, if the cells name labels, best first, add --orderings"
+    names = _label_names(sheet, columns, labels, options)
     values = np.column_stack([sheet.numbers(column, cure) for column in columns])
     _check_one_unit(sheet, [columns[label] for label in np.flatnonzero(np.isfinite(values).any(0))])
-    if options.scores:
-        _check_no_summary(sheet, columns, values)
-        if spreads := named_as_spreads([sheet.names[column] for column in columns]):
-            message = "%s: read as labels, though named as spreads: %s (see --ignore)"
-            logging.getLogger(__name__).warning(message, sheet.path, listing(spreads))
-    else:
-        check_positions(values, lambda row, label: sheet.place(row, columns[label]))
-    return _from_values(values, labels or column_labels(sheet, columns, options), options)
+    if not options.scores:
+        values = checked_positions(values, lambda row, label: sheet.place(row, columns[label]))
+        ask_if_several_rankings(sheet, columns, values)
+        return _from_values(values, names, options)
+    if not labels:
+        _ask_about_summaries(sheet, columns, values)
+    values = without_sentinels(sheet, columns, values, best=options.best, real=layout.real_values)
+    return _from_values(values, names, options)
+
+
+def _label_names(
+    sheet: Sheet, columns: list[int], declared: list[str], options: ReadOptions
+) -> list[str]:
+    """Return the columns' labels. `--labels` names those without a header, and confirms others."""
+    names = column_labels(sheet, columns, options)
+    if not declared or set(declared) == set(names):
+        return names if sheet.has_header else declared or names
+    if not sheet.has_header and len(declared) == len(columns):
+        return declared
+    raise InputError(
+        f"{sheet.path}: --labels must have one name for each of the target's {len(columns)} "
+        f"columns, which are the labels {listing(names)}"
+    )
 
 
 def _check_one_unit(sheet: Sheet, columns: list[int]) -> None:
@@ -106,8 +158,12 @@ def _check_one_unit(sheet: Sheet, columns: list[int]) -> None:
         )
 
 
-def _check_no_summary(sheet: Sheet, columns: list[int], values: Floats) -> None:
-    """A glob easily takes in a column such as `yield max`, which would become a label."""
+def _ask_about_summaries(sheet: Sheet, columns: list[int], values: Floats) -> None:
+    """A glob easily takes in a column such as `yield max` or `yield a sd`, which is no label."""
+    spreads = named_as_spreads([sheet.names[column] for column in columns])
+    if spreads:
+        finding = f"the names {listing(map(repr, spreads))} speak of a spread, not of a label"
+        _ask_if_labels(sheet, sheet.place(), finding, list(map(sheet.names.index, spreads)))
     sample = pd.DataFrame(values[:200])
     for label, column in enumerate(columns if len(columns) > 2 else []):
         own, others = sample[label], sample.drop(columns=label)
@@ -115,43 +171,53 @@ def _check_no_summary(sheet: Sheet, columns: list[int], values: Floats) -> None:
             continue
         for summary in SUMMARIES:
             if ((own - others.agg(summary, axis=1)).abs() <= 0.01 * own.std()).all():
-                raise InputError(
-                    f"{sheet.place(column=column)} is the {summary} of the other scores, not a "
-                    "label: pass it to --ignore"
-                )
+                finding = f"it is the {summary} of the other scores"
+                _ask_if_labels(sheet, sheet.place(column=column), finding, [column])
+                return
+
+
+def _ask_if_labels(sheet: Sheet, place: str, finding: str, columns: list[int]) -> None:
+    answers = {
+        f"--ignore {argument(sheet, columns)}": "if it is no label",
+        "--labels NAMES": "with all the labels, if it is one",
+    }
+    ask(place, finding, answers)
 
 
 def _from_long(
-    sheet: Sheet, label: int, value: int, cases: Cases, declared: list[str], options: ReadOptions
+    sheet: Sheet, layout: Layout, cases: Cases, declared: list[str], options: ReadOptions
 ) -> Target:
-    names, rows = cases.rows_of_labels(sheet, label, declared)
-    values = np.append(sheet.numbers(value), np.nan)[rows]
+    assert layout.label is not None
+    [column] = layout.target
+    names, rows = cases.rows_of_labels(sheet, layout.label, declared)
+    id_parts = layout.id_parts or [cases.column]
+    if not set(id_parts) <= set(layout.text):
+        cases.check_ids(sheet, rows >= 0, id_parts)
+    cells = sheet.numbers(column)[:, None]
+    if options.scores:
+        real = layout.real_values
+        cells = without_sentinels(sheet, [column], cells, best=options.best, real=real)
+    values = np.append(cells, np.nan)[rows]
     if not options.scores:
-        check_positions(values, lambda case, index: sheet.place(rows[case, index], value))
-    return _from_values(values, names, options)
+        values = checked_positions(values, lambda case, j: sheet.place(rows[case, j], column))
+    return replace(_from_values(values, names, options), has_row=rows >= 0)
 
 
 def _from_values(values: Floats, names: list[str], options: ReadOptions) -> Target:
     if not options.scores:
         return Target(dense_positions(values), names)
+    if isinstance(options.unlisted, float):
+        values = np.where(np.isnan(values), options.unlisted, values)
     scores = values if options.best == "high" else -values
     return Target(scores_to_ranks(scores), names, scores)
 
 
-def _check_usable(sheet: Sheet, layout: Layout, target: Target, options: ReadOptions) -> None:
-    observed = np.isfinite(target.y).sum(axis=1)
-    if len(target.label_names) < 2 or observed.max() < 2:
+def _check_usable(sheet: Sheet, layout: Layout, target: Target) -> None:
+    if len(target.label_names) < 2 or np.isfinite(target.y).sum(axis=1).max() < 2:
         cure = "if rows name just the winner, pass --unlisted last"
         if mark := re.search("[;,<|]", "".join(target.label_names)):
             cure = f"if the best label comes first, pass --ranking-separator {quote(mark[0])}"
         raise InputError(
             f"{sheet.place(column=layout.target[0])}: no row ranks more than one label, and a "
             f"ranking needs two, as in a>b; {cure}"
-        )
-    partial = ((observed > 0) & (observed < len(target.label_names))).sum()
-    if partial and not options.unlisted and not options.scores:
-        logging.getLogger(__name__).warning(
-            "%s: %d of %d rankings leave labels out, which count as unobserved; if they are top-k "
-            "lists, pass --unlisted last (--unlisted unobserved ends this warning)",
-            *(sheet.path, partial, len(observed)),
         )

@@ -1,0 +1,178 @@
+"""Choose the split of a dataset that names none, so that its estimate does not flatter.
+
+A case is something that several rows are about, such as a substrate that was run at three
+temperatures. Shuffled folds would test a model on cases that it has met, so rows of one case stay
+in one fold. Where the data cannot tell, the dataset carries a question for whoever makes an
+estimate from it.
+"""
+
+import logging
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from shlex import quote
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mlplr.arrays import Floats, Ints
+from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.drift import drifts
+from mlplr.errors import listing
+from mlplr.questions import Question
+
+MIN_CASES, MIN_POSSIBLE_CASES = 10, 5
+MIN_RECURRING_SHARE = 1 / 5
+MIN_FIXED_FEATURES = 2
+# A fixed feature may vary within a case this much of what it does by chance, as through typos.
+MAX_VARIATION = 0.05
+# A feature that would rarely vary by chance says nothing of whether a column fixes it.
+MIN_CHANCE_VARIATIONS = 3
+# A measurement has a few values less than the name that it follows from, where two coincide.
+NAME_PREFERENCE = 1.5
+MAX_SAMPLED_ROWS, MAX_SAMPLED_FEATURES = 500, 200
+_SHUFFLE = {"--shuffle": "if the rows are independent, or new rows will be like known ones"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What a file says of its columns, and its dataset does not."""
+
+    place: str
+    id_name: str
+    # The values of the id, in one spelling and None where empty.
+    ids: Any = None
+    id_parts: Collection[str] = ()
+    # Features whose numbers are names, such as 007.
+    codes: Collection[str] = ()
+    dates: Mapping[str, Floats] = field(default_factory=dict)
+
+
+class _Recurring(NamedTuple):
+    """A column whose values recur, and how many of the other varying features they fix."""
+
+    name: str
+    groups: Ints
+    is_name: bool
+    n_fixed: int = 0
+    n_others: int = 0
+
+    @property
+    def n_values(self) -> int:
+        return int(self.groups.max()) + 1
+
+    @property
+    def preference(self) -> float:
+        """Return a key that sorts the fewest values first, and a name before a number."""
+        return self.n_values * (1 if self.is_name else NAME_PREFERENCE)
+
+
+def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
+    """Return the dataset grouped by its cases, or with its questions about the folds."""
+    if dataset.split or dataset.shuffle or dataset.split_questions:
+        return dataset
+    X = pd.DataFrame(dataset.X, copy=False).set_axis(dataset.feature_names, axis=1)
+    hints = hints or _hints_in_memory(dataset, X)
+    recurring = _recurring_features(X, hints.codes)
+    cases = _recurring_id(hints.id_name, hints.ids)
+    cases += [c for c in recurring if c.n_values >= MIN_CASES and 2 * c.n_fixed > c.n_others]
+    case = min(cases, key=lambda column: column.preference, default=None)
+    # An id that recurs in a few rows settles nothing for all the others.
+    if case is None or _recurring_share(case.groups) < MIN_RECURRING_SHARE:
+        dataset = replace(dataset, split_questions=_questions(dataset, recurring, hints))
+    if case is None:
+        return dataset
+    message = "%s: rows that share a value of %r stay in one fold (--shuffle parts them)"
+    logging.getLogger(__name__).info(message, hints.place, case.name)
+    return replace(dataset, groups=case.groups, split_name=case.name)
+
+
+def _hints_in_memory(dataset: Dataset, X: pd.DataFrame) -> Hints:
+    dates = X.select_dtypes(["datetime", "datetimetz"])
+    order = {name: column.rank().to_numpy() for name, column in dates.items()}
+    ids = None if dataset.ids is None else [None if each == "" else each for each in dataset.ids]
+    return Hints(dataset.name, dataset.id_name or "id", ids=ids, dates=order)
+
+
+def _groups(values: Any) -> Ints:
+    """Number the values. Each row without one is a group of its own."""
+    groups: Ints = pd.Series(values).factorize()[0]
+    is_missing = groups < 0
+    groups[is_missing] = groups.max() + 1 + np.arange(is_missing.sum())
+    return groups
+
+
+def _recurring_share(groups: Ints) -> float:
+    return float((np.bincount(groups)[groups] > 1).mean())
+
+
+def _recurring_id(name: str, ids: Any) -> list[_Recurring]:
+    if ids is None:
+        return []
+    column = _Recurring(name, _groups(ids), is_name=True)
+    return [column] if 1 < column.n_values < len(ids) else []
+
+
+def _recurring_features(X: pd.DataFrame, codes: Collection[str]) -> list[_Recurring]:
+    """Return the features whose values recur, and fix at least a third of the others."""
+    rng = np.random.default_rng(0)
+    sampled = np.unique(np.linspace(0, X.shape[1] - 1, MAX_SAMPLED_FEATURES).astype(int))
+    found = []
+    for index, (name, values) in enumerate(X.items()):
+        groups = _groups(values)
+        n_values = groups.max() + 1 - values.isna().sum()
+        if n_values < MIN_POSSIBLE_CASES or _recurring_share(groups) < MIN_RECURRING_SHARE:
+            continue
+        n_fixed, n_others = _count_fixed(X, sampled[sampled != index], groups, rng)
+        if n_fixed >= MIN_FIXED_FEATURES and 3 * n_fixed >= n_others:
+            is_name = name in codes or values.dtype.kind != "f" or (values % 1 == 0).all()
+            found.append(_Recurring(name, groups, bool(is_name), n_fixed, n_others))
+    return found
+
+
+def _count_fixed(
+    X: pd.DataFrame, features: Ints, groups: Ints, rng: np.random.Generator
+) -> tuple[int, int]:
+    """Count the features that are constant within groups, and those that vary among all rows."""
+    first_row = np.empty(groups.max() + 1, np.intp)
+    first_row[groups[::-1]] = np.arange(len(groups))[::-1]
+    repeats = np.flatnonzero(first_row[groups] != np.arange(len(groups)))
+    rows = rng.choice(repeats, min(len(repeats), MAX_SAMPLED_ROWS), replace=False)
+    within = _count_differences(X, features, rows, first_row[groups[rows]])
+    by_chance = _count_differences(X, features, rows, rng.integers(len(X), size=len(rows)))
+    varies = by_chance >= MIN_CHANCE_VARIATIONS
+    is_fixed = varies & (within <= MAX_VARIATION * by_chance)
+    return int(is_fixed.sum()), int(varies.sum())
+
+
+def _count_differences(X: pd.DataFrame, features: Ints, rows: Ints, partners: Ints) -> Ints:
+    """Count, for each feature, the rows whose value is known to differ from their partner's."""
+    own, other = (X.take(each).iloc[:, features].to_numpy() for each in (rows, partners))
+    are_known = pd.notna(own) & pd.notna(other)
+    differs = np.not_equal(own, other, where=are_known, out=np.zeros(own.shape, bool))
+    return np.asarray(differs.sum(axis=0))
+
+
+def _questions(dataset: Dataset, recurring: list[_Recurring], hints: Hints) -> tuple[Question, ...]:
+    """Return what the user must settle before an estimate. One answer settles all of it."""
+    findings, answers = [], {}
+    for name, times in hints.dates.items():
+        if drifts(dataset.y, times):
+            findings.append(f"rows that are close in {name!r} have similar rankings")
+            answers[f"--time {quote(name)}"] = "to estimate for rows that come later"
+            answers["--group COLUMN"] = "if such rows share a case that this column names"
+    groups = list(hints.id_parts)
+    if groups:
+        findings.append(f"each row is a combination of {listing(map(repr, groups))}")
+    if recurring:
+        column = min(recurring, key=lambda column: column.preference)
+        findings.append(
+            f"rows that share one of the {column.n_values:,} values of {column.name!r} also share "
+            f"{column.n_fixed} of {column.n_others} other features"
+        )
+        groups.append(column.name)
+    if not findings:
+        return ()
+    answers |= {f"--group {quote(name)}": f"to estimate for a new {name}" for name in groups}
+    finding = f"{', and '.join(findings)}, so shuffled folds may flatter a model"
+    return (Question(hints.place, finding, answers | _SHUFFLE),)

@@ -1,0 +1,178 @@
+"""By default, no fold is tested on a case, or at a time, that its model has met."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from cases import CASES
+from commands import mlplr
+
+from mlplr import Dataset, InputError, load_dataset, run_study, scores_to_ranks
+
+DATA = Path(__file__).parents[2] / "data"
+HIGH, READING = "--scores 'y *' --best high", {"scores": "y *", "best": "high"}
+
+
+@pytest.fixture(autouse=True)
+def among_the_cases(in_a_new_folder):
+    shutil.copytree(CASES, ".", dirs_exist_ok=True)
+
+
+def tau(arguments):
+    command = f"run --dataset {arguments} --method forest --set trees=20 --folds 5 --jobs 1"
+    return json.loads(mlplr(f"{command} --format json").stdout)["scores"][0]["tau"]
+
+
+def saved(table, **options):
+    table.to_csv("t.csv", index=False)
+    return load_dataset("t.csv", **READING, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "case"),
+    [("recurring-id", "id"), ("recurring-substrate", "substrate"), ("duplicate-rows", "x1")],
+)
+def test_noise_with_repeated_cases_looks_like_noise(name, case):
+    data = load_dataset(f"{name}.csv", **READING)
+    assert (data.split, len(set(data.groups))) == (f"group {case}", 30)
+    assert "x1" in data.feature_names
+    assert tau(f"{name}.csv {HIGH}") < 0.25 < 0.8 < tau(f"{name}.csv {HIGH} --shuffle")
+
+
+def test_the_tutorials_file_is_read_as_with_group():
+    reading = {"scores": "yield *", "best": "high"}
+    default = load_dataset(DATA / "screen.csv", **reading)
+    named = load_dataset(DATA / "screen.csv", **reading, id="substrate", group="substrate")
+    assert (default.checksum, default.split, default.ids) == (
+        named.checksum,
+        named.split,
+        named.ids,
+    )
+    assert load_dataset(DATA / "reactions.csv", **reading).split == ""
+
+
+def test_the_amination_is_grouped_by_its_halides(samples_dir):
+    reading = {"scores": "yield", "best": "high", "id": "aryl_halide,additive"}
+    reading |= {"label_column": "base,ligand"}
+    join = samples_dir / "amination-halides.csv"
+    joined = load_dataset(samples_dir / "amination.csv", **reading, join=join)
+    assert (joined.split, joined.split_questions) == ("group aryl_halide", ())
+    [question] = load_dataset(samples_dir / "amination.csv", **reading).split_questions
+    assert list(question.answers) == ["--group aryl_halide", "--group additive", "--shuffle"]
+
+
+def test_the_papers_files_are_shuffled_even_when_they_are_given_by_path(kebi_dir):
+    for name in ("bodyfat", "glass", "housing", "stock", "vehicle", "vowel", "wisconsin"):
+        data = load_dataset(kebi_dir / f"{name}.csv")
+        assert (data.split, data.split_questions) == ("", ())
+
+
+def test_a_case_is_found_in_spite_of_a_typo_an_empty_name_and_the_order_of_the_rows():
+    table = pd.read_csv("recurring-substrate.csv").sample(frac=1, random_state=0)
+    table.iloc[0, 2], table.iloc[1, 0] = 7.7, None
+    assert saved(table).split == "group substrate"
+
+
+def test_a_recurring_patient_is_a_case_though_no_feature_is_fixed():
+    table = pd.read_csv("dose.csv")
+    data = saved(table.assign(patient_id=np.arange(len(table)) % 30 + 100))
+    assert (data.split, data.feature_names) == ("group patient_id", ["z", "dose"])
+
+
+def test_rows_without_an_id_are_not_one_case():
+    table = pd.read_csv("dose.csv")
+    assert saved(table.assign(id=[None, None, *range(len(table) - 2)])).split == ""
+
+
+def test_a_column_that_fixes_a_few_features_is_a_question():
+    table = pd.read_csv("recurring-substrate.csv")
+    noise = np.random.default_rng(0).normal(size=(len(table), 3))
+    [question] = saved(table.join(pd.DataFrame(noise).add_prefix("z"))).split_questions
+    assert list(question.answers) == ["--group substrate", "--shuffle"]
+
+
+def test_drift_is_a_question_only_for_an_estimate():
+    file = f"dated-drift.csv {HIGH}"
+    for command in ("run", "explain", "train --out m"):
+        error = mlplr(f"{command} --dataset {file} --method constant", 1).stderr
+        assert "--time date" in error and "--shuffle" in error
+    assert "--time date" in mlplr(f"inspect {file}").stderr
+    mlplr(f"train --dataset {file} --method constant --no-estimate --out m --jobs 1")
+    assert tau(f"{file} --time date") < 0.5 < 0.8 < tau(f"{file} --shuffle")
+
+
+def test_a_date_that_says_nothing_is_no_question():
+    table = pd.read_csv("dated-drift.csv")
+    for seed in range(20):
+        dates = np.random.default_rng(seed).permutation(table["date"])
+        assert not saved(table.assign(date=dates)).split_questions
+
+
+def test_drift_is_found_when_the_date_is_the_id():
+    table = pd.read_csv("dated-drift.csv").set_index("date").reset_index()
+    data = saved(table)
+    assert data.id_name == "date" and data.split_questions
+
+
+def test_a_study_asks_too_and_takes_shuffle_as_a_key():
+    entry = {"path": "dated-drift.csv", **READING}
+    study = {"methods": ["constant"], "folds": 2, "jobs": 1}
+    for dataset in (entry, load_dataset("dated-drift.csv", **READING)):
+        with pytest.raises(InputError, match="--shuffle"):
+            run_study(datasets=[dataset], **study)
+        assert set(run_study(datasets=[dataset, "iris"], shuffle=True, **study)["split"]) == {""}
+    assert len(run_study(datasets=[entry | {"shuffle": True}], **study)) == 2
+
+
+def test_data_in_memory_is_grouped_too():
+    table = pd.read_csv("duplicate-rows.csv")
+    X, y = table.iloc[:, :3].to_numpy(), scores_to_ranks(table.iloc[:, 3:].to_numpy())
+    for shuffle, split in [(False, "group u"), (True, "")]:
+        data = Dataset("mine", X, y, list("uvw"), list("abcd"), shuffle=shuffle)
+        assert set(run_study(datasets=[data], methods=["constant"], jobs=1)["split"]) == {split}
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_training_rows_are_not_tested(ids):
+    reading = READING | ({} if ids else {"ignore": "id"})
+    data = load_dataset("overlap-train.csv", **reading, test="overlap-test.csv")
+    assert (data.test_overlap, data.test.rows_in_file.tolist()) == (40, list(range(40, 50)))
+
+
+def test_rows_that_are_alike_by_chance_are_tested():
+    for name in ("a.csv", "b.csv"):
+        Path(name).write_text("size,ranking\n" + "1,a>b\n2,b>a\n" * 9, encoding="utf-8")
+    assert len(load_dataset("a.csv", test="b.csv").test.y) == 18
+
+
+@pytest.mark.parametrize("others", [["train"], ["Training", "valid"]])
+def test_only_the_rows_marked_test_are_tested(others):
+    table = pd.read_csv("train-test.csv")
+    is_test = table["split"] == "test"
+    table["split"] = np.where(is_test, "test", np.resize(others, len(table)))
+    data = saved(table, fold_column="split")
+    rows = run_study(datasets=[data], methods=["constant"], predictions="p.csv", jobs=1)
+    assert len(rows) == 1
+    assert pd.read_csv("p.csv")["row"].tolist() == np.flatnonzero(is_test).tolist()
+
+
+def test_keys_compare_as_values():
+    assert len(set(load_dataset("group-spellings.csv", **READING, group="batch").groups)) == 20
+    assert len(set(load_dataset("group-spellings.csv", **READING, id="batch").groups)) == 20
+    assert len(set(load_dataset("group-dates.csv", **READING, group="s").groups)) == 8
+    assert len(set(load_dataset("fold-spellings.csv", **READING, fold_column="s").folds)) == 8
+    long = "n,with,y 1\n3,a,1\n3.0,b,2\n007,a,2\n007,b,1\n7.50,a,1\n7.5,b,3\n7,a,1\n7,b,2\n"
+    Path("long.csv").write_text(long, encoding="utf-8")
+    Path("more.csv").write_text("n,x\n7.5,1\n3.00,2\n7,3\n007,4\n", encoding="utf-8")
+    data = load_dataset("long.csv", **READING, id="n", label_column="with", join="more.csv")
+    assert (data.ids, data.X[:, 0].tolist()) == (["3", "007", "7.50", "7"], [2, 4, 1, 3])
+
+
+@pytest.mark.parametrize("dropped", ["none", "2020.1"])
+def test_a_year_and_a_month_are_no_decimal(dropped):
+    table = pd.read_csv("year-month.csv", dtype=str)
+    with pytest.raises(InputError, match=r"column 's' holds both 202\d\.\d and 202\d\.1\d"):
+        saved(table[~table["s"].isin([dropped, dropped.replace("2020", "2021")])], time="s")
