@@ -30,7 +30,7 @@ MAX_VARIATION = 0.05
 MIN_CHANCE_VARIATIONS = 3
 # A measurement has a few values less than the name that it follows from, where two coincide.
 NAME_PREFERENCE = 1.5
-MAX_SAMPLED_ROWS, MAX_SAMPLED_FEATURES = 500, 200
+MAX_PAIRS, MAX_RANDOM_PAIRS, MAX_SAMPLED_FEATURES = 500, 2000, 200
 _SHUFFLE = {"--shuffle": "if the rows are independent, or new rows will be like known ones"}
 
 
@@ -71,7 +71,8 @@ def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
     """Return the dataset grouped by its cases, or with its questions about the folds."""
     if dataset.split or dataset.shuffle or dataset.split_questions:
         return dataset
-    X = pd.DataFrame(dataset.X, copy=False).set_axis(dataset.feature_names, axis=1)
+    X = pd.DataFrame(dataset.X, copy=False)
+    X.columns = dataset.feature_names
     hints = hints or _hints_in_memory(dataset, X)
     recurring = _recurring_features(X, hints.codes)
     cases = _recurring_id(hints.id_name, hints.ids)
@@ -115,42 +116,50 @@ def _recurring_id(name: str, ids: Any) -> list[_Recurring]:
 
 def _recurring_features(X: pd.DataFrame, codes: Collection[str]) -> list[_Recurring]:
     """Return the features whose values recur, and fix at least a third of the others."""
+    if X.shape[1] <= MIN_FIXED_FEATURES:
+        return []
     rng = np.random.default_rng(0)
     sampled = np.unique(np.linspace(0, X.shape[1] - 1, MAX_SAMPLED_FEATURES).astype(int))
+    sample = _as_numbers(X if len(sampled) == X.shape[1] else X.iloc[:, sampled])
+    chance_rates = _difference_rates(sample, *rng.integers(len(X), size=(2, MAX_RANDOM_PAIRS)))
     found = []
     for index, (name, values) in enumerate(X.items()):
         groups = _groups(values)
         n_values = groups.max() + 1 - values.isna().sum()
         if n_values < MIN_POSSIBLE_CASES or _recurring_share(groups) < MIN_RECURRING_SHARE:
             continue
-        n_fixed, n_others = _count_fixed(X, sampled[sampled != index], groups, rng)
+        rows, partners = _pairs_within(groups, rng)
+        varies = (chance_rates * len(rows) >= MIN_CHANCE_VARIATIONS) & (sampled != index)
+        is_steady = _difference_rates(sample, rows, partners) <= MAX_VARIATION * chance_rates
+        n_fixed, n_others = int((varies & is_steady).sum()), int(varies.sum())
         if n_fixed >= MIN_FIXED_FEATURES and 3 * n_fixed >= n_others:
             is_name = name in codes or values.dtype.kind != "f" or (values % 1 == 0).all()
             found.append(_Recurring(name, groups, bool(is_name), n_fixed, n_others))
     return found
 
 
-def _count_fixed(
-    X: pd.DataFrame, features: Ints, groups: Ints, rng: np.random.Generator
-) -> tuple[int, int]:
-    """Count the features that are constant within groups, and those that vary among all rows."""
-    first_row = np.empty(groups.max() + 1, np.intp)
-    first_row[groups[::-1]] = np.arange(len(groups))[::-1]
-    repeats = np.flatnonzero(first_row[groups] != np.arange(len(groups)))
-    rows = rng.choice(repeats, min(len(repeats), MAX_SAMPLED_ROWS), replace=False)
-    within = _count_differences(X, features, rows, first_row[groups[rows]])
-    by_chance = _count_differences(X, features, rows, rng.integers(len(X), size=len(rows)))
-    varies = by_chance >= MIN_CHANCE_VARIATIONS
-    is_fixed = varies & (within <= MAX_VARIATION * by_chance)
-    return int(is_fixed.sum()), int(varies.sum())
+def _as_numbers(X: pd.DataFrame) -> Floats:
+    """Return a matrix in which equal values are equal numbers, and missing ones NaN."""
+    if all(dtype == np.float64 for dtype in X.dtypes):
+        return np.asarray(X)
+    codes = np.column_stack([values.factorize()[0] for _, values in X.items()])
+    return np.where(codes < 0, np.nan, codes)
 
 
-def _count_differences(X: pd.DataFrame, features: Ints, rows: Ints, partners: Ints) -> Ints:
-    """Count, for each feature, the rows whose value is known to differ from their partner's."""
-    own, other = (X.take(each).iloc[:, features].to_numpy() for each in (rows, partners))
-    are_known = pd.notna(own) & pd.notna(other)
-    differs = np.not_equal(own, other, where=are_known, out=np.zeros(own.shape, bool))
-    return np.asarray(differs.sum(axis=0))
+def _pairs_within(groups: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
+    """Return a sample of the rows that repeat a group, and the first row of each one's group."""
+    every_row = np.arange(len(groups))
+    first_row = np.full(groups.max() + 1, len(groups))
+    np.minimum.at(first_row, groups, every_row)
+    repeats = np.flatnonzero(first_row[groups] != every_row)
+    rows = rng.choice(repeats, min(len(repeats), MAX_PAIRS), replace=False)
+    return rows, first_row[groups[rows]]
+
+
+def _difference_rates(X: Floats, rows: Ints, partners: Ints) -> Floats:
+    """Return, for each feature, the share of the pairs whose values are known to differ."""
+    own, other = X[rows], X[partners]
+    return np.asarray(((own < other) | (own > other)).mean(axis=0))
 
 
 def _questions(dataset: Dataset, recurring: list[_Recurring], hints: Hints) -> tuple[Question, ...]:

@@ -13,7 +13,6 @@ from mlplr.datasets.default_split import MIN_CASES, Hints, with_default_split
 from mlplr.datasets.table.attributes import is_code, is_named_as_id
 from mlplr.datasets.table.keys import value_key
 from mlplr.datasets.table.layout import Layout
-from mlplr.notation import spelling_key
 from mlplr.sheets import Sheet, is_missing
 from mlplr.sheets.cells import is_date, to_seconds
 
@@ -63,7 +62,7 @@ def _recurring_id_column(sheet: Sheet, layout: Layout, features: Collection[int]
 def _id_values(sheet: Sheet, column: int, layout: Layout) -> Any:
     codes, words = sheet.distinct(column)
     as_spelt = column in layout.text
-    keys = [word if as_spelt else spelling_key(value_key(word)) for word in words]
+    keys = [word if as_spelt else value_key(word) for word in words]
     known = [None if is_missing(word) else key for word, key in zip(words, keys, strict=True)]
     return pd.Series(known, dtype=object).to_numpy()[codes]
 
