@@ -4,6 +4,8 @@ Every metric looks only at the labels that a row's true ranking observes, and is
 rows. A row where it is undefined is skipped; with no row left, the result is NaN.
 """
 
+import inspect
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,9 @@ from numpy.typing import ArrayLike
 from mlplr.arrays import Floats
 from mlplr.compiled import inlined, kernel
 from mlplr.errors import InputError
+from mlplr.frames import as_pandas, check_row_order, column_names, match_columns
 from mlplr.metric_table import METRICS
-from mlplr.rankings import as_numbers, check_rankings, in_order_of, mean_scores, strict_positions
+from mlplr.rankings import as_numbers, check_rankings, mean_scores, no_positions, strict_positions
 
 _TAU, _TAU_X, _SPEARMAN, _WEIGHTED_TAU, _PLACE_OF_BEST = range(5)
 
@@ -58,7 +61,7 @@ def top_k_accuracy(y_true: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
     y_true, y_pred: the true and the predicted positions, as for `kendall_tau`.
     k: how many of the first labels count.
     """
-    return Judgement(y_true, y_pred).top(k)
+    return Judgement(y_true, y_pred).top(_check_k(k))
 
 
 def reciprocal_rank(y_true: ArrayLike, y_pred: ArrayLike) -> float:
@@ -76,9 +79,9 @@ def regret(scores: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
     y_pred: the predicted positions.
     k: so many of the first labels are tried, and the best of them counts.
     """
-    gains = as_numbers(scores, "scores")
-    loss = np.fmax.reduce(gains, axis=1) - picked(gains, _check_prediction(y_pred, scores), k)
-    return _mean(loss[np.isfinite(gains).sum(axis=1) > 1])
+    gains = _check_true_scores(scores)
+    predicted = _check_prediction(y_pred, scores, "scores")
+    return _mean(_regrets(gains, predicted, _check_k(k)))
 
 
 def gap_closed(scores: ArrayLike, y_pred: ArrayLike, training_scores: ArrayLike) -> float:
@@ -87,9 +90,19 @@ def gap_closed(scores: ArrayLike, y_pred: ArrayLike, training_scores: ArrayLike)
     scores, y_pred: the true scores and the predicted positions, as for `regret`.
     training_scores: the scores of other rows, whose best mean names the single best label.
     """
-    means = mean_scores(as_numbers(in_order_of(scores, training_scores), "training_scores"))
-    gap = regret(scores, np.tile(strict_positions(means[None]), (np.shape(scores)[0], 1)))
-    return 1 - regret(scores, y_pred) / gap if gap else np.nan
+    gains = _check_true_scores(scores)
+    predicted = _check_prediction(y_pred, scores, "scores")
+    labels = column_names(as_pandas(scores)) or column_names(as_pandas(y_pred))
+    training_scores = match_columns(training_scores, labels, "training_scores", "the labels")
+    training = as_numbers(training_scores, "training_scores")
+    if training.shape[1:] != gains.shape[1:]:
+        raise InputError(
+            f"training_scores has shape {training.shape}: "
+            f"give it a column for each of the {gains.shape[1]} labels"
+        )
+    single_best = strict_positions(mean_scores(training)[None]).astype(np.float64)
+    gap = _mean(_regrets(gains, np.broadcast_to(single_best, gains.shape)))
+    return 1 - _mean(_regrets(gains, predicted)) / gap if gap else np.nan
 
 
 def picked(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
@@ -104,7 +117,7 @@ class Judgement:
 
     def __init__(self, y_true: ArrayLike, y_pred: ArrayLike, scores: Floats | None = None) -> None:
         truth = check_rankings(y_true, "y_true")
-        self._predicted, self._scores = _check_prediction(y_pred, y_true), scores
+        self._predicted, self._scores = _check_prediction(y_pred, y_true, "y_true"), scores
         if (np.isnan(self._predicted) & ~np.isnan(truth)).any():
             raise InputError("y_pred has NaN for a label that y_true ranks: predict every label")
         self._rows = rows = _agreement(truth, self._predicted)
@@ -113,19 +126,21 @@ class Judgement:
         self._places = rows[_PLACE_OF_BEST]
         self.reciprocal_rank = _mean(1 / self._places)
 
-    def correlation(self, with_ties: bool, weights: ArrayLike | None) -> float:
-        """Tau or tau_x, as a weighted mean."""
-        rows = self._rows[_TAU_X if with_ties else _TAU]
-        if weights is None or (skipped := np.isnan(rows)).all():
-            return _mean(rows)
-        return float(np.average(rows[~skipped], weights=np.asarray(weights)[~skipped]))
+    def score(self, objective: str, weights: Floats | None = None) -> float:
+        """Return the weighted mean of an objective's metric, signed so that higher is better."""
+        if objective == "regret":
+            assert self._scores is not None
+            return 0.0 - _mean(_regrets(self._scores, self._predicted), weights)
+        return _mean(self._rows[_TAU_X if objective == "tau_x" else _TAU], weights)
 
     def top(self, k: int) -> float:
         defined = np.count_nonzero(self._places > 0)
         return np.count_nonzero(self._places <= k) / defined if defined else np.nan
 
     def regret(self, k: int) -> float:
-        return np.nan if self._scores is None else regret(self._scores, self._predicted, k)
+        if self._scores is None:
+            return np.nan
+        return _mean(_regrets(self._scores, self._predicted, k))
 
 
 def measure(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[str, float]:
@@ -135,15 +150,65 @@ def measure(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[st
     return figures | {"skipped": judgement.skipped}
 
 
-def _mean(rows: Floats) -> float:
-    defined = rows[~np.isnan(rows)]
-    return float(defined.sum() / defined.size) if defined.size else np.nan
+def _regrets(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
+    """Return each row's regret, or NaN where fewer than two labels are observed."""
+    losses = np.fmax.reduce(scores, axis=1) - picked(scores, predicted, k)
+    return np.where(np.isfinite(scores).sum(axis=1) > 1, losses, np.nan)
 
 
-def _check_prediction(y_pred: Any, truth: Any) -> Floats:
-    predicted = check_rankings(in_order_of(truth, y_pred), "y_pred")
-    if predicted.shape != (shape := np.shape(truth)):
-        raise InputError(f"y_pred has shape {predicted.shape}, but the truth has shape {shape}")
+def _mean(rows: Floats, weights: Floats | None = None) -> float:
+    defined = ~np.isnan(rows)
+    if weights is None:
+        return float(rows[defined].sum() / defined.sum()) if defined.any() else np.nan
+    if not weights[defined].any():
+        return np.nan
+    return float(np.average(rows[defined], weights=weights[defined]))
+
+
+def _check_k(k: Any) -> int:
+    is_number = isinstance(k, Real) and not isinstance(k, bool)
+    if not (is_number and k >= 1 and float(k).is_integer()):
+        raise InputError(f"k must be a whole number from 1 up, not {k!r}")
+    return int(k)
+
+
+def _check_true_scores(scores: Any) -> Floats:
+    """Return a metric's `scores` as floats, of shape (n_samples, n_labels).
+
+    A scorer from `make_scorer` passes `y` in their place, which would reward the reversed ranking.
+    Points from 1 to k look the same and are valid scores, so only the caller tells the two apart.
+    """
+    gains = as_numbers(scores, "scores")
+    if gains.ndim != 2:
+        raise InputError(f"scores has shape {gains.shape}: give it a column for each label")
+    if _is_called_by_scorer() and not no_positions(gains, gains.shape[1]).any():
+        raise InputError(
+            "make_scorer passes the positions `y` where this metric needs scores. Leave out "
+            "`scoring`, call `sklearn.set_config(enable_metadata_routing=True)` and pass "
+            "`scores=`: a ranker with objective='regret' then scores minus its regret"
+        )
+    return gains
+
+
+def _is_called_by_scorer() -> bool:
+    """Tell whether the nearest caller outside this module is one of scikit-learn's scorers."""
+    frame = inspect.currentframe()
+    while frame is not None and frame.f_globals is globals():
+        frame = frame.f_back
+    module = "" if frame is None else str(frame.f_globals.get("__name__"))
+    return module.startswith("sklearn.metrics")
+
+
+def _check_prediction(y_pred: Any, truth: Any, truth_name: str) -> Floats:
+    """Return the predicted positions, with their labels in the order of the truth's."""
+    check_row_order(**{truth_name: truth}, y_pred=y_pred)
+    truth = as_pandas(truth)
+    y_pred = match_columns(y_pred, column_names(truth), "y_pred", f"those of {truth_name}")
+    predicted = check_rankings(y_pred, "y_pred")
+    if predicted.shape != np.shape(truth):
+        raise InputError(
+            f"y_pred has shape {predicted.shape}, but {truth_name} has shape {np.shape(truth)}"
+        )
     return predicted
 
 

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from mlplr.arrays import Attributes, Floats, Mask
 from mlplr.errors import InputError, match_name
 from mlplr.notation import write_rankings
+from mlplr.rankers.base.pipelines import last_step, last_step_input
 from mlplr.rankers.parameters import whole
 from mlplr.rankings import dense_positions
 
@@ -26,16 +28,21 @@ def predict_table(
 ) -> pd.DataFrame:
     """The `ranking` as `a>b>c`, and each label's position, as `mlplr predict` writes them.
 
-    model: a fitted ranker.
+    model: a fitted ranker, or a Pipeline that ends in one.
     X: the rows to predict. The table has their index.
     scores: add each label's `decision_function`.
     top: add the names of so many labels, best first. A place that is tied has all, as `b=c`.
     probability: add the chance that the top choice is truly first.
     expected: add each label's expected score, from a model with the objective regret. It is in
         the units of the scores given to `fit` or, after `mlplr train`, of those in the file.
+        A label that no training row observed has NaN.
     chances: add each label's chance of being first.
     exclude: labels that are not to be had. Positions and chances are among the rest.
     """
+    index = X.index if isinstance(X, pd.DataFrame) else None
+    _check_model(last_step(model))
+    X = last_step_input(model, X)
+    model = last_step(model)
     kept = _available(model.label_names_, [exclude] if isinstance(exclude, str) else exclude)
     labels = [model.label_names_[label] for label in kept]
     whole(0).check("top", top)
@@ -61,10 +68,20 @@ def predict_table(
         if table is not None
         for label, values in zip(labels, table.T, strict=True)
     }
-    index = X.index if isinstance(X, pd.DataFrame) else None
     taken = {*columns, *extra, getattr(index, "name", None)}
     names = labels if taken.isdisjoint(labels) else [f"position {label}" for label in labels]
     return pd.DataFrame(columns | dict(zip(names, positions.T, strict=True)) | extra, index=index)
+
+
+def _check_model(model: Any) -> None:
+    if hasattr(model, "label_names_"):
+        return
+    if hasattr(model, "fit"):
+        check_is_fitted(model)
+    raise InputError(
+        f"model is a {type(model).__name__}, which does not name its labels: pass one of mlplr's "
+        "rankers or a Pipeline that ends in one, such as a search's `best_estimator_`"
+    )
 
 
 def _named(chosen: Mask, labels: list[str]) -> Any:

@@ -4,7 +4,6 @@
 "not observed". Scores run the other way: higher is better.
 """
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ from numpy.typing import ArrayLike
 
 from mlplr.arrays import Floats, Ints, Mask, in_blocks
 from mlplr.errors import InputError
-from mlplr.frames import as_pandas, warn_of_row_order
+from mlplr.frames import as_pandas
 
 
 def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
     """`y` as a float matrix of positions. Numbers that cannot be positions are refused."""
+    y = as_pandas(y)
     try:
         positions = _floats(y)
     except (TypeError, ValueError) as error:
@@ -41,32 +41,31 @@ def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
 
 def as_numbers(table: Any, name: str) -> Floats:
     """Any table of numbers as floats. A gap becomes NaN, however its library marks it."""
+    table = as_pandas(table)
     try:
         return _floats(table)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold a number for each label ({error})") from error
 
 
-def in_order_of(model: Any, table: Any) -> Any:
-    """Two DataFrames with the same labels are matched by name, and all else by place."""
-    model, table = as_pandas(model), as_pandas(table)
-    warn_of_row_order(model, table)
-    both_named = isinstance(model, pd.DataFrame) and isinstance(table, pd.DataFrame)
-    if both_named and set(map(str, model)) == set(map(str, table)):
-        return table.rename(columns=str)[list(map(str, model))]
-    return table
+def check_not_ratings(positions: Floats) -> None:
+    """Refuse ratings from 1 to k, which would pass for positions and be read backwards.
 
-
-def warn_of_ratings(positions: Floats) -> None:
-    """Ratings from 1 to k pass for positions, but leave out some that no tie accounts for."""
-    sample = positions[:: 1 + len(positions) // 500]
-    if odd := oddly_coded(sample + (sample == 0).any()):
-        warnings.warn(
-            f"y has rows such as {', '.join(f'{value:g}' for value in sample[odd[0]])}, which "
-            "cannot be positions. They are read lowest first: if they are ratings, convert them "
-            "with scores_to_ranks",
-            stacklevel=4,
-        )
+    Ratings give themselves away by a row that has ties, and holes that no tie accounts for.
+    Holes alone do not count, because leaving a label out of a ranking makes them too.
+    """
+    has_ties = (np.diff(np.sort(positions, axis=1), axis=1) == 0).any(axis=1)
+    tied = np.flatnonzero(has_ties)
+    counts_from_zero = (positions < 1).any()
+    odd = oddly_coded(positions[tied] + counts_from_zero)
+    if not odd:
+        return
+    row = tied[odd[0]]
+    values = ", ".join(f"{value:g}" for value in positions[row])
+    raise InputError(
+        f"y[{row}] is {values}, which looks like ratings: no rule for ties gives these positions. "
+        "Pass `scores_to_ranks(y)` if higher is better, or `scores_to_ranks(-y)` if lower is"
+    )
 
 
 def oddly_coded(values: Floats) -> list[int]:
@@ -143,7 +142,7 @@ def best_shares(scores: Floats) -> Floats:
 
 
 def _floats(table: Any) -> Floats:
-    cells = np.asarray(as_pandas(table))
+    cells = np.asarray(table)
     cells = np.where(pd.isna(cells), np.nan, cells) if cells.dtype == object else cells
     return np.require(cells, np.float64, ["C", "W", "E"])
 

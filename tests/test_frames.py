@@ -1,5 +1,7 @@
 """The same values give the same predictions, whatever holds them."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import polars
@@ -10,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
-from mlplr import ConstantRanker, InputError, TunedRanker, kendall_tau, scores_to_ranks
+from mlplr import ConstantRanker, Dataset, InputError, TunedRanker, kendall_tau, scores_to_ranks
+from mlplr.frames import as_pandas
 
 
 def scores(training, new):
@@ -22,7 +25,9 @@ def scores(training, new):
     )
 
 
-@pytest.mark.parametrize("convert", [polars.from_pandas, pyarrow.Table.from_pandas])
+@pytest.mark.parametrize(
+    "convert", [polars.from_pandas, pyarrow.Table.from_pandas, pyarrow.RecordBatch.from_pandas]
+)
 def test_other_libraries_tables_are_matched_by_name(convert):
     X, y = (table.reset_index(drop=True) for table in table_with_text())
     ours, theirs = quick_ranker("CC").fit(X, y), quick_ranker("CC").fit(convert(X), convert(y))
@@ -70,11 +75,6 @@ def test_a_pipeline_scores_with_metadata_routing_on():
     assert ranker.score(X, y, np.arange(120) < 9) == pytest.approx(ranker.score(X[:9], y[:9]))
 
 
-def test_ratings_get_a_warning():
-    with pytest.warns(UserWarning, match="5, 5, 4, 2, 2, which cannot be positions"):
-        ConstantRanker().fit([[0], [1]], [[1, 2, 2, 4, 5], [5, 5, 4, 2, 2]])
-
-
 def test_an_outside_ranker_gets_dense_positions():
     class Fussy(Linear):
         def fit(self, X, y):
@@ -85,9 +85,31 @@ def test_an_outside_ranker_gets_dense_positions():
     assert tuned.best_ranker_.seen_ == [1, 2, 2, 3]
 
 
-def test_rows_in_another_order_and_scores_that_run_backwards_are_noticed():
+def test_scores_that_run_backwards_are_refused():
     X, y = table_with_text()
-    with pytest.warns(UserWarning, match="paired by place"):
-        ConstantRanker().fit(X, y[::-1])
     with pytest.raises(InputError, match="negate costs"):
         ConstantRanker(objective="regret").fit(X, y, scores=y)
+
+
+def test_a_lazy_frame_is_refused_by_name():
+    X, y = (table.reset_index(drop=True) for table in table_with_text())
+    lazy_X, lazy_y = (polars.from_pandas(table).lazy() for table in (X, y))
+    for tables in [(lazy_X, y), (X, lazy_y)]:
+        with pytest.raises(InputError, match=r"LazyFrame.*collect"):
+            ConstantRanker().fit(*tables)
+
+
+def test_decimals_are_numbers():
+    numbers = pd.Series(np.arange(30) / 4)
+    values = [None, *map(Decimal, numbers[1:])]
+    decimals = pd.Series(values, dtype=pd.ArrowDtype(pyarrow.decimal128(6, 2)))
+    numbers[0] = np.nan
+    assert np.array_equal(scores(decimals, decimals), scores(numbers, numbers))
+    dataset = Dataset("toy", decimals.to_frame("x"), rankings(30)[1], ["x"], list("abcde"))
+    np.testing.assert_equal(dataset.X[:, 0], numbers.to_numpy())
+
+
+@pytest.mark.parametrize("make", [pyarrow.table, polars.DataFrame])
+def test_huge_integers_are_numbers(make):
+    table = as_pandas(make({"x": [2**60 + 1, None, 3]}))
+    np.testing.assert_equal(table["x"].to_numpy(), [2.0**60, np.nan, 3])

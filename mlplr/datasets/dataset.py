@@ -10,9 +10,17 @@ import pandas as pd
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.frames import as_pandas, note_percentages
+from mlplr.frames import (
+    as_features,
+    as_pandas,
+    check_row_order,
+    column_names,
+    has_names,
+    match_columns,
+    note_percentages,
+)
 from mlplr.questions import Question
-from mlplr.rankings import as_numbers, check_rankings, warn_of_ratings
+from mlplr.rankings import as_numbers, check_not_ratings, check_rankings
 from mlplr.splits import numbered
 
 # The fields that decide a split, with the name of each kind, which is also its flag's.
@@ -74,12 +82,15 @@ class Dataset:
     test_overlap: int = 0
 
     def __post_init__(self) -> None:
-        X = pd.DataFrame(as_pandas(self.X), copy=False)
-        if all(dtype.kind in "biuf" for dtype in X.dtypes):
-            X = np.require(X.to_numpy(np.float64), requirements=["C", "W"])
+        splits = {"groups": self.groups, "times": self.times, "folds": self.folds}
+        check_row_order(X=self.X, y=self.y, scores=self.scores, **splits)
+        X = as_features(_in_order(self.X, self.feature_names, "X", "feature_names"))
+        if isinstance(X, pd.DataFrame):
+            note_percentages(X, self.percentages)
+        y = _in_order(self.y, self.label_names, "y", "label_names")
         object.__setattr__(self, "X", X)
-        object.__setattr__(self, "y", check_rankings(self.y))
-        warn_of_ratings(self.y)
+        object.__setattr__(self, "y", check_rankings(y))
+        check_not_ratings(self.y)
         rows, attributes, labels = len(self.y), len(self.feature_names), len(self.label_names)
         if (X.shape, self.y.shape) != ((rows, attributes), (rows, labels)):
             raise InputError(
@@ -87,7 +98,12 @@ class Dataset:
                 "names: give both the same rows, and each column a name"
             )
         if self.scores is not None:
-            object.__setattr__(self, "scores", as_numbers(self.scores, "scores"))
+            scores = as_pandas(self.scores)
+            if _shares_a_name(scores, self.label_names):
+                scores = _in_order(scores, self.label_names, "scores", "label_names")
+            else:
+                scores = match_columns(scores, column_names(y), "scores", "those of y")
+            object.__setattr__(self, "scores", as_numbers(scores, "scores"))
             if self.scores.shape != self.y.shape:
                 raise InputError(f"{self.name}: scores must have the shape of y, {self.y.shape}")
         self._check_split()
@@ -169,3 +185,15 @@ class Dataset:
         rows, attributes = self.X.shape
         shape = f"{rows} rows, {attributes} attributes, {len(self.label_names)} labels"
         return f"<Dataset {self.name}: {shape}>"
+
+
+def _in_order(table: Any, names: list[str], what: str, owner: str) -> Any:
+    """Put a table's columns in the order of `names`. Names that are all new rename them."""
+    table = as_pandas(table)
+    if not _shares_a_name(table, names):
+        return table
+    return match_columns(table, [str(name) for name in names], what, owner)
+
+
+def _shares_a_name(table: Any, names: list[str]) -> bool:
+    return has_names(table) and not set(map(str, names)).isdisjoint(map(str, table.columns))

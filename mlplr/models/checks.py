@@ -140,7 +140,11 @@ _CHECKS = {
 def _try_out(ranker: Any, rows: pd.DataFrame) -> None:
     has = {"chances": "predict_first_proba", "expected": "predict_expected"}
     asked: dict[str, Any] = {name: hasattr(ranker, method) for name, method in has.items()}
-    _require(predict_table(ranker, rows, scores=True, **asked).notna().all(axis=None))
+    table = predict_table(ranker, rows, scores=True, **asked)
+    unobserved = getattr(ranker, "unobserved_labels_", [])
+    _require(isinstance(unobserved, list) and set(unobserved) <= set(ranker.label_names_))
+    may_be_empty = [f"expected {label}" for label in unobserved]
+    _require(table.drop(columns=may_be_empty, errors="ignore").notna().all(axis=None))
 
 
 def _are_indices(values: Any, least: Any, beyond: Any) -> bool:

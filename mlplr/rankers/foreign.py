@@ -6,6 +6,7 @@ from sklearn.base import BaseEstimator, clone
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.pipelines import last_step, last_step_input
 from mlplr.rankers.base.rows import Rows, fit_rows
 from mlplr.rankers.preparation import Preparation, is_plain
 
@@ -42,5 +43,10 @@ class _Prepared(BaseEstimator):  # type: ignore[misc]
         """Its other ways to predict, such as probabilities, if it has them."""
         if not name.startswith("predict_"):
             raise AttributeError(name)
-        method = getattr(self.ranker_, name)
-        return lambda X, **options: method(self.preparation_.apply(X), **options)
+        method = getattr(last_step(self.ranker_), name)
+
+        def call(X: Attributes, *args: Any, **kwargs: Any) -> Any:
+            inputs = last_step_input(self.ranker_, self.preparation_.apply(X))
+            return method(inputs, *args, **kwargs)
+
+        return call

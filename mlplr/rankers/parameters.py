@@ -33,10 +33,12 @@ def between(least: float, most: float = math.inf) -> Rule:
 
 
 def one_of(*choices: object) -> Rule:
-    return Rule(
-        lambda value: any(type(value) is type(other) and value == other for other in choices),
-        " or ".join(map(repr, choices)),
-    )
+    def allows(value: Any) -> bool:
+        if isinstance(value, np.generic):  # A grid that is an array gives NumPy's scalars.
+            value = value.item()
+        return any(type(value) is type(choice) and value == choice for choice in choices)
+
+    return Rule(allows, " or ".join(map(repr, choices)))
 
 
 def either(*rules: Rule) -> Rule:

@@ -13,25 +13,28 @@ from sklearn.utils.metaestimators import available_if
 from mlplr.arrays import Attributes, Floats
 from mlplr.errors import InputError, match_name
 from mlplr.method_names import objective_of
-from mlplr.metric_table import is_cost
-from mlplr.metrics import measure
+from mlplr.metrics import Judgement
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.base.folds import predict_folds, seeded
+from mlplr.rankers.base.pipelines import last_step, last_step_input
 from mlplr.rankers.base.rows import Rows, fit_rows
 from mlplr.rankers.foreign import able_to_read
 from mlplr.rankers.parameters import Rule, check_parameters, search_space_of, whole
 from mlplr.splits import Folds
 
 
+def _if_ranker_has(name: str) -> Any:
+    return available_if(lambda self: hasattr(last_step(self.ranker), name))
+
+
 def _passed_on(name: str) -> Any:
-    """A method that a tuned ranker has if the ranker within has it."""
+    """Make a method that a tuned ranker has if the ranker within has it."""
 
     def method(self: "TunedRanker", X: Attributes, *args: Any, **kwargs: Any) -> Any:
-        table = self._table(X)
-        return getattr(self.best_ranker_, name)(table, *args, **kwargs)
+        return self._call_best(name, X, *args, **kwargs)
 
     method.__name__, method.__doc__ = name, f"`{name}` of the tuned ranker, for the rows of `X`."
-    return available_if(lambda self: hasattr(self.ranker, name))(method)
+    return _if_ranker_has(name)(method)
 
 
 class TunedRanker(LabelRanker):
@@ -40,8 +43,8 @@ class TunedRanker(LabelRanker):
     The search varies one parameter after another and keeps the best value of each, so its cost is
     the sum of the lists' lengths, where a grid's is their product.
 
-    ranker: any of mlplr's, or another with scikit-learn's interface. Its predictions and
-        probabilities are passed on as they are.
+    ranker: any of mlplr's, another with scikit-learn's interface, or a Pipeline that ends in one.
+        Its predictions and probabilities are passed on as they are.
     search_space: parameter names to the values to try; by default the ranker's own.
     folds: of the inner cross-validation, which respects the groups or times given to `fit`.
     random_state: seeds the folds and the ranker; by default the ranker's own.
@@ -51,6 +54,8 @@ class TunedRanker(LabelRanker):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"folds": whole(2)}
+    # `fit` does not name it, because scikit-learn would then assume that every ranker takes it.
+    __metadata_request__fit: ClassVar = {"sample_weight": None}
 
     def __init__(
         self,
@@ -68,7 +73,7 @@ class TunedRanker(LabelRanker):
     @property
     def objective(self) -> str:  # type: ignore[override]
         """That of the ranker within. It is also the metric of the search."""
-        return objective_of({"objective": getattr(self.ranker, "objective", None)})
+        return objective_of({"objective": getattr(last_step(self.ranker), "objective", None)})
 
     @property
     def _slow_from(self) -> float:
@@ -84,7 +89,10 @@ class TunedRanker(LabelRanker):
         times: ArrayLike | None = None,
         **weights: ArrayLike,
     ) -> Self:
-        """As `LabelRanker.fit`. In `weights`, a `sample_weight` goes to a ranker that takes one."""
+        """Search and refit, with the arguments of `LabelRanker.fit`.
+
+        weights: a `sample_weight`, if the ranker takes one. It weighs both training and the choice.
+        """
         return self._learn(X, y, scores=scores, groups=groups, times=times, **weights)
 
     def predict(self, X: Attributes) -> Any:
@@ -95,13 +103,22 @@ class TunedRanker(LabelRanker):
     predict_pairwise_proba = _passed_on("predict_pairwise_proba")
     predict_first_proba = _passed_on("predict_first_proba")
     predict_tie_proba = _passed_on("predict_tie_proba")
-    predict_expected = _passed_on("predict_expected")
+
+    @_if_ranker_has("predict_expected")  # type: ignore[untyped-decorator]
+    def predict_expected(self, X: Attributes) -> Floats:
+        """Return the tuned ranker's expected scores, with NaN for a label never observed."""
+        return self._without_unobserved(self._call_best("predict_expected", X))
+
+    def _call_best(self, name: str, X: Attributes, *args: Any, **kwargs: Any) -> Any:
+        table = self._table(X)
+        method = getattr(last_step(self.best_ranker_), name)
+        return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
     def _apply_preparation(self, table: Attributes) -> Attributes:
         return table  # The ranker within must meet the attributes as it would untuned.
 
     def _fit_rows(self, rows: Rows) -> None:
-        inherited = getattr(self.ranker, "random_state", None)
+        inherited = getattr(last_step(self.ranker), "random_state", None)
         rng = check_random_state(inherited if self.random_state is None else self.random_state)
         shuffled, seed = rows.take(rng.permutation(len(rows.y))), int(rng.randint(2**30))
         folds = self._folds(shuffled, seed)
@@ -130,8 +147,8 @@ class TunedRanker(LabelRanker):
             predicted = np.vstack(
                 [each for each, _ in predict_folds(candidate, rows, folds, seeds)]
             )
-            figure = measure(tested.y, predicted, tested.scores)[self.objective]
-            return -figure if is_cost(self.objective) else figure
+            judgement = Judgement(tested.y, predicted, tested.scores)
+            return judgement.score(self.objective, tested.sample_weight)
 
         best = {name: start[name] for name in space}
         best_merit = merit(best)

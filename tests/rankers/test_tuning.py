@@ -1,9 +1,22 @@
 import numpy as np
+import pytest
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.model_selection import cross_validate
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from synthetic import rankings, table_with_text
 from their_rankers import Linear
 
-from mlplr import DeepLabelRanker, MLPLabelRanker, NeighborsRanker, TunedRanker, predict_table
+from mlplr import (
+    ConstantRanker,
+    DeepLabelRanker,
+    InputError,
+    MLPLabelRanker,
+    NeighborsRanker,
+    TunedRanker,
+    predict_table,
+)
 
 
 def test_tuning_mends_each_bad_parameter():
@@ -73,3 +86,85 @@ def test_tuning_in_time_predicts_only_later_rows():
     X[:, 0] = X[:, 0].round(1)
     TunedRanker(Watching()).fit(X, y, times=X[:, 0])
     assert min(leads) > 0
+
+
+class Favouring(ConstantRanker):
+    """Always puts one of two labels first, and keeps what it was trained on."""
+
+    def __init__(self, *, label=0, objective="tau"):
+        self.label = label
+        self.objective = objective
+
+    def fit(self, X, y, sample_weight=None, *, scores=None, groups=None, times=None):
+        self.seen_ = {"sample_weight": sample_weight, "groups": groups, "times": times}
+        return super().fit(X, y, scores=scores)
+
+    def _scores(self, X):
+        return np.tile(np.eye(2)[self.label], (len(X), 1))
+
+
+def rare_big_wins():
+    """The second label wins one row in four, by so much that it has less regret."""
+    is_rare = np.arange(24) % 4 == 0
+    y = np.where(is_rare[:, None], [2, 1], [1, 2])
+    scores = np.where(is_rare[:, None], [0.0, 10.0], [1.0, 0.0])
+    return np.arange(24.0)[:, None], y, scores, is_rare
+
+
+@pytest.mark.parametrize(("objective", "weight", "label"), [("tau", 9, 1), ("regret", 0.1, 0)])
+def test_the_choice_is_weighted(objective, weight, label):
+    X, y, scores, is_rare = rare_big_wins()
+    tuned = TunedRanker(Favouring(objective=objective), search_space={"label": [0, 1]})
+    assert tuned.fit(X, y, scores=scores).best_params_ == {"label": 1 - label}
+    tuned.fit(X, y, scores=scores, sample_weight=np.where(is_rare, weight, 1))
+    assert tuned.best_params_ == {"label": label}
+
+
+def test_weights_can_be_routed():
+    X, y, _, is_rare = rare_big_wins()
+    with config_context(enable_metadata_routing=True):
+        tuned = TunedRanker(Favouring(), search_space={"label": [0, 1]})
+        tuned.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
+        params = {"sample_weight": np.where(is_rare, 9, 1)}
+        found = cross_validate(tuned, X, y, params=params, cv=2, return_estimator=True)
+    assert [each.best_params_ for each in found["estimator"]] == [{"label": 1}] * 2
+
+
+def test_weights_that_the_ranker_would_ignore_are_refused():
+    with pytest.raises(InputError, match=r"MLPLabelRanker.*sample_weight"):
+        TunedRanker(MLPLabelRanker()).fit(*rankings(9), sample_weight=np.ones(9))
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("split", ["groups", "times"])
+@pytest.mark.parametrize("has_missing_values", [False, True])
+def test_a_pipelines_last_step_gets_everything(routing, split, has_missing_values):
+    X, y, scores, _ = rare_big_wins()
+    X[0] = np.nan if has_missing_values else 0
+    pipeline = make_pipeline(StandardScaler(), Favouring(objective="regret"))
+    tuned = TunedRanker(pipeline, search_space={"favouring__label": [0, 1]})
+    metadata = {split: np.arange(24) // 4, "sample_weight": np.full(24, 2.0)}
+    with config_context(enable_metadata_routing=routing):
+        tuned.fit(X, y, scores=scores, **metadata)
+    assert tuned.best_params_ == {"favouring__label": 1}
+    assert tuned.predict_expected(X[:1]).tolist() == [[0, 1]]
+    fitted = tuned.best_ranker_.ranker_ if has_missing_values else tuned.best_ranker_
+    for name, values in metadata.items():
+        assert np.array_equal(fitted[-1].seen_[name], values)
+
+
+def test_a_transformer_that_asks_for_weights_gets_them():
+    X, y, _, is_rare = rare_big_wins()
+    with config_context(enable_metadata_routing=True):
+        steps = [
+            step.set_fit_request(sample_weight=True) for step in (StandardScaler(), Favouring())
+        ]
+        tuned = TunedRanker(make_pipeline(*steps), search_space={})
+        tuned.fit(X, y, sample_weight=is_rare)
+    assert tuned.best_ranker_[0].mean_ == X[is_rare].mean()
+
+
+def test_a_grid_may_be_an_array_of_text():
+    space = {"approach": np.array(["GA", "CA"])}
+    tuned = TunedRanker(MLPLabelRanker("GA", random_state=0), search_space=space)
+    assert tuned.fit(*rankings()).best_params_ == {"approach": "CA"}

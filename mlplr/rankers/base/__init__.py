@@ -16,20 +16,31 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from mlplr.arrays import Attributes, Floats, Ints, in_blocks
 from mlplr.errors import InputError, listing
-from mlplr.frames import as_pandas, warn_of_row_order
+from mlplr.frames import (
+    are_default_names,
+    as_pandas,
+    check_row_order,
+    column_names,
+    has_names,
+    match_columns,
+)
 from mlplr.metrics import Judgement
 from mlplr.rankers.base.decoder import Beliefs, decode
 from mlplr.rankers.base.pairs import square
 from mlplr.rankers.base.rows import Rows
+from mlplr.rankers.base.subclassing import add_missing_hook, all_or_nothing
 from mlplr.rankers.pace import SlowFitWarning, slowness
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation, as_table
-from mlplr.rankings import check_rankings, in_order_of, warn_of_ratings
+from mlplr.rankings import check_not_ratings, check_rankings
 from mlplr.rankings import strict_positions as strict_positions
 
 PREPARED_CELLS = 2**22
-# What `mlplr train` noted of another file, and the parts of another objective's model.
-_NOT_ALWAYS_LEARNT = "low_is_best_", "missing_", "forest_", "picker_", "members_"
+_SCORED_BY_TAU = (
+    "score got no `scores`, so it gives the Kendall tau of this regret model. For minus the "
+    "regret, pass `scores=`; in GridSearchCV or cross_val_score, first call "
+    "`sklearn.set_config(enable_metadata_routing=True)`. For tau, use `kendall_tau`"
+)
 
 
 def generator(random_state: Any) -> np.random.Generator:
@@ -60,7 +71,16 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     _evens_out = False  # Whether an attribute that a few huge values rule is first evened out.
     # With scikit-learn's metadata routing, these reach `fit` without being asked for.
     __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
+    __metadata_request__score: ClassVar = {"scores": True}
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        add_missing_hook(cls)
+        guarded = all_or_nothing(cls.fit)
+        if guarded is not cls.fit:
+            cls.fit = guarded  # type: ignore[method-assign]
+        super().__init_subclass__(**kwargs)
+
+    @all_or_nothing
     def fit(
         self,
         X: Attributes,
@@ -78,9 +98,10 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         groups, times: a value for each row. Validation inside the fit keeps a group together, or
             predicts later rows from earlier ones.
 
-        Afterwards, every ranker has these attributes:
+        A fit that fails leaves the ranker unfitted. After any other, it has these attributes:
 
         label_names_: the columns of y, or else L1, L2 and so on.
+        unobserved_labels_: the names of the labels that no training row observes.
         n_features_in_, feature_names_in_: the number of columns of X and, if it had them, names.
         id_name_: the name of the index of X, or None.
         preparation_: the means, gains and categories that turn attributes into numbers.
@@ -105,17 +126,53 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     @available_if(lambda self: self.objective == "tau_x")  # type: ignore[untyped-decorator]
     def predict_tie_proba(self, X: Attributes) -> Any:
         """`[i, a, b]` is the probability that labels a and b tie in row i of `X`."""
+        check_is_fitted(self)
         labels = len(self.label_names_)
         ties = self._from_beliefs(lambda beliefs: square(beliefs.outcomes[:, 1], labels), X)
         return np.abs(ties) + np.eye(labels)
 
-    def score(self, X: Attributes, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The mean Kendall tau of the predictions for `X`, against the true positions `y`.
+    def score(
+        self,
+        X: Attributes,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        scores: ArrayLike | None = None,
+    ) -> float:
+        """Judge the predictions for `X` by the ranker's objective. Higher is better.
 
-        Under the objective tau_x it is that. A `sample_weight` for each row weighs the mean.
+        The result is the mean Kendall tau, the mean tau_x, or minus the mean regret.
+
+        y: the true positions, of shape (n_samples, n_labels).
+        sample_weight: the weight of each row in the mean.
+        scores: the true scores, of the shape of y. Only regret uses them, and without them a
+            regret model is judged by Kendall tau.
         """
-        judgement = Judgement(y, pd.DataFrame(self.predict(X), columns=self.label_names_))
-        return judgement.correlation(self.objective == "tau_x", sample_weight)
+        check_row_order(X=X, y=y, sample_weight=sample_weight, scores=scores)
+        predicted = self.predict(X)
+        y = as_pandas(y)
+        labels = self._label_order(y)
+        y = match_columns(y, labels, "y", "the model's labels")
+        objective = self.objective
+        if objective != "regret":
+            scores = None
+        elif scores is None:
+            warnings.warn(_SCORED_BY_TAU, stacklevel=2)
+            objective = "tau"
+        scores = match_columns(scores, labels, "scores", "the model's labels")
+        rows = Rows.checked(X, check_rankings(y), sample_weight=sample_weight, scores=scores)
+        if objective == "regret":
+            _check_scores(rows.scores, rows.y)
+        return Judgement(rows.y, predicted, rows.scores).score(objective, rows.sample_weight)
+
+    def _label_order(self, y: Any) -> list[str] | None:
+        """Return the names of the predicted columns. A model without names takes those of `y`."""
+        labels = self.label_names_
+        given = column_names(y)
+        is_unnamed = labels == _placeholder_labels(len(labels)) or are_default_names(labels)
+        if is_unnamed and set(labels).isdisjoint(given or []):
+            return given
+        return labels
 
     def _from_beliefs(self, convert: Callable[[Any], Any], X: Attributes) -> Any:
         def converted(rows: Floats) -> Any:
@@ -133,8 +190,9 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """The parameters that do nothing, as the others are set."""
         return set()
 
+    # A subclass writes one of these two, and `add_missing_hook` supplies the other.
     def _fit(self, X: Floats, y: Floats) -> None:
-        self._fit_rows(Rows(X, y))
+        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
 
     def _fit_rows(self, rows: Rows) -> None:
         raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
@@ -144,32 +202,40 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _learn(self, X: Attributes, y: Any, **known: Any) -> Self:
         check_parameters(self)
-        table, y = as_table(X), as_pandas(y)
+        check_row_order(X=X, y=y, **known)
+        table = as_table(X)
+        if has_names(table):  # scikit-learn would ignore names that are numbers, such as years.
+            table = table.rename(columns=str)
+        y = as_pandas(y)
         validate_data(self, table, y, skip_check_array=True)
         check_consistent_length(table, y)
-        warn_of_row_order(table, y)
-        warn_of_ratings(positions := check_rankings(y))
-        if notice := slowness(self, positions.shape[1], type(self).__name__):
-            warnings.warn(notice, SlowFitWarning, stacklevel=3)
-        names = y.columns if isinstance(y, pd.DataFrame) else []
-        self.label_names_ = [str(name) for name in names] or [
-            f"L{label + 1}" for label in range(positions.shape[1])
-        ]
+        positions = check_rankings(y)
+        check_not_ratings(positions)
+        notice = slowness(self, positions.shape[1], type(self).__name__)
+        if notice:
+            warnings.warn(notice, SlowFitWarning, stacklevel=4)
+        self.label_names_ = column_names(y) or _placeholder_labels(positions.shape[1])
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.preparation_ = Preparation.learn(table, even_out=self._evens_out)
-        known["scores"] = in_order_of(y, known["scores"])
+        known["scores"] = match_columns(known["scores"], column_names(y), "scores", "those of y")
         rows = Rows.checked(self._apply_preparation(table), positions, **known)
         if self.objective == "regret":
             _check_scores(rows.scores, positions)
-        for name in _NOT_ALWAYS_LEARNT:
-            self.__dict__.pop(name, None)
-        # Whichever of the two a subclass wrote last.
-        hooks = next(vars(c) for c in type(self).__mro__ if {"_fit", "_fit_rows"} & vars(c).keys())
-        if "_fit_rows" in hooks:
-            self._fit_rows(rows)
-        else:
-            self._fit(rows.X, rows.y)
+        self.unobserved_labels_ = self._unobserved_labels(rows)
+        self._fit_rows(rows)
         return self
+
+    def _unobserved_labels(self, rows: Rows) -> list[str]:
+        targets = rows.known_scores if self.objective == "regret" else rows.y
+        is_unobserved = np.isnan(targets)[rows.weights > 0].all(axis=0)
+        return [self.label_names_[label] for label in np.flatnonzero(is_unobserved)]
+
+    def _without_unobserved(self, expected: Floats) -> Floats:
+        """Put NaN for the expected scores of the labels that no training row observed."""
+        # Models of releases before 2.0 did not record them.
+        unobserved = getattr(self, "unobserved_labels_", [])
+        is_unobserved = [label in unobserved for label in self.label_names_]
+        return np.where(is_unobserved, np.nan, expected)
 
     def _for_rows(self, function: Callable[[Floats], Floats], X: Attributes) -> Floats:
         """`function` of the prepared rows, in blocks: a text column may become a hundred."""
@@ -179,17 +245,27 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         return np.concatenate([function(self._apply_preparation(rows[each])) for each in blocks])
 
     def _table(self, X: Attributes) -> Attributes:
+        """Check new rows, and put their columns in the order of the training features."""
         check_is_fitted(self)
-        table = as_table(X := as_pandas(X))
-        if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
-            if missing := [name for name in self.feature_names_in_ if name not in table]:
-                raise InputError(f"X lacks columns that the model needs: {listing(missing)}")
-            table = table[self.feature_names_in_]
+        X = as_pandas(X)
+        table = as_table(X)
+        features = list(getattr(self, "feature_names_in_", []))
+        given = column_names(X) or []
+        if features and (has_names(X) or set(features) <= set(given)):
+            table = _select(table, features)
         if table.shape[1] != self.n_features_in_:
             raise InputError(
                 f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
                 f"{self.n_features_in_} features as input"
             )
+        if features and column_names(table) != features:
+            # In scikit-learn's words, which its users' warning filters know.
+            warnings.warn(
+                f"X does not have valid feature names, but {type(self).__name__} was fitted with "
+                "feature names",
+                stacklevel=2,
+            )
+            table = pd.DataFrame(table).set_axis(features, axis=1)
         return table
 
     def _apply_preparation(self, table: Attributes) -> Floats:
@@ -202,6 +278,18 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+def _placeholder_labels(count: int) -> list[str]:
+    return [f"L{label + 1}" for label in range(count)]
+
+
+def _select(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
+    table = table.rename(columns=str)
+    missing = [name for name in features if name not in table]
+    if missing:
+        raise InputError(f"X lacks columns that the model needs: {listing(missing)}")
+    return table[features]
 
 
 def _check_scores(scores: Floats | None, y: Floats) -> None:

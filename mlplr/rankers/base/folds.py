@@ -12,7 +12,11 @@ from mlplr.splits import Folds
 
 
 def trains_folds_together(ranker: Any) -> bool:
-    return hasattr(ranker, "_fit_folds")
+    """Tell whether the ranker's own class can train all folds in one batch.
+
+    A batch bypasses `fit`, so a subclass, which may override any part of it, does not inherit this.
+    """
+    return "_fit_folds" in vars(type(ranker))
 
 
 def seeded(ranker: Any, seed: int) -> Any:
@@ -42,6 +46,8 @@ def _fit_folds(ranker: Any, rows: Rows, folds: Folds, seeds: Mapping[int, int]) 
         return
     for fold, seed in seeds.items():
         model = able_to_read(rows.X, seeded(ranker, seed))
-        if trains_folds_together(ranker):  # Alone it must meet the rows as it would in a batch.
-            model.set_params(shuffle=False)
+        if hasattr(ranker, "_fit_folds"):
+            # Alone it must train as it would in a batch. A subclass may lack these parameters.
+            model.shuffle = False
+            model.random_state = seed
         yield fit_rows(model, rows.take(folds.training(fold)))

@@ -14,8 +14,11 @@ class PickingRanker(LabelRanker):
 
     @available_if(lambda self: self.objective == "regret")  # type: ignore[untyped-decorator]
     def predict_expected(self, X: Attributes) -> Floats:
-        """Each label's expected score in each row of `X`, in the units given to `fit`."""
-        return self.decision_function(X)
+        """Return expected scores, of shape (n_samples, n_labels), in the units given to `fit`.
+
+        A label that no training row observed has NaN.
+        """
+        return self._without_unobserved(self.decision_function(X))
 
     @available_if(lambda self: self._gives_chances())  # type: ignore[untyped-decorator]
     def predict_first_proba(self, X: Attributes, among: Sequence[int] | None = None) -> Floats:

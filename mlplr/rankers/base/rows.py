@@ -1,13 +1,14 @@
 """The record in which training rows reach every ranker."""
 
+from inspect import Parameter, signature
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import has_fit_parameter
 
 from mlplr.arrays import Attributes, Floats, Ints
 from mlplr.errors import InputError
+from mlplr.rankers.base.pipelines import fit_with_metadata, last_step
 from mlplr.rankings import as_numbers, dense_positions
 from mlplr.splits import Folds, numbered
 
@@ -60,17 +61,35 @@ class Rows(NamedTuple):
 
 
 def fit_rows(ranker: Any, rows: Rows) -> Any:
-    """Fit any ranker, with those parts of the rows that its `fit` names."""
-    known = {
-        name: values
-        for name, values in rows._asdict().items()
-        if name in _CHECKS and values is not None
-        # Only a weight asks for something. It is passed on, so that ignoring it is an error.
-        if name == "sample_weight" or has_fit_parameter(ranker, name)
-    }
+    """Fit any ranker or pipeline, with those parts of the rows that its `fit` takes."""
+    metadata = {}
+    for name in _CHECKS:
+        values = getattr(rows, name)
+        if values is not None and _takes(last_step(ranker), name):
+            metadata[name] = values
+    # Only weights ask for something, so only ignoring them is an error.
+    if rows.sample_weight is not None and "sample_weight" not in metadata:
+        raise InputError(
+            f"{type(last_step(ranker)).__name__}.fit takes no sample_weight: leave it out, or "
+            "use a ranker that does, such as DeepLabelRanker"
+        )
     # Ours take any numbering. Others, such as scikit-lr's, need one without holes.
-    ranker.fit(rows.X, rows.y if hasattr(ranker, "_fit_rows") else dense_positions(rows.y), **known)
+    y = rows.y if _is_ours(ranker) else dense_positions(rows.y)
+    fit_with_metadata(ranker, rows.X, y, metadata)
     return ranker
+
+
+def _is_ours(ranker: Any) -> bool:
+    return hasattr(ranker, "_fit_rows")
+
+
+def _takes(ranker: Any, name: str) -> bool:
+    parameters = signature(ranker.fit).parameters
+    if name in parameters:
+        return True
+    takes_any = any(each.kind is Parameter.VAR_KEYWORD for each in parameters.values())
+    # A subclass of ours hands its `**kwargs` to our `fit`. A third party's may know only weights.
+    return takes_any and (_is_ours(ranker) or name == "sample_weight")
 
 
 def _shaped(name: str, values: Any, shape: tuple[int, ...]) -> Any:
