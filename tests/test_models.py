@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import warnings
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,12 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pytest
+from cases import CASES
 from mutants import write_mutant
 from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
-from mlplr import InputError, TunedRanker, load_model, predict_table, save_model
+from mlplr import InputError, TunedRanker, load_dataset, load_model, predict_table, save_model
 from mlplr.models import FORMAT
 from mlplr.rankers.methods import METHODS
 
@@ -46,6 +48,24 @@ def test_released_models_open_and_score_as_they_did(path):
     expected = scores.loc[path.stem].dropna(axis=1)
     assert model.label_names_ == list(expected)
     np.testing.assert_allclose(model.decision_function(rows), expected, atol=1e-4)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+@pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
+@pytest.mark.parametrize("name", ["days", "times"])
+def test_released_models_read_dates_as_they_did(release, name, tmp_path):
+    folder = Path(__file__).parent / "fixtures" / "dated"
+    text = (CASES / "dated-new.csv").read_text("utf-8")
+    if name == "times":
+        text = text.replace("-01,", "-01 09:30:00.25+02:00,")
+    (tmp_path / "new.csv").write_text(text, "utf-8")
+    data = load_dataset(tmp_path / "new.csv", scores="y *", best="high")
+    stem = f"{name}-{release}"
+    expected = pd.read_csv(folder / f"{stem}.csv").to_numpy()
+    pickled = pickle.loads((folder / f"{stem}.pickle").read_bytes())
+    for model in (load_model(folder / f"{stem}.mlplr"), pickled):
+        assert np.array_equal(model.predict(data.frames()[0]), expected)
+        assert np.array_equal(model.predict(data.X), expected)
 
 
 def test_the_format_of_today_has_fixtures():

@@ -18,7 +18,7 @@ from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.methods import ESTIMATORS, load_estimator
 from mlplr.rankers.preparation import Preparation
 
-FORMAT = 2
+FORMAT = 3
 _DESCRIPTION = "model.json"
 
 

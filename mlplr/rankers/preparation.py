@@ -6,19 +6,31 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from mlplr.arrays import Attributes, Floats
+from mlplr.arrays import Attributes, Floats, Ints, Mask
 from mlplr.compiled import inlined, kernel
 from mlplr.errors import InputError, listing
-from mlplr.frames import MOST_CATEGORIES, PERCENTAGES, as_pandas
+from mlplr.frames import MOST_CATEGORIES, PERCENTAGES, as_pandas, is_decimal
 from mlplr.notation import spelling_key
 from mlplr.rankers.evening import evening_curve
-from mlplr.sheets.cells import is_date
+from mlplr.sheets.cells import is_date, to_seconds
+
+# A value is far if it lies beyond the training range by at least this many times its width.
+MIN_FAR_WIDTHS = 2
+FAR_Z_SCORE = 20  # For models of releases before 2.0, which did not store the range.
+
+
+class Surprise(NamedTuple):
+    """Cells in one column of new rows that are unlike the training data."""
+
+    column: str
+    rows: Ints  # positions among the new rows, from 0
+    message: str  # what the cells hold and what was done, without the column's name
 
 
 @dataclass
@@ -32,6 +44,7 @@ class Preparation:
     # Release 1.0.0 counted time in whatever unit a column had, and read 45% in a file as 45.
     has_fixed_units: bool = False
     curves: tuple[tuple[int, Floats], ...] = ()  # each number that is evened out, and how
+    ranges: Floats | None = None  # the lowest and highest training values, of shape (2, n_numeric)
 
     @classmethod
     def learn(cls, X: Attributes, *, even_out: bool = False) -> Self:
@@ -42,7 +55,10 @@ class Preparation:
         # Commonest first, then first seen: the result does not depend on how values are spelt.
         counts = [Counter(_words(X.iloc[:, column]).dropna()) for column in text_columns]
         categories = [[word for word, _ in count.most_common(MOST_CATEGORIES)] for count in counts]
-        return cls(mean, gain, text_columns, categories, has_fixed_units=True, curves=curves)
+        ranges = np.stack([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
+        return cls(
+            mean, gain, text_columns, categories, has_fixed_units=True, curves=curves, ranges=ranges
+        )
 
     @property
     def width(self) -> int:
@@ -55,28 +71,58 @@ class Preparation:
             numbers[:, column] = np.interp(values[:, column], *curve)
         numbers[np.isnan(numbers)] = 0
         indicators = [
-            _codes(pd.DataFrame(X).iloc[:, column], known)[:, None] == np.arange(len(known))
+            self._codes(pd.DataFrame(X).iloc[:, column], known)[:, None] == np.arange(len(known))
             for column, known in zip(self.text_columns, self.categories, strict=True)
         ]
         return np.ascontiguousarray(np.hstack([numbers, *indicators]) if indicators else numbers)
 
-    def surprises(self, X: pd.DataFrame) -> Iterator[str]:
-        """How the columns of new rows are unlike those of the training rows."""
-        for column, known in zip(self.text_columns, self.categories, strict=True):
-            values = X.iloc[:, column].dropna()
-            if len(unseen := values[_codes(values, known) < 0].unique()):
+    def surprises(self, X: pd.DataFrame) -> Iterator[Surprise]:
+        """Yield the unknown categories, empty columns and far-off numbers of new rows."""
+        yield from self._unknown_categories(X)
+        values = self._values(X)
+        is_far = self._is_far(values)
+        for index, name in enumerate(X.columns.delete(self.text_columns)):
+            if not self.gain[index]:  # A constant feature never affects a prediction.
+                continue
+            if np.isnan(values[:, index]).all():
+                message = "there is no value, so the training mean is used"
+                yield Surprise(str(name), np.arange(len(X)), message)
+            rows = np.flatnonzero(is_far[:, index])
+            if len(rows):
+                far = listing((f"{value:g}" for value in pd.unique(values[rows, index])), most=3)
+                message = f"values far outside the training range are taken as real: {far}"
+                yield Surprise(str(name), rows, message)
+
+    def _unknown_categories(self, X: pd.DataFrame) -> Iterator[Surprise]:
+        for index, known in zip(self.text_columns, self.categories, strict=True):
+            column = X.iloc[:, index]
+            rows = np.flatnonzero(column.notna().to_numpy() & (self._codes(column, known) < 0))
+            if len(rows):
                 kind = "new values" if len(known) < MOST_CATEGORIES else "values too rare to keep"
-                yield f"column {values.name!r} has {kind}, taken as missing: {listing(unseen)}"
-        scores = np.abs((self._values(X) - self.mean) * self.gain)
-        distances = pd.DataFrame(scores, columns=X.columns.delete(self.text_columns))
-        typical = distances.median()
-        if len(empty := typical.index[typical.isna() & (self.gain > 0)]):
-            yield f"there is no value in {listing(map(repr, empty))}, so the training mean is used"
-        if len(far := typical.index[(typical > 10) | (distances.max() > 100)]):
-            yield (
-                f"values in {listing(map(repr, far))} are far from those in training: "
-                "check units, and marks for gaps"
-            )
+                message = f"{kind} are taken as missing: {listing(column.iloc[rows].unique())}"
+                yield Surprise(str(column.name), rows, message)
+
+    @np.errstate(all="ignore")
+    def _is_far(self, values: Floats) -> Mask:
+        """Tell which numbers, of shape (n_samples, n_numeric), lie far outside the training range.
+
+        A heavy tail often throws up a new record. It shows in the z-score of the most extreme
+        training value, so the margin on each side grows with the square of that.
+        """
+        if self.ranges is None:
+            return np.abs((values - self.mean) * self.gain) > FAR_Z_SCORE
+        low, high = self.ranges
+        extremes = (self.ranges - self.mean) * self.gain
+        below, above = np.maximum(extremes**2, MIN_FAR_WIDTHS) * (high - low)
+        return np.asarray((values < low - below) | (values > high + above))
+
+    def _codes(self, column: pd.Series, known: list[str]) -> Any:
+        """Return each value's index in `known`, or -1."""
+        codes = _codes(column, known)
+        if self.has_fixed_units or column.dtype.kind != "f":
+            return codes
+        # Release 1.0.0 learnt a file's dates as categories, but a Dataset holds them as seconds.
+        return np.where(codes < 0, _date_codes(column, known), codes)
 
     def _values(self, X: Attributes) -> Floats:
         numbers = _numbers(X, self.text_columns, in_seconds=self.has_fixed_units)
@@ -130,7 +176,7 @@ def _text_columns(X: Attributes) -> list[int]:
 
 def _is_text(column: pd.Series) -> bool:
     if column.dtype != object:
-        return bool(column.dtype.kind in "OU")
+        return bool(column.dtype.kind in "OU") and not is_decimal(column.dtype)
     # The training rows of a sparse text column may hold nothing at all.
     return any(isinstance(value, str) for value in column) or bool(column.isna().all())
 
@@ -227,3 +273,12 @@ def _codes(column: pd.Series, known: list[str]) -> Any:
     rows, words = pd.factorize(column if is_all_text else _words(column))
     codes = [exact.get(word, folded.get(_value_key(word), -1)) for word in words]
     return np.array([*codes, -1])[rows]
+
+
+def _date_codes(seconds: pd.Series, known: list[str]) -> Any:
+    """Return the index of the date in `known` that each number of seconds stands for, or -1."""
+    indices: dict[float | None, int] = {}
+    for index, word in enumerate(known):
+        if is_date(word):
+            indices.setdefault(to_seconds(word), index)
+    return np.array([indices.get(value, -1) for value in seconds], dtype=np.intp)

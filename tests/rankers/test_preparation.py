@@ -1,5 +1,7 @@
 import numpy as np
 import pandas as pd
+import pytest
+from cases import CASES
 from sklearn.preprocessing import StandardScaler
 
 from mlplr.rankers.preparation import MOST_CATEGORIES, Preparation, as_table
@@ -16,19 +18,36 @@ def test_text_becomes_indicators_and_unseen_text_none():
     preparation = Preparation.learn(pd.DataFrame({"gas": ["CO", "Co", "Co", "air", None]}))
     new = pd.DataFrame({"gas": ["Co", "CO", "AIR", "neon", None]})
     assert preparation.apply(new).tolist() == [*np.eye(3).tolist(), [0, 0, 0], [0, 0, 0]]
-    assert list(preparation.surprises(new)) == [
-        "column 'gas' has new values, taken as missing: neon"
-    ]
+    [surprise] = preparation.surprises(new)
+    assert (surprise.column, surprise.rows.tolist()) == ("gas", [3])
+    assert "neon" in surprise.message
 
 
-def test_empty_columns_and_other_units_are_noticed():
-    X = pd.DataFrame({"mass": [1.0, 2.0, 3.0], "age": [20.0, 30.0, 40.0]})
+def places(preparation, X):
+    return {each.column: each.rows.tolist() for each in preparation.surprises(X)}
+
+
+@pytest.mark.parametrize("knows_ranges", [True, False])
+def test_empty_columns_other_units_and_single_marks_are_found(knows_ranges):
+    X = pd.DataFrame({"mass": [1.0, 2.0, 3.0], "age": [20.0, 30.0, 40.0], "fixed": 1.0})
     preparation = Preparation.learn(X)
-    assert not list(preparation.surprises(X))
-    empty, far = preparation.surprises(X.assign(mass=1000 * X["mass"], age=np.nan))
-    assert "no value in 'age'" in empty and "'mass' are far" in far
-    (far,) = preparation.surprises(X.assign(age=[20, 999999999, 40]))
-    assert "'age' are far" in far
+    if not knows_ranges:
+        preparation.ranges = None
+    assert places(preparation, X.assign(fixed=1e9)) == {}
+    changed = X.assign(mass=1000 * X["mass"], age=np.nan)
+    assert places(preparation, changed) == {"mass": [0, 1, 2], "age": [0, 1, 2]}
+    assert places(preparation, X.assign(age=[20, 999, 40])) == {"age": [1]}
+
+
+def test_a_mark_among_doses_is_found():
+    preparation = Preparation.learn(pd.read_csv(CASES / "dose.csv")[["z", "dose"]])
+    assert places(preparation, pd.read_csv(CASES / "dose-new-mark.csv")) == {"dose": [1]}
+
+
+def test_a_heavy_tail_is_seldom_a_surprise():
+    X = pd.DataFrame(np.random.default_rng(0).lognormal(0, 2, (1200, 20)))
+    found = places(Preparation.learn(X[:200]), X[200:])
+    assert sum(map(len, found.values())) <= 2  # of 20,000 values
 
 
 def test_rare_values_beyond_the_limit_get_no_indicator():

@@ -60,7 +60,8 @@ def predict(
     STATUS.doing("Reading")
     rows = read_attributes(file, features, text, model.id_name_, how)
     for surprise in model.preparation_.surprises(rows):
-        echo(f"Warning: {file}: {surprise}", err=True)
+        place = f"row {surprise.rows[0] + 1}, column {surprise.column!r}"
+        echo(f"Note: {file}, {place}: {surprise.message}", err=True)
     lists = ([text] if text in model.label_names_ else split_names(text) for text in exclude)
     asked: dict[str, Any] = {"top": top or 0, "exclude": list(chain(*lists)), **columns}
     STATUS.doing("Predicting")
