@@ -1,17 +1,109 @@
-"""Whether a file may be written, which is asked before the work."""
+"""Whether a file may be written, which is asked before the work.
 
-from collections.abc import Iterable
+A command replaces only an empty file, or mlplr's own output of the same kind.
+"""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
 
 from mlplr.errors import InputError
-from mlplr.files import check_writable, protect_inputs
-from mlplr.results import holds_results
+from mlplr.files import check_writable, protect_inputs, unguard
+from mlplr.results import KEY, holds_results
+
+HELD_OUT_HEADER = [*KEY, "row", "id", "ranking"]
+_FOLDS_HEADER = ["dataset", "repeat", "row", "fold"]
+_MAX_HEADER = 10**6  # characters
 
 
-def check_output(path: Path | None, inputs: Iterable[str | Path]) -> None:
-    """Refuse, before the work, an output that cannot be written or that would destroy something."""
-    if path:
-        protect_inputs(path, inputs)
-        check_writable(path)
-        if path.is_file() and holds_results(path):
-            raise InputError(f"{path} is a results file, and would be lost: write elsewhere")
+class OutputKind(NamedTuple):
+    """A kind of file that mlplr writes: what messages call it, and how to recognise one."""
+
+    name: str
+    recognises: Callable[[Path], bool]
+
+
+def check_output(
+    path: Path | None,
+    inputs: Iterable[str | Path],
+    kind: OutputKind,
+    overwrite: bool | None = None,
+) -> None:
+    """Refuse an output that cannot be written, or that would destroy something.
+
+    `overwrite` is the flag of that name, or None if the output has no such flag.
+    """
+    if path is None:
+        return
+    protect_inputs(path, inputs)
+    check_writable(path)
+    target = path.resolve()
+    if not target.is_file() or not target.stat().st_size:
+        return
+    if holds_results(target):
+        raise InputError(f"{path} is a results file, and would be lost: write elsewhere")
+    if overwrite or kind.recognises(target):
+        return
+    cure = "delete it first" if overwrite is None else "pass --overwrite to replace it"
+    raise InputError(f"{path} is not {kind.name}, and would be lost: write elsewhere, or {cure}")
+
+
+def prediction_tables(labels: Sequence[str]) -> OutputKind:
+    """Return the kind of table that `predict` writes, with any flags, for these labels."""
+    name = "a table of this model's predictions"
+    return OutputKind(name, partial(_is_prediction_table, labels=labels))
+
+
+def _is_prediction_table(path: Path, labels: Sequence[str]) -> bool:
+    header = _header(path)
+    if "ranking" not in header[:2]:  # Any column may stand before it, as the id.
+        return False
+    columns = header[header.index("ranking") + 1 :]
+    while columns and re.fullmatch(r"top \d+|probability", columns[0]) and columns[0] not in labels:
+        columns.pop(0)
+    for prefix in ("", "position "):
+        # --exclude may have left some labels out.
+        kept = [label for label in labels if prefix + label in columns]
+        expected = [prefix + label for label in kept]
+        for quantity in ("score", "expected", "chance"):
+            block = [f"{quantity} {label}" for label in kept]
+            if set(block) <= set(columns):
+                expected += block
+        if kept and columns == expected:
+            return True
+    return False
+
+
+def _is_model(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return "mlplr" in json.loads(archive.read("model.json"))
+    except (BadZipFile, KeyError, TypeError, ValueError):
+        return False
+
+
+def _is_held_out_table(path: Path) -> bool:
+    return _header(path) == HELD_OUT_HEADER
+
+
+def _is_fold_table(path: Path) -> bool:
+    return _header(path) in (_FOLDS_HEADER, [*_FOLDS_HEADER, "split"])
+
+
+def _header(path: Path) -> list[str]:
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        first_line = stream.readline(_MAX_HEADER)
+    try:
+        return [unguard(name) for name in next(csv.reader([first_line]), [])]
+    except csv.Error:
+        return []
+
+
+MODEL = OutputKind("a model that mlplr wrote", _is_model)
+HELD_OUT = OutputKind("a file of held-out predictions as mlplr writes it", _is_held_out_table)
+FOLDS = OutputKind("a file of folds as mlplr writes it", _is_fold_table)

@@ -37,6 +37,8 @@ def results_of(table, repeats=1, folds=2, noise=0.0):
         "chosen": "",
         "alias": "",
         "seal": "",
+        **dict.fromkeys(["test_digest", "source_digest", "row_scores"], ""),
+        **dict.fromkeys(["unmeasured_picks", "test_rows", "training_rows"]),
         "version": "1.0.0",
         "libraries": "numpy 2",
         "checksum": "a" * 16,

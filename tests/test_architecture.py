@@ -30,7 +30,7 @@ MAY_IMPORT = {
     "predictions": BASE | {"rankers"},
     "experiments": BASE | {"metrics", "datasets", "rankers", "results", "outputs"},
     "analysis": BASE | {"results"},
-    "report": BASE | {"results", "analysis", "datasets"},
+    "report": BASE | {"results", "analysis", "datasets", "outputs"},
     "paper": BASE | {"results", "analysis", "report", "datasets", "experiments"},
 }
 MODULES = [

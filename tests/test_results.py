@@ -111,7 +111,9 @@ def test_rounded_scores_are_computed_again_and_said_to_be(tmp_path, decimals, ca
     out = tmp_path / "results.csv"
     expected = run_study(STUDY, out=out).drop(columns="seconds")
     pd.read_csv(out).round(decimals).to_csv(out, index=False)
-    assert "rounded or changed" in read_source(out).scores.notes[0]
+    with pytest.raises(InputError, match="--ignore seal"):
+        read_source(out)
+    assert read_source(out, ignore=["seal"]).scores.table.shape == (2, 1)
     with pytest.raises(InputError, match=r"--seed 0, not 1: choose another --out$"):
         run_study(STUDY, out=out, seed=1)
     assert run_study(STUDY, out=out).drop(columns="seconds").equals(expected)
@@ -152,10 +154,18 @@ def test_a_released_study_file_runs(version, rows):
     assert len(run_study(FIXTURE.with_name(f"study-{version}.toml"))) == rows
 
 
-def test_a_file_of_format_2_opens_whole_and_takes_more_rows(copy):
-    copy.write_bytes(released := FIXTURE.with_name("results-2.csv").read_bytes())
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_later_format_opens_whole_and_takes_more_rows(copy, version):
+    copy.write_bytes(FIXTURE.with_name(f"results-{version}.csv").read_bytes())
     rows = read_results(copy)
     assert len(rows) == 6 and not doubtful(rows).any()
     assert set(rows["alias"]) == {"", "Trees"} and rows["achieved"].notna().all()
     run_study(datasets=["iris"], methods=["LA"], folds=3, out=copy)
-    assert copy.read_bytes().startswith(released) and len(read_results(copy)) == 9
+    grown = read_results(copy)
+    assert len(grown) == 9 and grown.head(6).equals(rows)
+
+
+def test_a_single_test_fold_of_format_3_can_be_paired():
+    scores = read_source(FIXTURE.with_name("results-3.csv"), datasets=["held"]).scores
+    lead = scores.paired("held").lead("forest", "constant")
+    assert 0 < lead.low < lead.mean < lead.high

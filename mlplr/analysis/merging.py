@@ -26,8 +26,10 @@ def merged(files: Mapping[Path, pd.DataFrame]) -> pd.DataFrame:
     if clash := _clash(rows, KEY, [name for name in SCORES if name not in ADDED]):
         (dataset, method, *_), names = clash
         raise InputError(f"{names} have other scores for {method} on {dataset}: give only one")
-    fullest_last = rows.sort_values(["seal", "alias"], kind="stable")  # Format 1 has neither.
-    return fullest_last.drop_duplicates(KEY, keep="last", ignore_index=True).drop(columns="file")
+    # Older formats leave these empty.
+    fullest_last = rows.reset_index(drop=True).sort_values(["test_digest", "seal", "alias"])
+    distinct = fullest_last.drop_duplicates(KEY, keep="last")
+    return distinct.sort_index(ignore_index=True).drop(columns="file")
 
 
 def _clash(rows: pd.DataFrame, key: list[str], values: list[str]) -> tuple[list[str], str] | None:

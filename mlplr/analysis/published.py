@@ -42,6 +42,11 @@ def published_scores() -> pd.DataFrame:
     return pd.concat(tables, axis=1)
 
 
+def drops_labels(method: str) -> bool:
+    """Return whether a method trains on fewer labels than the published best figures did."""
+    return bool(split_method_name(method)[1].get("drop_labels"))
+
+
 def counterparts(method: str) -> pd.DataFrame:
     """The published columns that a method answers to: its own, or all at its rate of dropping."""
     base, settings = split_method_name(method)
@@ -118,5 +123,7 @@ def distance(ours: pd.DataFrame, theirs: pd.DataFrame) -> Distance | None:
 
 def gap_left_by_fold(results: pd.DataFrame) -> pd.DataFrame:
     """Scenarios x methods: 1 - gap closed as Run2Survive has it, the mean of each fold's ratio."""
-    rows = finished(results[results["dataset"].isin(published("aslib").index)])
+    comparable = [method for method in results["method"].unique() if not drops_labels(method)]
+    is_scenario = results["dataset"].isin(published("aslib").index)
+    rows = finished(results[is_scenario & results["method"].isin(comparable)])
     return by_cell(rows.assign(left=1 - gap_closed(rows)), "left", "mean").dropna(how="all")

@@ -1,11 +1,12 @@
 """The score table: one figure for each dataset and method."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from mlplr.analysis.leads import PairedScores, pair_results
 from mlplr.errors import InputError, listing
 from mlplr.method_names import method_name, objective_of, split_method_name
 from mlplr.metric_table import METRICS, is_cost
@@ -23,6 +24,8 @@ class Scores:
     lower_is_better: bool = False
     notes: tuple[str, ...] = ()
     spread: pd.DataFrame | None = None  # each cell's standard deviation over its folds or runs
+    # From a dataset's name to its scores fold by fold, if they are known. Few commands need them.
+    paired: Callable[[str], PairedScores | None] = lambda dataset: None
 
     @property
     def gains(self) -> pd.DataFrame:
@@ -57,8 +60,23 @@ class Scores:
         return self.ranks.loc[self.complete].mean().sort_values(kind="stable")
 
     def renamed(self, names: Mapping[str, str]) -> "Scores":
+        def paired(dataset: str) -> PairedScores | None:
+            found = self.paired(dataset)
+            return found.renamed(names) if found else None
+
         spread = None if self.spread is None else self.spread.rename(columns=names)
-        return replace(self, table=self.table.rename(columns=names), spread=spread)
+        return replace(self, table=self.table.rename(columns=names), spread=spread, paired=paired)
+
+    def directed(self, lower_is_better: bool) -> "Scores":
+        """Return the same scores, with the best at this end."""
+        if lower_is_better == self.lower_is_better:
+            return self
+
+        def paired(dataset: str) -> PairedScores | None:
+            found = self.paired(dataset)
+            return found.negated() if found else None
+
+        return replace(self, lower_is_better=lower_is_better, paired=paired)
 
     def only(self, methods: list[str]) -> "Scores":
         """Those of these methods that the table has, in this order."""
@@ -69,21 +87,33 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     """Mean scores over folds and repeats, with datasets and methods in their order of arrival."""
     whole = finished(results)
     is_old = predates(whole, metric)
-    table = _means(finished(whole[~is_old]), metric).reindex(
+    usable = finished(whole[~is_old])
+    table = _means(usable, metric).reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
     if len(whole) and not table.count().any():
         reason = "it needs a target given as --scores" if METRICS[metric].needs_scores else ""
-        reason = "they were made before it was recorded" if is_old.all() else reason
+        if is_old.all():
+            raise InputError(
+                f"no row has a value for {metric}, since they were made before it was recorded in "
+                f"full: run them again with --metric {metric}"
+            )
         raise InputError(
             f"no row has a value for {metric} ({reason or 'it is undefined'}): choose another "
             "--metric"
         )
-    notes = _caveats(results, whole)
+    notes = _unfinished(results, whole)
     if is_old.any():
-        notes += (f"Rows from before {metric} was recorded are left out: run them with --metric.",)
+        notes += (
+            f"Rows from before {metric} was recorded in full are left out: run them with --metric.",
+        )
     spread = by_cell(whole, metric, "std") if metric in whole else None
-    return Scores(table, metric, is_cost(metric), notes, spread)
+
+    def paired(dataset: str) -> PairedScores | None:
+        rows = usable[usable["dataset"] == dataset]
+        return pair_results(rows, metric) if len(rows) else None
+
+    return Scores(table, metric, is_cost(metric), notes, spread, paired)
 
 
 def aliases(results: pd.DataFrame) -> dict[str, str]:
@@ -133,43 +163,53 @@ def by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
     }
 
 
-def constant_for(method: str, metric: str) -> str:
-    """The constant ranking with this method's labels and objective. For picks, the single best."""
+def run_objective(methods: Iterable[str], metric: str) -> str:
+    """Return the objective of a run that names none: its methods', or else its metric's."""
+    objectives = {objective_of(split_method_name(method)[1]) for method in methods}
+    if len(objectives) == 1:
+        return objectives.pop()
+    return metric if metric in objectives else "tau"
+
+
+def constant_for(method: str, metric: str, objective: str = "tau") -> str:
+    """Return the constant for a run's objective, trained on as many labels as this method is.
+
+    For a metric of picks it is the single best label, whatever the objective.
+    """
     settings = split_method_name(method)[1]
     shared = {name: value for name, value in settings.items() if name == "drop_labels"}
-    is_pick = metric in METRICS and METRICS[metric].needs_scores
-    objective = "regret" if is_pick else objective_of(settings)
-    return method_name(
-        "constant", shared | ({} if objective == "tau" else {"objective": objective})
-    )
+    if metric in METRICS and METRICS[metric].needs_scores:
+        objective = "regret"
+    if objective != "tau":
+        shared["objective"] = objective
+    return method_name("constant", shared)
 
 
-def constant_scores(scores: Scores) -> pd.DataFrame:
-    """In each cell, what the constant ranking scores there; NaN where it was not run."""
-    methods = scores.table.columns
-    constants = [constant_for(method, scores.metric) for method in methods]
-    return scores.table.reindex(columns=constants).set_axis(methods, axis=1)
+def constant_scores(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
+    """Return in each cell the score of that method's constant; NaN where it was not run."""
+    return scores.table.reindex(columns=list(constants.values())).set_axis(list(constants), axis=1)
 
 
 def not_above_constant(scores: Scores) -> dict[str, list[str]]:
     """For each method that does not always beat the constant ranking, where it does not."""
+    constants = {method: constant_for(method, scores.metric) for method in scores.table}
     compare = scores.table.ge if scores.lower_is_better else scores.table.le
-    fails = compare(constant_scores(scores))
+    fails = compare(constant_scores(scores, constants))
     return {
         method: list(fails.index[fails[method]])
         for method in fails
-        if method != constant_for(method, scores.metric) and fails[method].any()
+        if method != constants[method] and fails[method].any()
     }
 
 
-def _caveats(results: pd.DataFrame, whole: pd.DataFrame) -> tuple[str, ...]:
-    notes = []
-    if len(whole) < len(results):
-        cells = results[~_is_finished(results)][CELL].drop_duplicates().to_numpy()
-        where = listing(f"{method} on {dataset}" for dataset, method in cells)
-        notes.append(f"Repeats that lack some of their folds are left out: {where}.")
-    if "revision" in whole:
-        revisions = whole.groupby("method", observed=True)["revision"].nunique()
-        if mixed := list(revisions.index[revisions > 1]):
-            notes.append(f"Rows come from different revisions of {listing(mixed)}: run them again.")
-    return tuple(notes)
+def _unfinished(results: pd.DataFrame, whole: pd.DataFrame) -> tuple[str, ...]:
+    if len(whole) == len(results):
+        return ()
+    where = cell_listing(results[~_is_finished(results)])
+    return (f"Repeats that lack some of their folds are left out: {where}.",)
+
+
+def cell_listing(rows: pd.DataFrame) -> str:
+    """Return the cells of these rows for a message, as in `CA on iris, LA on wine`."""
+    cells = rows[CELL].drop_duplicates().to_numpy()
+    return listing(f"{method} on {dataset}" for dataset, method in cells)

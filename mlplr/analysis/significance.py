@@ -67,7 +67,7 @@ class Comparison:
 
     def critical_difference(self, alpha: float) -> float:
         """Nemenyi's: average ranks that lie further apart than this differ."""
-        return _nemenyi_quantile(alpha, self.k) * self._rank_error
+        return nemenyi_quantile(alpha, self.k) * self._rank_error
 
     @cached_property
     def wilcoxon(self) -> list[Contrast]:
@@ -97,18 +97,7 @@ class Comparison:
 
     def groups(self, alpha: float) -> list[list[str]]:
         """Every largest set of two or more methods of which no two differ, the best first."""
-        place = {method: i for i, method in enumerate(self.methods)}
-        apart: dict[int, set[int]] = defaultdict(set)
-        for better, worse in self.differences(alpha):
-            apart[place[better]].add(place[worse])
-        groups = {frozenset(range(self.k))}
-        for method, others in apart.items():
-            torn = {group for group in groups if method in group and group & others}
-            parts = {group - cut for group in torn for cut in ({method}, others)}
-            groups = (groups - torn) | parts
-            groups -= {part for part in parts if any(part < group for group in groups)}
-        ordered = sorted(sorted(group) for group in groups if len(group) > 1)
-        return [[self.methods[i] for i in group] for group in ordered]
+        return alike_groups(self.methods, self.differences(alpha))
 
     @property
     def _rank_error(self) -> float:
@@ -126,6 +115,22 @@ class Comparison:
 
 def can_compare(scores: Scores) -> bool:
     return len(scores.complete) > 1 and len(scores.table.columns) > 1
+
+
+def alike_groups(methods: list[str], differences: list[Pair]) -> list[list[str]]:
+    """Return every largest set of two or more methods without a pair that differs."""
+    place = {method: i for i, method in enumerate(methods)}
+    apart: dict[int, set[int]] = defaultdict(set)
+    for better, worse in differences:
+        apart[place[better]].add(place[worse])
+    groups = {frozenset(range(len(methods)))}
+    for method, others in apart.items():
+        torn = {group for group in groups if method in group and group & others}
+        parts = {group - cut for group in torn for cut in ({method}, others)}
+        groups = (groups - torn) | parts
+        groups -= {part for part in parts if any(part < group for group in groups)}
+    ordered = sorted(sorted(group) for group in groups if len(group) > 1)
+    return [[methods[i] for i in group] for group in ordered]
 
 
 def signed_rank(first: pd.Series, second: pd.Series) -> tuple[float, float]:
@@ -158,5 +163,5 @@ def holm(contrasts: list[Contrast]) -> list[Contrast]:
 
 
 @cache
-def _nemenyi_quantile(alpha: float, k: int) -> float:
+def nemenyi_quantile(alpha: float, k: int) -> float:
     return float(stats.studentized_range.ppf(1 - alpha, k, np.inf)) / math.sqrt(2)

@@ -1,6 +1,5 @@
 """From files, of results or of another tool's scores, to the scores that were asked for."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -11,17 +10,18 @@ import pandas as pd
 
 from mlplr.analysis.merging import merged
 from mlplr.analysis.published import APPROACHES, RIVALS, dataset_groups, default_metric
-from mlplr.analysis.scores import CELL, Scores, aliases, score_results
+from mlplr.analysis.scores import CELL, Scores, aliases, cell_listing, score_results
+from mlplr.analysis.table_questions import ask_about_last_row, ask_about_methods
 from mlplr.analysis.tables import read_table
 from mlplr.errors import InputError, listing, match_name, split_names
 from mlplr.method_names import split_method_name
 from mlplr.metric_table import METRICS
 from mlplr.notation import natural_key
+from mlplr.questions import ask, asking
 from mlplr.results import KEY, Resaved, is_results_file, read_results
 from mlplr.results.seals import tampered
 from mlplr.sheets import read_sheet
 
-_LIKE_A_COST = re.compile(r"error|loss|mse|mae|cost|time|seconds|distance", re.IGNORECASE)
 _TABLE_OPTIONS = ("transpose", "dataset_column", "method_column")
 
 
@@ -44,27 +44,29 @@ def read_source(
     metric: str | None = None,
     methods: Sequence[str] = (),
     datasets: Sequence[str] = (),
-    lower_is_better: bool = False,
+    lower_is_better: bool | None = None,
+    ignore: Sequence[str] = (),
     **layout: Any,
 ) -> Source:
-    """`layout` holds the options of `read_table` and `read_sheet`."""
+    """Return the chosen scores, or raise all the questions about the files as one error.
+
+    `layout` holds the options of `read_table` and `read_sheet`.
+    """
     files = {path: _results_in(path) for path in paths}
-    if tables := [path for path, rows in files.items() if rows is None]:
-        if len(files) > 1:
-            raise InputError(f"{tables[0]} is no results file, and only those merge: give it alone")
-        source = Source(_from_table(tables[0], metric, datasets, methods, layout))
-    else:
-        if flags := [name for name in _TABLE_OPTIONS if layout.get(name)]:
-            flag = flags[0].replace("_", "-")
-            raise InputError(f"{paths[0]} names its own datasets and methods: leave out --{flag}")
-        source = _from_results(merged(files), listing(files), metric, datasets, methods)
-    scores = source.scores
-    if lower_is_better:
-        scores = replace(scores, lower_is_better=True)
-    elif not scores.lower_is_better and _LIKE_A_COST.search(scores.metric):
-        note = f"If a lower {scores.metric} is better, pass --lower-is-better."
-        scores = replace(scores, notes=(*scores.notes, note))
-    return replace(source, scores=scores)
+    tables = [path for path, rows in files.items() if rows is None]
+    if tables and len(files) > 1:
+        raise InputError(f"{tables[0]} is no results file, and only those merge: give it alone")
+    flags = [name.replace("_", "-") for name in _TABLE_OPTIONS if layout.get(name)]
+    if flags and not tables:
+        raise InputError(f"{paths[0]} names its own datasets and methods: leave out --{flags[0]}")
+    with asking():
+        if tables:
+            options = layout | {"ignore": ignore, "lower_is_better": lower_is_better}
+            return Source(_from_table(tables[0], metric, datasets, methods, options))
+        source = _from_results(merged(files), listing(files), metric, datasets, methods, ignore)
+    if lower_is_better is None:
+        return source
+    return replace(source, scores=source.scores.directed(lower_is_better))
 
 
 def _results_in(path: Path) -> pd.DataFrame | None:
@@ -79,13 +81,20 @@ def _from_table(
     metric: str | None,
     datasets: Sequence[str],
     methods: Sequence[str],
-    layout: dict[str, Any],
+    options: dict[str, Any],
 ) -> Scores:
-    own = {name: layout.pop(name) for name in _TABLE_OPTIONS if name in layout}
-    scores = read_table(read_sheet(path, header=True, **layout), metric, **own)
+    names = [*_TABLE_OPTIONS, "ignore", "lower_is_better"]
+    own = {name: options.pop(name) for name in names if name in options}
+    scores = read_table(read_sheet(path, header=True, **options), metric, **own)
     rows = _chosen(datasets, scores.table.index, "dataset")
     scores = replace(scores, table=scores.table.loc[rows])
-    return scores.only(_chosen(methods, scores.table.columns, "method"))
+    scores = scores.only(_chosen(methods, scores.table.columns, "method"))
+    # Naming the datasets or the methods settles which of them count.
+    if not datasets:
+        ask_about_last_row(str(path), scores.table)
+    if not methods:
+        ask_about_methods(str(path), scores.table, scores.lower_is_better)
+    return scores
 
 
 def _from_results(
@@ -94,6 +103,7 @@ def _from_results(
     metric: str | None,
     datasets: Sequence[str],
     methods: Sequence[str],
+    ignore: Sequence[str],
 ) -> Source:
     """The chosen rows, in an order that does not depend on the files'."""
     if rows.empty:
@@ -105,15 +115,48 @@ def _from_results(
         column = rows[name].astype("category")
         chosen = _chosen(wanted, sorted(column.cat.categories, key=key), name, short)
         rows[name] = column.cat.set_categories(chosen)
-    rows = rows.dropna(subset=CELL).sort_values(KEY, ignore_index=True)
+    rows = rows.dropna(subset=CELL)
     if rows.empty:
         raise InputError(f"{place} has none of these methods on these datasets: choose others")
+    ignored = [match_name(name, rows, "column") for text in ignore for name in split_names(text)]
+    outdated = rows[_is_outdated(rows)]
+    rows = rows.drop(outdated.index).sort_values(KEY, ignore_index=True)
+    if "seal" not in ignored:
+        _ask_about_changed_rows(rows, place)
     metric = metric or default_metric(rows["dataset"].unique(), rows["method"].unique())
     scores = score_results(rows, match_name(metric, METRICS, "metric"))
-    if changed := tampered(rows).sum():
-        note = f"{changed} rows were rounded or changed after they were computed: run them again."
+    if len(outdated):
+        note = (
+            "Rows from an earlier revision of a method, or from other code than its latest rows, "
+            f"are left out until they are run again: {cell_listing(outdated)}."
+        )
         scores = replace(scores, notes=(*scores.notes, note))
     return Source(scores.only(list(rows["method"].cat.categories)), rows, short)
+
+
+def _is_outdated(rows: pd.DataFrame) -> pd.Series:
+    """Return which rows are not from their method's latest code. The rows are in file order."""
+    latest_revision = rows.groupby("method", observed=True)["revision"].transform("max")
+    is_earlier = rows["revision"] < latest_revision
+    if (rows["source_digest"] == "").all():
+        return is_earlier
+    digests = rows["source_digest"].where(~is_earlier & (rows["source_digest"] != ""))
+    latest = digests.groupby(rows["method"], observed=True).transform("last").fillna("")
+    return is_earlier | (rows["source_digest"] != latest)
+
+
+def _ask_about_changed_rows(rows: pd.DataFrame, place: str) -> None:
+    changed = rows[tampered(rows)]
+    if len(changed):
+        ask(
+            place,
+            f"the scores of {len(changed):,} of its rows were rounded or changed after they were "
+            f"computed ({cell_listing(changed)})",
+            {
+                "repeat the run": "to compute those rows again; the others are reused",
+                "--ignore seal": "to take the scores as they stand",
+            },
+        )
 
 
 def _method_key(name: str) -> Any:

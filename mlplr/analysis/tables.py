@@ -5,16 +5,20 @@ column, a method column and a column of scores. Either may have a row for each f
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import partial
 
 import pandas as pd
 
+from mlplr.analysis.leads import PairedScores
 from mlplr.analysis.scores import CELL, Scores, by_cell
-from mlplr.errors import InputError, listing, match_name
-from mlplr.metric_table import is_cost
+from mlplr.analysis.table_questions import ask_about_failed_runs, best_direction
+from mlplr.errors import InputError, listing, match_name, split_names
+from mlplr.questions import ask
 from mlplr.sheets import Sheet, is_missing
 from mlplr.sheets.cells import is_numeral
-from mlplr.sheets.header import named_as_spreads
 
 _ROLES = {
     "dataset": r"(data ?sets?|data|tasks?|problems?|benchmarks?|instances?)( ?(name|id))?|id",
@@ -43,16 +47,28 @@ def read_table(
     transpose: bool | None = None,
     dataset_column: str | None = None,
     method_column: str | None = None,
+    ignore: Sequence[str] = (),
+    lower_is_better: bool | None = None,
 ) -> Scores:
-    """The scores in a table, with a note on anything that was set aside or turned round."""
+    """The scores in a table, with a note on anything that was set aside or turned round.
+
+    `ignore` names columns to leave out, or else datasets or methods.
+    """
+    # Numbers count the file's own columns, so they become names before any is left out.
+    dataset_column, method_column = (_named(sheet, c) for c in (dataset_column, method_column))
+    sheet, ignored_rows = _without_columns(sheet, ignore)
     datasets = _declared(sheet, dataset_column) or _columns(sheet, "dataset")
     # A wide table may well have a method that is named "model".
     named = [column for column in _columns(sheet, "method") if not sheet.is_numeric(column)]
     methods = [c for c in _declared(sheet, method_column) or named if c not in datasets[:1]]
     if not (dataset_column or method_column):
         _require_header(sheet)
+    notes: list[str] = []
     if datasets and methods:
-        rows, metric, notes = _long(sheet, metric, datasets[0], methods[0])
+        rows, metric = _long(sheet, metric, datasets[0], methods[0])
+        if lower_is_better is None:
+            lower_is_better = best_direction(str(sheet.path), metric)
+        ask_about_failed_runs(sheet, rows, {datasets[0], methods[0]}, lower_is_better)
     elif metric:
         raise InputError(f"{sheet.path} seems to have one score in each cell: {_IF_LONG}")
     elif method_column:
@@ -63,15 +79,69 @@ def read_table(
             transpose, notes = True, [*notes, _turned_round(sheet)]
     if transpose:
         rows = rows.rename(columns={"dataset": "method", "method": "dataset"})
-    rows, summaries = _without_summaries(rows)
+    rows, summaries = _without_summaries(_without_rows(rows, ignored_rows, sheet))
     _refuse_repeats(rows, sheet)
     table, gaps = _averaged(rows)
     if not table.count().any():
         raise InputError(f"{sheet.path} holds no scores: {_LAYOUT}")
-    notes += [*summaries, *gaps, *_doubts(table)]
-    return Scores(
-        table, metric or "score", is_cost(metric or ""), tuple(notes), by_cell(rows, "score", "std")
-    )
+    notes += [*summaries, *gaps]
+    spread = by_cell(rows, "score", "std")
+    scores = Scores(table, metric or "score", bool(lower_is_better), tuple(notes), spread)
+    if _has_cross_validation(sheet):
+        return replace(scores, paired=partial(_paired, rows, scores.lower_is_better))
+    return scores
+
+
+def _named(sheet: Sheet, column: str | None) -> str | None:
+    """Return the name of a column that may be given by its number."""
+    names = [sheet.names[found] for found in _declared(sheet, column)]
+    return names[0] if names and names[0] else column
+
+
+def _without_columns(sheet: Sheet, ignore: Sequence[str]) -> tuple[Sheet, list[str]]:
+    """Return the sheet without the columns that match, and the names that match no column."""
+    dropped, unmatched = set(), []
+    for text in ignore:
+        for name in [text] if text in sheet.names else split_names(text):
+            found = [
+                column
+                for column, heading in enumerate(sheet.names)
+                if name in (heading, str(column + 1))
+                or fnmatchcase(heading.casefold(), name.casefold())
+            ]
+            # A column that is named by a number beats the one at that position.
+            dropped.update([sheet.names.index(name)] if name in sheet.names else found)
+            if not found:
+                unmatched.append(name)
+    kept = [column for column in range(len(sheet.names)) if column not in dropped]
+    if not kept:
+        raise InputError(f"--ignore leaves no column of {sheet.path}: name fewer")
+    return sheet.only(kept) if dropped else sheet, unmatched
+
+
+def _without_rows(rows: pd.DataFrame, names: list[str], sheet: Sheet) -> pd.DataFrame:
+    if not names:
+        return rows
+    known = [*sheet.names, *rows["dataset"].unique(), *rows["method"].unique()]
+    found = [match_name(name, known, f"column or row of {sheet.path}") for name in names]
+    return rows[~rows[CELL].isin(found).any(axis=1)]
+
+
+def _has_cross_validation(sheet: Sheet) -> bool:
+    """Return whether folds are numbered. A `split` or a `run` does not say how much it tests."""
+    names = [name for name in sheet.names if _counts(name, "fold")]
+    return len(names) == 1 and "fold" in names[0].casefold()
+
+
+def _paired(rows: pd.DataFrame, lower_is_better: bool, dataset: str) -> PairedScores | None:
+    """Return a dataset's scores as those of k folds, which each repeat deals anew."""
+    own = rows[rows["dataset"] == dataset]
+    folds = own.groupby("repeat")["fold"].nunique().max()
+    if folds < 2:
+        return None
+    own = own.assign(test_set=own["repeat"] + " " + own["fold"])
+    table = own.pivot(index=["repeat", "test_set"], columns="method", values="score")
+    return PairedScores(-table if lower_is_better else table, 1 / (folds - 1))
 
 
 def _declared(sheet: Sheet, name: str | None) -> list[int]:
@@ -82,55 +152,32 @@ def _declared(sheet: Sheet, name: str | None) -> list[int]:
     return [sheet.names.index(match_name(name, sheet.names, f"column of {sheet.path}"))]
 
 
-def _long(
-    sheet: Sheet, metric: str | None, dataset: int, method: int
-) -> tuple[pd.DataFrame, str, list[str]]:
+def _long(sheet: Sheet, metric: str | None, dataset: int, method: int) -> tuple[pd.DataFrame, str]:
     column = _score_column(sheet, metric, {dataset, method})
     rows = _keys(sheet, {dataset, method, column}, dataset=dataset, method=method)
     rows["score"] = sheet.numbers(column)
     # A results file that a spreadsheet has saved again still says how many folds are due.
     if {"fold", "folds"} <= set(sheet.names):
         rows["due"] = sheet.numbers(sheet.names.index("folds"))
-        return rows, sheet.names[column], []
-    notes = [
-        f"The column {name} ({listing(words, most=4)}) is not used: if it says that a run failed, "
-        "that run needs a bad score."
-        for other, name in enumerate(sheet.names)
-        if other not in (dataset, method) and not sheet.is_numeric(other)
-        if 1 < len(words := sheet.distinct(other)[1]) <= 6 and not _counts(name, "fold", "repeat")
-    ]
-    return rows, sheet.names[column] or "score", notes
+    return rows, sheet.names[column] or "score"
 
 
 def _turned_round(sheet: Sheet) -> str:
     """A corner cell that says `method` names the column below it, or the row beside it."""
-    if re.search(r"\W$", corner := sheet.names[0]):
-        raise InputError(
-            f"{sheet.path}: {corner!r} may speak of the first column or of the first row: pass "
-            "--transpose if each row is a method, or --no-transpose if each column is"
+    corner = sheet.names[0]
+    if re.search(r"\W$", corner):
+        ask(
+            sheet.place(column=0),
+            "this heading may speak of the first column or of the first row",
+            {"--transpose": "if each row is a method", "--no-transpose": "if each column is one"},
         )
-    return (
-        f"Each row is read as a method, since the first cell says {corner}: if each column is "
-        "one, pass --no-transpose."
-    )
+    return f"Each row is read as a method, since the first cell says {corner}."
 
 
 def _counts(name: str, *roles: str) -> bool:
     """In a long table, `Key_Fold` numbers folds as `fold` does."""
     words = re.split(r"[\W_]+", name, maxsplit=1)
     return any(_has_role(name, role) or _has_role(words[-1], role) for role in roles)
-
-
-def _doubts(table: pd.DataFrame) -> Iterator[str]:
-    """What no name gives away: a row of means in another language, or a column of sizes."""
-    above, last = table.iloc[:-1], table.iloc[-1]
-    if len(above) > 2 and ((above.mean() - last).abs() < 0.02 * above.std()).all():
-        yield f"{last.name} equals the mean of the rows above it: remove it if it is no dataset."
-    if spreads := named_as_spreads(list(table)):
-        yield f"By name, {listing(spreads)} may be spreads: choose the methods with --method."
-    sizes = table.abs().median()
-    if len(sizes) > 2 and (odd := list(sizes.index[sizes > 100 * sizes.median()])):
-        yield f"The figures of {listing(odd)} dwarf the rest: choose the methods with --method."
 
 
 def _require_header(sheet: Sheet) -> None:

@@ -31,6 +31,7 @@ from mlplr.cli.commands.study import study
 from mlplr.cli.commands.train import train
 from mlplr.cli.signals import ending_on_signals
 from mlplr.cli.status import STATUS, echo
+from mlplr.cli.stdout import whole_writes
 from mlplr.errors import OUT_OF_MEMORY, InputError
 
 
@@ -40,7 +41,8 @@ class _Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # On Windows, click would match --ranks "L*" against the names of files.
         kwargs.setdefault("windows_expand_args", False)
-        return super().main(*args, **kwargs)
+        with whole_writes():
+            return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -36,7 +36,17 @@ _OPTIONS: list[Decorator] = [
     click.option(
         "--dataset", "datasets", metavar="NAMES", multiple=True, help="Only these datasets."
     ),
-    click.option("--lower-is-better", is_flag=True, help="The scores are errors or costs."),
+    click.option(
+        "--lower-is-better/--higher-is-better",
+        default=None,
+        help="Which end of the scores is best. Errors and costs need the first.",
+    ),
+    click.option(
+        "--ignore",
+        metavar="COLUMNS",
+        multiple=True,
+        help="Leave out these columns of a table, or rows of these names: they hold no scores.",
+    ),
     alpha_option(0.05),
     click.option(
         "--post-hoc",

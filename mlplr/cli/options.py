@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
-from mlplr.errors import InputError, split_names
+from mlplr.errors import InputError, match_name, split_names
 from mlplr.metric_table import METRICS, OBJECTIVES
 
 if TYPE_CHECKING:
@@ -63,7 +64,11 @@ def runner_options(out: str | None) -> Decorator:
     default = f"  [default: {out}]" if out else ""
     flags: Flags = {
         "--out": {"type": FILE, "help": f"The results file to add to and resume from.{default}"},
-        "--overwrite": {"is_flag": True, "help": "Start the results file anew."},
+        "--overwrite": {
+            "is_flag": True,
+            "help": "Replace these datasets' rows in the results file. With another seed or number "
+            "of folds than the file has, replace all its rows.",
+        },
     }
     return gathered("runner", flags | WORKER_FLAGS)
 
@@ -82,8 +87,8 @@ source_options = gathered(
 
 OBJECTIVE: dict[str, Any] = {
     "type": click.Choice(OBJECTIVES, case_sensitive=False),
-    "help": "What to predict: a strict order (tau, the default), one with ties (tau_x), or the "
-    "best pick (regret).",
+    "help": "What to predict: a strict order (tau), one with ties (tau_x), or the best pick "
+    "(regret).  [default: tau; in train and explain, regret if the target is scores]",
 }
 setting_options = gathered(
     "settings",
@@ -101,6 +106,11 @@ setting_options = gathered(
         "--tune": {"is_flag": True, "help": "Search for parameters inside each training fold."},
     },
 )
+
+
+def overwrite_option(what: str) -> Decorator:
+    text = f"Replace a file at --out even if it is not {what}."
+    return click.option("--overwrite", is_flag=True, help=text)
 
 
 def dataset_option(required: bool) -> Decorator:
@@ -173,16 +183,27 @@ def method_settings(flags: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def one_method(text: str, flags: dict[str, Any], metric: str | None) -> "Method":
-    """Where no row is stored under the method's name, `--metric regret` implies that objective."""
-    from mlplr.experiments.method import has_objective, parse_methods
+def one_method(text: str, flags: dict[str, Any], metric: str | None, has_scores: bool) -> "Method":
+    """Return the method of `train` or `explain`, which learns for regret from a target of scores.
+
+    It keeps its usual objective if the flags name one, or a metric of rankings, or a setting that
+    regret does not use.
+    """
+    from mlplr.experiments.method import has_objective, parse_methods, require_objective
     from mlplr.method_names import split_method_name
 
     settings = method_settings(flags)
     given = {name.casefold() for name in [*settings, *split_method_name(text)[1]]}
-    if (metric or "").casefold() == "regret" and "objective" not in given and has_objective(text):
-        settings["objective"] = "regret"
-    return parse_methods([text], settings)[0]
+    judges_picks = metric is None or METRICS[match_name(metric, METRICS, "metric")].needs_scores
+    if has_scores and judges_picks and "objective" not in given and has_objective(text):
+        # A setting that is wrong under every objective is refused again below.
+        with suppress(InputError):
+            [method] = parse_methods([text], settings | {"objective": "regret"})
+            if not given & method.unused_parameters:
+                return method
+    [method] = parse_methods([text], settings)
+    require_objective([method], settings.get("objective"))
+    return method
 
 
 def comma_list(values: Iterable[str]) -> list[str]:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from mlplr.experiments.study import Study
     from mlplr.report.document import Document
 
+# The constant's rows are never stored, and more repeats would hardly narrow an interval.
+MAX_CONSTANT_REPEATS = 100
+
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[int, int], None]]:
@@ -59,7 +62,9 @@ def checked_metric(metric: str | None, study: "Study") -> str:
     """Refuse a metric before the work, not after it. By default it is the methods' objective."""
     from mlplr.analysis.published import default_metric
 
-    metric = match_name(metric or default_metric(study.datasets, study.methods), METRICS, "metric")
+    asked_objective = None if study.objective == "tau" else study.objective
+    metric = metric or asked_objective or default_metric(study.datasets, study.methods)
+    metric = match_name(metric, METRICS, "metric")
     for dataset in study.datasets.values():
         if METRICS[metric].needs_scores and dataset.scores is None:
             raise InputError(
@@ -69,19 +74,28 @@ def checked_metric(metric: str | None, study: "Study") -> str:
 
 
 def summary_beside_constant(study: "Study", metric: str | None, **runner: Any) -> "Document":
-    """The constant ranking is computed for comparison only, and stays out of the results file."""
-    import pandas as pd
-
-    from mlplr.analysis.scores import constant_for
-    from mlplr.experiments.method import Method
+    """Run a study and summarise it. The constant is computed too, but stays out of the file."""
+    from mlplr.analysis.scores import constant_for, run_objective
+    from mlplr.experiments.method import Method, has_objective
+    from mlplr.experiments.reuse import with_fold_facts
     from mlplr.experiments.study import Study
     from mlplr.report.summary import run_summary
 
     metric = checked_metric(metric, study)
-    results = compute(study, metric=metric, **runner)
-    constants = [Method.parse(constant_for(name, metric)) for name in study.methods]
-    if extra := [method for method in constants if method.name not in study.methods]:
-        protocol = {"folds": study.folds, "repeats": study.repeats, "seed": study.seed}
-        baseline = compute(Study(study.datasets.values(), extra, **protocol), jobs=1)
-        results = pd.concat([results, baseline], ignore_index=True)
-    return run_summary(results, metric)
+    results = with_fold_facts(compute(study, metric=metric, **runner), study.trial)
+    objective = study.objective or run_objective(study.methods, metric)
+    constants = dict.fromkeys(constant_for(name, metric, objective) for name in study.methods)
+    missing = [Method.parse(name) for name in constants if name not in study.methods]
+    baseline = None
+    if missing:
+        repeats = min(study.repeats, MAX_CONSTANT_REPEATS)
+        protocol: dict[str, Any] = {"folds": study.folds, "repeats": repeats, "seed": study.seed}
+        baseline = compute(Study(study.datasets.values(), missing, **protocol), jobs=1)
+    lacking = [
+        method.alias or name
+        for name, method in study.methods.items()
+        if objective != "tau" and not has_objective(method.base)
+    ]
+    return run_summary(
+        results, metric, baseline=baseline, objective=objective, without_objective=lacking
+    )

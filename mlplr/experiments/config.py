@@ -22,7 +22,7 @@ from mlplr.experiments.study import Study
 from mlplr.files import from_home, protect_inputs
 from mlplr.method_names import method_name, split_method_name
 from mlplr.metric_table import METRICS, OBJECTIVES
-from mlplr.outputs import check_output
+from mlplr.outputs import HELD_OUT, check_output
 from mlplr.questions import asking
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
 
@@ -73,7 +73,8 @@ def run_study(
     """Cross-validate a study and return its rows, as the results file holds them.
 
     config: a TOML file, or a dict with the same keys.
-    overwrite: start the file `out` anew.
+    overwrite: replace the rows that `out` holds of these datasets. Those of other datasets stay,
+        unless they have another seed or number of folds: then the file starts anew.
     keys: these beat the config.
         datasets: names, groups, paths, dicts of a path and reading options, or `Dataset` objects.
         methods: names such as "CA(epochs=50)", or dicts of a name and parameters. A dict may
@@ -91,6 +92,8 @@ def run_study(
     A method that fails on a dataset gives a warning and no rows.
     """
     plan = read_config(config or {}, keys, DataFolder())
+    # No summary names the methods that lack the objective, so at least one must have it.
+    require_objective(plan.study.methods.values(), plan.study.objective)
     metric = plan.metric or "tau"
     results, failures = complete(
         plan.study, out=plan.out, metric=metric, overwrite=overwrite, **plan.runner
@@ -114,19 +117,18 @@ def read_config(
             _LIST.check(key, keys.get(key, []))
         allow_imports_from(home)
         methods = [m for entry in keys["methods"] for m in _methods(entry, keys, overrides)]
-        require_objective(methods, keys.get("objective"))
         sources = find_sources(written, overrides, home)
         with asking():
             datasets = [source.load(folder) for source in sources]
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
-        study = Study(datasets, methods, **protocol)
+        study = Study(datasets, methods, objective=keys.get("objective"), **protocol)
     out, predictions = (
         (Path() if key in overrides else home) / from_home(keys[key]) if key in keys else None
         for key in ("out", "predictions")
     )
     inputs = ([path] if path else []) + [file for source in sources for file in source.files]
     protect_inputs(out, inputs)
-    check_output(predictions, inputs)
+    check_output(predictions, inputs, HELD_OUT)
     how = keys.get("jobs"), keys.get("scheduler"), keys.get("metric")
     return Config(study, out, predictions, *how, inputs)
 

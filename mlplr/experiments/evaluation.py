@@ -37,7 +37,7 @@ class Task:
         seconds = (working_time() - start) / len(self.folds)
         shared = _provenance(self, dataset) | {"seconds": round(seconds, 4)}
         for fold, (predicted, chosen) in zip(self.folds, predictions, strict=True):
-            row = shared | {"fold": fold} | trial.judge(self.method, fold, predicted)
+            row = shared | {"fold": fold} | trial.record(self.method, fold, predicted)
             row["chosen"] = method_name("", chosen)[1:-1]
             yield Result(row, np.asarray(predicted) if self.keeps_predictions else None)
 
@@ -92,6 +92,7 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "repeat": task.split.repeat,
         "parameters": task.method.parameters,
         "revision": task.method.revision,
+        "source_digest": task.method.source_digest,
         "folds": task.split.folds,
         "seed": task.split.seed,
         "split": dataset.split,

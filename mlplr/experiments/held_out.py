@@ -1,9 +1,12 @@
 """The file of held-out predictions.
 
 It grows as folds finish, so that a run can resume from it. A fold's lines are trusted only if they
-give the scores that the results file holds: whatever else has become of them, it runs again.
+give the scores that the results file holds: whatever else has become of them, it runs again. The
+lines of other methods and datasets stay.
 """
 
+import io
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +16,15 @@ import numpy as np
 import pandas as pd
 
 from mlplr.arrays import Floats, Mask
+from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Result
 from mlplr.experiments.study import Study
-from mlplr.experiments.trial import Trial
 from mlplr.files import appending, csv_lines, replacing, unguard
 from mlplr.notation import parse_ranking, write_rankings
+from mlplr.outputs import HELD_OUT_HEADER
 from mlplr.results import KEY
 from mlplr.results.seals import agree
 
-HEADER = [*KEY, "row", "id", "ranking"]
 Key: TypeAlias = tuple[Any, ...]
 
 
@@ -41,11 +44,17 @@ class HeldOut:
                     self._take_up(key, lines["ranking"].tolist(), row)
         return np.array([key not in self._lines for key in rows[KEY].itertuples(False)], bool)
 
-    def spare(self, rows: pd.DataFrame) -> None:
-        """Keep the lines of these rows of results, which other commands made."""
-        for key in rows[KEY].itertuples(False, None) if self._stored else ():
-            if key in self._stored:
-                self._lines[key] = csv_lines(self._stored[key].to_numpy().tolist()).encode()
+    def spare(self, other_rows: pd.DataFrame, discarded: Collection[Key]) -> None:
+        """Keep the lines that other commands wrote, unless their results have been discarded.
+
+        Lines of this study's own methods and datasets, such as those of further repeats, stay only
+        if they belong to `other_rows` of the results file: otherwise their folds are unknown.
+        """
+        recorded = set(other_rows[KEY].itertuples(False, None)) if self._stored else set()
+        for key, lines in self._stored.items():
+            is_own = key[0] in self._study.datasets and key[1] in self._study.methods
+            if key in recorded or not (is_own or key in discarded):
+                self._lines[key] = csv_lines(lines.to_numpy().tolist()).encode()
 
     def add(self, results: list[Result]) -> None:
         if not self._started:
@@ -63,11 +72,18 @@ class HeldOut:
 
     @cached_property
     def _stored(self) -> dict[Key, pd.DataFrame]:
-        try:
-            cells = pd.read_csv(self._path, usecols=HEADER, dtype=object, keep_default_na=False)
-        except (OSError, ValueError):
+        content = self._path.read_bytes() if self._path.is_file() else b""
+        whole_lines = content[: content.rfind(b"\n") + 1]  # A crash may have cut the last one.
+        if not whole_lines:
             return {}
-        cells = cells[HEADER].fillna("").map(unguard)
+        try:
+            cells = pd.read_csv(io.BytesIO(whole_lines), dtype=object, keep_default_na=False)
+        except ValueError as error:
+            raise InputError(
+                f"{self._path} is damaged ({str(error).strip()}): correct it, or choose another "
+                "--predictions"
+            ) from error
+        cells = cells.fillna("").map(unguard)
         return {
             (dataset, method, int(repeat), int(fold)): lines
             for (dataset, method, repeat, fold), lines in cells.groupby(KEY)
@@ -75,7 +91,8 @@ class HeldOut:
         }
 
     def _take_up(self, key: Key, rankings: list[str], row: dict[str, Any]) -> None:
-        trial, method, fold = self._trial(key[0], key[2]), self._study.methods[key[1]], key[3]
+        trial = self._study.trial(key[0], key[2])
+        method, fold = self._study.methods[key[1]], key[3]
         codes, distinct = pd.factorize(np.array(rankings, object))
         positions = pd.DataFrame(list(map(parse_ranking, distinct)))[trial.dataset.label_names]
         if len(codes) == len(tested := trial.tested(fold)):
@@ -85,7 +102,8 @@ class HeldOut:
 
     def _keep(self, key: Key, predicted: Floats) -> bytes:
         """A fold's lines, in the order of the file that holds its rows."""
-        dataset, tested = self._study.datasets[key[0]], self._trial(key[0], key[2]).tested(key[3])
+        dataset = self._study.datasets[key[0]]
+        tested = self._study.trial(key[0], key[2]).tested(key[3])
         rankings = write_rankings(predicted[tested.argsort()], dataset.label_names)
         rows = np.sort(tested) - (len(dataset.y) if dataset.test else 0)
         ids, numbers = (dataset.test or dataset).ids, (dataset.test or dataset).rows_in_file
@@ -95,12 +113,9 @@ class HeldOut:
         ).encode()
         return self._lines[key]
 
-    def _trial(self, dataset: str, repeat: int) -> Trial:
-        return Trial(self._study.datasets[dataset], self._study.split(dataset, repeat))
-
     def _write(self, keys: list[Key]) -> None:
         with replacing(self._path) as stream:
-            stream.write(csv_lines([HEADER]).encode())
+            stream.write(csv_lines([HELD_OUT_HEADER]).encode())
             stream.writelines(self._lines[key] for key in keys)
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from mlplr.errors import InputError, listing, match_name
+from mlplr.experiments.source_digest import source_digest
 from mlplr.method_names import method_name, objective_of, split_method_name
 from mlplr.metric_table import OBJECTIVES
 from mlplr.rankers.methods import METHODS, load_estimator
@@ -74,11 +75,23 @@ class Method:
         return int(getattr(_estimator_class(self.base), "revision", 1))
 
     @property
+    def source_digest(self) -> str:
+        """Return a digest of a third-party estimator's code, or "" for one of mlplr's."""
+        estimator_class: type = type(self._untuned())
+        return source_digest(estimator_class)
+
+    @property
     def parameters(self) -> str:
         """Every parameter as JSON, defaults included. One that is tuned has the values tried."""
         searched = self._searched() if self.settings.get("tuned") else {}
         parameters = _fixed(self.base) | parameters_of(self.base) | searched | self.settings
         return json.dumps(parameters, default=repr, separators=(",", ":"))
+
+    @property
+    def unused_parameters(self) -> set[str]:
+        """Return the parameters that do nothing under this method's objective or learner."""
+        ranker = self._untuned()
+        return ranker._unused() if hasattr(ranker, "_unused") else set()
 
     def estimator(self) -> Any:
         if not self.settings.get("tuned"):
@@ -127,7 +140,6 @@ def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Met
     """
     known = {text: _defaults(_split(text)[0]) for text in texts}
     if settings.get("objective") in OBJECTIVES:
-        require_objective(map(Method.parse, known), settings["objective"])
         for text, names in known.items():
             # An outside ranker's `objective` may mean something else.
             if not has_objective(text) or "objective" in _split(text)[1]:

@@ -19,6 +19,7 @@ from mlplr.experiments.study import Study
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.pace import slowness
 from mlplr.results.ledger import open_ledger
+from mlplr.results.locking import locked
 
 
 class Run(NamedTuple):
@@ -46,10 +47,12 @@ def complete(
         raise InputError(f"{out} is named for both the results and the predictions: rename one")
     failures: dict[tuple[str, str], Failure] = {}
     held_out = HeldOut(study, predictions) if predictions else None
-    with open_ledger(out, overwrite=overwrite) as ledger:
+    with open_ledger(out, overwrite=overwrite) as ledger, locked(predictions):
         tasks = study.remaining(ledger, metric, held_out.lacking if held_out else None)
         if held_out:
-            held_out.spare(study.other_rows(ledger.rows))
+            held_out.spare(study.other_rows(ledger.rows), ledger.discarded)
+        if out:
+            _tell_reuse(study, tasks, out)
         tasks = [replace(task, keeps_predictions=bool(held_out)) for task in tasks]
         final = final_fits(study) if keep else []
         with closing(run_tasks(study, final + tasks, jobs, scheduler, progress)) as outcomes:
@@ -64,7 +67,7 @@ def complete(
                     ledger.add([result.row for result in outcome])
         if held_out:
             held_out.finish(study.own_rows(ledger.rows))
-    return Run(study.own_rows(ledger.rows), [failures[key] for key in sorted(failures)])
+    return Run(study.own_rows(ledger.current_rows), [failures[key] for key in sorted(failures)])
 
 
 def run_tasks(
@@ -90,6 +93,11 @@ def run_tasks(
         for done, outcome in enumerate(outcomes, start=1):
             yield outcome
             progress(done, len(tasks))
+
+
+def _tell_reuse(study: Study, tasks: list[Task], out: Path) -> None:
+    reused = study.size - sum(len(task.folds) for task in tasks)
+    logging.getLogger(__name__).info("Reused %d of %d rows from %s.", reused, study.size, out)
 
 
 def _warn_of_slow_methods(study: Study, tasks: list[Task]) -> None:

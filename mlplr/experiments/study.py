@@ -14,11 +14,14 @@ from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.evaluation import Task
 from mlplr.experiments.method import Method
+from mlplr.experiments.reuse import unfit_for_reuse
 from mlplr.experiments.splits import Split
+from mlplr.experiments.trial import Trial
 from mlplr.metric_table import METRICS
 from mlplr.rankers.base.folds import trains_folds_together
 from mlplr.results import KEY, predates
-from mlplr.results.ledger import Ledger, Terms
+from mlplr.results.ledger import Ledger, MethodVersion
+from mlplr.results.protocol import Plan, Protocol
 from mlplr.results.seals import doubtful
 
 Lacking: TypeAlias = Callable[[pd.DataFrame], Mask]
@@ -26,7 +29,10 @@ MOST_TASKS = 1_000_000
 
 
 class Study:
-    """Every method on every dataset, on the same folds."""
+    """Every method on every dataset, on the same folds.
+
+    `objective` is the one that was asked of the whole study, which some methods may lack.
+    """
 
     def __init__(
         self,
@@ -36,12 +42,14 @@ class Study:
         folds: int = 10,
         repeats: int = 1,
         seed: int = 0,
+        objective: str | None = None,
     ) -> None:
         self.methods = {method.name: method for method in methods}
         shown = Counter(method.alias or name for name, method in self.methods.items())
         if twice := [name for name, count in shown.items() if count > 1]:
             raise InputError(f"two methods are called {twice[0]}: give one another alias")
         self.folds, self.repeats, self.seed = folds, repeats, seed
+        self.objective = objective
         self.datasets: dict[str, Dataset] = {}
         for dataset in datasets:
             if self.datasets.setdefault(dataset.name, dataset).checksum != dataset.checksum:
@@ -59,6 +67,9 @@ class Study:
     def split(self, dataset: str, repeat: int) -> Split:
         return replace(self._first[dataset], repeat=repeat)
 
+    def trial(self, dataset: str, repeat: int) -> Trial:
+        return Trial(self.datasets[dataset], self.split(dataset, repeat))
+
     @property
     def size(self) -> int:
         """How many rows it has in a results file."""
@@ -71,19 +82,23 @@ class Study:
 
         `lacking` says which of the stored rows must be computed again all the same.
         """
-        terms = {
-            name: Terms(dataset.split, self._first[name].folds, dataset.checksum)
+        protocols = {
+            name: Protocol(dataset.split, self._first[name].folds, dataset.checksum, self.seed)
             for name, dataset in self.datasets.items()
         }
-        ledger.require(self.folds, self.seed, terms)
-        revisions = {name: method.revision for name, method in self.methods.items()}
-        parameters = {name: method.parameters for name, method in self.methods.items()}
-        ledger.forget_outdated(list(self.datasets), revisions, parameters)
+        ledger.require(Plan(protocols, self.methods, self.folds, self.seed))
+        versions = {
+            name: MethodVersion(method.revision, method.parameters, method.source_digest)
+            for name, method in self.methods.items()
+        }
+        ledger.forget_outdated(list(self.datasets), versions)
         ledger.set_aliases({name: m.alias for name, m in self.methods.items() if m.alias})
         places = self._places(ledger.rows)
         again = (doubtful(ledger.rows) | predates(ledger.rows, metric))[places.index]
+        stored = ledger.rows.loc[places.index]
+        again |= unfit_for_reuse(stored, self.datasets, self.trial)
         if lacking:
-            again |= lacking(ledger.rows.loc[places.index])
+            again |= lacking(stored)
         ledger.reopen(places.index[again])
         done = np.zeros([len(axis) for axis in self._axes], bool)
         done[tuple(places[~again].to_numpy().T)] = True

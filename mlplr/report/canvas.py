@@ -10,6 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from mlplr.errors import InputError
 from mlplr.files import replacing
 
@@ -21,6 +23,8 @@ Drawing: TypeAlias = Callable[["Figure"], None]
 # Okabe and Ito's colours, which survive colour blindness; the markers survive a grey print.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333"]
 _MARKERS = "osD^vP*X"
+INK = "#222222"
+_DPI = 200
 _UNDATED: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
@@ -53,6 +57,38 @@ def figure_format(path: Path) -> str:
     return suffix
 
 
+def is_own_figure(path: Path) -> bool:
+    """Return whether a file has the traits that `figure_bytes` gives a figure, in any release.
+
+    They differ from Matplotlib's defaults: no date, and mlplr's fonts, colours or resolution.
+    """
+    content = path.read_bytes()
+    if b"Matplotlib" not in content:
+        return False
+    if content.startswith(b"%PDF"):
+        return b"/CreationDate" not in content and b"/CIDFontType2" in content
+    colours = [_COLOURS[0].lower(), INK]  # Every figure has one of these.
+    if content.startswith(b"\x89PNG"):
+        return _is_own_bitmap(content, colours)
+    return b"<dc:date>" not in content and any(colour.encode() in content for colour in colours)
+
+
+def _is_own_bitmap(content: bytes, colours: list[str]) -> bool:
+    from matplotlib.colors import to_rgb
+    from matplotlib.image import imread
+
+    dots_per_metre = round(_DPI / 0.0254)
+    if b"pHYs" + dots_per_metre.to_bytes(4) not in content:
+        return False
+    try:
+        pixels = imread(io.BytesIO(content))[..., :3]
+    except (OSError, SyntaxError):  # Pillow raises either for a damaged file.
+        return False
+    blue, ink = (np.isclose(pixels, to_rgb(colour), atol=1e-3).all(axis=-1) for colour in colours)
+    # The smoothed edges of any black text have a few pixels of that grey, but never a line.
+    return bool(blue.any() or (ink.mean(axis=1) > 0.1).any())
+
+
 def figure_bytes(draw: Drawing, format: str) -> bytes:
     """Letters that the usual font lacks are drawn in another, if the machine has one."""
     content, lacking = _drawn(draw, format, ())
@@ -72,7 +108,7 @@ def _drawn(draw: Drawing, format: str, families: tuple[str, ...]) -> tuple[bytes
         figure = Figure(layout="constrained")
         draw(figure)
         figure.savefig(
-            stream, format=format, dpi=200, bbox_inches="tight", metadata=_UNDATED[format]
+            stream, format=format, dpi=_DPI, bbox_inches="tight", metadata=_UNDATED[format]
         )
     glyphs = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
     letters = (chr(int(glyph[1])) for glyph in glyphs if glyph)

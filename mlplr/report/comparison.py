@@ -7,14 +7,17 @@ from typing import Any
 
 import pandas as pd
 
+from mlplr.analysis.power import datasets_for_friedman, datasets_for_post_hoc
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.significance import Comparison, Contrast, Pair, can_compare
+from mlplr.analysis.significance import Comparison, Contrast, can_compare
 from mlplr.analysis.source import Source
 from mlplr.errors import InputError
 from mlplr.method_names import split_method_name
 from mlplr.report.document import PLUS_MINUS, Cell, Document, Heading, Number, Table
+from mlplr.report.single_dataset import single_dataset_tests
 from mlplr.report.wins import wins_table
 from mlplr.report.wording import (
+    MANY_METHODS,
     counted,
     direction,
     joined,
@@ -23,10 +26,8 @@ from mlplr.report.wording import (
     p_value,
     protocol,
     rate_title,
+    victories,
 )
-
-# Beyond this, nobody reads a list of all pairs, or a figure with a line for each method.
-MANY_METHODS = 40
 
 
 @dataclass(frozen=True)
@@ -118,6 +119,9 @@ def significance(
     """The tests at each level. In JSON, the first level's findings also stand at the top."""
     document = Document(data=_description(scores))
     document.add(_left_out(scores))
+    if len(scores.complete) == 1 and len(scores.table.columns) > 1:
+        document.extend(single_dataset_tests(scores, alphas, control))
+        return document
     if not can_compare(scores):
         document.add(_why_no_test(scores))
         return document
@@ -160,6 +164,7 @@ def _findings(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any]
             "critical_difference": comparison.critical_difference(alpha),
             "groups": comparison.groups(alpha),
             "differences": comparison.differences(alpha),
+            "can_reject": _cannot_reject(comparison, alpha) is None,
         }
         for alpha in alphas
     ]
@@ -186,10 +191,21 @@ def _left_out(scores: Scores) -> str | None:
 def _why_no_test(scores: Scores) -> str:
     if len(scores.table.columns) < 2:
         return "There is no test: it takes at least two methods to compare."
-    reason = "There is no test: it takes at least two datasets, as each counts as one observation"
-    if len(scores.table) < 2:
-        return f"{reason}."
-    return f"{reason}, and they must have every method. Choose the methods with --method."
+    return "There is no test: no dataset has every method. Choose the methods with --method."
+
+
+def _cannot_reject(comparison: Comparison, alpha: float, *, control: bool = False) -> str | None:
+    """Return a sentence that says so, if no scores at all could make the test reject."""
+    name = "test against the control" if control else post_hoc_name(comparison)
+    needed = datasets_for_post_hoc(comparison.post_hoc, comparison.k, alpha, control=control)
+    if comparison.k > 2:  # The Friedman test must reject first.
+        needed = max(needed, datasets_for_friedman(comparison.k, alpha))
+    if comparison.n >= needed:
+        return None
+    return (
+        f"At alpha = {alpha:g}, the {name} cannot reject, whatever the scores: with "
+        f"{comparison.k} methods it takes at least {needed} datasets, and there are {comparison.n}."
+    )
 
 
 def _friedman(comparison: Comparison) -> str:
@@ -207,6 +223,8 @@ def _friedman(comparison: Comparison) -> str:
 
 
 def _post_hoc(comparison: Comparison, alpha: float) -> str:
+    if reason := _cannot_reject(comparison, alpha):
+        return reason
     least = f"critical difference {comparison.critical_difference(alpha):.3f}"
     test = post_hoc_name(comparison) + (f" ({least})" if comparison.post_hoc == "nemenyi" else "")
     opening = f"At alpha = {alpha:g}, the Friedman test finds"
@@ -217,24 +235,10 @@ def _post_hoc(comparison: Comparison, alpha: float) -> str:
         return f"{opening} The {test} cannot tell any two of them apart."
     if comparison.k > MANY_METHODS:
         return f"{opening} The {test} tells {len(pairs):,} pairs apart: --format json lists them."
-    sentences = f"{opening} By the {test}, {_victories(pairs)}."
+    sentences = f"{opening} By the {test}, {victories(pairs)}."
     if groups := ", ".join(f"{{{', '.join(group)}}}" for group in comparison.groups(alpha)):
         sentences += f" It cannot tell apart the methods within a group: {groups}."
     return sentences
-
-
-def _victories(pairs: list[Pair]) -> str:
-    """`A and B are better than C; C is better than D`."""
-    beaten: dict[str, list[str]] = {}
-    for better, worse in pairs:
-        beaten.setdefault(better, []).append(worse)
-    winners: dict[tuple[str, ...], list[str]] = {}
-    for better, losers in beaten.items():
-        winners.setdefault(tuple(losers), []).append(better)
-    return "; ".join(
-        f"{joined(names)} {'is' if len(names) == 1 else 'are'} better than {joined(losers)}"
-        for losers, names in winners.items()
-    )
 
 
 def _duel(comparison: Comparison) -> str:
@@ -248,19 +252,27 @@ def _duel(comparison: Comparison) -> str:
 
 
 def _duel_verdict(comparison: Comparison, alpha: float) -> str:
-    verdict = _victories(comparison.differences(alpha)) or "the test cannot tell the two apart"
+    if reason := _cannot_reject(comparison, alpha):
+        return reason
+    verdict = victories(comparison.differences(alpha)) or "the test cannot tell the two apart"
     return f"At alpha = {alpha:g}, {verdict}."
 
 
 def _against_control(comparison: Comparison, control: str, alphas: Sequence[float]) -> Document:
     tests = comparison.against(control)
     kind = "Wilcoxon tests" if comparison.post_hoc == "wilcoxon" else "Tests of average ranks"
-    document = Document(data={"control": {"method": control, "tests": list(map(asdict, tests))}})
+    findings = {
+        "method": control,
+        "tests": list(map(asdict, tests)),
+        "can_reject": _cannot_reject(comparison, alphas[0], control=True) is None,
+    }
+    document = Document(data={"control": findings})
     document.add(_contrast_table(f"{kind} against the control, {control}", tests))
     for alpha in alphas:
-        verdict = _victories(comparison.significant(tests, alpha))
+        verdict = victories(comparison.significant(tests, alpha))
         verdict = verdict or f"no method is shown to differ from {control}"
-        document.add(f"Against the control at alpha = {alpha:g}, {verdict}.")
+        reason = _cannot_reject(comparison, alpha, control=True)
+        document.add(reason or f"Against the control at alpha = {alpha:g}, {verdict}.")
     return document
 
 

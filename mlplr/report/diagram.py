@@ -17,7 +17,7 @@ import pandas as pd
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.errors import InputError
-from mlplr.report.canvas import look, save_figure
+from mlplr.report.canvas import INK, look, save_figure
 from mlplr.report.comparison import Asked, post_hoc_name
 
 if TYPE_CHECKING:
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _WIDTH_INCHES, _LINE_INCHES = 4.6, 0.2
 _HEAD_LINES, _BAR_LINES = 4.2, 0.6
-_INK = "#222222"
 
 
 def save_diagram(scores: Scores, asked: Asked, path: Path) -> None:
@@ -75,9 +74,9 @@ def _first_name_line(groups: list[list[str]]) -> float:
 
 
 def _scale(axes: Axes, k: int) -> None:
-    axes.plot([1, k], [0, 0], color=_INK, linewidth=1)
+    axes.plot([1, k], [0, 0], color=INK, linewidth=1)
     for rank in range(1, k + 1, math.ceil(k / 15)):
-        axes.plot([rank, rank], [0, -0.3], color=_INK, linewidth=1)
+        axes.plot([rank, rank], [0, -0.3], color=INK, linewidth=1)
         axes.text(rank, -0.45, str(rank), ha="center", va="bottom")
 
 
@@ -88,7 +87,7 @@ def _heading(axes: Axes, comparison: Comparison, alpha: float) -> None:
     axes.text((1 + comparison.k) / 2, -3.4, text, ha="center", va="center")
     if comparison.post_hoc == "nemenyi" and comparison.allows_post_hoc(alpha):
         length = comparison.critical_difference(alpha)
-        axes.plot([1, 1 + length], [-1.7, -1.7], "|-", color=_INK, linewidth=1, clip_on=False)
+        axes.plot([1, 1 + length], [-1.7, -1.7], "|-", color=INK, linewidth=1, clip_on=False)
         axes.text(1 + length / 2, -1.85, f"CD = {length:.3f}", ha="center", va="bottom", size=8)
 
 

@@ -16,6 +16,7 @@ from mlplr.report.document import (
 )
 from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
 
+FIRST_LINE = r"% Needs \usepackage{booktabs}."
 _PAGE_ROWS = 40
 _MOST_COLUMNS, _PART_COLUMNS = 24, 8  # Scaled to a page, a wider table is too small to read.
 _SURELY_FITS = 78
@@ -38,7 +39,7 @@ _ESCAPES = str.maketrans(
 
 
 def preface_for(document: Document) -> str:
-    preface = "% Needs \\usepackage{booktabs}.\n"
+    preface = FIRST_LINE + "\n"
     if any(span(_fitted_widths(table)) > _SURELY_FITS for table in document.tables):
         preface += "% With \\usepackage{graphicx}, a wide table is scaled to fit the page.\n"
         preface += "\\providecommand{\\resizebox}[3]{#3}\n"

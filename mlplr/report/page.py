@@ -14,12 +14,13 @@ from mlplr.analysis.source import Source
 from mlplr.analysis.sweeps import find_sweeps
 from mlplr.report.canvas import Drawing, figure_bytes
 from mlplr.report.charts import draw_boxplot, draw_scatter, draw_sweep
-from mlplr.report.comparison import MANY_METHODS, Asked, scores_section, tests_section
+from mlplr.report.comparison import Asked, scores_section, tests_section
 from mlplr.report.diagram import comparisons, draw_diagram
 from mlplr.report.document import Block, Document, Heading, Table, cell_text, is_best
 from mlplr.report.formats import render
 from mlplr.report.provenance import settings, times
-from mlplr.report.wording import counted, joined, metric_name
+from mlplr.report.saving import PAGE
+from mlplr.report.wording import MANY_METHODS, counted, estimate_sentence, joined, metric_name
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,8 @@ def report_files(source: Source, title: str, asked: Asked) -> dict[str, bytes]:
     scores, results = source.shown, source.results
     sections = {"scores": scores_section(source, asked), "tests": tests_section(scores, asked)}
     parts: list[Block | Picture] = [Heading("Scores"), *sections["scores"].blocks]
+    if results is not None:
+        parts.append(estimate_sentence(results))
     parts += [Heading("Tests"), *sections["tests"].blocks, *_overview(scores, asked)]
     parts += [*_sweeps(source), *_against_published(source.scores)]
     if results is not None:
@@ -48,7 +51,7 @@ def report_files(source: Source, title: str, asked: Asked) -> dict[str, bytes]:
         if isinstance(part, Picture)
         for format in ("svg", "pdf")
     }
-    return files | {"index.html": _html(title, parts, files).encode()}
+    return files | {PAGE: _html(title, parts, files).encode()}
 
 
 def _overview(scores: Scores, asked: Asked) -> Iterator[Block | Picture]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 import pandas as pd
 
 from mlplr.analysis.scores import CELL, aliases, by_cell, finished
+from mlplr.datasets.catalogue import CATALOGUE
 from mlplr.datasets.dataset import SCENARIO
 from mlplr.report.document import Cell, Document, Heading, Number, Table
 from mlplr.report.wording import joined, protocol
@@ -58,9 +59,11 @@ def _commands(results: pd.DataFrame) -> Table:
     runs = last.groupby(["method", "repeat", *terms], observed=True)
     methods = defaultdict(list)
     for (method, repeat, folds, seed, split), rows in runs:
-        options = (
-            f"{_split_flags(split, folds)} --repeats {repeat + 1} --seed {seed} --out again.csv"
-        )
+        flags = _split_flags(split, folds)
+        # Without the flag, a file whose rows share a case would get grouped folds.
+        if not split and not set(rows["dataset"]) <= CATALOGUE.keys():
+            flags = f"--shuffle {flags}"
+        options = f"{flags} --repeats {repeat + 1} --seed {seed} --out again.csv"
         methods[shlex.quote(",".join(rows["dataset"])), options].append(method)
     commands = [
         f"mlplr run --dataset {datasets} --method {shlex.quote(','.join(names))} {options}"

@@ -5,6 +5,7 @@ import pandas as pd
 from mlplr.analysis.published import (
     collections,
     counterparts,
+    drops_labels,
     gap_left_by_fold,
     pair_cells,
     plr_collections,
@@ -29,6 +30,9 @@ def standing(source: Source) -> Document:
     if results is not None:
         document.extend(_algorithm_selection(results, source.aliases))
     if len(document.blocks) > 1:
+        return document
+    if all(map(drops_labels, scores.table)):
+        document.add("There are no published figures for these datasets with dropped labels.")
         return document
     if scores.metric not in ("tau", "score") or scores.lower_is_better:
         raise InputError("the published figures are Kendall tau: use --published with tau only")
@@ -66,9 +70,11 @@ def _label_ranking(source: Source) -> Document:
     document.add(
         "Published figures are Kendall tau on other folds: a difference within the spread is a tie."
     )
-    document.add(_best_figures(known))
-    document.extend(_over_collections(known, best, collections(), "published"))
-    if published("table1").index.isin(known.index).all():
+    comparable = _with_all_labels(known)
+    if not comparable.empty:
+        document.add(_best_figures(comparable))
+    document.extend(_over_collections(comparable, best, collections(), "published"))
+    if not comparable.empty and published("table1").index.isin(known.index).all():
         means = [
             [name, Number(tau, ".4f"), by] for name, tau, by in published("means").itertuples()
         ]
@@ -79,7 +85,7 @@ def _label_ranking(source: Source) -> Document:
 
 
 def _with_ties(scores: Scores) -> Document:
-    known = scores.table[scores.table.index.isin(published("plr").index)]
+    known = _with_all_labels(scores.table[scores.table.index.isin(published("plr").index)])
     if known.empty:
         return Document()
     theirs = published("plr").loc[known.index]
@@ -92,6 +98,11 @@ def _with_ties(scores: Scores) -> Document:
     document = Document([Table(title, ["dataset", *table], list(table.itertuples()), means)])
     document.extend(_over_collections(known, theirs["best"], plr_collections(), "published_plr"))
     return document
+
+
+def _with_all_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the methods that were trained on every label, as the published ones were."""
+    return table[[method for method in table if not drops_labels(method)]]
 
 
 def _over_collections(

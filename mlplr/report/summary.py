@@ -1,63 +1,127 @@
 """What a run says about its own rows."""
 
-from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, published, published_scores
+from mlplr.analysis.published import APPROACHES, drops_labels, published, published_scores
 from mlplr.analysis.scores import (
     CELL,
     Scores,
     aliases,
+    by_cell,
     constant_for,
     constant_scores,
     finished,
-    gap_closed,
-    not_above_constant,
     score_results,
 )
 from mlplr.datasets.dataset import SCENARIO
 from mlplr.method_names import objective_of, split_method_name
 from mlplr.metric_table import METRICS
 from mlplr.report.document import Document, Number, Table
-from mlplr.report.wording import counted, direction, joined, metric_name, number_spec, protocol
-from mlplr.results import PICKS
+from mlplr.report.picks import picks_table, regret_note, unmeasured_picks
+from mlplr.report.verdicts import LEAD_COLUMNS, leads_over_constant, verdict_sentences
+from mlplr.report.wording import (
+    counted,
+    direction,
+    estimate_sentence,
+    joined,
+    metric_name,
+    number_spec,
+    protocol,
+)
 
 
-def run_summary(results: pd.DataFrame, metric: str = "tau") -> Document:
-    """Mean and spread of each cell, beside the published figure and the constant ranking's."""
+def run_summary(
+    results: pd.DataFrame,
+    metric: str = "tau",
+    *,
+    baseline: pd.DataFrame | None = None,
+    objective: str = "tau",
+    without_objective: Collection[str] = (),
+) -> Document:
+    """Return each method's score, its lead over the constant ranking, and the verdict on that.
+
+    `baseline` holds the constant's rows, if `results` does not. `objective` is the run's, and
+    `without_objective` names the methods that cannot be trained for it.
+    """
     if results.empty:
         return Document(["There are no results."])
-    scores = score_results(results, metric)
-    cells = _cells(results, scores)
-    spread = " and its standard deviation over folds" if "sd" in cells else ""
-    title = f"Mean {metric_name(metric)} ({direction(scores)}){spread}: {protocol(results)}."
-    spec = number_spec(scores)
-    short = aliases(results)
-    rows = [
-        [name, short.get(method, method), *(Number(value, spec) for value in values)]
-        for (name, method), values in zip(cells.index, cells.to_numpy(), strict=True)
-    ]
-    document = Document(data={"metric": metric, "scores": cells.reset_index().to_dict("records")})
-    document.add(Table(title, ["dataset", "method", *cells.columns], rows, keys=2), *scores.notes)
-    document.add(_expectation(cells), _against_constant(scores))
+    rows = results if baseline is None else pd.concat([results, baseline], ignore_index=True)
+    scores = score_results(rows, metric)
+    constants = {name: constant_for(name, metric, objective) for name in scores.table}
+    cells = _cells(scores, constants)
+    leads = leads_over_constant(scores, constants)
+    if len(leads):
+        cells = cells.join(leads)
+    specs = dict.fromkeys(cells.columns.drop("verdict", errors="ignore"), number_spec(scores))
     is_pick = METRICS[metric].needs_scores
-    if is_pick and "constant" in cells:
-        document.add("The constant is the single best label.")
+    if not is_pick and results["regret"].notna().any():
+        regret = Scores(by_cell(finished(results), "regret", "mean"), "regret")
+        cells["regret"], specs["regret"] = regret.table.stack(), number_spec(regret)
+
+    document = Document(data={"metric": metric, "scores": cells.reset_index().to_dict("records")})
+    document.add(_table(results, scores, cells, specs))
+    if len(leads):
+        rival = "the single best label" if is_pick else "the constant ranking"
+        document.add(*verdict_sentences(leads["verdict"], rival, aliases(results)))
+    document.add(_how_to_read(results, leads, is_pick), *scores.notes)
+    shown = results[results["method"].isin(cells.index.unique("method"))]
+    document.extend(unmeasured_picks(shown))
+    document.add(_expectation(cells))
     if not is_pick and metric != "tau_x":
         document.add(_skipped_rows(results))
+    is_scenario = rows["split"] == f"fold-column {SCENARIO}"
+    if not is_pick and "regret" in cells:
+        document.add(regret_note(rows[~is_scenario], specs["regret"]))
     # Where no constant stands beside a regret, the single best is still on record.
     is_alone = is_pick and (metric == "gap_closed" or "constant" not in cells)
-    methods = list(cells.index.unique("method"))
-    rows = results[results["method"].isin(methods)]
-    picks = _picks(rows[(rows["split"] == f"fold-column {SCENARIO}") | is_alone])
+    picks = picks_table(shown[(shown["split"] == f"fold-column {SCENARIO}") | is_alone])
     document.extend(picks)
-    document.add(_trained_for_tau(methods) if is_pick or picks.blocks else None)
+    if without_objective:
+        document.add(_lacking_objective(without_objective, objective))
+    elif is_pick or picks.blocks:
+        document.add(_trained_for_tau(list(shown["method"].unique())))
     return document
 
 
+def _table(
+    results: pd.DataFrame, scores: Scores, cells: pd.DataFrame, specs: Mapping[str, str]
+) -> Table:
+    """Return the main table. `specs` gives its columns of figures, each with its format."""
+    spread = " and its standard deviation over folds" if "sd" in cells else ""
+    title = f"Mean {metric_name(scores.metric)} ({direction(scores)}){spread}: {protocol(results)}."
+    short = aliases(results)
+    rows = []
+    for (dataset, method), *values in cells[list(specs)].itertuples():
+        rows.append([dataset, short.get(method, method), *map(Number, values, specs.values())])
+    return Table(title, [*CELL, *specs], rows, keys=2)
+
+
+def _how_to_read(results: pd.DataFrame, leads: pd.DataFrame, is_pick: bool) -> str:
+    sentences = [estimate_sentence(results)]
+    if len(leads):
+        constant = "the constant, which is the single best label" if is_pick else "the constant"
+        sentences.append(
+            f"The lead is how far a method is ahead of {constant}, and lead_low to lead_high is "
+            "its 95% interval."
+        )
+    if leads[LEAD_COLUMNS].isna().any(axis=None):
+        sentences.append("It is NA where the scores are too few to give one.")
+    return " ".join(sentences)
+
+
+def _lacking_objective(methods: Collection[str], objective: str) -> str:
+    sentence = f"{joined(methods)} cannot be trained for {objective}, and ran as usual."
+    ours = [name for name in methods if not _is_third_party(name)]
+    if ours:
+        effect = "cannot predict ties" if objective == "tau_x" else "learnt from positions alone"
+        sentence += f" {joined(ours)} {effect}."
+    return sentence
+
+
 def _trained_for_tau(methods: list[str]) -> str | None:
-    ours = [name for name in methods if ":" not in name.partition("(")[0]]
+    ours = [name for name in methods if not _is_third_party(name)]
     if names := [name for name in ours if objective_of(split_method_name(name)[1]) != "regret"]:
         return (
             f"{joined(names)} learnt from positions alone. With --objective regret, the methods "
@@ -66,34 +130,8 @@ def _trained_for_tau(methods: list[str]) -> str | None:
     return None
 
 
-def _picks(results: pd.DataFrame) -> Document:
-    """What the picks achieved, in the dataset's own units."""
-    means = finished(results).groupby(CELL, sort=False)[PICKS].mean().dropna()
-    if means.empty:
-        return Document()
-    means["gap_closed"] = gap_closed(means)
-    rows = [
-        [*cell, *(Number(value, ".6g") for value in picks), gap]
-        for cell, *picks, gap in means.itertuples()
-    ]
-    title = (
-        "The mean score of the top pick, between the single best label and the best of each row. "
-        "For a scenario of runtimes it is PAR10, with feature costs, on the solvable instances."
-    )
-    header = [*CELL, "single best", "achieved", "virtual best", "gap closed"]
-    data = {"picks": means.reset_index().to_dict("records")}
-    return Document([Table(title, header, rows, keys=2)], data)
-
-
-def _against_constant(scores: Scores) -> str:
-    alike = defaultdict(list)
-    rival = "single best label" if METRICS[scores.metric].needs_scores else "constant ranking"
-    for method, datasets in not_above_constant(scores).items():
-        alike[joined(datasets)].append(method)
-    return " ".join(
-        f"{joined(names)} {'do' if names[1:] else 'does'} not beat the {rival} on {where}."
-        for where, names in alike.items()
-    )
+def _is_third_party(method: str) -> bool:
+    return ":" in method.partition("(")[0]
 
 
 def _skipped_rows(results: pd.DataFrame) -> str | None:
@@ -106,7 +144,7 @@ def _skipped_rows(results: pd.DataFrame) -> str | None:
     return f"Tau is undefined on {where} (under two observed labels, or all tied): it skips them."
 
 
-def _cells(results: pd.DataFrame, scores: Scores) -> pd.DataFrame:
+def _cells(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
     """A row for each cell. The constant ranking is a column, unless there is nothing else."""
     columns = {scores.metric: scores.table}
     if scores.spread is not None:
@@ -114,10 +152,12 @@ def _cells(results: pd.DataFrame, scores: Scores) -> pd.DataFrame:
     if scores.metric == "tau":
         columns["published"] = published_scores()
     if scores.metric == "tau_x":
-        columns["published"] = pd.DataFrame(dict.fromkeys(scores.table, published("plr")["best"]))
+        comparable = [method for method in scores.table if not drops_labels(method)]
+        if comparable:
+            columns["published"] = pd.DataFrame(dict.fromkeys(comparable, published("plr")["best"]))
     methods = list(scores.table.columns)
-    if others := [method for method in methods if method != constant_for(method, scores.metric)]:
-        columns["constant"], methods = constant_scores(scores), others
+    if others := [method for method in methods if method != constants[method]]:
+        columns["constant"], methods = constant_scores(scores, constants), others
     index = pd.MultiIndex.from_product([scores.table.index, methods], names=["dataset", "method"])
     cells = pd.DataFrame({name: table.stack().reindex(index) for name, table in columns.items()})
     return cells[[name for name in cells if name in (scores.metric, "sd") or cells[name].count()]]

@@ -1,7 +1,7 @@
 """Phrases that several documents share."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import pandas as pd
 
@@ -9,6 +9,8 @@ from mlplr.analysis.scores import CELL, Scores, finished
 from mlplr.errors import listing
 from mlplr.metric_table import METRICS
 
+# Beyond this, nobody reads a list of all pairs, or a figure with a line for each method.
+MANY_METHODS = 40
 _SPLITS = {
     "": "{folds}-fold cross-validation",
     "group": "{folds}-fold cross-validation grouped by {source}",
@@ -23,10 +25,11 @@ def metric_name(metric: str) -> str:
 
 
 def number_spec(scores: Scores) -> str:
-    """Three decimals, unless scores in someone's own units would all but vanish in some row."""
+    """Three decimals, unless scores in someone's own units are tiny or huge in some row."""
     largest = scores.table.abs().max(axis=1)
     own_units = scores.metric not in METRICS or METRICS[scores.metric].needs_scores
-    return ".4g" if own_units and largest.between(0, 0.01, "neither").any() else ".3f"
+    is_extreme = largest.between(0, 0.01, "neither") | (largest >= 1e9)
+    return ".4g" if own_units and is_extreme.any() else ".3f"
 
 
 def direction(scores: Scores) -> str:
@@ -54,21 +57,59 @@ def protocol(results: pd.DataFrame) -> str:
     repeats = finished(results).groupby(CELL, observed=True)["repeat"].nunique()
     least, most = (repeats.min(), repeats.max()) if len(repeats) else (0, 0)
     times = f"{f'{least} to ' if least < most else ''}{counted(most, 'repeat')}"
-    return f"{_splits(results)}, {times}, seed {joined(sorted(results['seed'].unique()))}"
+    seeds = joined(sorted(results["seed"].unique()))
+    return f"{_by_split(results, split_phrase, 'for')}, {times}, seed {seeds}"
 
 
 def split_phrase(split: str, folds: int) -> str:
     kind, _, source = split.partition(" ")
+    if kind == "fold-column" and folds == 1:
+        return f"a test on the rows marked in {source or 'the dataset'}"
     return _SPLITS.get(kind, _SPLITS[""]).format(folds=folds, source=source or "the dataset")
 
 
-def _splits(results: pd.DataFrame) -> str:
+def estimate_target(split: str, folds: int) -> str:
+    """Return what a split holds out, which is what its estimate is for: `a new row`, say."""
+    kind, _, source = split.partition(" ")
+    if kind == "group":
+        return f"a new `{source}`" if source else "a new group"
+    if kind == "time":
+        return f"a later time, by `{source}`" if source else "a later time"
+    if kind == "test":
+        return f"the rows of the test file {source}" if source else "the test rows"
+    if kind == "fold-column" and folds == 1:
+        return f"the test rows, as marked in `{source}`" if source else "the test rows"
+    if kind == "fold-column" and source:
+        return f"the rows of a new fold, like those given in `{source}`"
+    return "a new row"
+
+
+def estimate_sentence(results: pd.DataFrame) -> str:
+    return f"The estimate is for {_by_split(results, estimate_target, 'on')}."
+
+
+def _by_split(results: pd.DataFrame, phrase: Callable[[str, int], str], link: str) -> str:
+    """Return the phrase for the datasets' split or, if they differ, for each with its datasets."""
     datasets = defaultdict(list)
     for name, split, folds in results[["dataset", "split", "folds"]].drop_duplicates().to_numpy():
-        datasets[split_phrase(split, folds)].append(name)
+        datasets[phrase(split, folds)].append(name)
     if len(datasets) == 1:
         return next(iter(datasets))
-    return "; ".join(f"{how} for {joined(names, most=3)}" for how, names in datasets.items())
+    return "; ".join(f"{how} {link} {joined(names, most=3)}" for how, names in datasets.items())
+
+
+def victories(pairs: Iterable[tuple[str, str]]) -> str:
+    """Return a phrase such as `A and B are better than C; C is better than D`."""
+    beaten: dict[str, list[str]] = {}
+    for better, worse in pairs:
+        beaten.setdefault(better, []).append(worse)
+    winners: dict[tuple[str, ...], list[str]] = {}
+    for better, losers in beaten.items():
+        winners.setdefault(tuple(losers), []).append(better)
+    return "; ".join(
+        f"{joined(names)} {'is' if len(names) == 1 else 'are'} better than {joined(losers)}"
+        for losers, names in winners.items()
+    )
 
 
 def rate_title(rate: float) -> str:

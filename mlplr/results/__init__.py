@@ -22,45 +22,60 @@ KEY = ["dataset", "method", "repeat", "fold"]
 # The mean score of a fold's picks, between its two yardsticks, in the user's units.
 PICKS = ["single_best", "achieved", "virtual_best"]
 SCORES = [*(name for name, metric in METRICS.items() if metric.read), *PICKS]
-COLUMNS: dict[str, type] = {
-    **{"dataset": str, "method": str, "repeat": int, "fold": int},
+# The scores that are in the user's units, and so may have any scale.
+IN_USER_UNITS = [name for name in SCORES if name in PICKS or METRICS[name].needs_scores]
+# What the test of a lead needs to know of a fold.
+FOLD_FACTS = ["test_rows", "training_rows", "test_digest"]
+UNKNOWN_SOURCE = "unknown"  # the source digest of a class without a file, which matches none
+_COUNT = "Int64"  # a whole number that older rows lack
+COLUMNS: dict[str, type | str] = {
+    "dataset": str,
+    "method": str,
+    "repeat": int,
+    "fold": int,
     **dict.fromkeys(SCORES, float),
-    **{
-        "skipped": int,
-        "seconds": float,
-        "parameters": str,
-        "chosen": str,
-        "alias": str,
-        "revision": int,
-    },
-    **{"folds": int, "seed": int, "split": str, "version": str, "libraries": str},
-    **{"seal": str, "checksum": str},
+    "skipped": int,
+    "unmeasured_picks": _COUNT,
+    "test_rows": _COUNT,
+    "training_rows": _COUNT,
+    "test_digest": str,
+    "seconds": float,
+    "parameters": str,
+    "chosen": str,
+    "alias": str,
+    "revision": int,
+    "source_digest": str,
+    "folds": int,
+    "seed": int,
+    "split": str,
+    "version": str,
+    "libraries": str,
+    "row_scores": str,
+    "seal": str,
+    "checksum": str,
 }
-# What format 1 lacks. In its rows these are empty.
-ADDED = {
-    "reciprocal_rank",
-    "regret2",
-    "regret3",
-    "regret5",
-    *PICKS,
-    "chosen",
-    "alias",
-    "split",
-    "seal",
+# The columns that formats 2 and 3 added. In older rows these are empty.
+ADDED_IN_2 = {
+    *("reciprocal_rank", "regret2", "regret3", "regret5", *PICKS),
+    *("chosen", "alias", "split", "seal"),
 }
+ADDED_IN_3 = {"unmeasured_picks", *FOLD_FACTS, "source_digest", "row_scores"}
+ADDED = ADDED_IN_2 | ADDED_IN_3
 _REQUIRED = COLUMNS.keys() - ADDED
 
 # The checksum is the last of our columns and has a fixed length, so it shows a row to be whole.
 _WHOLE_ROW = re.compile(rb",[0-9a-f]{16}(,.*)?\r?$")
 _LONGEST_HEADER = 10_000
+# Formats 1 and 2 held 12 decimals, which leave a score below this with under six digits.
+_ROUNDED_AWAY = 1e-6
 _CURE = "delete that line, and the next run computes it again"
 
 
 class Unsuitable(InputError):
     """A file that a run may not add to."""
 
-    def __init__(self, reason: str, *, replaceable: bool = True) -> None:
-        cure = ", or pass --overwrite to replace it" if replaceable else ""
+    def __init__(self, reason: str, other_cure: str = "") -> None:
+        cure = f", or {other_cure}" if other_cure else ""
         super().__init__(f"{reason}: choose another --out{cure}")
         self.reason = reason
 
@@ -71,8 +86,7 @@ class Resaved(Unsuitable):
     def __init__(self, path: Path, sign: str) -> None:
         super().__init__(
             f"{path} is a results file that a spreadsheet has saved again ({sign}), which "
-            "'mlplr stats' reads but no run can add to",
-            replaceable=False,
+            "'mlplr stats' reads but no run can add to"
         )
 
 
@@ -111,9 +125,15 @@ def read_results(path: Path) -> pd.DataFrame:
 
 
 def predates(rows: pd.DataFrame, metric: str) -> pd.Series:
-    """The rows that were made before a metric was recorded."""
+    """Return which rows were made before a metric was recorded with all its digits."""
     column = metric if metric in COLUMNS else "achieved"
-    return (rows["seal"] == "") & rows[column].isna() & (column in ADDED)
+    is_absent = (rows["seal"] == "") & rows[column].isna() & (column in ADDED)
+    if column not in IN_USER_UNITS:
+        return is_absent
+    is_old = rows["test_rows"].isna()
+    largest = rows[IN_USER_UNITS].abs().max(axis=1).where(is_old)
+    scale = largest.groupby(rows["dataset"], observed=True).transform("max")
+    return is_absent | (is_old & (scale < _ROUNDED_AWAY))
 
 
 def whole_rows(content: bytes) -> bytes:
@@ -139,14 +159,16 @@ def _cells(path: Path) -> pd.DataFrame:
     return rows.reindex(columns=[*COLUMNS, *(name for name in rows if name not in COLUMNS)])
 
 
-def _column(cells: pd.Series, kind: type, *, required: bool) -> tuple[pd.Series, pd.Series]:
+def _column(cells: pd.Series, kind: type | str, *, required: bool) -> tuple[pd.Series, pd.Series]:
     """The values, and which cells are damaged. A float may always be left empty."""
     if kind is str:
         codes, words = cells.factorize()
         values = np.array([*(unguard(str(word)) for word in words), ""], object)[codes]
         return pd.Series(values, cells.index), cells.isna() & required
     values = pd.to_numeric(cells, errors="coerce")
-    return values, values % 1 != 0 if kind is int else cells.notna() & ~np.isfinite(values)
+    if kind is float:
+        return values, cells.notna() & ~np.isfinite(values)
+    return values, (values % 1 != 0) & (cells.notna() | required)
 
 
 def _check_consistent(rows: pd.DataFrame, path: Path) -> None:

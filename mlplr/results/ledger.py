@@ -3,19 +3,20 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from mlplr.errors import InputError
 from mlplr.files import appending, csv_lines, csv_text, replacing
 from mlplr.results import (
+    ADDED_IN_3,
     COLUMNS,
     KEY,
     SCORES,
+    UNKNOWN_SOURCE,
     Resaved,
     Unsuitable,
     header_of,
@@ -24,34 +25,41 @@ from mlplr.results import (
     read_results,
     whole_rows,
 )
-from mlplr.results.seals import agree, doubtful, sealed
+from mlplr.results.locking import locked
+from mlplr.results.protocol import Plan
+from mlplr.results.seals import agree, sealed
 
 _LOG = logging.getLogger(__name__)
 
 
-class Terms(NamedTuple):
-    """What a dataset's rows must share in order to be compared."""
+class MethodVersion(NamedTuple):
+    """What decides a method's results, beside its name."""
 
-    split: str
-    folds: int
-    checksum: str
+    revision: int
+    parameters: str
+    source_digest: str
 
 
 class Ledger:
     """The rows that a run starts from and adds to. Without a path they stay in memory."""
 
     def __init__(self, path: Path | None = None, *, overwrite: bool = False) -> None:
-        self.path = path
+        self.path, self._overwrite = path, overwrite
+        self.discarded: set[tuple[Any, ...]] = set()  # the keys of stored rows that are void
         self._kept = _frame([])
         self._added: list[dict[str, Any]] = []
         self._reopened: dict[tuple[Any, ...], int] = {}
         self._revised: dict[int, dict[str, Any]] = {}
         self._corrected = 0
         self._started = self._renamed = False
-        self._rewrite = overwrite or not path or not path.exists() or not path.stat().st_size
-        if path and not self._rewrite:
-            self._kept = _opened(path)
-            self._rewrite = header_of(path) != list(self._kept)
+        self._rewrite = True
+        if path and path.exists() and path.stat().st_size:
+            try:
+                self._kept = _opened(path)
+                self._rewrite = header_of(path) != list(self._kept)
+            except InputError:
+                if not overwrite:
+                    raise
 
     @property
     def rows(self) -> pd.DataFrame:
@@ -60,40 +68,35 @@ class Ledger:
             self._added = []
         return self._kept
 
-    def require(self, folds: int, seed: int, terms: Mapping[str, Terms]) -> None:
-        """Refuse a file whose rows cannot be compared with those about to be made."""
-        made = self.rows[["dataset", "seed", *Terms._fields]].drop_duplicates()
-        for dataset, its_seed, *fields in made.itertuples(index=False):
-            old = Terms(*fields)
-            new = terms.get(dataset, old if old.split else old._replace(folds=folds))
-            if new.checksum != old.checksum and new.split != old.split:
-                splits = " and not ".join(_split_name(each.split) for each in (old, new))
-                raise self._unsuitable(f"was made with another split of {dataset}, {splits}")
-            if new.checksum != old.checksum:
-                is_old = (self.rows["seal"][self.rows["dataset"] == dataset] == "").all()
-                why = ", or read its percentages or dates as release 1.0.0 did" if is_old else ""
-                raise self._unsuitable(f"was made with other data for {dataset}{why}")
-            if new.folds != old.folds:
-                raise self._unsuitable(f"was made with --folds {old.folds}, not {new.folds}")
-            if seed != its_seed:
-                raise self._unsuitable(f"was made with --seed {its_seed}, not {seed}")
+    @property
+    def current_rows(self) -> pd.DataFrame:
+        """Return the rows, without those that were to be computed again and have not been."""
+        return self.rows.drop(list(self._reopened.values())) if self._reopened else self.rows
 
-    def forget_outdated(
-        self, datasets: list[str], revisions: Mapping[str, int], parameters: Mapping[str, str]
-    ) -> None:
-        """Set aside these datasets' rows from older revisions or defaults of these methods."""
+    def require(self, plan: Plan) -> None:
+        """Refuse rows that cannot be compared with the plan's or, to overwrite, set them aside."""
+        if not self._overwrite:
+            plan.check(self.rows, self.path)
+            return
+        self._discard(self.rows["dataset"].isin(list(plan.protocols)))
+        if plan.conflicts(self.rows):  # A file has one seed and one number of folds.
+            self._discard(pd.Series(True, self.rows.index))
+
+    def forget_outdated(self, datasets: list[str], versions: Mapping[str, MethodVersion]) -> None:
+        """Set aside these datasets' rows from other revisions, defaults or code of the methods."""
         rows = self.rows
-        current = rows["method"].map(revisions).astype(float).where(rows["dataset"].isin(datasets))
-        if (newer := rows["revision"] > current).any():
-            method = rows["method"][newer.idxmax()]
-            raise self._unsuitable(f"holds a newer revision of {method} than this one")
-        outdated = rows["revision"] < current
-        for method, recorded in rows[["method", "parameters"]].drop_duplicates().to_numpy():
-            if _contradict(recorded, parameters.get(method, recorded)):
-                stale = (rows["method"] == method) & (rows["parameters"] == recorded)
-                outdated |= stale & current.notna()
-        if outdated.any():
-            self._kept, self._rewrite = rows[~outdated].reset_index(drop=True), True
+        columns = ["method", *MethodVersion._fields]
+        is_asked = rows["dataset"].isin(datasets) & rows["method"].isin(list(versions))
+        outdated = pd.Series(False, rows.index)
+        for method, *fields in rows.loc[is_asked, columns].drop_duplicates().to_numpy():
+            stored, current = MethodVersion(*fields), versions[method]
+            if stored.revision > current.revision and not current.source_digest:
+                raise Unsuitable(
+                    f"{self.path} holds a newer revision of {method} than this one", "upgrade mlplr"
+                )
+            if _is_outdated(stored, current):
+                outdated |= is_asked & (rows[columns] == [method, *fields]).all(axis=1)
+        self._discard(outdated)
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:
         """An alias changes no score, so stored rows merely take the new one."""
@@ -110,7 +113,7 @@ class Ledger:
         """Keep finished rows. Until the first new one arrives, the file is not touched."""
         new = []
         for row in map(sealed, rows):
-            if (index := self._reopened.get(tuple(row[name] for name in KEY))) is None:
+            if (index := self._reopened.pop(tuple(row[name] for name in KEY), None)) is None:
                 new.append(row)
             else:
                 self._revise(index, row)
@@ -132,7 +135,7 @@ class Ledger:
         if self._corrected:
             _LOG.warning(
                 "%s: %d rows were computed again and replaced, since their scores had been rounded "
-                "or changed, as by a spreadsheet, or came from another machine",
+                "or changed, as by a spreadsheet, or came from another machine or another --best",
                 *(self.path, self._corrected),
             )
 
@@ -141,8 +144,15 @@ class Ledger:
         if not agree(old, row):
             self._revised[index] = row
             self._corrected += 1
-        elif old["seal"] != row["seal"]:
-            self._revised[index] = old | {name: row[name] for name in [*SCORES, "chosen", "seal"]}
+        elif old["seal"] != row["seal"] or any(_cell(old[n]) != row[n] for n in ADDED_IN_3):
+            renewed = [*SCORES, *ADDED_IN_3, "chosen", "seal"]
+            self._revised[index] = old | {name: row[name] for name in renewed}
+
+    def _discard(self, void: pd.Series) -> None:
+        if void.any():
+            self.discarded.update(self.rows.loc[void, KEY].itertuples(index=False, name=None))
+            self._kept = self.rows[~void].reset_index(drop=True)
+            self._rewrite = True
 
     def _start(self, path: Path) -> None:
         """Leave the file with today's columns, and ending in a whole line."""
@@ -155,44 +165,19 @@ class Ledger:
         with replacing(path) as stream:
             stream.write(content)
 
-    def _unsuitable(self, reason: str) -> Unsuitable:
-        # A file that has been through a spreadsheet may hold work that no run can make again.
-        is_ours = list(self.rows) == list(COLUMNS) and not doubtful(self.rows).any()
-        return Unsuitable(f"{self.path} {reason}", replaceable=is_ours)
-
 
 @contextmanager
 def open_ledger(path: Path | None, *, overwrite: bool = False) -> Iterator[Ledger]:
     """The ledger of a file, for one run at a time: a second waits, then reuses the rows."""
-    lock = _locked(path) if path else nullcontext()
-    with lock, closing(Ledger(path, overwrite=overwrite)) as ledger:
+    with locked(path), closing(Ledger(path, overwrite=overwrite)) as ledger:
         yield ledger
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file: name a file for the results")
-    target = path.resolve()
-    lock = FileLock(target.with_name(f".{target.name}.lock"))
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        _LOG.info("Waiting for another run that is writing %s...", path)
-        lock.acquire()
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _opened(path: Path) -> pd.DataFrame:
     if not is_results_file(path):
         if holds_results(path):
             raise Resaved(path, "its separator, its encoding or its columns have changed")
-        raise Unsuitable(f"{path} is not a results file")
+        raise Unsuitable(f"{path} is not a results file", "pass --overwrite to replace it")
     rows = read_results(path)
     for checksum in rows["checksum"].unique():
         if len(checksum) != 16 or not checksum.isalnum():
@@ -208,8 +193,13 @@ def _cell(value: Any) -> Any:
     return None if pd.isna(value) else value
 
 
-def _split_name(split: str) -> str:
-    return f"by {split}" if split else "shuffled"
+def _is_outdated(stored: MethodVersion, current: MethodVersion) -> bool:
+    return (
+        stored.revision != current.revision
+        or stored.source_digest != current.source_digest
+        or current.source_digest == UNKNOWN_SOURCE
+        or _contradict(stored.parameters, current.parameters)
+    )
 
 
 def _contradict(recorded: str, current: str) -> bool:

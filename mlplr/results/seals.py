@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.results import SCORES
+from mlplr.results import IN_USER_UNITS, SCORES
 
 DECIMALS = 12  # These survive being written and read, so a resumed run shows the same figures.
+# Below this, a score in the user's units would keep too few digits, and is stored unrounded.
+_MIN_ROUNDED = 1e-3
 # An odd factor for each column, which does not depend on what other columns there are.
 _FACTORS = np.array([2 * zlib.crc32(name.encode()) + 1 for name in SCORES], dtype=np.uint64)
 
@@ -17,6 +19,8 @@ _FACTORS = np.array([2 * zlib.crc32(name.encode()) + 1 for name in SCORES], dtyp
 def sealed(row: Mapping[str, Any]) -> dict[str, Any]:
     """A row as it is stored: rounded once, with a digest of its scores."""
     stored = {name: round(v, DECIMALS) if isinstance(v, float) else v for name, v in row.items()}
+    if _is_tiny(row):
+        stored |= {name: row[name] for name in IN_USER_UNITS}
     [digest] = _digests([[stored[name] for name in SCORES]])
     # The letter keeps a spreadsheet from taking it for a number.
     return stored | {"seal": f"s{digest}"}
@@ -39,7 +43,17 @@ def doubtful(rows: pd.DataFrame) -> pd.Series:
 def agree(stored: Mapping[str, Any], computed: Mapping[str, Any]) -> bool:
     """Whether every score that was stored is the one that has been computed."""
     due = sealed({name: computed[name] for name in SCORES})
-    return all(np.isnan(stored[name]) or stored[name] == due[name] for name in SCORES)
+    return all(
+        # Formats 1 and 2 rounded tiny scores too.
+        np.isnan(stored[name]) or stored[name] in (due[name], round(due[name], DECIMALS))
+        for name in SCORES
+    )
+
+
+def _is_tiny(row: Mapping[str, Any]) -> bool:
+    gap = row["single_best"] - row["virtual_best"]
+    figures = [gap, *(row[name] for name in IN_USER_UNITS)]
+    return any(0 < abs(figure) < _MIN_ROUNDED for figure in figures)
 
 
 def _digests(scores: Any) -> list[int]:

@@ -30,12 +30,6 @@ def test_equal_means_tie_whatever_their_terms():
     assert score_results(results).ranks.loc["d"].tolist() == [1.5, 1.5]
 
 
-def test_mixed_revisions_are_pointed_out():
-    results = results_of(TABLE)
-    results.loc[(results["dataset"] == "d1") & (results["method"] == "C"), "revision"] = 2
-    assert "different revisions of C:" in score_results(results).notes[0]
-
-
 def test_regret_is_a_loss_and_needs_scores():
     results = results_of(TABLE)
     with pytest.raises(InputError, match="--scores"):

@@ -77,7 +77,7 @@ def test_whole_repeats_may_differ_in_number(read):
 
 
 def test_the_metric_chooses_the_column(read):
-    scores = read("dataset,method,f1,Error\nx,A,1,2\nx,B,3,4", metric="error")
+    scores = read("dataset,method,f1,Error\nx,A,1,2\nx,B,3,4", metric="error", lower_is_better=True)
     assert (scores.metric, scores.table.loc["x"].tolist()) == ("Error", [2, 4])
 
 

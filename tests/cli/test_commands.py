@@ -110,16 +110,7 @@ def test_a_narrow_console_garbles_no_file():
 def test_equal_means_tie_though_their_folds_were_rounded():
     rows = "x,A,1,0.333333333333\nx,A,2,0.333333333333\nx,B,1,0\nx,B,2,0.666666666667\n"
     Path("t.csv").write_text(f"dataset,method,fold,error\n{rows}", encoding="utf-8")
-    shown = mlplr("stats t.csv").stdout
-    assert shown.count("0.333 (1.5)") == 2
-    assert "pass --lower-is-better" in prose(shown)
-
-
-def test_stats_doubts_a_row_of_means_and_a_column_of_sizes():
-    rows = "p,100,.1,.5\nq,500,.2,.9\nr,900,.6,.7\nMittelwert,500,.3,.7\n"
-    Path("t.csv").write_text(f"dataset,n,A,B\n{rows}", encoding="utf-8")
-    shown = prose(mlplr("stats t.csv").stdout)
-    assert "Mittelwert equals the mean" in shown and "figures of n dwarf" in shown
+    assert mlplr("stats t.csv --lower-is-better").stdout.count("0.333 (1.5)") == 2
 
 
 def test_flags_name_the_methods():

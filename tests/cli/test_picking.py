@@ -43,11 +43,14 @@ def test_train_takes_the_objective_from_the_metric_and_predicts_in_the_files_uni
 
 
 @pytest.mark.parametrize(
-    ("flags", "message"),
-    [("auto", "iris has only rankings"), ("CA", "CA cannot be trained for regret: choose from")],
+    ("command", "message"),
+    [
+        ("run --method auto", "iris has only rankings"),
+        ("train --out m --method CA", "CA cannot be trained for regret: choose from"),
+    ],
 )
-def test_an_objective_that_cannot_be_served_gets_one_line(flags, message):
-    [line] = mlplr(f"run --dataset iris --objective regret --method {flags}", 1).stderr.splitlines()
+def test_an_objective_that_cannot_be_served_gets_one_line(command, message):
+    [line] = mlplr(f"{command} --dataset iris --objective regret", 1).stderr.splitlines()
     assert message in line
 
 

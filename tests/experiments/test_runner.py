@@ -124,7 +124,9 @@ def test_a_file_made_otherwise_is_left_untouched(tmp_path, change, message):
     with pytest.raises(InputError, match=f"{message}.*--overwrite"):
         run_study(STUDY, out=out, **change)
     assert out.read_bytes() == content
-    assert len(run_study(STUDY, out=out, overwrite=True, **change)) == len(read_results(out))
+    fresh = run_study(STUDY, out=out, overwrite=True, **change)
+    assert_same_scores(fresh, run_study(STUDY, **change))
+    assert read_results(out)["dataset"].unique().size == 2
 
 
 def test_a_failure_spares_the_rest_and_is_retried(tmp_path, monkeypatch):

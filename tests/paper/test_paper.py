@@ -57,7 +57,7 @@ def test_one_dataset_of_any_name_will_do(dataset, format):
     documents = [table3(results, [0.05], None, quoted) for quoted in (False, True)]
     for document in [table2(results, [0.05], None), *documents]:
         assert "0.911" in render(document, format)
-        assert any("There is no test" in str(block) for block in document.blocks)
+        assert document.data["friedman"] is None
 
 
 def test_figure1_gives_the_numbers_that_it_draws(tmp_path):

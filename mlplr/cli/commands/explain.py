@@ -16,7 +16,7 @@ from mlplr.metric_table import METRICS
 
 @click.command(
     epilog='Example: mlplr explain --dataset data/screen.csv --scores "yield *" --best high '
-    "--group substrate --objective regret --plot why.pdf"
+    "--plot why.pdf"
 )
 @options.one_job_options
 @click.option("--plot", type=options.FILE, help="Draw the bars into this .svg, .pdf or .png file.")
@@ -48,14 +48,15 @@ def explain(
     from mlplr.outputs import check_output
     from mlplr.report.canvas import figure_format, save_figure
     from mlplr.report.importance import draw_importance, importance_table
-    from mlplr.report.wording import split_phrase
+    from mlplr.report.saving import FIGURE
+    from mlplr.report.wording import estimate_target, split_phrase
 
     if plot:
         figure_format(plot)
-    check_output(plot, [name, *further_inputs(reading)])
+    check_output(plot, [name, *further_inputs(reading)], FIGURE)
     allow_imports_from(Path())
-    chosen = options.one_method(method, settings, metric)
     [dataset] = load_all([name], reading, DataFolder(**source))
+    chosen = options.one_method(method, settings, metric, dataset.scores is not None)
     study = Study([dataset], [chosen], **protocol)
     if not METRICS[metric := checked_metric(metric, study)].read:
         raise InputError(f"a single fold has no {metric}: use --metric regret")
@@ -63,5 +64,8 @@ def explain(
         table = importances(study, metric, progress=progress, **runner)
     if plot:
         save_figure(partial(draw_importance, table=table, metric=metric), plot)
-    how = split_phrase(dataset.split, study.split(dataset.name, 0).folds)
-    show(importance_table(table, chosen.name, metric, f"{how}, seed {study.seed}"), format)
+    folds = study.split(dataset.name, 0).folds
+    how = f"{split_phrase(dataset.split, folds)}, seed {study.seed}"
+    document = importance_table(table, chosen.name, metric, how)
+    document.add(f"The estimate is for {estimate_target(dataset.split, folds)}.")
+    show(document, format)

@@ -12,7 +12,7 @@ from mlplr.cli import options
 from mlplr.cli.reading_options import further_inputs, sheet_options
 from mlplr.cli.status import STATUS, echo
 from mlplr.errors import split_names
-from mlplr.files import csv_text, replacing
+from mlplr.files import csv_text, protect_inputs, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +24,7 @@ CELLS_AT_ONCE = 2**19
 @click.argument("model_file", metavar="MODEL", type=options.FILE)
 @click.argument("file", type=options.FILE)
 @click.option("--out", type=options.FILE, help="The CSV to write.  [default: standard output]")
+@options.overwrite_option("a table of this model's predictions")
 @click.option("--scores", is_flag=True, help="Add each label's score; higher is better.")
 @click.option("--top", type=click.IntRange(1), metavar="K", help="Add the names of the first K.")
 @click.option("--probability", is_flag=True, help="Add the chance that the top choice is right.")
@@ -37,6 +38,7 @@ def predict(
     model_file: Path,
     file: Path,
     out: Path | None,
+    overwrite: bool,
     top: int | None,
     exclude: tuple[str, ...],
     reading: dict[str, Any],
@@ -48,11 +50,13 @@ def predict(
     from mlplr.datasets.table.new_rows import read_attributes
     from mlplr.datasets.table.options import ReadOptions
     from mlplr.models import load_model
-    from mlplr.outputs import check_output
+    from mlplr.outputs import check_output, prediction_tables
     from mlplr.predictions import predict_table
 
-    check_output(out, [model_file, file, *further_inputs(reading)])
+    inputs: list[str | Path] = [model_file, file, *further_inputs(reading)]
+    protect_inputs(out, inputs)
     model = load_model(model_file)
+    check_output(out, inputs, prediction_tables(model.label_names_), overwrite)
     unnamed = [f"A{index + 1}" for index in range(model.n_features_in_)]
     features = list(getattr(model, "feature_names_in_", unnamed))
     text = [features[column] for column in model.preparation_.text_columns]

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from mlplr.cli.comparison_options import comparison_options, read_compared
+from mlplr.cli.options import overwrite_option
 from mlplr.cli.status import echo
 from mlplr.errors import listing
-from mlplr.files import protect_inputs, replace_together
 
 
 @click.command(epilog="Example: mlplr report results.csv --out report")
@@ -20,17 +20,17 @@ from mlplr.files import protect_inputs, replace_together
     show_default=True,
     help="The folder to write into.",
 )
-def report(out: Path, **flags: Any) -> None:
+@overwrite_option("part of an earlier report")
+def report(out: Path, overwrite: bool, **flags: Any) -> None:
     """Write an HTML report, with figures and LaTeX tables.
 
     FILES are results files, or else one table of scores that `stats` reads.
     """
     from mlplr.report.page import report_files
+    from mlplr.report.saving import PAGE, save_report
 
     source, asked = read_compared(**flags)
     names = listing(click.format_filename(path.name) for path in flags["files"])
     files = report_files(source, f"Comparison of methods: {names}", asked)
-    for name in files:
-        protect_inputs(out / name, flags["files"])
-    replace_together({out / name: content for name, content in files.items()})
-    echo(click.format_filename(out / "index.html"))
+    save_report(files, out, flags["files"], overwrite=overwrite)
+    echo(click.format_filename(out / PAGE))

@@ -114,11 +114,14 @@ def reproduce_figure1(
 ) -> None:
     """The paper's Figure 1: tau by approach, and by epochs."""
     from mlplr.analysis.published import APPROACHES
+    from mlplr.outputs import check_output
     from mlplr.paper.figure1 import figure1
     from mlplr.paper.studies import epoch_study, study_of
     from mlplr.report.canvas import figure_format
+    from mlplr.report.saving import FIGURE
 
     figure_format(plot)
+    check_output(plot, [], FIGURE)
     runner = _RESULTS | runner
     if runner["out"].suffix.lower() in (".svg", ".pdf", ".png"):
         raise InputError(

@@ -43,16 +43,16 @@ def run(
     from mlplr.experiments.config import allow_imports_from
     from mlplr.experiments.method import parse_methods
     from mlplr.experiments.study import Study
-    from mlplr.outputs import check_output
+    from mlplr.outputs import HELD_OUT, check_output
 
     allow_imports_from(Path())
     dropping = {} if drop_labels is None else {"drop_labels": drop_labels}
-    chosen = parse_methods(
-        options.comma_list(methods), options.method_settings(settings) | dropping
-    )
+    parameters = options.method_settings(settings) | dropping
+    chosen = parse_methods(options.comma_list(methods), parameters)
     sources = expand_groups(options.comma_list(datasets))
     inputs = [*sources, *further_inputs(reading)]
     protect_inputs(runner.get("out"), inputs)
-    check_output(predictions, inputs)
-    study = Study(load_all(sources, reading, DataFolder(**source)), chosen, **protocol)
+    check_output(predictions, inputs, HELD_OUT)
+    loaded = load_all(sources, reading, DataFolder(**source))
+    study = Study(loaded, chosen, objective=settings.get("objective"), **protocol)
     show(summary_beside_constant(study, metric, predictions=predictions, **runner), format)

@@ -7,7 +7,6 @@ import click
 
 from mlplr.cli.comparison_options import comparison_options, read_compared
 from mlplr.cli.output import format_option, show
-from mlplr.files import protect_inputs
 
 
 @click.command(epilog="Example: mlplr stats results.csv --alpha 0.01 --plot diagram.pdf")
@@ -24,11 +23,13 @@ def stats(published: bool, plot: Path | None, format: str, **flags: Any) -> None
 
     FILES are results files, or else one table of scores: datasets x methods, or long.
     """
+    from mlplr.outputs import check_output
     from mlplr.report.comparison import scores_section, tests_section
     from mlplr.report.diagram import save_diagram
+    from mlplr.report.saving import FIGURE
     from mlplr.report.standing import standing
 
-    protect_inputs(plot, flags["files"])
+    check_output(plot, flags["files"], FIGURE)
     source, asked = read_compared(**flags)
     document = scores_section(source, asked)
     document.extend(tests_section(source.shown, asked))

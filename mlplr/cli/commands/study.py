@@ -7,7 +7,7 @@ import click
 
 from mlplr.cli import options
 from mlplr.cli.output import format_option, show
-from mlplr.cli.progress import checked_metric, compute
+from mlplr.cli.progress import checked_metric, summary_beside_constant
 from mlplr.cli.reading_options import split_options
 from mlplr.cli.status import echo
 from mlplr.files import csv_text, protect_inputs, replacing
@@ -49,8 +49,7 @@ def study(
     """Run the study that a TOML file describes. Flags beat the file."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.experiments.config import read_config
-    from mlplr.outputs import check_output
-    from mlplr.report.summary import run_summary
+    from mlplr.outputs import FOLDS, check_output
 
     overwrite = runner.pop("overwrite", False)
     keys["datasets"] = options.comma_list(datasets) or None
@@ -62,13 +61,13 @@ def study(
     if dry_run:
         show(_remaining(plan, out, metric, overwrite), format)
     elif export_folds:
-        check_output(export_folds, plan.inputs)
+        check_output(export_folds, plan.inputs, FOLDS)
         with replacing(export_folds) as stream:
             stream.write(csv_text(plan.study.fold_table()).encode())
         echo(f"Wrote {export_folds}.", err=True)
     else:
-        results = compute(plan.study, out=out, metric=metric, overwrite=overwrite, **plan.runner)
-        show(run_summary(results, metric), format)
+        runner = plan.runner | {"out": out, "overwrite": overwrite}
+        show(summary_beside_constant(plan.study, metric, **runner), format)
         echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
 
 

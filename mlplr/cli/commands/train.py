@@ -12,6 +12,7 @@ from mlplr.cli.reading_options import further_inputs, reading_options
 from mlplr.errors import InputError
 
 if TYPE_CHECKING:
+    from mlplr.datasets import Dataset
     from mlplr.experiments.study import Study
     from mlplr.report.document import Document
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 )
 @options.one_job_options
 @click.option("--out", type=options.FILE, required=True, help="The model file to write.")
+@options.overwrite_option("a model")
 @click.option(
     "--estimate/--no-estimate", default=True, help="Whether to cross-validate too.  [default: yes]"
 )
@@ -37,6 +39,7 @@ def train(
     name: str,
     method: str,
     out: Path,
+    overwrite: bool,
     estimate: bool,
     settings: dict[str, Any],
     protocol: dict[str, Any],
@@ -54,20 +57,20 @@ def train(
     from mlplr.models import save_model
     from mlplr.report.document import Document
 
-    _check_outputs(out, predictions, [name, *further_inputs(reading)])
+    _check_outputs(out, predictions, [name, *further_inputs(reading)], overwrite)
     if predictions and not estimate:
         raise InputError("held-out predictions come from the estimate: leave out --no-estimate")
     if ":" in method:
         raise InputError(f"{method} cannot be saved as plain data: choose from 'mlplr methods'")
-    chosen = options.one_method(method, settings, metric)
+    [dataset] = load_all([name], reading, DataFolder(**source), estimate=estimate)
+    chosen = options.one_method(method, settings, metric, dataset.scores is not None)
     if chosen.drop_labels:
         raise InputError("a model to keep learns from every label: leave out drop_labels")
-    [dataset] = load_all([name], reading, DataFolder(**source), estimate=estimate)
     if estimate:
         study = Study([dataset], [chosen], **protocol)
         model, document = _fit_and_estimate(study, metric, predictions=predictions, **runner)
     else:  # No fold is run, so let the fewest rows do.
-        study = Study([dataset], [chosen], **protocol | {"folds": 2})
+        study = Study([dataset], [chosen], folds=2, seed=protocol.get("seed", 0))
         model, document = fit_alone(study, **runner), Document()
     if dataset.low_is_best:
         model.low_is_best_ = True
@@ -75,6 +78,7 @@ def train(
         model.missing_ = reading["missing"]
     save_model(model, out)
     _tell_choices(model, document)
+    _tell_unobserved_labels(dataset, document)
     apart = f" (and none of {dataset.split_name})" if dataset.test else ""
     document.add(
         f"Trained {chosen.name} on all {len(dataset.y)} rows{apart}, and saved it as {out}."
@@ -90,15 +94,30 @@ def _fit_and_estimate(study: "Study", metric: str | None, **runner: Any) -> tupl
     return models[0], document
 
 
-def _check_outputs(out: Path, predictions: Path | None, inputs: list[Any]) -> None:
-    from mlplr.outputs import check_output
+def _check_outputs(out: Path, predictions: Path | None, inputs: list[Any], overwrite: bool) -> None:
+    from mlplr.outputs import HELD_OUT, MODEL, check_output
 
-    check_output(out, inputs)
-    check_output(predictions, inputs)
+    # --overwrite is advised only for a name that passes the other checks.
+    check_output(out, inputs, MODEL, overwrite=True)
+    check_output(predictions, inputs, HELD_OUT)
     if predictions and predictions.resolve() == out.resolve():
         raise InputError(f"{out} is named for both the model and the predictions: rename one")
     if out.suffix.lower() in (".csv", ".tsv", ".txt", ".arff", ".xarff"):
         raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
+    check_output(out, inputs, MODEL, overwrite)
+
+
+def _tell_unobserved_labels(dataset: "Dataset", document: "Document") -> None:
+    import numpy as np
+
+    from mlplr.report.wording import joined
+
+    unobserved = np.flatnonzero(np.isnan(dataset.y).all(axis=0))
+    labels = [dataset.label_names[label] for label in unobserved]
+    document.data["unobserved_labels"] = labels
+    if labels:
+        names = joined(map(repr, labels))
+        document.add(f"The model has learnt nothing about {names}, which no training row observes.")
 
 
 def _tell_choices(model: Any, document: "Document") -> None:
