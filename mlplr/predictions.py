@@ -114,4 +114,4 @@ def _expected(model: Any, X: Attributes) -> Floats:
             "this model has no expected scores: train auto, deep or forest with --objective regret"
         )
     expected: Floats = model.predict_expected(X)
-    return 0.0 - expected if getattr(model, "low_is_best_", False) else expected
+    return 0.0 - expected if model.schema_.low_is_best else expected

@@ -19,6 +19,7 @@ BASE = {
     "notation",
     "questions",
     "rankings",
+    "schema",
     "sheets",
     "splits",
 }

@@ -79,7 +79,7 @@ def summary_beside_constant(study: "Study", metric: str | None, **runner: Any) -
     from mlplr.experiments.method import Method, has_objective
     from mlplr.experiments.reuse import with_fold_facts
     from mlplr.experiments.study import Study
-    from mlplr.report.summary import run_summary
+    from mlplr.report.summary import overlap_sentence, run_summary
 
     metric = checked_metric(metric, study)
     results = with_fold_facts(compute(study, metric=metric, **runner), study.trial)
@@ -96,6 +96,8 @@ def summary_beside_constant(study: "Study", metric: str | None, **runner: Any) -
         for name, method in study.methods.items()
         if objective != "tau" and not has_objective(method.base)
     ]
-    return run_summary(
+    summary = run_summary(
         results, metric, baseline=baseline, objective=objective, without_objective=lacking
     )
+    summary.add(*map(overlap_sentence, study.datasets.values()))
+    return summary

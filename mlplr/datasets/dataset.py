@@ -21,11 +21,13 @@ from mlplr.frames import (
 )
 from mlplr.questions import Question
 from mlplr.rankings import as_numbers, check_not_ratings, check_rankings
+from mlplr.schema import TableSchema
 from mlplr.splits import numbered
 
 # The fields that decide a split, with the name of each kind, which is also its flag's.
 SPLITS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
 SCENARIO = "cv.arff"  # the name of an ASlib scenario's own split
+_NO_TABLE = TableSchema()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +58,7 @@ class Dataset:
     split_name: the column or the file that the split came from.
     split_questions: what must be settled before an estimate, if the right split is unclear.
     test_overlap: how many test rows were left out for being training rows.
+    schema: how its table was laid out, which `mlplr train` stores with the model.
     """
 
     name: str
@@ -80,6 +83,7 @@ class Dataset:
     split_name: str = ""
     split_questions: tuple[Question, ...] = ()
     test_overlap: int = 0
+    schema: TableSchema = _NO_TABLE
 
     def __post_init__(self) -> None:
         splits = {"groups": self.groups, "times": self.times, "folds": self.folds}

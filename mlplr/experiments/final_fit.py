@@ -1,6 +1,7 @@
 """The model of all rows, as a task that runs beside the folds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from mlplr.datasets import Dataset
@@ -18,7 +19,9 @@ class FinalFit(Task):
     def work(self, dataset: Dataset) -> Iterator[LabelRanker]:
         X, y = dataset.frames()
         ranker = seeded(self.method.estimator(), self.split.seed)
-        yield fit_rows(ranker, rows_of(dataset)._replace(X=X, y=y))
+        fit_rows(ranker, rows_of(dataset)._replace(X=X, y=y))
+        ranker.schema_ = replace(dataset.schema, low_is_best=dataset.low_is_best)
+        yield ranker
 
 
 def final_fits(study: Study) -> list[Task]:

@@ -17,6 +17,7 @@ from mlplr.models.checks import check_model
 from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.methods import ESTIMATORS, load_estimator
 from mlplr.rankers.preparation import Preparation
+from mlplr.schema import TableSchema
 
 FORMAT = 3
 _DESCRIPTION = "model.json"
@@ -90,8 +91,9 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         case np.ndarray():
             arrays[name := f"{len(arrays)}.npy"] = value
             return {"array": name}
-        case Preparation():
-            return {"preparation": _encode(asdict(value), arrays)}
+        case Preparation() | TableSchema():
+            tag = "preparation" if isinstance(value, Preparation) else "schema"
+            return {tag: _encode(asdict(value), arrays)}
         case LabelRanker() if _is_ours(type(value)):
             state = {name: item for name, item in vars(value).items() if name.endswith("_")}
             parts = [type(value).__name__, value.get_params(deep=False), state]
@@ -118,6 +120,8 @@ def _decode(value: Any, archive: ZipFile) -> Any:
                 return np.lib.format.read_array(content, allow_pickle=False)
         case {"preparation": fields}:
             return Preparation(**_decode(fields, archive))
+        case {"schema": fields}:
+            return TableSchema(**_decode(fields, archive))
         case {"ranker": parts}:
             return _rebuild(*_decode(parts, archive))
     return value
@@ -130,5 +134,5 @@ def _rebuild(name: str, parameters: dict[str, Any], state: dict[str, Any]) -> An
     if unknown := parameters.keys() - signature(kind).parameters:
         raise _Newer(f"parameter {min(unknown)}")
     ranker = kind(**parameters)
-    vars(ranker).update(state)
+    ranker.__setstate__(state)
     return ranker

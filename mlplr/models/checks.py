@@ -48,7 +48,9 @@ def _check_names(ranker: Any) -> None:
     _require(np.isfinite([preparation.mean, preparation.gain]).all())
     _require(all(type(column) is int and 0 <= column < count for column in texts))
     _require(not isinstance(ranker.id_name_, dict | list | np.ndarray))
-    words = [labels, getattr(ranker, "feature_names_in_", []), getattr(ranker, "missing_", [])]
+    schema = ranker.schema_
+    words = [labels, getattr(ranker, "feature_names_in_", []), schema.missing, schema.label_columns]
+    words += schema.id_values.values()
     _require(all(isinstance(word, str) for each in words + preparation.categories for word in each))
 
 
@@ -141,7 +143,7 @@ def _try_out(ranker: Any, rows: pd.DataFrame) -> None:
     has = {"chances": "predict_first_proba", "expected": "predict_expected"}
     asked: dict[str, Any] = {name: hasattr(ranker, method) for name, method in has.items()}
     table = predict_table(ranker, rows, scores=True, **asked)
-    unobserved = getattr(ranker, "unobserved_labels_", [])
+    unobserved = ranker.unobserved_labels_
     _require(isinstance(unobserved, list) and set(unobserved) <= set(ranker.label_names_))
     may_be_empty = [f"expected {label}" for label in unobserved]
     _require(table.drop(columns=may_be_empty, errors="ignore").notna().all(axis=None))

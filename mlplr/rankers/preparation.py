@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 
 from mlplr.arrays import Attributes, Floats, Ints, Mask
 from mlplr.compiled import inlined, kernel
-from mlplr.errors import InputError, listing
+from mlplr.errors import InputError
 from mlplr.frames import MOST_CATEGORIES, PERCENTAGES, as_pandas, is_decimal
 from mlplr.notation import spelling_key
 from mlplr.rankers.evening import evening_curve
@@ -30,7 +30,7 @@ class Surprise(NamedTuple):
 
     column: str
     rows: Ints  # positions among the new rows, from 0
-    message: str  # what the cells hold and what was done, without the column's name
+    message: str  # what is odd about the cells, and what was done
 
 
 @dataclass
@@ -89,8 +89,7 @@ class Preparation:
                 yield Surprise(str(name), np.arange(len(X)), message)
             rows = np.flatnonzero(is_far[:, index])
             if len(rows):
-                far = listing((f"{value:g}" for value in pd.unique(values[rows, index])), most=3)
-                message = f"values far outside the training range are taken as real: {far}"
+                message = "values far outside the training range are taken as real"
                 yield Surprise(str(name), rows, message)
 
     def _unknown_categories(self, X: pd.DataFrame) -> Iterator[Surprise]:
@@ -99,8 +98,7 @@ class Preparation:
             rows = np.flatnonzero(column.notna().to_numpy() & (self._codes(column, known) < 0))
             if len(rows):
                 kind = "new values" if len(known) < MOST_CATEGORIES else "values too rare to keep"
-                message = f"{kind} are taken as missing: {listing(column.iloc[rows].unique())}"
-                yield Surprise(str(column.name), rows, message)
+                yield Surprise(str(column.name), rows, f"{kind} are taken as missing")
 
     @np.errstate(all="ignore")
     def _is_far(self, values: Floats) -> Mask:

@@ -15,7 +15,7 @@ from mlplr.analysis.scores import (
     finished,
     score_results,
 )
-from mlplr.datasets.dataset import SCENARIO
+from mlplr.datasets.dataset import SCENARIO, Dataset
 from mlplr.method_names import objective_of, split_method_name
 from mlplr.metric_table import METRICS
 from mlplr.report.document import Document, Number, Table
@@ -83,6 +83,17 @@ def run_summary(
     elif is_pick or picks.blocks:
         document.add(_trained_for_tau(list(shown["method"].unique())))
     return document
+
+
+def overlap_sentence(dataset: Dataset) -> str | None:
+    """Say how many rows of a dataset's test file were not tested, if any."""
+    if not dataset.test or not dataset.test_overlap:
+        return None
+    total = dataset.test_overlap + len(dataset.test.y)
+    return (
+        f"Of the {total:,} rows of {dataset.split_name}, {dataset.test_overlap:,} were left out of "
+        f"the test, because {dataset.name} has them as training rows."
+    )
 
 
 def _table(

@@ -90,10 +90,14 @@ class Sheet:
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
         """The start of a message, such as "scores.csv, line 6, column 'A'"."""
-        unit = "line" if self.records.file_separator else "row"
-        line = "" if row is None else f", {unit} {self.records.lines[row]}"
+        line = "" if row is None else f", {self.line(row)}"
         name = "" if column is None else f", column {self.names[column] or int(column) + 1!r}"
         return f"{self.path}{line}{name}"
+
+    def line(self, row: int) -> str:
+        """Return where a row stands in its file: "line 6", or "row 6" in a spreadsheet."""
+        unit = "line" if self.records.file_separator else "row"
+        return f"{unit} {self.records.lines[row]}"
 
     def fault(
         self, rows: Mask, column: int | None, complaint: str, *, spoilt: bool = False

@@ -20,7 +20,6 @@ def test_text_becomes_indicators_and_unseen_text_none():
     assert preparation.apply(new).tolist() == [*np.eye(3).tolist(), [0, 0, 0], [0, 0, 0]]
     [surprise] = preparation.surprises(new)
     assert (surprise.column, surprise.rows.tolist()) == ("gas", [3])
-    assert "neon" in surprise.message
 
 
 def places(preparation, X):

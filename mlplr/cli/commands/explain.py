@@ -49,6 +49,7 @@ def explain(
     from mlplr.report.canvas import figure_format, save_figure
     from mlplr.report.importance import draw_importance, importance_table
     from mlplr.report.saving import FIGURE
+    from mlplr.report.summary import overlap_sentence
     from mlplr.report.wording import estimate_target, split_phrase
 
     if plot:
@@ -68,4 +69,5 @@ def explain(
     how = f"{split_phrase(dataset.split, folds)}, seed {study.seed}"
     document = importance_table(table, chosen.name, metric, how)
     document.add(f"The estimate is for {estimate_target(dataset.split, folds)}.")
+    document.add(overlap_sentence(dataset))
     show(document, format)

@@ -47,8 +47,6 @@ def predict(
     """Rank the labels for each row of a file."""
     from sklearn.utils import gen_batches
 
-    from mlplr.datasets.table.new_rows import read_attributes
-    from mlplr.datasets.table.options import ReadOptions
     from mlplr.models import load_model
     from mlplr.outputs import check_output, prediction_tables
     from mlplr.predictions import predict_table
@@ -57,15 +55,8 @@ def predict(
     protect_inputs(out, inputs)
     model = load_model(model_file)
     check_output(out, inputs, prediction_tables(model.label_names_), overwrite)
-    unnamed = [f"A{index + 1}" for index in range(model.n_features_in_)]
-    features = list(getattr(model, "feature_names_in_", unnamed))
-    text = [features[column] for column in model.preparation_.text_columns]
-    how = ReadOptions(**{"missing": getattr(model, "missing_", None)} | reading)
     STATUS.doing("Reading")
-    rows = read_attributes(file, features, text, model.id_name_, how)
-    for surprise in model.preparation_.surprises(rows):
-        place = f"row {surprise.rows[0] + 1}, column {surprise.column!r}"
-        echo(f"Note: {file}, {place}: {surprise.message}", err=True)
+    rows = _read_features(file, model, reading)
     lists = ([text] if text in model.label_names_ else split_names(text) for text in exclude)
     asked: dict[str, Any] = {"top": top or 0, "exclude": list(chain(*lists)), **columns}
     STATUS.doing("Predicting")
@@ -78,6 +69,21 @@ def predict(
             (stream.write if stream else partial(echo, nl=False))(content)
     if out:
         echo(f"Wrote {len(rows)} predictions to {out}.", err=True)
+
+
+def _read_features(file: Path, model: Any, reading: dict[str, Any]) -> "pd.DataFrame":
+    """Read the model's features from a file, and note the values that are unlike its training."""
+    from mlplr.datasets.table.new_rows import ModelColumns, read_new_rows
+    from mlplr.datasets.table.options import ReadOptions
+
+    unnamed = [f"A{index + 1}" for index in range(model.n_features_in_)]
+    features = list(getattr(model, "feature_names_in_", unnamed))
+    categorical = [features[column] for column in model.preparation_.text_columns]
+    columns = ModelColumns(features, categorical, model.label_names_, model.id_name_, model.schema_)
+    rows = read_new_rows(file, columns, ReadOptions(**reading))
+    for surprise in model.preparation_.surprises(rows.X):
+        rows.note(surprise.column, surprise.rows, surprise.message)
+    return rows.X
 
 
 def _rounded(table: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":

@@ -72,10 +72,6 @@ def train(
     else:  # No fold is run, so let the fewest rows do.
         study = Study([dataset], [chosen], folds=2, seed=protocol.get("seed", 0))
         model, document = fit_alone(study, **runner), Document()
-    if dataset.low_is_best:
-        model.low_is_best_ = True
-    if "missing" in reading:  # So that `predict` need not be told again.
-        model.missing_ = reading["missing"]
     save_model(model, out)
     _tell_choices(model, document)
     _tell_unobserved_labels(dataset, document)

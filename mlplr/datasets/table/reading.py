@@ -21,7 +21,7 @@ from mlplr.datasets.table.columns import items
 from mlplr.datasets.table.combining import with_joins
 from mlplr.datasets.table.feature_checks import check_features
 from mlplr.datasets.table.grouping import split_by_cases
-from mlplr.datasets.table.keys import with_one_spelling
+from mlplr.datasets.table.keys import value_key, with_one_spelling
 from mlplr.datasets.table.layout import Layout, find_layout, holds_rankings
 from mlplr.datasets.table.leaks import find_leaks
 from mlplr.datasets.table.long import Cases, find_case_column
@@ -33,6 +33,7 @@ from mlplr.datasets.table.splits import read_split
 from mlplr.datasets.table.targets import read_target
 from mlplr.errors import InputError, listing
 from mlplr.questions import ask, asking
+from mlplr.schema import TableSchema
 from mlplr.sheets import Sheet
 
 MOST_ATTRIBUTES = 5_000
@@ -111,7 +112,25 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
         dataset = without_overlap(replace(dataset, test=test, split_name=Path(options.test).name))
     elif not options.shuffle:
         dataset, layout = split_by_cases(sheet, layout, dataset, values)
+    dataset = replace(dataset, schema=_schema(sheet, layout, dataset, options))
     return Reading(dataset, _roles(sheet, layout, values, left_out, dataset.split))
+
+
+def _schema(sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions) -> TableSchema:
+    id_parts = layout.id_parts if len(layout.id_parts) > 1 else []
+    # A model knows the values of its categorical features already.
+    categorical = pd.DataFrame(dataset.X).select_dtypes(exclude="number").columns
+    id_values = {
+        sheet.names[column]: sorted(set(map(value_key, sheet.distinct(column)[1])))
+        for column in id_parts
+        if sheet.names[column] not in categorical
+    }
+    return TableSchema(
+        low_is_best=dataset.low_is_best,
+        missing=tuple(items(options.missing)),
+        label_columns=tuple(sheet.names[column] for column in layout.label_parts),
+        id_values=id_values,
+    )
 
 
 def _check_no_weights(sheet: Sheet) -> None:

@@ -29,11 +29,13 @@ from mlplr.rankers.base.decoder import Beliefs, decode
 from mlplr.rankers.base.pairs import square
 from mlplr.rankers.base.rows import Rows
 from mlplr.rankers.base.subclassing import add_missing_hook, all_or_nothing
+from mlplr.rankers.migrations import upgraded_state
 from mlplr.rankers.pace import SlowFitWarning, slowness
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation, as_table
 from mlplr.rankings import check_not_ratings, check_rankings
 from mlplr.rankings import strict_positions as strict_positions
+from mlplr.schema import TableSchema
 
 PREPARED_CELLS = 2**22
 _SCORED_BY_TAU = (
@@ -105,6 +107,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         n_features_in_, feature_names_in_: the number of columns of X and, if it had them, names.
         id_name_: the name of the index of X, or None.
         preparation_: the means, gains and categories that turn attributes into numbers.
+        schema_: how the training table was read, if `mlplr train` read one.
         """
         return self._learn(X, y, scores=scores, groups=groups, times=times)
 
@@ -216,6 +219,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
             warnings.warn(notice, SlowFitWarning, stacklevel=4)
         self.label_names_ = column_names(y) or _placeholder_labels(positions.shape[1])
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
+        self.schema_ = TableSchema()
         self.preparation_ = Preparation.learn(table, even_out=self._evens_out)
         known["scores"] = match_columns(known["scores"], column_names(y), "scores", "those of y")
         rows = Rows.checked(self._apply_preparation(table), positions, **known)
@@ -232,9 +236,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _without_unobserved(self, expected: Floats) -> Floats:
         """Put NaN for the expected scores of the labels that no training row observed."""
-        # Models of releases before 2.0 did not record them.
-        unobserved = getattr(self, "unobserved_labels_", [])
-        is_unobserved = [label in unobserved for label in self.label_names_]
+        is_unobserved = [label in self.unobserved_labels_ for label in self.label_names_]
         return np.where(is_unobserved, np.nan, expected)
 
     def _for_rows(self, function: Callable[[Floats], Floats], X: Attributes) -> Floats:
@@ -270,6 +272,9 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _apply_preparation(self, table: Attributes) -> Floats:
         return self.preparation_.apply(table)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgraded_state(type(self), state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
