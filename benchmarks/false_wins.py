@@ -3,7 +3,7 @@
     python benchmarks/false_wins.py [--datasets 200] [--method forest]
 
 Each dataset has 100 rows, 5 features and 4 labels, and its rankings do not depend on its features.
-A 95% interval should lie above zero on 2.5% of them at most.
+An exact 95% interval would lie above zero on 2.5% of them.
 """
 
 from dataclasses import replace

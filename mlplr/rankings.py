@@ -54,8 +54,7 @@ def check_not_ratings(positions: Floats) -> None:
     Ratings give themselves away by a row that has ties, and holes that no tie accounts for.
     Holes alone do not count, because leaving a label out of a ranking makes them too.
     """
-    has_ties = (np.diff(np.sort(positions, axis=1), axis=1) == 0).any(axis=1)
-    tied = np.flatnonzero(has_ties)
+    tied = np.flatnonzero(in_blocks(_have_ties, positions))
     counts_from_zero = (positions < 1).any()
     odd = oddly_coded(positions[tied] + counts_from_zero)
     if not odd:
@@ -139,6 +138,11 @@ def best_shares(scores: Floats) -> Floats:
     """1 for each row's best label, shared among those that tie. A row without scores has none."""
     best = scores == np.fmax.reduce(scores, axis=1, keepdims=True)
     return np.asarray(best / np.maximum(best.sum(axis=1, keepdims=True), 1))
+
+
+def _have_ties(positions: Floats) -> Mask:
+    steps = np.diff(np.sort(positions, axis=1), axis=1)
+    return np.asarray((steps == 0).any(axis=1))
 
 
 def _floats(table: Any) -> Floats:

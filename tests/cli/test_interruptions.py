@@ -57,7 +57,7 @@ def test_after_a_full_disk(tmp_path):
         stderr=subprocess.PIPE,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000)),
     ) as process:
-        [message] = process.communicate()[1].decode().splitlines()
+        [_reused, message] = process.communicate()[1].decode().splitlines()
     assert process.returncode == 1
     assert "results.csv" in message and "finished rows are kept" in message
     assert_completes(out, 20)

@@ -82,11 +82,11 @@ def test_shuffled_folds_flatter_on_the_amination(samples_dir):
     run = (
         f"run --dataset '{samples_dir}/amination.csv' --join '{samples_dir}/amination-halides.csv' "
         "--id aryl_halide,additive --label-column base,ligand --scores yield --best high "
-        "--method forest --jobs 1 --format json"
+        "--method forest --set trees=30 --folds 5 --jobs 1 --format json"
     )
     shuffled, grouped, picks = (
         json.loads(mlplr(f"{run} {flags}").stdout)["scores"][0]
-        for flags in ("", "--group aryl_halide", "--group aryl_halide --metric regret")
+        for flags in ("--shuffle", "", "--metric regret")
     )
     assert shuffled["tau"] > grouped["tau"] > grouped["constant"]
     assert picks["regret"] > picks["constant"]

@@ -9,12 +9,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_equal
 from synthetic import rankings
 
-from mlplr.datasets.table.new_rows import read_attributes
+from mlplr.datasets.table.new_rows import ModelColumns, read_new_rows
 from mlplr.datasets.table.options import ReadOptions
 from mlplr.datasets.table.reading import read_dataset
 from mlplr.errors import InputError
 from mlplr.files import csv_text
 from mlplr.notation import write_rankings
+from mlplr.schema import TableSchema
 
 nan = np.nan
 DATA = Path(__file__).parents[2] / "data"
@@ -31,6 +32,11 @@ XARFF = """% a comment
 % another
 ?, 1, 'c>a'
 """
+
+
+def read_features(path, features, categorical, id_name):
+    model = ModelColumns(features, categorical, ["a", "b"], id_name, TableSchema())
+    return read_new_rows(path, model, ReadOptions()).X
 
 
 @pytest.fixture
@@ -85,7 +91,8 @@ def test_every_coding_gives_the_same_data_to_train_and_to_predict(file, coding):
     assert_equal(data.y, [[2, 3, 1], [2, 1, 3]])
     assert_equal(data.X, [[0.5], [1.5]])
     assert (data.name, data.X.dtype, data.X.flags.c_contiguous) == ("mine", np.float64, True)
-    again = read_attributes(file(content), data.feature_names, [], data.id_name, ReadOptions())
+    model = ModelColumns(data.feature_names, [], data.label_names, data.id_name, data.schema)
+    again = read_new_rows(file(content), model, ReadOptions()).X
     assert_equal(again.to_numpy(), data.X)
 
 
@@ -304,18 +311,18 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(read):
 class TestNewRows:
     def test_columns_are_matched_by_name(self, file):
         path = file("note;ZIP ;Sample;body_mass\nx;010;007;1,5\n")
-        rows = read_attributes(path, ["body mass", "zip"], ["zip"], "sample", ReadOptions())
+        rows = read_features(path, ["body mass", "zip"], ["zip"], "sample")
         assert rows.to_dict("index") == {"007": {"body mass": 1.5, "zip": "010"}}
         assert rows.index.name == "Sample"
 
     def test_without_ids_rows_are_numbered(self, file):
-        rows = read_attributes(file("x\n4\n"), ["x"], [], "sample", ReadOptions())
+        rows = read_features(file("x\n4\n"), ["x"], [], "sample")
         assert isinstance(rows.index, pd.RangeIndex)
         assert rows.to_dict("list") == {"x": [4.0]}
 
     def test_a_repeated_id_is_not_a_long_table(self, file):
         path = file("id,x,note\np,1,a\np,2,b\nq,3,a\nq,4,b\n")
-        assert list(read_attributes(path, ["x"], [], "id", ReadOptions()).index) == list("ppqq")
+        assert list(read_features(path, ["x"], [], "id").index) == list("ppqq")
 
     @pytest.mark.parametrize(
         ("content", "message"),
@@ -328,7 +335,7 @@ class TestNewRows:
     )
     def test_refusals(self, file, content, message):
         with pytest.raises(InputError, match=message):
-            read_attributes(file(content), ["x", "mass"], [], None, ReadOptions())
+            read_features(file(content), ["x", "mass"], [], None)
 
 
 def test_the_example_tables_are_what_their_script_makes(tmp_path):
