@@ -15,8 +15,8 @@ from sklearn.model_selection import KFold
 from tabulate import tabulate
 
 from mlplr import AutoRanker, DeepLabelRanker, load_dataset
-from mlplr.datasets.catalogue import GROUPS
-from mlplr.rankers.base.pairs import outcomes
+from mlplr.datasets.catalogue.entries import GROUPS
+from mlplr.rankings.pairs import outcomes
 
 METHODS = {"deep": DeepLabelRanker, "auto": AutoRanker}
 MEASURES = ("ECE", "Brier", "base rate")

@@ -14,7 +14,7 @@ from sklearn.multioutput import MultiOutputRegressor
 from threadpoolctl import threadpool_limits
 
 from mlplr import AutoRanker, DeepLabelRanker, load_dataset, save_model
-from mlplr.datasets.catalogue import GROUPS
+from mlplr.datasets.catalogue.entries import GROUPS
 
 MODELS = {
     "forests": MultiOutputRegressor(RandomForestRegressor(100, random_state=0)),

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from mlplr import load_dataset
 from mlplr.experiments.method import Method
-from mlplr.notation import write_rankings
+from mlplr.rankings.notation import write_rankings
 
 STEPS = "reading", "CA", "CC", "IBLR", "LRT", "EW", "ME", "RPC", "forest", "deep", "auto"
 

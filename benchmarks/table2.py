@@ -15,7 +15,7 @@ from plain_loop import fold_tau
 from tabulate import tabulate
 
 from mlplr import load_dataset
-from mlplr.datasets.catalogue import GROUPS
+from mlplr.datasets.catalogue.entries import GROUPS
 
 IRIS = "run", "--dataset", "iris", "--approach", "CA"
 

@@ -17,7 +17,7 @@ from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 from mlplr import TreeRanker, kendall_tau, load_dataset
-from mlplr.datasets.catalogue import GROUPS
+from mlplr.datasets.catalogue.entries import GROUPS
 
 
 def cross_validate(tree, X, y):

@@ -1,9 +1,9 @@
-# For editors and type checkers, which cannot follow the lazy imports of __init__.py.
-from mlplr.datasets.dataset import Dataset
-from mlplr.datasets.loading import load_dataset
-from mlplr.errors import InputError
-from mlplr.experiments.config import run_study
-from mlplr.metrics import (
+# The public names. __init__.py imports them lazily from this list, which editors can read too.
+from .datasets.dataset import Dataset
+from .datasets.loading import load_dataset
+from .errors import InputError
+from .experiments.config import run_study
+from .metrics.functions import (
     gap_closed,
     kendall_tau,
     reciprocal_rank,
@@ -13,24 +13,24 @@ from mlplr.metrics import (
     top_k_accuracy,
     weighted_tau,
 )
-from mlplr.models import load_model, save_model
-from mlplr.predictions import predict_table
-from mlplr.rankers.apriori import AprioriRanker
-from mlplr.rankers.auto import AutoRanker
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.bayes import NaiveBayesRanker
-from mlplr.rankers.constant import ConstantRanker
-from mlplr.rankers.constraint import ConstraintRanker
-from mlplr.rankers.deep import DeepLabelRanker
-from mlplr.rankers.forest import ForestRanker
-from mlplr.rankers.labelwise import LabelwiseRanker
-from mlplr.rankers.mlp import MLPLabelRanker
-from mlplr.rankers.neighbors import NeighborsRanker
-from mlplr.rankers.pairwise import PairwiseRanker
-from mlplr.rankers.plackett_luce import PlackettLuceRanker
-from mlplr.rankers.tree import TreeRanker
-from mlplr.rankers.tuning import TunedRanker
-from mlplr.rankings import scores_to_ranks
+from .models.format import load_model, save_model
+from .models.prediction_table import predict_table
+from .rankers.apriori import AprioriRanker
+from .rankers.auto import AutoRanker
+from .rankers.base.ranker import LabelRanker
+from .rankers.bayes import NaiveBayesRanker
+from .rankers.constant import ConstantRanker
+from .rankers.constraint import ConstraintRanker
+from .rankers.deep import DeepLabelRanker
+from .rankers.forest import ForestRanker
+from .rankers.labelwise import LabelwiseRanker
+from .rankers.mlp import MLPLabelRanker
+from .rankers.neighbors import NeighborsRanker
+from .rankers.pairwise import PairwiseRanker
+from .rankers.plackett_luce import PlackettLuceRanker
+from .rankers.tree import TreeRanker
+from .rankers.tuning import TunedRanker
+from .rankings.positions import scores_to_ranks
 
 __version__: str
 __all__ = [

@@ -22,7 +22,7 @@ def match_name(name: str, known: Iterable[str], kind: str) -> str:
         return spellings[wanted]
     if close := get_close_matches(wanted, spellings, n=1):
         raise InputError(f"unknown {kind} {name!r}: did you mean {spellings[close[0]]!r}?")
-    raise InputError(f"unknown {kind} {name!r}: choose from {listing(known, most=25)}")
+    raise InputError(f"unknown {kind} {name!r}: choose from {format_names(known, most=25)}")
 
 
 def split_names(text: str) -> list[str]:
@@ -30,7 +30,7 @@ def split_names(text: str) -> list[str]:
     return [name.strip() for name in re.split(r",(?![^()]*\))", text)]
 
 
-def listing(names: Iterable[object], most: int = 8) -> str:
+def format_names(names: Iterable[object], most: int = 8) -> str:
     """Names for a message, cut short when there are many."""
     words = [str(name) for name in names]
     more = f" and {len(words) - most} more" if len(words) > most else ""

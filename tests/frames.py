@@ -5,8 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 
-from mlplr.metric_table import METRICS
-from mlplr.results import COLUMNS, SCORES
+from mlplr.metrics.registry import METRICS
+from mlplr.results.schema import COLUMNS, SCORES
 
 RANK_METRICS = [name for name, metric in METRICS.items() if not metric.needs_scores]
 # Every dataset orders these methods alike.

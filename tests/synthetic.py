@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mlplr import Dataset, LabelwiseRanker
-from mlplr.rankers.base.folds import seeded
-from mlplr.rankers.methods import METHODS, load_estimator
-from mlplr.rankings import scores_to_ranks
+from mlplr.rankers.fitting.folds import seeded
+from mlplr.rankers.registry import METHODS, load_estimator
+from mlplr.rankings.positions import scores_to_ranks
 
 
 def rankings(rows=120, attributes=4, labels=5, *, noise=0.3, ties=False, gaps=0.0, seed=0):

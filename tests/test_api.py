@@ -15,10 +15,10 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from synthetic import quick_ranker, rankings, table_with_text
 
 import mlplr
-from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.experiments import config
-from mlplr.rankers.methods import ESTIMATORS
-from mlplr.rankings import borda_votes
+from mlplr.rankers.registry import ESTIMATORS
+from mlplr.rankings.aggregation import borda_votes
 
 PACKAGE = Path(mlplr.__file__).parent
 KEYWORDS = {

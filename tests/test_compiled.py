@@ -1,7 +1,7 @@
 import numba
 import pytest
 
-from mlplr.compiled import kernel
+from mlplr._jit import kernel
 
 
 def compiled_anew():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mlplr import InputError
-from mlplr.files import csv_text, guard, replace_together, replacing, unguard
+from mlplr.io.writing import csv_text, escape_formula, replace_together, replacing, unescape_formula
 
 
 def test_formulas_are_guarded_and_numbers_are_not():
@@ -17,7 +17,7 @@ def test_reading_undoes_guarding():
     rng = random.Random(0)
     for _ in range(2000):
         text = "".join(rng.choices("'=+-@1.a", k=rng.randint(0, 4)))
-        assert unguard(guard(text)) == text
+        assert unescape_formula(escape_formula(text)) == text
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -13,7 +13,7 @@ from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
 from mlplr import ConstantRanker, Dataset, InputError, TunedRanker, kendall_tau, scores_to_ranks
-from mlplr.frames import as_pandas
+from mlplr.io.frames import as_pandas
 
 
 def scores(training, new):

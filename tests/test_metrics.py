@@ -8,7 +8,7 @@ from sklearn.metrics import top_k_accuracy_score
 from synthetic import rankings
 
 import mlplr
-from mlplr.metrics import measure
+from mlplr.metrics.functions import all_metrics
 
 
 def scipy_weighted_tau(truth, predicted):
@@ -74,7 +74,7 @@ def test_regret_takes_the_top_observed_prediction():
 
 def test_undefined_rows_are_skipped_and_counted():
     y = np.array([[1, 2, 3], [1, 1, 1], [1, np.nan, np.nan]])
-    figures = measure(y, [[2, 1, 3]] * 3, None)
+    figures = all_metrics(y, [[2, 1, 3]] * 3, None)
     assert (figures["tau"], figures["skipped"]) == (pytest.approx(1 / 3), 2)
     assert np.isnan(mlplr.kendall_tau(y[1:], [[1, 2, 3]] * 2))
 

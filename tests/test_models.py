@@ -15,8 +15,8 @@ from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
 from mlplr import InputError, TunedRanker, load_dataset, load_model, predict_table, save_model
-from mlplr.models import FORMAT
-from mlplr.rankers.methods import METHODS
+from mlplr.models.format import FORMAT
+from mlplr.rankers.registry import METHODS
 
 RELEASED = sorted(Path(__file__).parent.glob("fixtures/models-*/*.mlplr"))
 each_released = pytest.mark.parametrize(

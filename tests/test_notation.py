@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from mlplr.errors import InputError
-from mlplr.notation import natural_key, parse_ranking, write_rankings
-from mlplr.rankings import dense_positions
+from mlplr.rankings.notation import natural_key, parse_ranking, write_rankings
+from mlplr.rankings.positions import dense_positions
 
 nan = np.nan
 

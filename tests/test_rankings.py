@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from mlplr import ConstantRanker, Dataset, InputError, scores_to_ranks
-from mlplr.rankings import borda_votes, check_rankings, mean_positions, strict_positions
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.positions import mean_positions, strict_positions
+from mlplr.rankings.validation import check_rankings
 
 nan = np.nan
 

@@ -5,10 +5,11 @@ import pytest
 
 from mlplr import InputError, run_study
 from mlplr.analysis.source import read_source
-from mlplr.method_names import method_name, read_value, split_method_name
-from mlplr.results import COLUMNS, read_results
-from mlplr.results.ledger import Ledger
-from mlplr.results.seals import doubtful
+from mlplr.results.integrity import is_unverified
+from mlplr.results.method_names import method_name, read_value, split_method_name
+from mlplr.results.reading import read_results
+from mlplr.results.schema import COLUMNS
+from mlplr.results.store import ResultsStore
 
 FIXTURE = Path(__file__).parent / "fixtures" / "results-1.csv"
 
@@ -62,7 +63,7 @@ def test_a_damaged_line_is_named(copy, damage, message):
 def test_another_kind_of_file_is_not_added_to(copy, content):
     copy.write_bytes(content)
     with pytest.raises(InputError, match=r"not a results file.*--overwrite"):
-        Ledger(copy)
+        ResultsStore(copy)
 
 
 @pytest.mark.parametrize("value", [3, 1e-05, True, None, "sum", "none", "a b,c", (64, 64), ()])
@@ -125,7 +126,7 @@ def test_rounded_scores_of_a_released_file_are_computed_again(copy, caplog):
     pd.read_csv(copy).round(9).to_csv(copy, index=False)
     assert run_study(RELEASED, out=copy)["tau"].equals(run_study(RELEASED)["tau"])
     assert "rounded or changed" in caplog.text
-    assert doubtful(read_results(copy)).tolist() == [
+    assert is_unverified(read_results(copy)).tolist() == [
         method != "constant" for method in read_results(copy)["method"]
     ]
 
@@ -158,7 +159,7 @@ def test_a_released_study_file_runs(version, rows):
 def test_a_later_format_opens_whole_and_takes_more_rows(copy, version):
     copy.write_bytes(FIXTURE.with_name(f"results-{version}.csv").read_bytes())
     rows = read_results(copy)
-    assert len(rows) == 6 and not doubtful(rows).any()
+    assert len(rows) == 6 and not is_unverified(rows).any()
     assert set(rows["alias"]) == {"", "Trees"} and rows["achieved"].notna().all()
     run_study(datasets=["iris"], methods=["LA"], folds=3, out=copy)
     grown = read_results(copy)

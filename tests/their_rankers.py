@@ -56,7 +56,7 @@ class Stuck(Linear):
     def fit(self, X, y):
         import numba
 
-        from mlplr.files import replacing
+        from mlplr.io.writing import replacing
 
         @numba.njit("void(float64[:])", nogil=True)
         def spin(numbers):

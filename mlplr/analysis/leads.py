@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mlplr.arrays import Floats
-from mlplr.metric_table import is_cost
+from mlplr._arrays import Floats
+from mlplr.metrics.registry import is_cost
 from mlplr.results.row_scores import unpack_row_scores
 
 ALPHA = 0.05  # The interval is a 95% one.

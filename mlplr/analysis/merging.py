@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mlplr.errors import InputError
-from mlplr.results import ADDED, COLUMNS, KEY, SCORES
+from mlplr.results.schema import ADDED, COLUMNS, KEY, SCORES
 
 _TERMS = {"split": "split", "checksum": "data", "folds": "number of folds", "seed": "seed"}
 

@@ -19,7 +19,7 @@ from typing import Literal
 import pandas as pd
 
 from mlplr.analysis.scores import by_cell, finished, gap_closed
-from mlplr.method_names import objective_of, split_method_name
+from mlplr.results.method_names import objective_of, split_method_name
 
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
 BEST_APPROACHES = ["CA", "LA"]

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mlplr.analysis.leads import PairedScores, pair_results
-from mlplr.errors import InputError, listing
-from mlplr.method_names import method_name, objective_of, split_method_name
-from mlplr.metric_table import METRICS, is_cost
-from mlplr.results import PICKS, predates
+from mlplr.errors import InputError, format_names
+from mlplr.metrics.registry import METRICS, is_cost
+from mlplr.results.method_names import method_name, objective_of, split_method_name
+from mlplr.results.reading import predates
+from mlplr.results.schema import PICKS
 
 CELL = ["dataset", "method"]
 
@@ -212,4 +213,4 @@ def _unfinished(results: pd.DataFrame, whole: pd.DataFrame) -> tuple[str, ...]:
 def cell_listing(rows: pd.DataFrame) -> str:
     """Return the cells of these rows for a message, as in `CA on iris, LA on wine`."""
     cells = rows[CELL].drop_duplicates().to_numpy()
-    return listing(f"{method} on {dataset}" for dataset, method in cells)
+    return format_names(f"{method} on {dataset}" for dataset, method in cells)

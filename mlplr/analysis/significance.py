@@ -18,7 +18,7 @@ from mlplr.analysis.scores import Scores
 
 Pair = tuple[str, str]
 # Beyond this many datasets, the normal approximation stands in for the exact Wilcoxon test.
-_MOST_EXACT = 50
+_MAX_EXACT = 50
 
 
 @dataclass(frozen=True)
@@ -143,7 +143,7 @@ def signed_rank(first: pd.Series, second: pd.Series) -> tuple[float, float]:
     gaps = np.array([float(f"{gap:.9g}") for gap in first.to_numpy() - second.to_numpy() if gap])
     doubled = (2 * stats.rankdata(np.abs(gaps))).astype(int)
     lead = float(doubled @ np.sign(gaps)) / 2
-    if len(gaps) > _MOST_EXACT:
+    if len(gaps) > _MAX_EXACT:
         return lead, float(2 * stats.norm.sf(2 * abs(lead) / np.linalg.norm(doubled)))
     # The chance of each sum of positive ranks, doubled so that shared ranks are whole numbers.
     chances = np.zeros(doubled.sum() + 1)

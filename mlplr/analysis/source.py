@@ -13,14 +13,15 @@ from mlplr.analysis.published import APPROACHES, RIVALS, dataset_groups, default
 from mlplr.analysis.scores import CELL, Scores, aliases, cell_listing, score_results
 from mlplr.analysis.table_questions import ask_about_last_row, ask_about_methods
 from mlplr.analysis.tables import read_table
-from mlplr.errors import InputError, listing, match_name, split_names
-from mlplr.method_names import split_method_name
-from mlplr.metric_table import METRICS
-from mlplr.notation import natural_key
+from mlplr.errors import InputError, format_names, match_name, split_names
+from mlplr.io.tables import read_sheet
+from mlplr.metrics.registry import METRICS
 from mlplr.questions import ask, asking
-from mlplr.results import KEY, Resaved, is_results_file, read_results
-from mlplr.results.seals import tampered
-from mlplr.sheets import read_sheet
+from mlplr.rankings.notation import natural_key
+from mlplr.results.integrity import is_edited
+from mlplr.results.method_names import split_method_name
+from mlplr.results.reading import Resaved, is_results_file, read_results
+from mlplr.results.schema import KEY
 
 _TABLE_OPTIONS = ("transpose", "dataset_column", "method_column")
 
@@ -63,7 +64,9 @@ def read_source(
         if tables:
             options = layout | {"ignore": ignore, "lower_is_better": lower_is_better}
             return Source(_from_table(tables[0], metric, datasets, methods, options))
-        source = _from_results(merged(files), listing(files), metric, datasets, methods, ignore)
+        source = _from_results(
+            merged(files), format_names(files), metric, datasets, methods, ignore
+        )
     if lower_is_better is None:
         return source
     return replace(source, scores=source.scores.directed(lower_is_better))
@@ -146,7 +149,7 @@ def _is_outdated(rows: pd.DataFrame) -> pd.Series:
 
 
 def _ask_about_changed_rows(rows: pd.DataFrame, place: str) -> None:
-    changed = rows[tampered(rows)]
+    changed = rows[is_edited(rows)]
     if len(changed):
         ask(
             place,

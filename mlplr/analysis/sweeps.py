@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from mlplr.analysis.scores import Scores
-from mlplr.method_names import method_name, split_method_name
+from mlplr.results.method_names import method_name, split_method_name
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from mlplr.errors import listing
-from mlplr.metric_table import is_cost
+from mlplr.errors import format_names
+from mlplr.io.tables import Sheet
+from mlplr.io.tables.header import named_as_spreads
+from mlplr.metrics.registry import is_cost
 from mlplr.questions import ask
-from mlplr.sheets import Sheet
-from mlplr.sheets.header import named_as_spreads
 
 _LOSS = re.compile(
     r"\w*(errors?|loss|losses)|err|n?r?msl?e|[sw]?ma[ps]?e|costs?|(run|wall|cpu)?times?|seconds"
@@ -64,7 +64,7 @@ def ask_about_failed_runs(
         if is_doubtful:
             ask(
                 sheet.place(column=column),
-                f"it holds {listing(map(repr, values), most=4)}, so a run that failed may beat "
+                f"it holds {format_names(map(repr, values), most=4)}, so a run that failed may beat "
                 "one that did not",
                 {
                     _flag("--ignore", [name]): "if every score counts as it stands",
@@ -86,7 +86,7 @@ def ask_about_methods(place: str, table: pd.DataFrame, lower_is_better: bool) ->
             verb = "is" if len(names) == 1 else "are"
             ask(
                 place,
-                f"{listing(map(repr, names))} {verb} {finding}",
+                f"{format_names(map(repr, names))} {verb} {finding}",
                 {
                     _flag("--ignore", names): "if these are no scores",
                     "--method NAMES": "to name all the methods that are compared",

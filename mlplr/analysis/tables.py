@@ -15,10 +15,10 @@ import pandas as pd
 from mlplr.analysis.leads import PairedScores
 from mlplr.analysis.scores import CELL, Scores, by_cell
 from mlplr.analysis.table_questions import ask_about_failed_runs, best_direction
-from mlplr.errors import InputError, listing, match_name, split_names
+from mlplr.errors import InputError, format_names, match_name, split_names
+from mlplr.io.tables import Sheet, is_missing
+from mlplr.io.tables.cells import is_numeral
 from mlplr.questions import ask
-from mlplr.sheets import Sheet, is_missing
-from mlplr.sheets.cells import is_numeral
 
 _ROLES = {
     "dataset": r"(data ?sets?|data|tasks?|problems?|benchmarks?|instances?)( ?(name|id))?|id",
@@ -218,7 +218,9 @@ def _score_column(sheet: Sheet, metric: str | None, keys: set[int]) -> int:
     if not numeric:
         raise InputError(f"{sheet.path} has no column of scores: {_LAYOUT}")
     if not metric and len(numeric) > 1 and "tau" not in numeric:
-        raise InputError(f"{sheet.path} has scores in {listing(numeric)}: choose with --metric")
+        raise InputError(
+            f"{sheet.path} has scores in {format_names(numeric)}: choose with --metric"
+        )
     wanted = metric or ("tau" if "tau" in numeric else next(iter(numeric)))
     return numeric[match_name(wanted, numeric, "metric")]
 
@@ -258,7 +260,7 @@ def _melted(sheet: Sheet, datasets: list[int]) -> tuple[pd.DataFrame, list[str]]
             remarks.append(name)
     if not parts:
         raise InputError(f"{sheet.path} has no column of scores: {_LAYOUT}")
-    notes = [f"Left out for holding no numbers: {listing(remarks)}."] if remarks else []
+    notes = [f"Left out for holding no numbers: {format_names(remarks)}."] if remarks else []
     return pd.concat(parts), notes
 
 
@@ -279,7 +281,9 @@ def _without_summaries(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     names = [name for role in CELL for name in rows[role].unique() if _has_role(name, "summary")]
     if not names:
         return rows, []
-    note = f"Left out as a summary of the other scores: {listing(names)}. To keep one, rename it."
+    note = (
+        f"Left out as a summary of the other scores: {format_names(names)}. To keep one, rename it."
+    )
     return rows[~rows[CELL].isin(names).any(axis=1)], [note]
 
 
@@ -305,6 +309,6 @@ def _averaged(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     means = by_cell(rows, "score", "mean")
     table = means.where(whole.unstack(fill_value=False))
     partial = means.where(table.isna()).stack().dropna().index
-    where = listing(f"{method} on {dataset}" for dataset, method in partial)
+    where = format_names(f"{method} on {dataset}" for dataset, method in partial)
     notes = [f"Counted as missing, for lack of some folds or runs: {where}."] if where else []
     return table.loc[list(rows["dataset"].unique()), list(rows["method"].unique())], notes

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from mlplr.errors import InputError, match_name, split_names
-from mlplr.metric_table import METRICS, OBJECTIVES
+from mlplr.metrics.registry import METRICS, OBJECTIVES
 
 if TYPE_CHECKING:
     from mlplr.experiments.method import Method
@@ -170,7 +170,7 @@ metric_option = click.option(
 
 def method_settings(flags: dict[str, Any]) -> dict[str, Any]:
     """The parameters that the flags of `setting_options` set."""
-    from mlplr.method_names import read_value
+    from mlplr.results.method_names import read_value
 
     settings = {
         "tuned" if name == "tune" else name: v for name, v in flags.items() if name != "set"
@@ -190,7 +190,7 @@ def one_method(text: str, flags: dict[str, Any], metric: str | None, has_scores:
     regret does not use.
     """
     from mlplr.experiments.method import has_objective, parse_methods, require_objective
-    from mlplr.method_names import split_method_name
+    from mlplr.results.method_names import split_method_name
 
     settings = method_settings(flags)
     given = {name.casefold() for name in [*settings, *split_method_name(text)[1]]}

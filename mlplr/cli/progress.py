@@ -9,7 +9,7 @@ import click
 
 from mlplr.cli.status import STATUS, echo
 from mlplr.errors import InputError, match_name
-from mlplr.metric_table import METRICS
+from mlplr.metrics.registry import METRICS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,9 +47,9 @@ def compute(study: "Study", **runner: Any) -> "pd.DataFrame":
 
 def fit_alone(study: "Study", scheduler: str | None = None, jobs: int | None = None) -> Any:
     """The model of a study's one method and dataset, with no cross-validation."""
-    from mlplr.experiments.evaluation import Failure
     from mlplr.experiments.final_fit import final_fits
     from mlplr.experiments.runner import run_tasks
+    from mlplr.experiments.tasks import Failure
 
     with progress_bar() as progress:
         [outcome] = run_tasks(study, final_fits(study), jobs, scheduler, progress)

@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from mlplr.cli.status import STATUS, echo
-from mlplr.files import discard_drafts
+from mlplr.io.writing import discard_drafts
 
 SIGNALS = signal.SIGINT, signal.SIGTERM
 GRACE_SECONDS = 1.0

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from mlplr.arrays import Floats
+from mlplr._arrays import Floats
 from mlplr.datasets.dataset import SCENARIO, Dataset
-from mlplr.datasets.table.columns import named
+from mlplr.datasets.from_table.columns import named
 from mlplr.errors import InputError
-from mlplr.rankings import scores_to_ranks
-from mlplr.sheets import Sheet, read_sheet
-from mlplr.sheets.records import read_lines
+from mlplr.io.tables import Sheet, read_sheet
+from mlplr.io.tables.records import read_lines
+from mlplr.rankings.positions import scores_to_ranks
 
 PENALTY = 10  # PAR10: a failed run costs this many times the cutoff.
 _RUNS, _FEATURES = "algorithm_runs.arff", "feature_values.arff"
@@ -55,7 +55,7 @@ def read_scenario(folder: Path) -> Dataset:
     )
 
 
-def charged(scores: Floats, costs: Floats, cutoff: float) -> Floats:
+def with_feature_costs(scores: Floats, costs: Floats, cutoff: float) -> Floats:
     """Negated runtimes with the time for the features added, which may turn one into a timeout."""
     total = costs - scores
     return np.where(-scores >= cutoff, scores, -np.where(total > cutoff, PENALTY * cutoff, total))

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Attributes, Floats, Ints
+from mlplr._arrays import Features, Floats, Ints
 from mlplr.errors import InputError
-from mlplr.frames import (
+from mlplr.io.frames import (
     as_features,
     as_pandas,
     check_row_order,
@@ -19,10 +19,10 @@ from mlplr.frames import (
     match_columns,
     note_percentages,
 )
+from mlplr.io.schema import TableSchema
 from mlplr.questions import Question
-from mlplr.rankings import as_numbers, check_not_ratings, check_rankings
-from mlplr.schema import TableSchema
-from mlplr.splits import numbered
+from mlplr.rankings.validation import as_numbers, check_not_ratings, check_rankings
+from mlplr.splitting.codes import integer_codes
 
 # The fields that decide a split, with the name of each kind, which is also its flag's.
 SPLITS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
@@ -62,7 +62,7 @@ class Dataset:
     """
 
     name: str
-    X: Attributes
+    X: Features
     y: Floats
     feature_names: list[str]
     label_names: list[str]
@@ -137,7 +137,7 @@ class Dataset:
                 numbers = np.nan_to_num(np.asarray(values, dtype=np.float64) + 0.0, nan=np.inf)
                 digest.update(b"text" * is_text + numbers.astype("<f8").tobytes())
         for field in self._splits:
-            parts = np.array(len(self.y)) if self.test else self.numbered(field)
+            parts = np.array(len(self.y)) if self.test else self.integer_codes(field)
             digest.update(field.encode() + parts.astype("<i8").tobytes())
         if self.cutoff:
             costs = [] if self.feature_costs is None else self.feature_costs.tolist()
@@ -164,9 +164,9 @@ class Dataset:
         names = self.feature_names, self.label_names
         return Dataset(self.name, X, y, *names, scores, low_is_best=self.low_is_best)
 
-    def numbered(self, field: str) -> Ints:
+    def integer_codes(self, field: str) -> Ints:
         """The `field` groups, times or folds, as whole numbers from 0."""
-        return numbered(field, getattr(self, field), len(self.y))
+        return integer_codes(field, getattr(self, field), len(self.y))
 
     def _check_split(self) -> None:
         if len(self._splits) > 1:
@@ -176,7 +176,7 @@ class Dataset:
         if self.test:
             if self._columns != self.test._columns:
                 raise InputError(f"{self.name}: give its test rows the same attributes and labels")
-        elif self._splits and not np.ptp(self.numbered(field := self._splits[0])):
+        elif self._splits and not np.ptp(self.integer_codes(field := self._splits[0])):
             raise InputError(
                 f"{self.name}: all rows have the same {field}, so none can be held out"
             )

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats, Ints
+from mlplr._arrays import Floats, Ints
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.drift import drifts
-from mlplr.errors import listing
+from mlplr.errors import format_names
 from mlplr.questions import Question
 
 MIN_CASES, MIN_POSSIBLE_CASES = 10, 5
@@ -172,7 +172,7 @@ def _questions(dataset: Dataset, recurring: list[_Recurring], hints: Hints) -> t
             answers["--group COLUMN"] = "if such rows share a case that this column names"
     groups = list(hints.id_parts)
     if groups:
-        findings.append(f"each row is a combination of {listing(map(repr, groups))}")
+        findings.append(f"each row is a combination of {format_names(map(repr, groups))}")
     if recurring:
         column = min(recurring, key=lambda column: column.preference)
         findings.append(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlplr.arrays import Floats, Ints
+from mlplr._arrays import Floats, Ints
 
 # Neighbours in time must agree by this much more tau than random pairs, and beyond chance.
 MIN_EXCESS_TAU, MIN_Z_SCORE = 0.2, 3

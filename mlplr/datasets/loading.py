@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, GROUPS, entry_named
 from mlplr.datasets.catalogue.download import DataFolder
+from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS, entry_named
 from mlplr.datasets.dataset import SCENARIO, Dataset
-from mlplr.datasets.table.options import ReadOptions
-from mlplr.datasets.table.reading import read_dataset
-from mlplr.errors import InputError, listing, match_name
-from mlplr.files import from_home
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.reading import read_dataset
+from mlplr.errors import InputError, format_names, match_name
+from mlplr.io.writing import expand_home
 from mlplr.questions import ask, asking, not_asking
 
 
@@ -68,7 +68,7 @@ def load_all(
             ask_about_split(dataset)
     unused = [option for option in options if option != "shuffle"]
     if unused and all(d.name in CATALOGUE or d.split_name == SCENARIO for d in datasets):
-        cure = f"leave out {listing(unused)}"
+        cure = f"leave out {format_names(unused)}"
         raise InputError(f"reading options apply to tables, not to {datasets[0].name}: {cure}")
     return datasets
 
@@ -81,7 +81,7 @@ def ask_about_split(dataset: Dataset) -> None:
 
 def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> Dataset:
     if not isinstance(source, str) or is_path(source):
-        return _load_file(from_home(source), options)
+        return _load_file(expand_home(source), options)
     name = match_name(source, CATALOGUE, "dataset")
     if name in BUILT_IN:  # Even if its file is there: results never depend on what was downloaded.
         from mlplr.datasets.catalogue.builtin import rebuild

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Mask
+from mlplr._arrays import Mask
 from mlplr.datasets.dataset import Dataset
 from mlplr.errors import InputError
 

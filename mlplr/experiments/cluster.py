@@ -10,7 +10,7 @@ from typing import Any
 from mlplr import __version__
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.evaluation import Outcome, Task, evaluate
+from mlplr.experiments.tasks import Outcome, Task, evaluate
 
 _SECONDS_TO_CONNECT = 4
 

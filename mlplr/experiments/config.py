@@ -19,14 +19,15 @@ from mlplr.experiments.method import Method, has_objective, require_objective
 from mlplr.experiments.runner import complete
 from mlplr.experiments.sources import SPLIT_KEYS, find_sources
 from mlplr.experiments.study import Study
-from mlplr.files import from_home, protect_inputs
-from mlplr.method_names import method_name, split_method_name
-from mlplr.metric_table import METRICS, OBJECTIVES
-from mlplr.outputs import HELD_OUT, check_output
+from mlplr.io.writing import expand_home, protect_inputs
+from mlplr.metrics.registry import METRICS, OBJECTIVES
+from mlplr.outputs.kinds import HELD_OUT
+from mlplr.outputs.protection import check_output
 from mlplr.questions import asking
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
+from mlplr.results.method_names import method_name, split_method_name
 
-MOST_GRID_POINTS = 10_000
+MAX_GRID_POINTS = 10_000
 _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
 _LIST = Rule(
     lambda value: isinstance(value, list | tuple) and len(value) > 0, "a list of one or more"
@@ -123,7 +124,7 @@ def read_config(
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
         study = Study(datasets, methods, objective=keys.get("objective"), **protocol)
     out, predictions = (
-        (Path() if key in overrides else home) / from_home(keys[key]) if key in keys else None
+        (Path() if key in overrides else home) / expand_home(keys[key]) if key in keys else None
         for key in ("out", "predictions")
     )
     inputs = ([path] if path else []) + [file for source in sources for file in source.files]
@@ -178,9 +179,9 @@ def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) 
     axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
     for key, values in axes.items():
         _LIST.check(f"{key} of {name}", values)
-    if (size := math.prod(map(len, axes.values()))) > MOST_GRID_POINTS:
+    if (size := math.prod(map(len, axes.values()))) > MAX_GRID_POINTS:
         raise InputError(
-            f"the grid of {name} has {size:,} points, and the limit is {MOST_GRID_POINTS:,}: "
+            f"the grid of {name} has {size:,} points, and the limit is {MAX_GRID_POINTS:,}: "
             "shorten its lists, or make them a search_space"
         )
     points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import product
 
 from mlplr.datasets import Dataset
-from mlplr.experiments.evaluation import Task
-from mlplr.experiments.splits import rows_of
+from mlplr.experiments.cross_validation import training_data_of
 from mlplr.experiments.study import Study
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.base.folds import seeded
-from mlplr.rankers.base.rows import fit_rows
+from mlplr.experiments.tasks import Task
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.fitting.estimators import fit_estimator
+from mlplr.rankers.fitting.folds import seeded
 
 
 class FinalFit(Task):
@@ -19,7 +19,7 @@ class FinalFit(Task):
     def work(self, dataset: Dataset) -> Iterator[LabelRanker]:
         X, y = dataset.frames()
         ranker = seeded(self.method.estimator(), self.split.seed)
-        fit_rows(ranker, rows_of(dataset)._replace(X=X, y=y))
+        fit_estimator(ranker, training_data_of(dataset)._replace(X=X, y=y))
         ranker.schema_ = replace(dataset.schema, low_is_best=dataset.low_is_best)
         yield ranker
 

@@ -15,15 +15,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats, Mask
+from mlplr._arrays import Floats, Mask
 from mlplr.errors import InputError
-from mlplr.experiments.evaluation import Result
 from mlplr.experiments.study import Study
-from mlplr.files import appending, csv_lines, replacing, unguard
-from mlplr.notation import parse_ranking, write_rankings
-from mlplr.outputs import HELD_OUT_HEADER
-from mlplr.results import KEY
-from mlplr.results.seals import agree
+from mlplr.experiments.tasks import Result
+from mlplr.io.writing import appending, csv_lines, replacing, unescape_formula
+from mlplr.outputs.kinds import HELD_OUT_HEADER
+from mlplr.rankings.notation import parse_ranking, write_rankings
+from mlplr.results.integrity import scores_agree
+from mlplr.results.schema import KEY
 
 Key: TypeAlias = tuple[Any, ...]
 
@@ -83,7 +83,7 @@ class HeldOut:
                 f"{self._path} is damaged ({str(error).strip()}): correct it, or choose another "
                 "--predictions"
             ) from error
-        cells = cells.fillna("").map(unguard)
+        cells = cells.fillna("").map(unescape_formula)
         return {
             (dataset, method, int(repeat), int(fold)): lines
             for (dataset, method, repeat, fold), lines in cells.groupby(KEY)
@@ -97,7 +97,7 @@ class HeldOut:
         positions = pd.DataFrame(list(map(parse_ranking, distinct)))[trial.dataset.label_names]
         if len(codes) == len(tested := trial.tested(fold)):
             predicted = positions.to_numpy(np.float64)[codes][tested.argsort().argsort()]
-            if agree(row, trial.judge(method, fold, predicted)):
+            if scores_agree(row, trial.judge(method, fold, predicted)):
                 self._keep(key, predicted)
 
     def _keep(self, key: Key, predicted: Floats) -> bytes:

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 from sklearn.inspection import permutation_importance
 
-from mlplr.arrays import Attributes, Floats
+from mlplr._arrays import Features, Floats
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.evaluation import Failure, Task
 from mlplr.experiments.runner import run_tasks
 from mlplr.experiments.study import Study
+from mlplr.experiments.tasks import Failure, Task
 from mlplr.experiments.trial import Trial
-from mlplr.metric_table import is_cost
-from mlplr.rankers.base.folds import fit_fold
+from mlplr.metrics.registry import is_cost
+from mlplr.rankers.fitting.folds import fit_fold
 
 SHUFFLES = 3  # in each fold
 
@@ -33,7 +33,7 @@ class _Shuffling(Task):
 
         # A column is shuffled among all rows, though only the fold's are judged: within a group
         # or a span of time it may be constant, and would then seem not to matter.
-        def merit(model: Any, X: Attributes, _: Any) -> float:
+        def merit(model: Any, X: Features, _: Any) -> float:
             scores = trial.judge(self.method, fold, model.predict(X.take(test, axis=0)))
             return -scores[self.metric] if is_cost(self.metric) else scores[self.metric]
 

@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.evaluation import Outcome, Task, evaluate
-from mlplr.rankers.base.folds import trains_folds_together
-from mlplr.rankers.pace import SlowFitWarning
+from mlplr.experiments.tasks import Outcome, Task, evaluate
+from mlplr.rankers.base.slow_fit import SlowFitWarning
+from mlplr.rankers.fitting.folds import trains_folds_together
 
 _LOG = logging.getLogger("mlplr")
 

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from mlplr.errors import InputError, listing, match_name
+from mlplr.errors import InputError, format_names, match_name
 from mlplr.experiments.source_digest import source_digest
-from mlplr.method_names import method_name, objective_of, split_method_name
-from mlplr.metric_table import OBJECTIVES
-from mlplr.rankers.methods import METHODS, load_estimator
+from mlplr.metrics.registry import OBJECTIVES
 from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters, search_space_of
+from mlplr.rankers.registry import METHODS, load_estimator
 from mlplr.rankers.tuning import TunedRanker
+from mlplr.results.method_names import method_name, objective_of, split_method_name
 
 _SHARE = Rule(lambda value: between(0, 1).allows(value) and value < 1, "from 0 to below 1")
 _SPACE = Rule(
@@ -148,7 +148,8 @@ def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Met
             settings = {name: value for name, value in settings.items() if name != "objective"}
     everything = {name: None for names in known.values() for name in names}
     settings = {
-        match_name(k, everything, f"parameter of {listing(known)}"): v for k, v in settings.items()
+        match_name(k, everything, f"parameter of {format_names(known)}"): v
+        for k, v in settings.items()
     }
     return [
         Method.parse(text, {name: value for name, value in settings.items() if name in names})
@@ -164,8 +165,10 @@ def require_objective(methods: Iterable[Method], objective: str | None) -> None:
     """Refuse an objective that was asked for in vain."""
     names = [method.base for method in methods]
     if objective not in (None, "tau") and not any(map(has_objective, names)):
-        able = listing(name for name in METHODS if has_objective(name))
-        raise InputError(f"{listing(names)} cannot be trained for {objective}: choose from {able}")
+        able = format_names(name for name in METHODS if has_objective(name))
+        raise InputError(
+            f"{format_names(names)} cannot be trained for {objective}: choose from {able}"
+        )
 
 
 def parameters_of(base: str) -> dict[str, Any]:

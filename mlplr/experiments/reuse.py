@@ -8,8 +8,9 @@ import pandas as pd
 
 from mlplr.datasets import Dataset
 from mlplr.experiments.trial import Trial
-from mlplr.results import FOLD_FACTS, predates
+from mlplr.results.reading import predates
 from mlplr.results.row_scores import unpack_row_scores
+from mlplr.results.schema import FOLD_FACTS
 
 TrialOf: TypeAlias = Callable[[str, int], Trial]  # from a dataset's name and a repeat
 _FOLD = ["dataset", "repeat", "fold"]

@@ -11,15 +11,15 @@ import pandas as pd
 
 from mlplr.errors import InputError
 from mlplr.experiments.cluster import run_on_cluster
-from mlplr.experiments.evaluation import Failure, Outcome, Result, Task
 from mlplr.experiments.final_fit import final_fits
 from mlplr.experiments.held_out import HeldOut
 from mlplr.experiments.local import run_locally
 from mlplr.experiments.study import Study
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.pace import slowness
-from mlplr.results.ledger import open_ledger
+from mlplr.experiments.tasks import Failure, Outcome, Result, Task
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.slow_fit import slow_fit_message
 from mlplr.results.locking import locked
+from mlplr.results.store import open_store
 
 
 class Run(NamedTuple):
@@ -47,10 +47,10 @@ def complete(
         raise InputError(f"{out} is named for both the results and the predictions: rename one")
     failures: dict[tuple[str, str], Failure] = {}
     held_out = HeldOut(study, predictions) if predictions else None
-    with open_ledger(out, overwrite=overwrite) as ledger, locked(predictions):
-        tasks = study.remaining(ledger, metric, held_out.lacking if held_out else None)
+    with open_store(out, overwrite=overwrite) as store, locked(predictions):
+        tasks = study.remaining(store, metric, held_out.lacking if held_out else None)
         if held_out:
-            held_out.spare(study.other_rows(ledger.rows), ledger.discarded)
+            held_out.spare(study.other_rows(store.rows), store.discarded)
         if out:
             _tell_reuse(study, tasks, out)
         tasks = [replace(task, keeps_predictions=bool(held_out)) for task in tasks]
@@ -64,10 +64,10 @@ def complete(
                 else:
                     if held_out:
                         held_out.add(outcome)
-                    ledger.add([result.row for result in outcome])
+                    store.add([result.row for result in outcome])
         if held_out:
-            held_out.finish(study.own_rows(ledger.rows))
-    return Run(study.own_rows(ledger.current_rows), [failures[key] for key in sorted(failures)])
+            held_out.finish(study.own_rows(store.rows))
+    return Run(study.own_rows(store.current_rows), [failures[key] for key in sorted(failures)])
 
 
 def run_tasks(
@@ -103,5 +103,5 @@ def _tell_reuse(study: Study, tasks: list[Task], out: Path) -> None:
 def _warn_of_slow_methods(study: Study, tasks: list[Task]) -> None:
     for name, dataset in dict.fromkeys((task.method.name, task.dataset) for task in tasks):
         labels = len(study.datasets[dataset].label_names)
-        if notice := slowness(study.methods[name].estimator(), labels, name):
+        if notice := slow_fit_message(study.methods[name].estimator(), labels, name):
             logging.getLogger(__name__).warning("%s: %s", dataset, notice)

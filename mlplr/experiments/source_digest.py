@@ -5,7 +5,7 @@ import inspect
 from functools import cache
 from pathlib import Path
 
-from mlplr.results import UNKNOWN_SOURCE
+from mlplr.results.schema import UNKNOWN_SOURCE
 
 # mlplr's own rankers have a revision, and the rest is the framework that all estimators share.
 _UNTRACKED_PACKAGES = {"mlplr", "sklearn", "builtins", "abc", "typing"}

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mlplr.datasets import Dataset
-from mlplr.datasets.catalogue import entry_named
 from mlplr.datasets.catalogue.download import DataFolder
+from mlplr.datasets.catalogue.entries import entry_named
 from mlplr.datasets.default_split import with_default_split
 from mlplr.datasets.loading import ask_about_split, expand_groups, is_path, load_all
 from mlplr.datasets.overlap import without_overlap
-from mlplr.errors import InputError, listing
-from mlplr.files import from_home
+from mlplr.errors import InputError, format_names
+from mlplr.io.writing import expand_home
 
 SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle")
 
@@ -82,8 +82,8 @@ def _sources(entry: Any, base: Path) -> list[Source]:
         raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
     if joins := options.get("join"):
         files = joins if isinstance(joins, list | tuple) else [joins]
-        options["join"] = [base / from_home(str(file)) for file in files]
-    return [Source(base / from_home(path), options | _split(options, base))]
+        options["join"] = [base / expand_home(str(file)) for file in files]
+    return [Source(base / expand_home(path), options | _split(options, base))]
 
 
 def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
@@ -102,7 +102,7 @@ def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
 def _split(keys: Mapping[str, Any], base: Path) -> dict[str, Any]:
     split = {key: keys[key] for key in SPLIT_KEYS if keys.get(key)}
     if isinstance(split.get("test"), str | Path):
-        split["test"] = base / from_home(split["test"])
+        split["test"] = base / expand_home(split["test"])
     return split
 
 
@@ -113,7 +113,7 @@ def _with_split(
     needs_table = [key for key in flags or written if key != "shuffle"]
     if needs_table and not any(source.is_table for source in sources):
         raise InputError(
-            f"{listing(needs_table)} applies to tables, and the study names none: leave it "
+            f"{format_names(needs_table)} applies to tables, and the study names none: leave it "
             "out, or give a Dataset its groups, times, folds or test"
         )
 

@@ -9,23 +9,24 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Mask
+from mlplr._arrays import Mask
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.evaluation import Task
+from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.method import Method
 from mlplr.experiments.reuse import unfit_for_reuse
-from mlplr.experiments.splits import Split
+from mlplr.experiments.tasks import Task
 from mlplr.experiments.trial import Trial
-from mlplr.metric_table import METRICS
-from mlplr.rankers.base.folds import trains_folds_together
-from mlplr.results import KEY, predates
-from mlplr.results.ledger import Ledger, MethodVersion
+from mlplr.metrics.registry import METRICS
+from mlplr.rankers.fitting.folds import trains_folds_together
+from mlplr.results.integrity import is_unverified
 from mlplr.results.protocol import Plan, Protocol
-from mlplr.results.seals import doubtful
+from mlplr.results.reading import predates
+from mlplr.results.schema import KEY
+from mlplr.results.store import MethodVersion, ResultsStore
 
 Lacking: TypeAlias = Callable[[pd.DataFrame], Mask]
-MOST_TASKS = 1_000_000
+MAX_TASKS = 1_000_000
 
 
 class Study:
@@ -76,7 +77,7 @@ class Study:
         return sum(split.folds for split in self._first.values()) * self.repeats * len(self.methods)
 
     def remaining(
-        self, ledger: Ledger, metric: str = "tau", lacking: Lacking | None = None
+        self, store: ResultsStore, metric: str = "tau", lacking: Lacking | None = None
     ) -> list[Task]:
         """The tasks whose rows the ledger lacks, once it has been checked against this study.
 
@@ -86,20 +87,20 @@ class Study:
             name: Protocol(dataset.split, self._first[name].folds, dataset.checksum, self.seed)
             for name, dataset in self.datasets.items()
         }
-        ledger.require(Plan(protocols, self.methods, self.folds, self.seed))
+        store.require(Plan(protocols, self.methods, self.folds, self.seed))
         versions = {
             name: MethodVersion(method.revision, method.parameters, method.source_digest)
             for name, method in self.methods.items()
         }
-        ledger.forget_outdated(list(self.datasets), versions)
-        ledger.set_aliases({name: m.alias for name, m in self.methods.items() if m.alias})
-        places = self._places(ledger.rows)
-        again = (doubtful(ledger.rows) | predates(ledger.rows, metric))[places.index]
-        stored = ledger.rows.loc[places.index]
+        store.forget_outdated(list(self.datasets), versions)
+        store.set_aliases({name: m.alias for name, m in self.methods.items() if m.alias})
+        places = self._places(store.rows)
+        again = (is_unverified(store.rows) | predates(store.rows, metric))[places.index]
+        stored = store.rows.loc[places.index]
         again |= unfit_for_reuse(stored, self.datasets, self.trial)
         if lacking:
             again |= lacking(stored)
-        ledger.reopen(places.index[again])
+        store.reopen(places.index[again])
         done = np.zeros([len(axis) for axis in self._axes], bool)
         done[tuple(places[~again].to_numpy().T)] = True
         return list(self._tasks(done))
@@ -126,9 +127,9 @@ class Study:
     def _check_size(self) -> None:
         folds = sum(split.folds for split in self._first.values())
         tasks = self.repeats * sum(len(self.datasets) if one else folds for one in self._together)
-        if tasks > MOST_TASKS:
+        if tasks > MAX_TASKS:
             raise InputError(
-                f"the study has {tasks:,} tasks, and the limit is {MOST_TASKS:,}: ask for fewer "
+                f"the study has {tasks:,} tasks, and the limit is {MAX_TASKS:,}: ask for fewer "
                 "repeats, folds or methods"
             )
 

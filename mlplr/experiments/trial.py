@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats, Ints, Mask
+from mlplr._arrays import Floats, Ints, Mask
 from mlplr.datasets import Dataset
-from mlplr.datasets.aslib import charged
+from mlplr.datasets.aslib import with_feature_costs
+from mlplr.experiments.cross_validation import Split, training_data_of
 from mlplr.experiments.method import Method
-from mlplr.experiments.splits import Split, rows_of
-from mlplr.metrics import measure, picked
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankings import mean_scores
-from mlplr.results import PICKS
+from mlplr.metrics.functions import all_metrics, picked_scores
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankings.aggregation import mean_scores
 from mlplr.results.row_scores import MAX_LINES, pack_row_scores
+from mlplr.results.schema import PICKS
 
 
 class Trial:
@@ -27,8 +27,10 @@ class Trial:
         folds = split.assign(dataset)
         self.folds = folds._replace(of_row=folds.of_row[self._order])
 
-    def rows(self, method: Method) -> Rows:
-        return self.split.drop_labels(rows_of(self.dataset).take(self._order), method.drop_labels)
+    def rows(self, method: Method) -> TrainingData:
+        return self.split.drop_labels(
+            training_data_of(self.dataset).take(self._order), method.drop_labels
+        )
 
     def tested(self, fold: int) -> Ints:
         """A fold's rows in `dataset`."""
@@ -66,13 +68,15 @@ class Trial:
     ) -> dict[str, float]:
         y, scores = self.dataset.y, self.dataset.scores
         if scores is None:
-            return measure(y[rows], predicted, None) | dict.fromkeys(PICKS, np.nan)
-        figures = measure(y[rows], predicted, scores[rows]) | self._references(rows, label_means)
-        achieved = picked(scores[rows], np.asarray(predicted))
+            return all_metrics(y[rows], predicted, None) | dict.fromkeys(PICKS, np.nan)
+        figures = all_metrics(y[rows], predicted, scores[rows]) | self._references(
+            rows, label_means
+        )
+        achieved = picked_scores(scores[rows], np.asarray(predicted))
         cutoff, costs = self.dataset.cutoff, self.dataset.feature_costs
         # The constant ranking looks at no feature, and so pays for none.
         if cutoff and costs is not None and method.base != "constant":
-            achieved = charged(achieved, costs[rows], cutoff)
+            achieved = with_feature_costs(achieved, costs[rows], cutoff)
         return figures | {"achieved": self._mean_in_file_units(achieved, scores[rows])}
 
     def _label_means(self, fold: int) -> Floats:
@@ -85,7 +89,7 @@ class Trial:
         if self.dataset.scores is None:
             return {}
         scores = self.dataset.scores[rows]
-        single_best = picked(scores, np.broadcast_to(-label_means, scores.shape))
+        single_best = picked_scores(scores, np.broadcast_to(-label_means, scores.shape))
         virtual_best = np.fmax.reduce(scores, axis=1)
         return {
             "single_best": self._mean_in_file_units(single_best, scores),

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.predictions import predict_table
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.picking import varying_attributes
+from mlplr.models.prediction_table import predict_table
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.ensemble.selection import varying_attributes
 
 
 def check_model(ranker: Any) -> None:
@@ -25,7 +25,7 @@ def check_model(ranker: Any) -> None:
     rows = pd.DataFrame(np.nan, range(2), _features(ranker))
     state = vars(ranker)
     with warnings.catch_warnings(action="ignore"):
-        width = ranker.preparation_.apply(rows).shape[1]
+        width = ranker.preparation_.transform(rows).shape[1]
         list(ranker.preparation_.surprises(rows))
         if "best_ranker_" in state:
             check_model(ranker.best_ranker_)

@@ -12,7 +12,7 @@ from mlplr.paper.curves import PAPER_EPOCHS
 from mlplr.paper.subgroups import discover
 
 # A smaller gain in tau does not count as help from more epochs.
-LEAST_GAIN = 0.02
+MIN_GAIN = 0.02
 _MANY_ATTRIBUTES = "attributes >= 13"
 _WEAK = ["GA", "WSGA", "IWSGA"]
 
@@ -119,7 +119,7 @@ def _epochs_verdict(curves: dict[str, pd.DataFrame]) -> Verdict:
     def check(gain: pd.Series) -> Finding:
         if len(gain) < 2:
             return _TOO_FEW
-        helped = gain > LEAST_GAIN
+        helped = gain > MIN_GAIN
         changes = ", ".join(f"{name} {change:+.3f}" for name, change in gain.items())
         return Finding(bool(helped.any() and not helped.all()), f"tau changes by {changes}")
 
@@ -127,7 +127,7 @@ def _epochs_verdict(curves: dict[str, pd.DataFrame]) -> Verdict:
     most = max((curve.index[-1] for curve in curves.values()), default=PAPER_EPOCHS)
     return _verdict(
         "More epochs help some approaches and not others",
-        f"on iris, going from {PAPER_EPOCHS} to {most} epochs raises tau by more than {LEAST_GAIN} "
+        f"on iris, going from {PAPER_EPOCHS} to {most} epochs raises tau by more than {MIN_GAIN} "
         "for at least one approach, and not for all",
         Finding(None, "the paper shows curves (Figure 1b), and gives no figures"),
         check(gains.mean(axis=1).dropna()),

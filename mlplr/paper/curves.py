@@ -4,7 +4,7 @@ import pandas as pd
 
 from mlplr.analysis.published import APPROACHES
 from mlplr.analysis.scores import by_repeat
-from mlplr.method_names import split_method_name
+from mlplr.results.method_names import split_method_name
 
 PAPER_EPOCHS = 5
 

@@ -9,7 +9,7 @@ import pandas as pd
 from mlplr.analysis.published import APPROACHES
 from mlplr.analysis.scores import Scores, score_results
 from mlplr.paper.curves import epoch_curves
-from mlplr.report.canvas import look, save_figure
+from mlplr.report.canvas import plot_style, save_figure
 from mlplr.report.charts import draw_boxes, set_parameter_axis
 from mlplr.report.document import Document, Table
 from mlplr.report.wording import counted, protocol
@@ -51,8 +51,10 @@ def _draw(figure: "Figure", scores: Scores, curves: dict[str, pd.DataFrame]) -> 
     left.set_title(f"(a) Over {counted(len(scores.complete), 'dataset')}")
     for series, (approach, curve) in enumerate(curves.items()):
         low, high = curve.quantile([0.25, 0.75], axis=1).to_numpy()
-        right.fill_between(curve.index, low, high, color=look(series)["color"], alpha=0.18, lw=0)
-        right.plot(curve.mean(axis=1), label=approach, linewidth=1.2, **look(series))
+        right.fill_between(
+            curve.index, low, high, color=plot_style(series)["color"], alpha=0.18, lw=0
+        )
+        right.plot(curve.mean(axis=1), label=approach, linewidth=1.2, **plot_style(series))
     right.set(title="(b) On iris: mean and middle half of the repeats", ylabel="Kendall tau")
     set_parameter_axis(
         right, "epochs", sorted({n for curve in curves.values() for n in curve.index})

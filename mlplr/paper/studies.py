@@ -5,8 +5,8 @@ from typing import Any
 
 from mlplr.analysis.published import APPROACHES
 from mlplr.datasets import Dataset, load_dataset
-from mlplr.datasets.catalogue import GROUPS
 from mlplr.datasets.catalogue.download import DataFolder, Unavailable
+from mlplr.datasets.catalogue.entries import GROUPS
 from mlplr.datasets.loading import expand_groups, load
 from mlplr.errors import match_name
 from mlplr.experiments.method import parse_methods
@@ -15,7 +15,7 @@ from mlplr.experiments.study import Study
 EPOCHS = (1, 2, 3, 5, 10, 20, 30, 50, 70, 100)
 
 
-def at_hand(names: list[str], folder: DataFolder) -> tuple[list[Dataset], str | None]:
+def available_datasets(names: list[str], folder: DataFolder) -> tuple[list[Dataset], str | None]:
     """The datasets asked for; or all of the paper's that can be had, and a note on the rest."""
     paper = GROUPS["paper"]
     asked = [match_name(name, paper, "paper dataset") for name in expand_groups(names)]

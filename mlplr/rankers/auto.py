@@ -6,14 +6,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats
-from mlplr.rankers.base.regressions import fit_regressions, regression_odds
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.blend import BlendedRanker
-from mlplr.rankers.blend.race import Candidate
-from mlplr.rankers.blend.stacking import ThreeWays
-from mlplr.rankers.network.losses import LOSSES
-from mlplr.rankers.network.recipes import (
+from mlplr._arrays import Floats
+from mlplr.learners import score_regression as models
+from mlplr.learners.forest.voting import (
+    forest_merits,
+    forest_odds,
+    forest_outcomes,
+    grow_forest,
+    min_leaf_size,
+)
+from mlplr.learners.logistic import fit_regressions, regression_odds
+from mlplr.learners.network.losses import LOSSES
+from mlplr.learners.network.ranking import (
     LINEAR_MODELS,
     NETWORKS,
     TIE_MODELS,
@@ -22,28 +26,25 @@ from mlplr.rankers.network.recipes import (
     network_merits,
     network_odds,
 )
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.ensemble.base import EnsembleRanker
+from mlplr.rankers.ensemble.calibration import ThreeClassCalibration
+from mlplr.rankers.ensemble.racing import Candidate
+from mlplr.rankers.ensemble.selection import Learner
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
-from mlplr.rankers.picking import Learner, models
-from mlplr.rankers.trees.votes import (
-    forest_merits,
-    forest_odds,
-    forest_outcomes,
-    grow_forest,
-    least_leaf,
-)
 
 ODDS = {"network": network_odds, "forest": forest_odds, "regressions": regression_odds}
 MERITS = {"network": network_merits, "forest": forest_merits}
 NETWORK_COPIES = 4
 FOREST_COPIES = 4
 TREES = 30  # in each copy
-MOST_ATTRIBUTES_PER_SPLIT = 100
+MAX_FEATURES_PER_SPLIT = 100
 # Beyond these, a regression for each pair would take longer than all the other candidates.
-MOST_PAIRS = 100
-MOST_REGRESSION_CELLS = 10**8
+MAX_PAIRS = 100
+MAX_REGRESSION_CELLS = 10**8
 
 
-class AutoRanker(BlendedRanker):
+class AutoRanker(EnsembleRanker):
     """Networks, forests and linear models, weighted by inner cross-validation.
 
     loss: trains the networks and the linear models: see `DeepLabelRanker`.
@@ -77,9 +78,9 @@ class AutoRanker(BlendedRanker):
             "network": Learner(models.fit_network, NETWORK_COPIES),
         }
 
-    def _candidates(self, rows: Rows) -> list[Candidate]:
-        leaf = least_leaf(rows.y)
-        share = MOST_ATTRIBUTES_PER_SPLIT / max(rows.X.shape[1], MOST_ATTRIBUTES_PER_SPLIT)
+    def _candidates(self, rows: TrainingData) -> list[Candidate]:
+        leaf = min_leaf_size(rows.y)
+        share = MAX_FEATURES_PER_SPLIT / max(rows.X.shape[1], MAX_FEATURES_PER_SPLIT)
         ties = self.objective == "tau_x"
         recipes = NETWORKS + LINEAR_MODELS + (TIE_MODELS if ties else ())
         loss = TIES if ties else self.loss
@@ -92,7 +93,7 @@ class AutoRanker(BlendedRanker):
             ),
         ]
         pairs = math.comb(rows.y.shape[1], 2)
-        if not ties and pairs <= MOST_PAIRS and pairs * rows.X.size <= MOST_REGRESSION_CELLS:
+        if not ties and pairs <= MAX_PAIRS and pairs * rows.X.size <= MAX_REGRESSION_CELLS:
             field.append(Candidate("logistic regression for each pair", _fit_regressions, 1))
         return field
 
@@ -100,7 +101,7 @@ class AutoRanker(BlendedRanker):
         if self.by_merits_:
             return MERITS[model["kind"]](model, X)
         if self.objective == "tau_x" and model["kind"] == "forest":
-            return ThreeWays.odds(forest_outcomes(model, X))
+            return ThreeClassCalibration.odds(forest_outcomes(model, X))
         return ODDS[model["kind"]](model, X)
 
 
@@ -109,9 +110,9 @@ def _forest(name: str, **settings: Any) -> Candidate:
     return Candidate(name, partial(_fit_forest, **settings), FOREST_COPIES)
 
 
-def _fit_forest(rows: Rows, rng: np.random.Generator, **settings: Any) -> dict[str, Any]:
+def _fit_forest(rows: TrainingData, rng: np.random.Generator, **settings: Any) -> dict[str, Any]:
     return {"kind": "forest", **grow_forest(rows.X, rows.y, rng, trees=TREES, **settings)}
 
 
-def _fit_regressions(rows: Rows, rng: np.random.Generator) -> dict[str, Any]:
+def _fit_regressions(rows: TrainingData, rng: np.random.Generator) -> dict[str, Any]:
     return {"kind": "regressions", **fit_regressions(rows.X, rows.y, penalty=1.0)}

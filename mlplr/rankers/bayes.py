@@ -4,14 +4,14 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats, in_blocks
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.base.consensus import orders_a_pair
-from mlplr.rankers.base.discretization import binned, equal_width_cuts
-from mlplr.rankers.parameters import MOST_PARTS, Rule, whole
-from mlplr.rankings import borda_votes
+from mlplr._arrays import Floats, in_blocks
+from mlplr.preprocessing.discretization import binned, equal_width_cuts
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.parameters import MAX_PARTS, Rule, whole
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.consensus import orders_a_pair
 
-MOST_CLASSES = 1000
+MAX_CLASSES = 1000
 SMOOTHING = 0.5  # Each bin holds one imagined row, which is unrelated to every ranking.
 
 
@@ -28,7 +28,7 @@ class NaiveBayesRanker(LabelRanker):
     log_prior_, log_likelihoods_: each class's, and for each attribute each bin's by class.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"bins": whole(2, MOST_PARTS)}
+    _rules: ClassVar[dict[str, Rule]] = {"bins": whole(2, MAX_PARTS)}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"bins": (3, 5, 10, 20)}
 
     def __init__(self, *, bins: int = 10) -> None:
@@ -39,7 +39,7 @@ class NaiveBayesRanker(LabelRanker):
         useful = orders_a_pair(y) if orders_a_pair(y).any() else slice(None)
         X, votes = X[useful], borda_votes(y[useful])
         distinct, first, counts = np.unique(votes, axis=0, return_index=True, return_counts=True)
-        self.votes_ = distinct[np.lexsort([first, -counts])[:MOST_CLASSES]]
+        self.votes_ = distinct[np.lexsort([first, -counts])[:MAX_CLASSES]]
         rows, classes = _unit_vectors(votes), _unit_vectors(self.votes_)
         self.log_likelihoods_ = []
         for bins, cuts in zip(binned(X, self.cuts_).T, self.cuts_, strict=True):

@@ -4,15 +4,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats
-from mlplr.rankers.base.pairs import outcome_rates
-from mlplr.rankers.base.picks import PickingRanker
-from mlplr.rankers.base.rows import Rows
+from mlplr._arrays import Floats
+from mlplr.rankers.base.top_pick import TopPickRanker
+from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.parameters import OBJECTIVE, Rule
-from mlplr.rankings import best_shares, borda_votes, mean_scores
+from mlplr.rankings.aggregation import borda_votes, first_place_shares, mean_scores
+from mlplr.rankings.pairs import outcome_rates
 
 
-class ConstantRanker(PickingRanker):
+class ConstantRanker(TopPickRanker):
     """One ranking for every row, whatever its attributes.
 
     objective: "tau" gives the Borda consensus of the training rows, "tau_x" the consensus with
@@ -28,7 +28,7 @@ class ConstantRanker(PickingRanker):
     def __init__(self, *, objective: str = "tau") -> None:
         self.objective = objective
 
-    def _fit_rows(self, rows: Rows) -> None:
+    def _fit_rows(self, rows: TrainingData) -> None:
         if self.objective == "regret":
             self.votes_, self.scores_ = mean_scores(rows.known_scores), rows.known_scores
         elif self.objective == "tau_x":
@@ -43,5 +43,5 @@ class ConstantRanker(PickingRanker):
         return np.tile(self.rates_, (len(X), 1, 1))
 
     def _chances(self, X: Floats, among: list[int]) -> Floats:
-        wins = best_shares(self.scores_[:, among]).sum(axis=0) + 1 / len(among)
+        wins = first_place_shares(self.scores_[:, among]).sum(axis=0) + 1 / len(among)
         return np.tile(wins / wins.sum(), (len(X), 1))

@@ -6,13 +6,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlplr.arrays import Attributes, Floats
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.blend import BlendedRanker
-from mlplr.rankers.blend.race import Candidate
-from mlplr.rankers.network.encoding import ENCODINGS
-from mlplr.rankers.network.losses import LOSSES
-from mlplr.rankers.network.recipes import (
+from mlplr._arrays import Features, Floats
+from mlplr.learners import score_regression as models
+from mlplr.learners.network.encoding import ENCODINGS
+from mlplr.learners.network.losses import LOSSES
+from mlplr.learners.network.ranking import (
     LINEAR_MODELS,
     NETWORKS,
     TIE_MODELS,
@@ -22,9 +20,13 @@ from mlplr.rankers.network.recipes import (
     network_merits,
     network_odds,
 )
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.ensemble.base import EnsembleRanker
+from mlplr.rankers.ensemble.racing import Candidate
+from mlplr.rankers.ensemble.selection import Learner
 from mlplr.rankers.parameters import (
-    MOST_PARTS,
-    MOST_PASSES,
+    MAX_PARTS,
+    MAX_PASSES,
     OBJECTIVE,
     Rule,
     between,
@@ -32,16 +34,15 @@ from mlplr.rankers.parameters import (
     one_of,
     whole,
 )
-from mlplr.rankers.picking import Learner, models
 
 AUTO = one_of("auto")
 WIDTHS = Rule(
-    lambda value: isinstance(value, list | tuple) and all(map(whole(1, MOST_PARTS).allows, value)),
-    f"a list of layer widths up to {MOST_PARTS:,}",
+    lambda value: isinstance(value, list | tuple) and all(map(whole(1, MAX_PARTS).allows, value)),
+    f"a list of layer widths up to {MAX_PARTS:,}",
 )
 
 
-class DeepLabelRanker(BlendedRanker):
+class DeepLabelRanker(EnsembleRanker):
     """Networks of several kinds, weighted by inner cross-validation.
 
     Giving `hidden`, `encoding` or `penalty` fixes that choice for all of them.
@@ -63,11 +64,11 @@ class DeepLabelRanker(BlendedRanker):
 
     _rules: ClassVar[dict[str, Rule]] = {
         "loss": one_of(*LOSSES),
-        "hidden": either(AUTO, whole(0, MOST_PARTS), WIDTHS),
+        "hidden": either(AUTO, whole(0, MAX_PARTS), WIDTHS),
         "encoding": one_of("auto", *ENCODINGS),
         "penalty": either(AUTO, between(0)),
-        "steps": either(AUTO, whole(1, MOST_PASSES)),
-        "networks": whole(1, MOST_PARTS),
+        "steps": either(AUTO, whole(1, MAX_PASSES)),
+        "networks": whole(1, MAX_PARTS),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
@@ -95,7 +96,7 @@ class DeepLabelRanker(BlendedRanker):
 
     def fit(
         self,
-        X: Attributes,
+        X: Features,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         *,
@@ -118,7 +119,7 @@ class DeepLabelRanker(BlendedRanker):
             "network": Learner(network, self.networks),
         }
 
-    def _candidates(self, rows: Rows) -> list[Candidate]:
+    def _candidates(self, rows: TrainingData) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
         loss = TIES if self.objective == "tau_x" else self.loss
         return [network_candidate(recipe, self.networks, loss, steps) for recipe in self._recipes()]

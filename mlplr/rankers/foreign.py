@@ -4,14 +4,16 @@ from typing import Any, Self
 
 from sklearn.base import BaseEstimator, clone
 
-from mlplr.arrays import Attributes, Floats, Ints
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.base.pipelines import last_step, last_step_input
-from mlplr.rankers.base.rows import Rows, fit_rows
-from mlplr.rankers.preparation import Preparation, is_plain
+from mlplr._arrays import Features, Floats, Ints
+from mlplr.preprocessing.conversion import is_plain
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.fitting.estimators import fit_estimator
+from mlplr.rankers.fitting.pipelines import last_step, last_step_input
+from mlplr.rankers.preparation import Preparation
 
 
-def able_to_read(X: Attributes, ranker: Any) -> Any:
+def with_preprocessing(X: Features, ranker: Any) -> Any:
     """The ranker itself, unless it is someone else's and `X` is more than plain numbers."""
     return ranker if isinstance(ranker, LabelRanker) or is_plain(X) else _Prepared(ranker)
 
@@ -24,20 +26,20 @@ class _Prepared(BaseEstimator):  # type: ignore[misc]
 
     def fit(
         self,
-        X: Attributes,
+        X: Features,
         y: Floats,
         sample_weight: Floats | None = None,
         scores: Floats | None = None,
         groups: Ints | None = None,
         times: Ints | None = None,
     ) -> Self:
-        self.preparation_ = Preparation.learn(X)
-        rows = Rows(self.preparation_.apply(X), y, sample_weight, scores, groups, times)
-        self.ranker_ = fit_rows(clone(self.ranker), rows)
+        self.preparation_ = Preparation.fit(X)
+        rows = TrainingData(self.preparation_.transform(X), y, sample_weight, scores, groups, times)
+        self.ranker_ = fit_estimator(clone(self.ranker), rows)
         return self
 
-    def predict(self, X: Attributes) -> Any:
-        return self.ranker_.predict(self.preparation_.apply(X))
+    def predict(self, X: Features) -> Any:
+        return self.ranker_.predict(self.preparation_.transform(X))
 
     def __getattr__(self, name: str) -> Any:
         """Its other ways to predict, such as probabilities, if it has them."""
@@ -45,8 +47,8 @@ class _Prepared(BaseEstimator):  # type: ignore[misc]
             raise AttributeError(name)
         method = getattr(last_step(self.ranker_), name)
 
-        def call(X: Attributes, *args: Any, **kwargs: Any) -> Any:
-            inputs = last_step_input(self.ranker_, self.preparation_.apply(X))
+        def call(X: Features, *args: Any, **kwargs: Any) -> Any:
+            inputs = last_step_input(self.ranker_, self.preparation_.transform(X))
             return method(inputs, *args, **kwargs)
 
         return call

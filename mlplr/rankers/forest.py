@@ -6,16 +6,17 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats
-from mlplr.metrics import kendall_tau
-from mlplr.rankers.base import generator
-from mlplr.rankers.base.merits import has_many_labels
-from mlplr.rankers.base.picks import PickingRanker
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.base.validation import held_out_folds
+from mlplr._arrays import Floats
+from mlplr.learners.forest.voting import forest_outcomes, forest_scores, grow_forest, min_leaf_size
+from mlplr.learners.score_regression import fit_trees
+from mlplr.metrics.functions import kendall_tau
+from mlplr.rankers.base.ranker import generator
+from mlplr.rankers.base.top_pick import TopPickRanker
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.ensemble.selection import Learner, best_chances, expected_scores, fit_picker
 from mlplr.rankers.parameters import (
-    LARGEST_NODE,
-    MOST_TREES,
+    MAX_NODE,
+    MAX_TREES,
     OBJECTIVE,
     Rule,
     between,
@@ -23,18 +24,17 @@ from mlplr.rankers.parameters import (
     one_of,
     whole,
 )
-from mlplr.rankers.picking import Learner, best_chances, expected_scores, fit_picker
-from mlplr.rankers.picking.models import fit_trees
-from mlplr.rankers.trees.votes import forest_outcomes, forest_scores, grow_forest, least_leaf
-from mlplr.rankings import strict_positions
+from mlplr.rankings.positions import strict_positions
+from mlplr.rankings.utilities import has_many_labels
+from mlplr.splitting.inner import held_out_folds
 
-ENOUGH_HELD_OUT_ROWS, MOST_HELD_OUT_ROWS = 500, 2000
+ENOUGH_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS = 500, 2000
 TRIAL_TREES = 25
 GROWTH = 4
-LEAST_GAIN = 0.002  # in tau
+MIN_GAIN = 0.002  # in tau
 
 
-class ForestRanker(PickingRanker):
+class ForestRanker(TopPickRanker):
     """Extra trees whose leaves vote on each pair of labels (Geurts, Ernst and Wehenkel 2006).
 
     trees: how many to grow.
@@ -49,10 +49,10 @@ class ForestRanker(PickingRanker):
     """
 
     revision = 2
-    _evens_out = True
+    _uses_quantile_transform = True
     _rules: ClassVar[dict[str, Rule]] = {
-        "trees": whole(1, MOST_TREES),
-        "leaf_size": either(one_of("auto"), whole(1, LARGEST_NODE)),
+        "trees": whole(1, MAX_TREES),
+        "leaf_size": either(one_of("auto"), whole(1, MAX_NODE)),
         "attribute_share": between(0, 1),
         "objective": OBJECTIVE,
     }
@@ -80,7 +80,7 @@ class ForestRanker(PickingRanker):
     def _slow_from(self) -> float:
         return 100 if self.objective == "tau_x" else math.inf
 
-    def _fit_rows(self, rows: Rows) -> None:
+    def _fit_rows(self, rows: TrainingData) -> None:
         rng = generator(self.random_state)
         leaf_size = self._best_leaf(rows, rng) if self.leaf_size == "auto" else int(self.leaf_size)
         settings: dict[str, Any] = {"trees": self.trees, "leaf_size": leaf_size}
@@ -91,12 +91,12 @@ class ForestRanker(PickingRanker):
         else:
             self.forest_ = self._grown(rows, rng, ties=self.objective == "tau_x", **settings)
 
-    def _best_leaf(self, rows: Rows, rng: np.random.Generator) -> int:
+    def _best_leaf(self, rows: TrainingData, rng: np.random.Generator) -> int:
         """Larger and larger leaves, for as long as small forests of them gain clearly in tau."""
-        leaf_size = least_leaf(rows.y)
+        leaf_size = min_leaf_size(rows.y)
         if self.objective == "regret":  # Held-out regret is too noisy to choose by.
             return max(leaf_size, 2)
-        folds = held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=MOST_HELD_OUT_ROWS)
+        folds = held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=MAX_HELD_OUT_ROWS)
 
         @cache
         def tau(leaf_size: int) -> float:
@@ -105,12 +105,12 @@ class ForestRanker(PickingRanker):
             truth = np.concatenate([rows.y[test] for _, test in folds])
             return kendall_tau(truth, strict_positions(np.concatenate(scores)))
 
-        while folds and tau(leaf_size) + LEAST_GAIN < tau(GROWTH * leaf_size):
+        while folds and tau(leaf_size) + MIN_GAIN < tau(GROWTH * leaf_size):
             leaf_size *= GROWTH
         return leaf_size
 
     def _grown(
-        self, rows: Rows, rng: np.random.Generator, *, ties: bool = False, **settings: Any
+        self, rows: TrainingData, rng: np.random.Generator, *, ties: bool = False, **settings: Any
     ) -> dict[str, Any]:
         # Only a vote on the pair itself says whether it ties.
         kind = {"ties": ties, "by_merits": has_many_labels(rows.y) and not ties}

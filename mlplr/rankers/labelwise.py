@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from mlplr.arrays import Floats, in_blocks
-from mlplr.rankers.base import LabelRanker, generator
-from mlplr.rankers.base.pairs import leads
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.parameters import MOST_TREES, OBJECTIVE, Rule, whole
-from mlplr.rankers.trees.growing import leaf_means, random_forest
-from mlplr.rankings import borda_votes
+from mlplr._arrays import Floats, in_blocks
+from mlplr.learners.forest.regression import random_forest
+from mlplr.learners.forest.trees import leaf_means
+from mlplr.rankers.base.ranker import LabelRanker, generator
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, whole
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.pairs import pair_differences
 
-FEWEST_ATTRIBUTES = 10  # A split tries Breiman's third of the attributes, but at least these.
+MIN_FEATURES = 10  # A split tries Breiman's third of the attributes, but at least these.
 RUNTIME_RANGE = 100  # Costs that differ by this factor are taken for runtimes.
 
 
@@ -30,7 +31,7 @@ class LabelwiseRanker(LabelRanker):
     forests_: the trees of each label, as plain arrays.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1, MOST_TREES), "objective": OBJECTIVE}
+    _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1, MAX_TREES), "objective": OBJECTIVE}
 
     def __init__(
         self, *, trees: int = 100, objective: str = "tau", random_state: Any = None
@@ -39,9 +40,9 @@ class LabelwiseRanker(LabelRanker):
         self.objective = objective
         self.random_state = random_state
 
-    def _fit_rows(self, rows: Rows) -> None:
+    def _fit_rows(self, rows: TrainingData) -> None:
         rng, width = generator(self.random_state), rows.X.shape[1]
-        attributes = max(width // 3, min(width, FEWEST_ATTRIBUTES))
+        attributes = max(width // 3, min(width, MIN_FEATURES))
         self.forests_ = []
         for target in self._targets(rows).swapaxes(0, 1):
             seen = np.flatnonzero(np.isfinite(target[:, 0]))
@@ -51,7 +52,7 @@ class LabelwiseRanker(LabelRanker):
                 )
             )
 
-    def _targets(self, rows: Rows) -> Floats:
+    def _targets(self, rows: TrainingData) -> Floats:
         """Rows x labels x what is learnt of each. Higher is better."""
         votes = np.where(np.isnan(rows.y), np.nan, borda_votes(rows.y))
         if self.objective == "regret":
@@ -74,7 +75,7 @@ class LabelwiseRanker(LabelRanker):
         a, b = np.triu_indices(low.shape[1], 1)
         common = np.minimum(high[:, a], high[:, b]) - np.maximum(low[:, a], low[:, b])
         whole = np.maximum(high[:, a], high[:, b]) - np.minimum(low[:, a], low[:, b])
-        tie, ahead = common.clip(0) / np.maximum(whole, 1e-9), expit(leads(low + high))
+        tie, ahead = common.clip(0) / np.maximum(whole, 1e-9), expit(pair_differences(low + high))
         return np.stack([(1 - tie) * ahead, tie, (1 - tie) * (1 - ahead)], axis=1)
 
     def _predicted(self, X: Floats) -> Floats:

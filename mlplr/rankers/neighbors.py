@@ -4,9 +4,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats, Ints
-from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
-from mlplr.rankers.base.nearest import GRID, NearestRanker
+from mlplr._arrays import Floats, Ints
+from mlplr.learners.neighbors import GRID
+from mlplr.rankers.base.instance_based import NearestRanker
+from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
 
 # The farthest neighbour has no weight, so 2 neighbours are the same as 1.
 CANDIDATES = (1, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320)
@@ -25,7 +26,7 @@ class NeighborsRanker(NearestRanker):
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"neighbors": (None, 5, 20, 80)}
 
     def _votes(self, distances: Floats, nearest: Ints, *, roughly: bool) -> Floats:
-        recounts = 0 if roughly else MOST_RECOUNTS
+        recounts = 0 if roughly else MAX_RECOUNTS
         bounds = np.arange(len(nearest) + 1) * nearest.shape[1]
         weights = _weights(distances).ravel()
         return consensus_votes(self.positions_, nearest.ravel(), weights, bounds, recounts)

@@ -7,17 +7,14 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr.arrays import Floats, in_blocks
-from mlplr.rankers.base import LabelRanker, generator
-from mlplr.rankers.base.pairs import contests, expected_wins, log_odds
-from mlplr.rankers.base.regressions import (
-    fit_regressions,
-    fit_three_way_regressions,
-    regression_odds,
-)
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.parameters import MOST_TREES, OBJECTIVE, POSITIVE, Rule, either, one_of, whole
-from mlplr.rankers.trees.growing import Forest, leaf_means, random_forest
+from mlplr._arrays import Floats, in_blocks
+from mlplr.learners.forest.regression import random_forest
+from mlplr.learners.forest.trees import Forest, leaf_means
+from mlplr.learners.logistic import fit_regressions, fit_three_way_regressions, regression_odds
+from mlplr.rankers.base.ranker import LabelRanker, generator
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, POSITIVE, Rule, either, one_of, whole
+from mlplr.rankings.pairs import expected_wins, log_odds, pair_targets
 
 USUAL_TREES, TREES_PER_LABEL = 100, 500
 
@@ -43,7 +40,7 @@ class PairwiseRanker(LabelRanker):
     _rules: ClassVar[dict[str, Rule]] = {
         "learner": one_of("logistic", "forest"),
         "penalty": POSITIVE,
-        "trees": either(one_of("auto"), whole(1, MOST_TREES)),
+        "trees": either(one_of("auto"), whole(1, MAX_TREES)),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"penalty": (0.01, 0.1, 1.0, 10.0, 100.0)}
@@ -69,13 +66,15 @@ class PairwiseRanker(LabelRanker):
     def _unused(self) -> set[str]:
         return {"penalty" if self.learner == "forest" else "trees"}
 
-    def _fit_rows(self, rows: Rows) -> None:
+    def _fit_rows(self, rows: TrainingData) -> None:
         scores = rows.scores if self.objective == "regret" else None
         self.regressions_: Any = None
         self.forests_: Any = None
         if self.learner == "forest":
             rng = generator(self.random_state)
-            self.forests_ = [self._forest(rows.X, *pair, rng) for pair in contests(rows.y, scores)]
+            self.forests_ = [
+                self._forest(rows.X, *pair, rng) for pair in pair_targets(rows.y, scores)
+            ]
             return
         with threadpool_limits(1):
             if self.objective == "tau_x":

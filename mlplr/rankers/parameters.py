@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mlplr.errors import InputError
-from mlplr.metric_table import OBJECTIVES
+from mlplr.metrics.registry import OBJECTIVES
 
 
 class Rule(NamedTuple):
@@ -50,8 +50,8 @@ def either(*rules: Rule) -> Rule:
 
 POSITIVE = Rule(lambda value: _is(value, Real) and value > 0, "a number above 0")
 # Far beyond any use. A slip of the finger gets a refusal, and not a machine that grinds to a halt.
-MOST_PARTS = 10**4  # units of a layer, bins, restarts or networks
-MOST_TREES, MOST_PASSES, LARGEST_NODE = 10**5, 10**6, 10**12
+MAX_PARTS = 10**4  # units of a layer, bins, restarts or networks
+MAX_TREES, MAX_PASSES, MAX_NODE = 10**5, 10**6, 10**12
 OBJECTIVE = one_of(*OBJECTIVES)
 FLAG = Rule(lambda value: isinstance(value, bool | np.bool_), "true or false")
 

@@ -9,16 +9,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.arrays import Floats, Ints, Mask
-from mlplr.compiled import kernel
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
-from mlplr.rankers.parameters import LARGEST_NODE, Rule, either, one_of, whole
-from mlplr.rankings import mean_positions
-
-LEAF = -1
-# Splits nearer than this in disagreement are equal, and the first one found is kept.
-ROUNDING = 1e-9
+from mlplr._arrays import Floats, Ints
+from mlplr.learners.ranking_tree import (
+    LEAF,
+    grow_tree,
+)
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.parameters import MAX_NODE, Rule, either, one_of, whole
+from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
+from mlplr.rankings.positions import mean_positions
 
 
 class TreeRanker(LabelRanker):
@@ -31,7 +30,7 @@ class TreeRanker(LabelRanker):
     """
 
     _slow_from = 60
-    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, LARGEST_NODE), one_of(None))}
+    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, MAX_NODE), one_of(None))}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_split": (None, 2, 30, 100)}
 
     def __init__(self, *, min_split: int | None = None) -> None:
@@ -43,14 +42,14 @@ class TreeRanker(LabelRanker):
         min_split = int(self.min_split or 2 * y.shape[1])
         order = columns.argsort(axis=1).astype(np.uint32)
         columns = np.take_along_axis(columns, order, axis=1)
-        self.attribute_, self.threshold_, self.left_child_, nodes = _grow(
+        self.attribute_, self.threshold_, self.left_child_, nodes = grow_tree(
             columns, order, positions.astype(np.float32), pairs, min_split
         )
         leaves = self._among_leaves(nodes)
         members = leaves.argsort(kind="stable")
         bounds = np.append(0, np.bincount(leaves).cumsum())
         self.leaf_votes_ = consensus_votes(
-            positions, members, np.ones(len(X)), bounds, MOST_RECOUNTS
+            positions, members, np.ones(len(X)), bounds, MAX_RECOUNTS
         )
 
     def _scores(self, X: Floats) -> Floats:
@@ -67,108 +66,3 @@ class TreeRanker(LabelRanker):
     def _among_leaves(self, nodes: Ints) -> Ints:
         leaves: Ints = np.cumsum(self.attribute_ == LEAF)[nodes] - 1
         return leaves
-
-
-@kernel
-def _grow(
-    columns: Floats, order: Ints, y: Floats, pairs: Ints, min_split: int
-) -> tuple[Ints, Floats, Ints, Ints]:
-    """Each node's attribute, threshold and left child, breadth first, and each row's leaf.
-
-    `order[a]` lists the rows by attribute a, and `columns[a]` their values. A node owns the same
-    span of every such list, and splitting keeps the spans sorted, so nothing is sorted twice.
-    """
-    room = 2 * len(y)
-    attribute, threshold = np.zeros(room, np.intp), np.zeros(room)
-    left_child = np.zeros(room, np.intp)
-    start, stop = np.zeros(room, np.intp), np.zeros(room, np.intp)
-    stop[0] = len(y)
-    goes_left, leaf = np.zeros(len(y), np.bool_), np.zeros(len(y), np.intp)
-    node, nodes = -1, 1
-    while (node := node + 1) < nodes:
-        attribute[node] = LEAF
-        rows, values = order[:, start[node] : stop[node]], columns[:, start[node] : stop[node]]
-        may_split = rows.shape[1] >= min_split and len(columns)
-        best, size = _best_split(values, rows, y, pairs) if may_split else (LEAF, 0)
-        if best == LEAF:
-            for row in rows[:1].flat:
-                leaf[row] = node
-            continue
-        below, above = values[best, size - 1], values[best, size]
-        middle = (below + above) / 2  # Between adjacent floats it may round up.
-        attribute[node], threshold[node] = best, middle if middle < above else below
-        left_child[node] = nodes
-        start[nodes], stop[nodes] = start[node], start[node] + size
-        start[nodes + 1], stop[nodes + 1] = start[node] + size, stop[node]
-        nodes += 2
-        _partition(values, rows, best, size, goes_left)
-    return attribute[:nodes], threshold[:nodes], left_child[:nodes], leaf
-
-
-@kernel
-def _best_split(columns: Floats, rows: Ints, y: Floats, pairs: Ints) -> tuple[int, int]:
-    """The attribute and the left child's size that disagree least, or LEAF if none helps."""
-    first, second, wins, losses = _contested(y, rows[0], pairs)
-    if not len(first):
-        return LEAF, 0
-    best, best_size = LEAF, 0
-    least = _split_cost(wins, losses, wins, losses) - ROUNDING  # with every row on the left
-    for attribute in range(len(columns)):
-        values, ordered = columns[attribute], rows[attribute]
-        left_wins, left_losses = np.zeros(len(first)), np.zeros(len(first))
-        for size in range(1, len(ordered)):
-            row = ordered[size - 1]
-            for pair in range(len(first)):
-                left_wins[pair] += y[row, first[pair]] < y[row, second[pair]]
-                left_losses[pair] += y[row, first[pair]] > y[row, second[pair]]
-            if values[size - 1] < values[size]:
-                cost = _split_cost(left_wins, left_losses, wins, losses)
-                if cost < least:
-                    best, best_size, least = attribute, size, cost - ROUNDING
-    return best, best_size
-
-
-@kernel
-def _contested(y: Floats, rows: Ints, pairs: Ints) -> tuple[Ints, Ints, Floats, Floats]:
-    """The pairs that `rows` order both ways, with the counts. No other pair affects a split."""
-    # Unsigned indices spare the inner loop a test for negative ones.
-    first, second = np.empty(len(pairs), np.uintp), np.empty(len(pairs), np.uintp)
-    wins, losses = np.zeros(len(pairs)), np.zeros(len(pairs))
-    count = 0
-    for pair in range(len(pairs)):
-        a, b, won, lost = pairs[pair, 0], pairs[pair, 1], 0, 0
-        for row in rows:
-            won += y[row, a] < y[row, b]
-            lost += y[row, a] > y[row, b]
-        if won and lost:
-            first[count], second[count], wins[count], losses[count] = a, b, won, lost
-            count += 1
-    return first[:count], second[:count], wins[:count], losses[:count]
-
-
-@kernel
-def _split_cost(left_wins: Floats, left_losses: Floats, wins: Floats, losses: Floats) -> float:
-    cost = 0.0
-    for pair in range(len(wins)):
-        won, lost = left_wins[pair], left_losses[pair]
-        cost += _disagreement(won, lost) + _disagreement(wins[pair] - won, losses[pair] - lost)
-    return cost
-
-
-@kernel
-def _disagreement(wins: float, losses: float) -> float:
-    return wins * losses / max(wins + losses, 1.0)
-
-
-@kernel
-def _partition(columns: Floats, rows: Ints, attribute: int, size: int, goes_left: Mask) -> None:
-    """Move the first `size` rows by `attribute` to the front of every list, keeping their order."""
-    for place, row in enumerate(rows[attribute]):
-        goes_left[row] = place < size
-    for column in range(len(rows)):
-        left, right, values = 0, size, columns[column].copy()
-        for place, row in enumerate(rows[column].copy()):
-            to = left if goes_left[row] else right
-            rows[column, to], columns[column, to] = row, values[place]
-            left += goes_left[row]
-            right += not goes_left[row]

@@ -10,17 +10,18 @@ from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
-from mlplr.arrays import Attributes, Floats
+from mlplr._arrays import Features, Floats
 from mlplr.errors import InputError, match_name
-from mlplr.method_names import objective_of
-from mlplr.metrics import Judgement
-from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.base.folds import predict_folds, seeded
-from mlplr.rankers.base.pipelines import last_step, last_step_input
-from mlplr.rankers.base.rows import Rows, fit_rows
-from mlplr.rankers.foreign import able_to_read
+from mlplr.metrics.functions import RowMetrics
+from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.fitting.estimators import fit_estimator
+from mlplr.rankers.fitting.folds import predict_folds, seeded
+from mlplr.rankers.fitting.pipelines import last_step, last_step_input
+from mlplr.rankers.foreign import with_preprocessing
 from mlplr.rankers.parameters import Rule, check_parameters, search_space_of, whole
-from mlplr.splits import Folds
+from mlplr.results.method_names import objective_of
+from mlplr.splitting.folds import Folds
 
 
 def _if_ranker_has(name: str) -> Any:
@@ -30,7 +31,7 @@ def _if_ranker_has(name: str) -> Any:
 def _passed_on(name: str) -> Any:
     """Make a method that a tuned ranker has if the ranker within has it."""
 
-    def method(self: "TunedRanker", X: Attributes, *args: Any, **kwargs: Any) -> Any:
+    def method(self: "TunedRanker", X: Features, *args: Any, **kwargs: Any) -> Any:
         return self._call_best(name, X, *args, **kwargs)
 
     method.__name__, method.__doc__ = name, f"`{name}` of the tuned ranker, for the rows of `X`."
@@ -81,7 +82,7 @@ class TunedRanker(LabelRanker):
 
     def fit(
         self,
-        X: Attributes,
+        X: Features,
         y: ArrayLike,
         *,
         scores: ArrayLike | None = None,
@@ -95,7 +96,7 @@ class TunedRanker(LabelRanker):
         """
         return self._learn(X, y, scores=scores, groups=groups, times=times, **weights)
 
-    def predict(self, X: Attributes) -> Any:
+    def predict(self, X: Features) -> Any:
         """The positions that the tuned ranker predicts for the rows of `X`."""
         table = self._table(X)
         return self.best_ranker_.predict(table)
@@ -105,34 +106,34 @@ class TunedRanker(LabelRanker):
     predict_tie_proba = _passed_on("predict_tie_proba")
 
     @_if_ranker_has("predict_expected")  # type: ignore[untyped-decorator]
-    def predict_expected(self, X: Attributes) -> Floats:
+    def predict_expected(self, X: Features) -> Floats:
         """Return the tuned ranker's expected scores, with NaN for a label never observed."""
         return self._without_unobserved(self._call_best("predict_expected", X))
 
-    def _call_best(self, name: str, X: Attributes, *args: Any, **kwargs: Any) -> Any:
+    def _call_best(self, name: str, X: Features, *args: Any, **kwargs: Any) -> Any:
         table = self._table(X)
         method = getattr(last_step(self.best_ranker_), name)
         return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
-    def _apply_preparation(self, table: Attributes) -> Attributes:
+    def _apply_preparation(self, table: Features) -> Features:
         return table  # The ranker within must meet the attributes as it would untuned.
 
-    def _fit_rows(self, rows: Rows) -> None:
+    def _fit_rows(self, rows: TrainingData) -> None:
         inherited = getattr(last_step(self.ranker), "random_state", None)
         rng = check_random_state(inherited if self.random_state is None else self.random_state)
         shuffled, seed = rows.take(rng.permutation(len(rows.y))), int(rng.randint(2**30))
         folds = self._folds(shuffled, seed)
         self.best_params_ = {} if folds is None else self._search(shuffled, folds, seed)
         best = seeded(self.ranker, seed).set_params(**self.best_params_)
-        self.best_ranker_ = fit_rows(able_to_read(rows.X, best), rows)
+        self.best_ranker_ = fit_estimator(with_preprocessing(rows.X, best), rows)
 
-    def _folds(self, rows: Rows, seed: int) -> Folds | None:
+    def _folds(self, rows: TrainingData, seed: int) -> Folds | None:
         if not rows.are_independent:
             return rows.inner_folds(self.folds, seed)
         dealt = np.sort(np.arange(len(rows.y)) % self.folds)
         return Folds(dealt) if len(dealt) >= self.folds else None
 
-    def _search(self, rows: Rows, folds: Folds, seed: int) -> dict[str, Any]:
+    def _search(self, rows: TrainingData, folds: Folds, seed: int) -> dict[str, Any]:
         given = search_space_of(self.ranker) if self.search_space is None else self.search_space
         if given is None:
             raise InputError(f"{type(self.ranker).__name__} has no search_space: pass one")
@@ -147,7 +148,7 @@ class TunedRanker(LabelRanker):
             predicted = np.vstack(
                 [each for each, _ in predict_folds(candidate, rows, folds, seeds)]
             )
-            judgement = Judgement(tested.y, predicted, tested.scores)
+            judgement = RowMetrics(tested.y, predicted, tested.scores)
             return judgement.score(self.objective, tested.sample_weight)
 
         best = {name: start[name] for name in space}
@@ -158,11 +159,11 @@ class TunedRanker(LabelRanker):
                     best, best_merit = candidate, candidate_merit
         return best
 
-    def decision_function(self, X: Attributes) -> Floats:
+    def decision_function(self, X: Features) -> Floats:
         """The tuned ranker's scores for the rows of `X`, or else its positions, negated."""
         return self._scores(self._table(X))
 
-    def _scores(self, X: Attributes) -> Floats:
+    def _scores(self, X: Features) -> Floats:
         if isinstance(self.best_ranker_, LabelRanker):
             return self.best_ranker_.decision_function(X)
         return -np.asarray(self.best_ranker_.predict(X), dtype=np.float64)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from mlplr.errors import InputError
-from mlplr.files import replacing
+from mlplr.io.writing import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,7 +46,7 @@ _STYLE = {
 }
 
 
-def look(series: int) -> dict[str, Any]:
+def plot_style(series: int) -> dict[str, Any]:
     """The colour and marker of the n-th series."""
     return {"color": _COLOURS[series % len(_COLOURS)], "marker": _MARKERS[series % len(_MARKERS)]}
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.sweeps import Sweep
-from mlplr.report.canvas import look
+from mlplr.report.canvas import plot_style
 from mlplr.report.wording import metric_name
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def draw_scatter(figure: Figure, pairs: pd.DataFrame) -> None:
     axes.plot(limits, limits, color="#999999", linewidth=0.8)
     for series, (method, cells) in enumerate(pairs.groupby(level=1, sort=False)):
         axes.plot(
-            cells["published"], cells["ours"], ls="", alpha=0.85, label=method, **look(series)
+            cells["published"], cells["ours"], ls="", alpha=0.85, label=method, **plot_style(series)
         )
     axes.set(xlim=limits, ylim=limits, xlabel="published Kendall tau", ylabel="our Kendall tau")
     axes.set_aspect("equal")
@@ -56,7 +56,7 @@ def draw_sweep(figure: Figure, sweep: Sweep, metric: str) -> None:
     series, handles = sorted(sweep.points[line_by].unique()), {}
     for axes, (key, points) in zip(grid, panels, strict=False):
         for value, line in points.sort_values(across).groupby(line_by):
-            style = look(series.index(value))
+            style = plot_style(series.index(value))
             [handles[value]] = axes.plot(line[across], line["mean"], linewidth=1.2, **style)
         axes.set_title(", ".join(map(_setting, panel_by, key)))
         set_parameter_axis(axes, across, sorted(sweep.points[across].unique()))
@@ -98,7 +98,7 @@ def draw_boxes(axes: Axes, scores: Scores, upright: bool) -> None:
         boxprops={"facecolor": "#d6e8f3", "linewidth": 0.8},
         whiskerprops={"linewidth": 0.8},
         capprops={"linewidth": 0.8},
-        medianprops={"color": look(0)["color"], "linewidth": 1.6},
+        medianprops={"color": plot_style(0)["color"], "linewidth": 1.6},
         flierprops={"markersize": 3.5, "markeredgewidth": 0.7},
     )
     values = axes.yaxis if upright else axes.xaxis

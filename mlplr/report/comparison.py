@@ -12,7 +12,6 @@ from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, Contrast, can_compare
 from mlplr.analysis.source import Source
 from mlplr.errors import InputError
-from mlplr.method_names import split_method_name
 from mlplr.report.document import PLUS_MINUS, Cell, Document, Heading, Number, Table
 from mlplr.report.single_dataset import single_dataset_tests
 from mlplr.report.wins import wins_table
@@ -28,6 +27,7 @@ from mlplr.report.wording import (
     rate_title,
     victories,
 )
+from mlplr.results.method_names import split_method_name
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from textwrap import shorten
 import numpy as np
 import pandas as pd
 
-from mlplr.arrays import Floats, in_blocks
+from mlplr._arrays import Floats, in_blocks
 from mlplr.datasets.dataset import Dataset
-from mlplr.errors import listing
-from mlplr.notation import write_rankings
+from mlplr.errors import format_names
 from mlplr.questions import Question
-from mlplr.rankings import borda_votes, scores_to_ranks
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.notation import write_rankings
+from mlplr.rankings.positions import scores_to_ranks
 from mlplr.report.document import Document, Number, Row, Table
 
 FIRST_ROWS = 5
@@ -92,7 +93,7 @@ def _column(X: pd.DataFrame, name: str, role: str) -> Row:
     elif values.dtype.kind == "f":
         summary = f"{values.min():.4g} to {values.max():.4g}"
     else:
-        summary = f"{values.nunique()} kinds: {listing(values.value_counts().index, most=5)}"
+        summary = f"{values.nunique()} kinds: {format_names(values.value_counts().index, most=5)}"
     return [name, role, len(X) - len(values), shorten(summary, 36, placeholder="...")]
 
 

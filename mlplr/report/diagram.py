@@ -17,7 +17,7 @@ import pandas as pd
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.errors import InputError
-from mlplr.report.canvas import INK, look, save_figure
+from mlplr.report.canvas import INK, plot_style, save_figure
 from mlplr.report.comparison import Asked, post_hoc_name
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def _names(axes: Axes, ranks: pd.Series, first_line: float) -> None:
 
 
 def _bars(axes: Axes, ranks: pd.Series, groups: list[list[str]], shortest: float) -> None:
-    colour = look(0)["color"]
+    colour = plot_style(0)["color"]
     for number, group in enumerate(groups, start=1):
         members, y = ranks[group], _BAR_LINES * number
         overhang = max(0, shortest - (members.max() - members.min())) / 2

@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mlplr.report.canvas import look
+from mlplr.report.canvas import plot_style
 from mlplr.report.document import Document, Number, Table
 from mlplr.report.wording import metric_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_BARS = 20
+MAX_BARS = 20
 
 
 def importance_table(table: pd.DataFrame, method: str, metric: str, how: str) -> Document:
@@ -29,10 +29,10 @@ def importance_table(table: pd.DataFrame, method: str, metric: str, how: str) ->
 
 
 def draw_importance(figure: "Figure", table: pd.DataFrame, metric: str) -> None:
-    shown = table.head(MOST_BARS)
+    shown = table.head(MAX_BARS)
     figure.set_size_inches(5 + 0.07 * max(map(len, shown.index)), 1 + 0.25 * len(shown))
     axes = figure.subplots()
-    bars = {"color": look(0)["color"], "error_kw": {"linewidth": 0.8}, "height": 0.65}
+    bars = {"color": plot_style(0)["color"], "error_kw": {"linewidth": 0.8}, "height": 0.65}
     axes.barh(list(shown.index), shown["importance"], xerr=shown["sd"], **bars)
     axes.axvline(0, color="#333333", linewidth=0.8)
     axes.invert_yaxis()

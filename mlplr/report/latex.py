@@ -18,9 +18,9 @@ from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
 
 FIRST_LINE = r"% Needs \usepackage{booktabs}."
 _PAGE_ROWS = 40
-_MOST_COLUMNS, _PART_COLUMNS = 24, 8  # Scaled to a page, a wider table is too small to read.
+_MAX_COLUMNS, _PART_COLUMNS = 24, 8  # Scaled to a page, a wider table is too small to read.
 _SURELY_FITS = 78
-_LONGEST_WORD = 30  # In a paragraph, a longer one is a name that may be broken.
+_MAX_WORD = 30  # In a paragraph, a longer one is a name that may be broken.
 _NARROWEST = 12  # No name is wrapped into less.
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -50,7 +50,7 @@ def latex(block: Block) -> str:
     if isinstance(block, Heading):
         return rf"\subsection*{{{_escaped(block.text)}}}"
     if isinstance(block, str):
-        return " ".join(_cell(word, len(word) > _LONGEST_WORD) for word in block.split())
+        return " ".join(_cell(word, len(word) > _MAX_WORD) for word in block.split())
     pages = [(page, _fitted_widths(part)) for part in _parts(block) for page in _pages(part)]
     return "\n\n".join(_table(*page, continued=i > 0) for i, page in enumerate(pages))
 
@@ -137,7 +137,7 @@ def _pieces(name: str) -> list[str]:
 
 def _parts(table: Table) -> list[Table]:
     keys, rest = range(table.keys), range(table.keys, len(table.header))
-    if len(rest) <= _MOST_COLUMNS:
+    if len(rest) <= _MAX_COLUMNS:
         return [table]
     starts = range(0, len(rest), _PART_COLUMNS)
     return [table.select([*keys, *rest[start : start + _PART_COLUMNS]]) for start in starts]

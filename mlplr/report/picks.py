@@ -5,7 +5,7 @@ import pandas as pd
 from mlplr.analysis.scores import CELL, aliases, finished, gap_closed
 from mlplr.report.document import Document, Number, Table
 from mlplr.report.wording import joined
-from mlplr.results import PICKS
+from mlplr.results.schema import PICKS
 
 
 def picks_table(results: pd.DataFrame) -> Document:

@@ -6,7 +6,7 @@ from collections import defaultdict
 import pandas as pd
 
 from mlplr.analysis.scores import CELL, aliases, by_cell, finished
-from mlplr.datasets.catalogue import CATALOGUE
+from mlplr.datasets.catalogue.entries import CATALOGUE
 from mlplr.datasets.dataset import SCENARIO
 from mlplr.report.document import Cell, Document, Heading, Number, Table
 from mlplr.report.wording import joined, protocol

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from mlplr.files import replace_together
-from mlplr.outputs import OutputKind, check_output
+from mlplr.io.writing import replace_together
+from mlplr.outputs.kinds import OutputKind
+from mlplr.outputs.protection import check_output
 from mlplr.report.canvas import is_own_figure
 from mlplr.report.latex import FIRST_LINE
 

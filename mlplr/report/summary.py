@@ -16,8 +16,7 @@ from mlplr.analysis.scores import (
     score_results,
 )
 from mlplr.datasets.dataset import SCENARIO, Dataset
-from mlplr.method_names import objective_of, split_method_name
-from mlplr.metric_table import METRICS
+from mlplr.metrics.registry import METRICS
 from mlplr.report.document import Document, Number, Table
 from mlplr.report.picks import picks_table, regret_note, unmeasured_picks
 from mlplr.report.verdicts import LEAD_COLUMNS, leads_over_constant, verdict_sentences
@@ -30,6 +29,7 @@ from mlplr.report.wording import (
     number_spec,
     protocol,
 )
+from mlplr.results.method_names import objective_of, split_method_name
 
 
 def run_summary(

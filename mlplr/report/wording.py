@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 import pandas as pd
 
 from mlplr.analysis.scores import CELL, Scores, finished
-from mlplr.errors import listing
-from mlplr.metric_table import METRICS
+from mlplr.errors import format_names
+from mlplr.metrics.registry import METRICS
 
 # Beyond this, nobody reads a list of all pairs, or a figure with a line for each method.
 MANY_METHODS = 40
@@ -40,7 +40,7 @@ def joined(names: Iterable[object], most: int = 25) -> str:
     """`a, b and c`, cut short when there are many."""
     words = [str(name) for name in names]
     if len(words) < 2 or len(words) > most:
-        return listing(words, most)
+        return format_names(words, most)
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 

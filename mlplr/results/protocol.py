@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mlplr.errors import listing
-from mlplr.results import COLUMNS, Unsuitable
-from mlplr.results.seals import doubtful
+from mlplr.errors import format_names
+from mlplr.results.integrity import is_unverified
+from mlplr.results.reading import Unsuitable
+from mlplr.results.schema import COLUMNS
 
 
 class Protocol(NamedTuple):
@@ -73,19 +74,19 @@ class Plan:
         if others and is_same_data:
             return ""
         advice = (
-            f"compute only {listing(conflicts)} again, by naming no other dataset and passing "
+            f"compute only {format_names(conflicts)} again, by naming no other dataset and passing "
             f"--overwrite (for a study: --dataset {','.join(conflicts)} --overwrite). The rows of "
             "other datasets stay"
         )
         if others:
-            advice += f". Name {listing(others)} too, whose rows on the old data cannot stay"
+            advice += f". Name {format_names(others)} too, whose rows on the old data cannot stay"
         return advice
 
 
 def _holds_users_work(rows: pd.DataFrame) -> bool:
     """Return whether the rows have notes or edits, which no run can make again."""
     added = rows.drop(columns=list(COLUMNS))
-    return bool((added != "").any(axis=None) or doubtful(rows).any())
+    return bool((added != "").any(axis=None) or is_unverified(rows).any())
 
 
 def _reason(dataset: str, conflict: _Conflict, rows: pd.DataFrame) -> str:

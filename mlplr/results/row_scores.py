@@ -10,7 +10,7 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from mlplr.results import SCORES
+from mlplr.results.schema import SCORES
 
 # The cell must stay under the field limit of Python's csv module, 131,072 characters.
 MAX_LINES = 500

@@ -10,7 +10,7 @@ from their_rankers import Linear
 
 from mlplr import ConstantRanker, Dataset, kendall_tau, run_study, scores_to_ranks
 from mlplr.analysis.leads import BETTER, NOT_SHOWN, WORSE, corrected_t_test, pair_results
-from mlplr.results import ADDED_IN_3, COLUMNS
+from mlplr.results.schema import ADDED_IN_3, COLUMNS
 
 LINEAR = "their_rankers:Linear"
 

@@ -8,7 +8,7 @@ import pytest
 from commands import mlplr, prose
 
 from mlplr import InputError, load_dataset, run_study
-from mlplr.notation import parse_ranking
+from mlplr.rankings.notation import parse_ranking
 
 CUTOFF, ROWS = 100, 40
 

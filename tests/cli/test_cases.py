@@ -15,7 +15,7 @@ from commands import mlplr, prose
 
 from mlplr import InputError, load_dataset, load_model
 from mlplr.cli import main
-from mlplr.notation import write_rankings
+from mlplr.rankings.notation import write_rankings
 
 DRINKS = [
     "Tea>Cocoa>Juice>Soda",

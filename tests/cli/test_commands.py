@@ -15,7 +15,7 @@ from commands import mlplr, prose
 from mlplr import ConstantRanker, load_dataset
 from mlplr.analysis.published import published
 from mlplr.cli import main
-from mlplr.results import read_results
+from mlplr.results.reading import read_results
 
 ROOT = Path(__file__).parents[2]
 

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from mlplr.cli.commands.inspect import inspect
 from mlplr.cli.reading_options import reading_options, sheet_options
-from mlplr.datasets.table.options import ReadOptions
+from mlplr.datasets.from_table.options import ReadOptions
 
 REACTIONS = str(Path(__file__).parents[2] / "data" / "reactions.csv")
 

@@ -10,7 +10,7 @@ import pytest
 from processes import started, wait_until
 
 from mlplr import run_study
-from mlplr.results import read_results
+from mlplr.results.reading import read_results
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
 STUDY = {"datasets": ["iris"], "methods": ["CA"], "folds": 3}

@@ -11,7 +11,7 @@ from commands import mlplr
 from synthetic import rankings
 
 from mlplr import ConstantRanker, load_dataset
-from mlplr.notation import write_rankings
+from mlplr.rankings.notation import write_rankings
 
 REACTIONS = Path(__file__).parents[2] / "data" / "reactions.csv"
 TRAIN = f"train --dataset {REACTIONS} --id substrate --scores 'yield *' --best high --jobs 1"

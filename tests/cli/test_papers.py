@@ -9,7 +9,7 @@ from commands import mlplr, prose
 from frames import UNANIMOUS, results_of, table_of
 
 from mlplr import InputError, run_study
-from mlplr.files import csv_text
+from mlplr.io.writing import csv_text
 
 TABLE = table_of(UNANIMOUS)
 STUDY = {"datasets": ["iris", "wine"], "folds": 3, "jobs": 1, "out": "r.csv"}

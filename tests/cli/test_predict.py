@@ -10,7 +10,7 @@ from cases import CASES
 from commands import mlplr
 
 from mlplr import load_model, save_model
-from mlplr.schema import TableSchema
+from mlplr.io.schema import TableSchema
 
 QUICK = "--method forest --set trees=5 --no-estimate --out m.mlplr"
 LONG = CASES / "two-label-columns.csv"

@@ -15,8 +15,8 @@ from mlplr import (
     regret,
     run_study,
 )
-from mlplr.notation import parse_ranking
-from mlplr.results import read_results
+from mlplr.rankings.notation import parse_ranking
+from mlplr.results.reading import read_results
 
 READING = {"scores": "y *", "best": "high", "id": "id"}
 FLAGS = "--dataset t.csv --scores 'y *' --best high --id id --jobs 1"

@@ -13,7 +13,7 @@ from mlplr.analysis.published import published
 from mlplr.cli.commands.report import report
 from mlplr.cli.commands.stats import stats
 from mlplr.errors import InputError
-from mlplr.files import csv_text
+from mlplr.io.writing import csv_text
 
 TABLE2, TABLE3 = published("table2").to_csv(), published("table3").to_csv(na_rep="NA")
 ODD_NAME = "a_long & odd name, 100% <b>bold</b> for $1 or $2.."

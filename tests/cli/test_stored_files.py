@@ -18,8 +18,9 @@ from synthetic import scored_dataset
 
 from mlplr import InputError, run_study
 from mlplr.report.canvas import is_own_figure
-from mlplr.results import ADDED_IN_3, IN_USER_UNITS, read_results
-from mlplr.results.seals import _digests
+from mlplr.results.integrity import _digests
+from mlplr.results.reading import read_results
+from mlplr.results.schema import ADDED_IN_3, IN_USER_UNITS
 
 ROOT = Path(__file__).parents[2]
 READING = "--scores 'y *' --best high --folds 2 --jobs 1"

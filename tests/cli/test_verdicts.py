@@ -11,7 +11,7 @@ from commands import mlplr, prose
 from frames import UNANIMOUS, results_of, table_of
 
 from mlplr import load_model
-from mlplr.files import csv_text
+from mlplr.io.writing import csv_text
 
 ROOT = Path(__file__).parents[2]
 QUICK = "--scores 'y *' --folds 3 --jobs 1"

@@ -5,7 +5,7 @@ import pytest
 
 from mlplr import InputError, load_dataset
 from mlplr.analysis.published import dataset_groups, plr_collections
-from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, GROUPS
+from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS
 
 
 @pytest.mark.parametrize("name", CATALOGUE)

@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from mlplr import InputError
-from mlplr.datasets.catalogue import Entry, transfer
+from mlplr.datasets.catalogue import transfer
 from mlplr.datasets.catalogue.download import DataFolder, Unavailable
+from mlplr.datasets.catalogue.entries import Entry
 
 CONTENT = b"0.5,a>b\n" * 500
 ENTRY = Entry("toy", "paper", "toy.csv", 500, 1, 2, hashlib.sha256(CONTENT).hexdigest(), [])

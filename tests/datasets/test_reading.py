@@ -9,13 +9,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_equal
 from synthetic import rankings
 
-from mlplr.datasets.table.new_rows import ModelColumns, read_new_rows
-from mlplr.datasets.table.options import ReadOptions
-from mlplr.datasets.table.reading import read_dataset
+from mlplr.datasets.from_table.new_rows import ModelColumns, read_new_rows
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.reading import read_dataset
 from mlplr.errors import InputError
-from mlplr.files import csv_text
-from mlplr.notation import write_rankings
-from mlplr.schema import TableSchema
+from mlplr.io.schema import TableSchema
+from mlplr.io.writing import csv_text
+from mlplr.rankings.notation import write_rankings
 
 nan = np.nan
 DATA = Path(__file__).parents[2] / "data"

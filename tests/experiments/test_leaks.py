@@ -8,11 +8,11 @@ import pytest
 from synthetic import scored_dataset
 
 from mlplr import scores_to_ranks
-from mlplr.experiments.evaluation import Task, evaluate
+from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.method import Method, has_objective
-from mlplr.experiments.splits import Split
-from mlplr.rankers.base import folds
-from mlplr.rankers.methods import METHODS
+from mlplr.experiments.tasks import Task, evaluate
+from mlplr.rankers.fitting import folds
+from mlplr.rankers.registry import METHODS
 
 ROWS, GOALS = 24, ("tau_x", "regret")
 SPLITS = {

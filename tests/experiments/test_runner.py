@@ -10,11 +10,11 @@ from synthetic import rankings, table_with_text
 from their_rankers import Linear
 
 from mlplr import Dataset, InputError, MLPLabelRanker, load_dataset, run_study
-from mlplr.compiled import working_time
+from mlplr._jit import working_time
+from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.method import Method, parse_methods
-from mlplr.experiments.splits import Split
-from mlplr.rankers.base.rows import Rows
-from mlplr.results import read_results
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.results.reading import read_results
 
 STUDY = {"datasets": ["iris", "wine"], "methods": ["LA", "CA"], "folds": 3, "jobs": 1}
 
@@ -55,7 +55,7 @@ def test_folds_are_even_shuffled_and_new_for_each_seed_and_repeat():
 
 def test_labels_are_dropped_at_random_and_the_rest_renumbered():
     y = rankings(2000, labels=6)[1]
-    dropped = Split(2000, 10, 0, 0).drop_labels(Rows(None, y), 0.3).y
+    dropped = Split(2000, 10, 0, 0).drop_labels(TrainingData(None, y), 0.3).y
     assert np.isnan(dropped).mean() == pytest.approx(0.3, abs=0.02)
     for before, after in zip(y, dropped, strict=True):
         seen = ~np.isnan(after)

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
+from mlplr.learners import association_rules as mining
+from mlplr.preprocessing.discretization import minimum_entropy_cuts
 from mlplr.rankers import apriori
-from mlplr.rankers.apriori import AprioriRanker, mining
-from mlplr.rankers.base.consensus import orders_a_pair
-from mlplr.rankers.base.discretization import minimum_entropy_cuts
-from mlplr.rankings import borda_votes, strict_positions
+from mlplr.rankers.apriori import AprioriRanker
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.consensus import orders_a_pair
+from mlplr.rankings.positions import strict_positions
 
 
 def consensus(y):
@@ -67,7 +69,7 @@ def test_entropy_takes_each_ranking_as_a_class():
     X, y = rankings(rows=300, attributes=2, labels=3)
     ranker = AprioriRanker().fit(X, y)
     classes = (y @ [9, 3, 1]).astype(int)
-    for cuts, column in zip(ranker.cuts_, ranker.preparation_.apply(X).T, strict=True):
+    for cuts, column in zip(ranker.cuts_, ranker.preparation_.transform(X).T, strict=True):
         np.testing.assert_array_equal(cuts, minimum_entropy_cuts(column, classes))
     assert any(map(len, ranker.cuts_))
 

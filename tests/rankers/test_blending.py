@@ -7,12 +7,12 @@ from scipy.special import expit, softmax
 from synthetic import rankings
 
 from mlplr.rankers.auto import AutoRanker
-from mlplr.rankers.base.rows import Rows
-from mlplr.rankers.blend.race import race_folds
+from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.deep import DeepLabelRanker
+from mlplr.rankers.ensemble.racing import race_folds
 from mlplr.rankers.forest import ForestRanker
 from mlplr.rankers.pairwise import PairwiseRanker
-from mlplr.rankings import scores_to_ranks
+from mlplr.rankings.positions import scores_to_ranks
 
 
 @pytest.fixture(scope="module", params=[DeepLabelRanker, AutoRanker])
@@ -78,7 +78,7 @@ def test_thirty_rows_are_enough_to_learn():
     [(7, 3, [2, 2, 1, 1, 1]), (1000, 3, [200] * 3), (10**5, 3, [4000])],
 )
 def test_inner_folds_are_disjoint_and_bounded(rows, labels, sizes):
-    empty = Rows(None, np.empty((rows, labels)))
+    empty = TrainingData(None, np.empty((rows, labels)))
     folds = [test for _, test in race_folds(empty, np.random.default_rng(0))]
     assert [len(fold) for fold in folds] == sizes
     assert len(np.unique(np.concatenate(folds))) == sum(sizes)
@@ -109,7 +109,7 @@ def test_awkward_data_gives_finite_scores(ranker, case):
 
 def test_the_race_keeps_groups_apart_and_looks_forward_in_time():
     rng = np.random.default_rng(0)
-    values, rows = rng.integers(9, size=80), Rows(*rankings(80))
+    values, rows = rng.integers(9, size=80), TrainingData(*rankings(80))
     by_group = list(race_folds(rows._replace(groups=values), rng))
     in_time = list(race_folds(rows._replace(times=values), rng))
     assert len(by_group) == len(in_time) == 5

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.rankers.base.consensus import MOST_RECOUNTS, completed, consensus_votes, orders_a_pair
-from mlplr.rankings import borda_votes, mean_positions
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.consensus import MAX_RECOUNTS, completed, consensus_votes, orders_a_pair
+from mlplr.rankings.positions import mean_positions
 
 
 def discordant(first, second):
@@ -41,7 +42,7 @@ def test_completion_keeps_ties_and_gives_mean_positions():
     np.testing.assert_array_equal(mean_positions(np.where(np.isnan(y), np.nan, result)), y)
 
 
-@pytest.mark.parametrize("recounts", [0, MOST_RECOUNTS])
+@pytest.mark.parametrize("recounts", [0, MAX_RECOUNTS])
 @pytest.mark.parametrize("seed", range(10))
 def test_votes_are_a_weighted_borda_count_of_the_completed_rows(seed, recounts):
     y = mean_positions(rankings(rows=9, labels=6, ties=True, gaps=0.4, seed=seed)[1])
@@ -56,4 +57,4 @@ def test_votes_are_a_weighted_borda_count_of_the_completed_rows(seed, recounts):
 
 
 def test_a_group_that_observes_nothing_is_indifferent():
-    assert one_group(np.full((2, 3), np.nan), np.ones(2), MOST_RECOUNTS).tolist() == [2, 2, 2]
+    assert one_group(np.full((2, 3), np.nan), np.ones(2), MAX_RECOUNTS).tolist() == [2, 2, 2]

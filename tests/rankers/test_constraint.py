@@ -27,7 +27,7 @@ def averaged_perceptron(X, y, epochs, seed):
 def test_scores_are_those_of_the_literal_perceptron(ties, gaps):
     X, y = rankings(rows=40, ties=ties, gaps=gaps)
     ranker = ConstraintRanker(epochs=3, random_state=7).fit(X, y)
-    expected = averaged_perceptron(ranker.preparation_.apply(X), y, epochs=3, seed=7)
+    expected = averaged_perceptron(ranker.preparation_.transform(X), y, epochs=3, seed=7)
     np.testing.assert_allclose(ranker.decision_function(X), expected, atol=1e-9)
 
 

@@ -3,8 +3,8 @@ import pytest
 from synthetic import rankings
 
 from mlplr.errors import InputError
+from mlplr.learners.network.losses import LOSSES
 from mlplr.rankers.deep import DeepLabelRanker
-from mlplr.rankers.network.losses import LOSSES
 
 
 def quick(**parameters):

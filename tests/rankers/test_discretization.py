@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import entropy
 
-from mlplr.rankers.base.discretization import equal_width_cuts, minimum_entropy_cuts
+from mlplr.preprocessing.discretization import equal_width_cuts, minimum_entropy_cuts
 
 
 def bits(classes):

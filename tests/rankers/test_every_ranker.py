@@ -10,9 +10,9 @@ from sklearn.utils import estimator_checks
 from synthetic import quick_ranker, rankings, table_with_text
 
 import mlplr
-from mlplr.rankers.methods import ESTIMATORS, METHODS
 from mlplr.rankers.parameters import check_parameters
-from mlplr.rankings import check_rankings
+from mlplr.rankers.registry import ESTIMATORS, METHODS
+from mlplr.rankings.validation import check_rankings
 
 each_method = pytest.mark.parametrize("name", METHODS)
 

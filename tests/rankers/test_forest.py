@@ -6,9 +6,10 @@ from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 from synthetic import rankings
 
+from mlplr.learners.forest import trees as growing
+from mlplr.learners.forest import voting as votes
+from mlplr.learners.forest.voting import forest_odds, grow_forest
 from mlplr.rankers.forest import ForestRanker
-from mlplr.rankers.trees import growing, votes
-from mlplr.rankers.trees.votes import forest_odds, grow_forest
 
 
 def wins_and_meetings(y, a, b):

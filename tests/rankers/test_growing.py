@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from synthetic import rankings
 
-from mlplr.rankers.trees.growing import grow, leaf_means
+from mlplr.learners.forest.trees import grow, leaf_means
 
 
 def test_a_weighted_tree_on_indicators_is_scikit_learns_classifier():

@@ -7,10 +7,10 @@ from scipy.optimize import approx_fprime
 from scipy.special import log_softmax
 from synthetic import rankings
 
-from mlplr.rankers.base.merits import merit_odds
-from mlplr.rankers.base.pairs import three_outcomes
-from mlplr.rankers.network.losses import LOSSES, davidson
-from mlplr.rankings import mean_positions
+from mlplr.learners.network.losses import LOSSES, davidson
+from mlplr.rankings.pairs import three_class_outcomes
+from mlplr.rankings.positions import mean_positions
+from mlplr.rankings.utilities import utility_logits
 
 
 def pairwise(score, position, labels, weight=lambda p, q: 1):
@@ -84,8 +84,10 @@ def test_sampled_pairs_give_the_gradient_of_all_pairs_on_average(name, labels):
         score, *readiness = flat.reshape(-1, labels + 3)[:, 3:]
         if not readiness:
             return LITERAL[name](score, position[0, 3:], labels + 3)
-        logits = merit_odds(np.array([[score, *readiness]]) / 2)
-        return -(three_outcomes(position[:, 3:]) * log_softmax(logits, 1)).sum() / (labels + 2)
+        logits = utility_logits(np.array([[score, *readiness]]) / 2)
+        return -(three_class_outcomes(position[:, 3:]) * log_softmax(logits, 1)).sum() / (
+            labels + 2
+        )
 
     gradient = partial(davidson, 0.0) if name == "davidson" else LOSSES[name]
     batch = gradient(np.tile(outputs, (labels // 2, 1)), np.tile(position, (labels // 2, 1)))

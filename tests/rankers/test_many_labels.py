@@ -5,9 +5,9 @@ import pytest
 from synthetic import rankings
 
 from mlplr import AutoRanker, ConstraintRanker, DeepLabelRanker, ForestRanker, tau_x
-from mlplr.rankers.base.merits import sample_labels
-from mlplr.rankers.pace import SlowFitWarning
-from mlplr.rankings import best_shares
+from mlplr.rankers.base.slow_fit import SlowFitWarning
+from mlplr.rankings.aggregation import first_place_shares
+from mlplr.rankings.utilities import sample_labels
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ def test_their_chances_are_calibrated():
     X, y = rankings(900, attributes=2, labels=40, noise=1)
     ranker = DeepLabelRanker(hidden=0, random_state=0).fit(X[:300], y[:300])
     first, pairs = ranker.predict_first_proba(X[300:]), ranker.predict_pairwise_proba(X[300:])
-    hits = best_shares(-y[300:])[np.arange(600), first.argmax(axis=1)]
+    hits = first_place_shares(-y[300:])[np.arange(600), first.argmax(axis=1)]
     assert first.max(axis=1).mean() == pytest.approx(hits.mean(), abs=0.05)
     band, won = (pairs > 0.6) & (pairs < 0.9), y[300:, :, None] < y[300:, None]
     assert pairs[band].mean() == pytest.approx(won[band].mean(), abs=0.03)

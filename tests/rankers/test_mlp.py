@@ -4,8 +4,8 @@ import pytest
 from synthetic import rankings
 
 from mlplr import InputError, MLPLabelRanker
-from mlplr.rankers.mlp import training
-from mlplr.rankers.mlp.kernel import APPROACHES, MIXES
+from mlplr.learners.paper_mlp import training
+from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES
 
 each_approach = pytest.mark.parametrize("approach", APPROACHES)
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.metrics import kendall_tau
-from mlplr.rankers.base import nearest
+from mlplr.metrics.functions import kendall_tau
+from mlplr.rankers.base import instance_based as nearest
 from mlplr.rankers.neighbors import CANDIDATES, NeighborsRanker
-from mlplr.rankings import borda_votes, strict_positions
+from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.positions import strict_positions
 
 
 def votes_near(point, X, y, count):
@@ -21,7 +22,7 @@ def votes_near(point, X, y, count):
 def test_scores_are_the_literal_weighted_votes(rows, attributes, count):
     X, y = rankings(rows + 15, attributes, labels=7, ties=True)
     ranker = NeighborsRanker(neighbors=count).fit(X[15:], y[15:])
-    Z, useful = ranker.preparation_.apply(X), np.ptp(y[15:], axis=1) > 0
+    Z, useful = ranker.preparation_.transform(X), np.ptp(y[15:], axis=1) > 0
     expected = [votes_near(z, Z[15:][useful], y[15:][useful], count) for z in Z[:15]]
     np.testing.assert_allclose(ranker.decision_function(X[:15]), expected, atol=5e-3)
 
@@ -30,7 +31,7 @@ def test_scores_are_the_literal_weighted_votes(rows, attributes, count):
 def test_the_count_is_the_best_by_literal_leave_one_out(noise):
     X, y = rankings(rows=45, noise=noise)
     ranker = NeighborsRanker().fit(X, y)
-    Z = ranker.preparation_.apply(X)
+    Z = ranker.preparation_.transform(X)
 
     def tau(count):
         votes = [

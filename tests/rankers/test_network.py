@@ -5,8 +5,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from synthetic import rankings
 
-from mlplr.rankers.network import losses, training
-from mlplr.rankers.network.encoding import MOST_RAMPS, encode, learn_encoding
+from mlplr.learners.network import losses, training
+from mlplr.learners.network.encoding import MAX_RAMPS, encode, learn_encoding
 
 SHAPES = [[4, 3], [4, 5, 3], [4, 6, 5, 3], [1, 1, 2]]
 
@@ -78,5 +78,5 @@ def test_encoding_is_bounded_in_width_and_in_value(columns):
     X = np.random.default_rng(0).normal(size=(2000, columns)).round()
     X[:, :1] = 0
     inputs = encode(learn_encoding("bins", X), 1e300 * X)
-    assert inputs.shape[1] <= 2 * columns + MOST_RAMPS
+    assert inputs.shape[1] <= 2 * columns + MAX_RAMPS
     assert (np.abs(inputs) < 4.001).all()

@@ -7,7 +7,7 @@ from scipy.stats import zscore
 from synthetic import rankings
 
 from mlplr import PlackettLuceRanker
-from mlplr.rankers.plackett_luce import PRIOR
+from mlplr.learners.plackett_luce import PRIOR
 
 
 def minus_log_posterior(logs, y):

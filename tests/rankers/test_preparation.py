@@ -4,20 +4,21 @@ import pytest
 from cases import CASES
 from sklearn.preprocessing import StandardScaler
 
-from mlplr.rankers.preparation import MOST_CATEGORIES, Preparation, as_table
+from mlplr.preprocessing.conversion import as_table
+from mlplr.rankers.preparation import MAX_CATEGORIES, Preparation
 
 
 def test_numbers_become_z_scores_and_gaps_the_mean():
     X = np.random.default_rng(0).normal(1e6, [1, 10, 100], size=(50, 3))
     X[::7, 1] = np.nan
     expected = np.nan_to_num(StandardScaler().fit(X[:40]).transform(X))
-    np.testing.assert_allclose(Preparation.learn(X[:40]).apply(X), expected, atol=1e-7)
+    np.testing.assert_allclose(Preparation.fit(X[:40]).transform(X), expected, atol=1e-7)
 
 
 def test_text_becomes_indicators_and_unseen_text_none():
-    preparation = Preparation.learn(pd.DataFrame({"gas": ["CO", "Co", "Co", "air", None]}))
+    preparation = Preparation.fit(pd.DataFrame({"gas": ["CO", "Co", "Co", "air", None]}))
     new = pd.DataFrame({"gas": ["Co", "CO", "AIR", "neon", None]})
-    assert preparation.apply(new).tolist() == [*np.eye(3).tolist(), [0, 0, 0], [0, 0, 0]]
+    assert preparation.transform(new).tolist() == [*np.eye(3).tolist(), [0, 0, 0], [0, 0, 0]]
     [surprise] = preparation.surprises(new)
     assert (surprise.column, surprise.rows.tolist()) == ("gas", [3])
 
@@ -29,7 +30,7 @@ def places(preparation, X):
 @pytest.mark.parametrize("knows_ranges", [True, False])
 def test_empty_columns_other_units_and_single_marks_are_found(knows_ranges):
     X = pd.DataFrame({"mass": [1.0, 2.0, 3.0], "age": [20.0, 30.0, 40.0], "fixed": 1.0})
-    preparation = Preparation.learn(X)
+    preparation = Preparation.fit(X)
     if not knows_ranges:
         preparation.ranges = None
     assert places(preparation, X.assign(fixed=1e9)) == {}
@@ -39,28 +40,28 @@ def test_empty_columns_other_units_and_single_marks_are_found(knows_ranges):
 
 
 def test_a_mark_among_doses_is_found():
-    preparation = Preparation.learn(pd.read_csv(CASES / "dose.csv")[["z", "dose"]])
+    preparation = Preparation.fit(pd.read_csv(CASES / "dose.csv")[["z", "dose"]])
     assert places(preparation, pd.read_csv(CASES / "dose-new-mark.csv")) == {"dose": [1]}
 
 
 def test_a_heavy_tail_is_seldom_a_surprise():
     X = pd.DataFrame(np.random.default_rng(0).lognormal(0, 2, (1200, 20)))
-    found = places(Preparation.learn(X[:200]), X[200:])
+    found = places(Preparation.fit(X[:200]), X[200:])
     assert sum(map(len, found.values())) <= 2  # of 20,000 values
 
 
 def test_rare_values_beyond_the_limit_get_no_indicator():
     X = pd.DataFrame({"name": [f"n{i}" for i in range(500)] + ["common"] * 2})
-    prepared = Preparation.learn(X).apply(X)
-    assert prepared.shape == (502, MOST_CATEGORIES)
+    prepared = Preparation.fit(X).transform(X)
+    assert prepared.shape == (502, MAX_CATEGORIES)
     assert prepared[-1, 0] == 1
 
 
 def test_a_list_may_mix_text_and_numbers():
     X = as_table([["a", 1.0], ["b", 3.0]])
-    assert Preparation.learn(X).apply(X).tolist() == [[-1, 1, 0], [1, 0, 1]]
+    assert Preparation.fit(X).transform(X).tolist() == [[-1, 1, 0], [1, 0, 1]]
 
 
 def test_a_missing_date_is_a_gap():
     X = pd.DataFrame({"day": pd.to_datetime(["2020-01-01", None, "2020-01-03"])})
-    np.testing.assert_allclose(Preparation.learn(X).apply(X), [[-1], [0], [1]])
+    np.testing.assert_allclose(Preparation.fit(X).transform(X), [[-1], [0], [1]])

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from mlplr import arrays
-from mlplr.rankers.base import pairs
-from mlplr.rankers.blend.stacking import TwoWays, first_scale, first_scores, stack
-from mlplr.rankings import scores_to_ranks, strict_positions
+from mlplr import _arrays as arrays
+from mlplr.rankers.ensemble.calibration import BinaryCalibration, first_scale, first_scores
+from mlplr.rankers.ensemble.stacking import stack
+from mlplr.rankings import pairs
+from mlplr.rankings.positions import scores_to_ranks, strict_positions
 
 ONES = np.ones(4000)
 
@@ -23,7 +24,9 @@ def luce():
 def test_temperatures_undo_overconfidence(luce):
     scores, y = luce
     odds = 4 * pairs.leads(scores)
-    assert TwoWays.calibration(odds, pairs.outcomes(y), ONES) == pytest.approx(0.25, rel=0.08)
+    assert BinaryCalibration.calibration(odds, pairs.outcomes(y), ONES) == pytest.approx(
+        0.25, rel=0.08
+    )
     assert first_scale(4 * scores, y, ONES) == pytest.approx(0.25, rel=0.08)
 
 
@@ -36,7 +39,7 @@ def test_stacking_recovers_a_mixture():
     rng = np.random.default_rng(0)
     members = list(rng.random((3, 4000, 6)))
     won = (rng.random((4000, 6)) < 0.7 * members[0] + 0.3 * members[1]).astype(float)
-    shares, errors = stack([TwoWays.errors(member, won, ONES) for member in members])
+    shares, errors = stack([BinaryCalibration.errors(member, won, ONES) for member in members])
     np.testing.assert_allclose(shares, [0.7, 0.3, 0], atol=0.03)
     np.testing.assert_allclose(errors, [((m - won) ** 2).mean(axis=1).sum() for m in members])
 
@@ -45,7 +48,7 @@ def test_stacking_heeds_row_weights_and_shares_between_twins():
     yes, no = np.ones((4000, 1)), np.zeros((4000, 1))
     won = np.tile([[1.0], [0.0]], (2000, 1))
     weights = np.tile([1.6, 0.4], 2000)
-    shares, _ = stack([TwoWays.errors(member, won, weights) for member in (yes, yes, no)])
+    shares, _ = stack([BinaryCalibration.errors(member, won, weights) for member in (yes, yes, no)])
     np.testing.assert_allclose(shares, [0.4, 0.4, 0.2], atol=0.01)
 
 

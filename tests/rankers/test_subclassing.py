@@ -6,9 +6,10 @@ from sklearn.exceptions import NotFittedError
 from synthetic import quick_ranker, rankings, scored_dataset
 
 from mlplr import ConstantRanker, ForestRanker, InputError, MLPLabelRanker, TunedRanker, kendall_tau
-from mlplr.rankers.base.folds import predict_folds
-from mlplr.rankers.base.rows import Rows, fit_rows
-from mlplr.splits import Folds
+from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.fitting.estimators import fit_estimator
+from mlplr.rankers.fitting.folds import predict_folds
+from mlplr.splitting.folds import Folds
 
 
 class ReversedInFit:
@@ -38,7 +39,7 @@ class ReversedInScores:
 
 def held_out_predictions(ranker):
     X, y = rankings()
-    [(predicted, _)] = predict_folds(ranker, Rows(X, y), Folds(np.arange(120) % 2), {0: 0})
+    [(predicted, _)] = predict_folds(ranker, TrainingData(X, y), Folds(np.arange(120) % 2), {0: 0})
     return y[::2], predicted
 
 
@@ -81,9 +82,9 @@ def test_scores_and_groups_pass_through_overrides():
             super()._fit(X.copy(), y.copy())
 
     data = scored_dataset()
-    rows = Rows(data.X, data.y, scores=data.scores, groups=np.arange(60) // 6)
+    rows = TrainingData(data.X, data.y, scores=data.scores, groups=np.arange(60) // 6)
     settings = {"trees": 3, "objective": "regret", "random_state": 0}
-    ours, theirs = (fit_rows(kind(**settings), rows) for kind in (ForestRanker, Passing))
+    ours, theirs = (fit_estimator(kind(**settings), rows) for kind in (ForestRanker, Passing))
     assert np.array_equal(theirs.groups_, rows.groups)
     assert np.array_equal(theirs.predict_expected(data.X), ours.predict_expected(data.X))
 

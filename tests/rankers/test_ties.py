@@ -10,9 +10,9 @@ from scipy.special import log_softmax
 from synthetic import quick_ranker, rankings
 
 from mlplr import load_model, predict_table, save_model, scores_to_ranks, tau_x
-from mlplr.rankers.base.decoder import Beliefs, decode
-from mlplr.rankers.base.pairs import halved, three_outcomes
-from mlplr.rankers.network.losses import davidson
+from mlplr.learners.network.losses import davidson
+from mlplr.rankings.decoding import Beliefs, decode
+from mlplr.rankings.pairs import half_tie_log_odds, three_class_outcomes
 
 LEARNING = ["auto", "deep", "forest", "labelwise", "RPC", "RPC forest"]
 each_method = pytest.mark.parametrize("name", [*LEARNING, "constant"])
@@ -43,7 +43,7 @@ def with_ties(rows, seed):
 def test_certain_beliefs_decode_to_every_bucket_order(labels, count):
     orders = bucket_orders(labels)
     assert len(orders) == count
-    assert np.array_equal(decode(Beliefs.of_outcomes(three_outcomes(orders), labels)), orders)
+    assert np.array_equal(decode(Beliefs.of_outcomes(three_class_outcomes(orders), labels)), orders)
 
 
 @pytest.mark.parametrize("labels", [2, 3, 4, 5])
@@ -51,17 +51,19 @@ def test_no_bucket_order_that_agrees_with_the_scores_earns_more(labels):
     rng, orders, checked, shortfalls = np.random.default_rng(0), bucket_orders(labels), 0, []
     for _ in range(40):
         truths, chances = orders[rng.integers(len(orders), size=3)], rng.dirichlet(np.ones(3))
-        outcomes = np.tensordot(chances, three_outcomes(truths), 1)
+        outcomes = np.tensordot(chances, three_class_outcomes(truths), 1)
         win, tie, loss = outcomes
-        earned = (three_outcomes(orders) * [win - loss, tie, loss - win]).sum(axis=(1, 2)) / len(
-            tie
-        )
+        earned = (three_class_outcomes(orders) * [win - loss, tie, loss - win]).sum(
+            axis=(1, 2)
+        ) / len(tie)
         beliefs = Beliefs.of_outcomes(outcomes[None], labels)
         ours = sum(p * tau_x([y], decode(beliefs)) for p, y in zip(chances, truths, strict=True))
         shortfalls.append(earned.max() - ours)
         strict = decode(Beliefs(beliefs.scores))
-        won = three_outcomes(strict.astype(float))[0, 0] == 1
-        if ((halved(outcomes[None])[0] > 0) == won)[win != loss].all():  # No pair is backwards.
+        won = three_class_outcomes(strict.astype(float))[0, 0] == 1
+        if ((half_tie_log_odds(outcomes[None])[0] > 0) == won)[
+            win != loss
+        ].all():  # No pair is backwards.
             agrees = (np.diff(orders[:, strict[0].argsort()]) >= 0).all(axis=1)
             assert ours == pytest.approx(earned[agrees].max())
             checked += 1
@@ -75,7 +77,7 @@ def test_davidsons_gradient_matches_finite_differences():
         s, u = np.hsplit(flat.reshape(6, 8), 2)
         a, b = np.triu_indices(4, 1)
         logits = np.stack([s[:, a] - s[:, b], 0.6 + u[:, a] + u[:, b], s[:, b] - s[:, a]], 1) / 2
-        return -(three_outcomes(y) * log_softmax(logits, axis=1)).sum() / 3
+        return -(three_class_outcomes(y) * log_softmax(logits, axis=1)).sum() / 3
 
     outputs = np.random.default_rng(0).normal(size=(6, 8))
     expected = approx_fprime(outputs.ravel(), loss).reshape(6, 8)

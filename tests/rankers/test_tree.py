@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.rankers.base.consensus import MOST_RECOUNTS, consensus_votes
-from mlplr.rankers.tree import LEAF, TreeRanker
-from mlplr.rankings import mean_positions
+from mlplr.learners.ranking_tree import LEAF
+from mlplr.rankers.tree import TreeRanker
+from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
+from mlplr.rankings.positions import mean_positions
 
 
 def disagreement(y):
@@ -24,7 +25,7 @@ def literal_tree(X, y, min_split):
     ]
     if len(y) < min_split or not splits or min(splits)[0] >= disagreement(y):
         group = np.arange(len(y)), np.ones(len(y)), np.array([0, len(y)])
-        return lambda row: consensus_votes(mean_positions(y), *group, MOST_RECOUNTS)[0]
+        return lambda row: consensus_votes(mean_positions(y), *group, MAX_RECOUNTS)[0]
     _, index, threshold = min(splits)
     low = X[:, index] <= threshold
     left, right = (literal_tree(X[side], y[side], min_split) for side in (low, ~low))
@@ -37,7 +38,7 @@ def test_scores_are_those_of_the_literal_tree(min_split, ties, gaps):
     X, y = rankings(rows=100, attributes=3, labels=4, ties=ties, gaps=gaps)
     X[:, 0] = X[:, 0].round()
     ranker = TreeRanker(min_split=min_split).fit(X[:50], y[:50])
-    Z = ranker.preparation_.apply(X)
+    Z = ranker.preparation_.transform(X)
     votes = literal_tree(Z[:50], y[:50], min_split or 8)
     np.testing.assert_allclose(ranker.decision_function(X), [votes(row) for row in Z])
 

@@ -24,14 +24,14 @@ WILD = {
 
 @pytest.mark.parametrize("name", WILD)
 def test_wild_attributes_are_evened_out(name):
-    prepared = Preparation.learn(WILD[name], even_out=True).apply(WILD[name])
+    prepared = Preparation.fit(WILD[name], quantile_transform=True).transform(WILD[name])
     assert np.corrcoef(prepared[15:, 0], X[15:, 0])[0, 1] > 0.97
     assert prepared[15:, 0].std() > 0.8
 
 
 def test_a_mark_may_fill_most_rows():
     mostly = marked(999999999, 320)
-    prepared = Preparation.learn(mostly, even_out=True).apply(mostly)
+    prepared = Preparation.fit(mostly, quantile_transform=True).transform(mostly)
     assert np.corrcoef(prepared[320:, 0], X[320:, 0])[0, 1] > 0.9 and prepared[320:].std() > 0.3
 
 
@@ -43,10 +43,10 @@ def test_the_modern_methods_shrug_them_off(kind):
 
 def test_tame_attributes_and_the_papers_methods_keep_their_z_scores():
     tame = np.column_stack([X, X > 1.5, X.round(), stats.norm.cdf(X), np.exp(X)])
-    assert not Preparation.learn(tame, even_out=True).curves
+    assert not Preparation.fit(tame, quantile_transform=True).curves
     assert not MLPLabelRanker().fit(WILD["lognormal"], Y).preparation_.curves
 
 
 @pytest.mark.parametrize("unit", [1e300, 1e-300])
 def test_z_scores_do_not_depend_on_the_unit(unit):
-    np.testing.assert_allclose(Preparation.learn(X * unit).apply(X * unit), stats.zscore(X))
+    np.testing.assert_allclose(Preparation.fit(X * unit).transform(X * unit), stats.zscore(X))

@@ -15,8 +15,8 @@ from mlplr.errors import match_name
 @options.source_options
 def datasets(format: str, source: dict[str, Any]) -> None:
     """List the named datasets, and whether they are at hand."""
-    from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE, Entry
     from mlplr.datasets.catalogue.download import DataFolder
+    from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, Entry
     from mlplr.report.document import Document, Table
 
     context, folder = click.get_current_context(), DataFolder(**source)
@@ -45,10 +45,10 @@ def datasets(format: str, source: dict[str, Any]) -> None:
 @click.pass_context
 def fetch(context: click.Context, names: tuple[str, ...], source: dict[str, Any]) -> None:
     """Download the named datasets, or all of them."""
-    from mlplr.datasets.catalogue import BUILT_IN, CATALOGUE
     from mlplr.datasets.catalogue.download import DataFolder, Unavailable
+    from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE
     from mlplr.datasets.loading import expand_groups
-    from mlplr.errors import InputError, listing
+    from mlplr.errors import InputError, format_names
 
     folder = DataFolder(**(context.obj | source))
     asked = expand_groups(options.comma_list(names)) or CATALOGUE
@@ -62,6 +62,6 @@ def fetch(context: click.Context, names: tuple[str, ...], source: dict[str, Any]
     if errors:
         first, *others = errors
         raise InputError(
-            f"{errors[first]}" + (f" (also missing: {listing(others)})" if others else "")
+            f"{errors[first]}" + (f" (also missing: {format_names(others)})" if others else "")
         )
-    echo(f"At hand in {folder.path}: {listing(wanted, most=len(wanted))}.")
+    echo(f"At hand in {folder.path}: {format_names(wanted, most=len(wanted))}.")

@@ -11,7 +11,7 @@ from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import checked_metric, progress_bar
 from mlplr.cli.reading_options import further_inputs, reading_options
 from mlplr.errors import InputError
-from mlplr.metric_table import METRICS
+from mlplr.metrics.registry import METRICS
 
 
 @click.command(
@@ -45,7 +45,7 @@ def explain(
     from mlplr.experiments.config import allow_imports_from
     from mlplr.experiments.importance import importances
     from mlplr.experiments.study import Study
-    from mlplr.outputs import check_output
+    from mlplr.outputs.protection import check_output
     from mlplr.report.canvas import figure_format, save_figure
     from mlplr.report.importance import draw_importance, importance_table
     from mlplr.report.saving import FIGURE

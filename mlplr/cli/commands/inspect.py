@@ -9,7 +9,7 @@ from mlplr.cli.output import format_option, show
 from mlplr.cli.reading_options import reading_options
 from mlplr.cli.status import echo
 from mlplr.errors import InputError
-from mlplr.files import from_home
+from mlplr.io.writing import expand_home
 
 
 @click.command(epilog='Example: mlplr inspect data/reactions.csv --scores "yield *" --best high')
@@ -25,16 +25,16 @@ def inspect(file: str, reading: dict[str, Any], format: str, source: dict[str, A
     its questions follow the best reading, and the exit status is 1.
     """
     from mlplr.datasets.catalogue.download import DataFolder
+    from mlplr.datasets.from_table.options import ReadOptions
+    from mlplr.datasets.from_table.reading import best_reading
     from mlplr.datasets.loading import is_path, load_all
-    from mlplr.datasets.table.options import ReadOptions
-    from mlplr.datasets.table.reading import understand
     from mlplr.questions import collecting, questions_text
     from mlplr.report.dataset import describe
 
     roles = None
     with collecting() as questions:
-        if is_path(file) and not from_home(file).is_dir():
-            understood = understand(from_home(file), ReadOptions(**reading))
+        if is_path(file) and not expand_home(file).is_dir():
+            understood = best_reading(expand_home(file), ReadOptions(**reading))
             dataset, roles = understood.dataset, understood.roles
         else:
             [dataset] = load_all([file], reading, DataFolder(**source), estimate=False)

@@ -10,9 +10,9 @@ from mlplr.cli.output import format_option, show
 def methods(format: str) -> None:
     """List the methods and their parameters."""
     from mlplr.experiments.method import parameters_of
-    from mlplr.method_names import method_name
-    from mlplr.rankers.methods import METHODS
+    from mlplr.rankers.registry import METHODS
     from mlplr.report.document import Document, Table
+    from mlplr.results.method_names import method_name
 
     rows = [(name, m.estimator.partition(":")[2], m.summary) for name, m in METHODS.items()]
     document = Document([Table("Methods", ["method", "class", "what it is"], rows)])

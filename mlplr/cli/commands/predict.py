@@ -12,7 +12,7 @@ from mlplr.cli import options
 from mlplr.cli.reading_options import further_inputs, sheet_options
 from mlplr.cli.status import STATUS, echo
 from mlplr.errors import split_names
-from mlplr.files import csv_text, protect_inputs, replacing
+from mlplr.io.writing import csv_text, protect_inputs, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,9 +47,10 @@ def predict(
     """Rank the labels for each row of a file."""
     from sklearn.utils import gen_batches
 
-    from mlplr.models import load_model
-    from mlplr.outputs import check_output, prediction_tables
-    from mlplr.predictions import predict_table
+    from mlplr.models.format import load_model
+    from mlplr.models.prediction_table import predict_table
+    from mlplr.outputs.kinds import prediction_tables
+    from mlplr.outputs.protection import check_output
 
     inputs: list[str | Path] = [model_file, file, *further_inputs(reading)]
     protect_inputs(out, inputs)
@@ -73,8 +74,8 @@ def predict(
 
 def _read_features(file: Path, model: Any, reading: dict[str, Any]) -> "pd.DataFrame":
     """Read the model's features from a file, and note the values that are unlike its training."""
-    from mlplr.datasets.table.new_rows import ModelColumns, read_new_rows
-    from mlplr.datasets.table.options import ReadOptions
+    from mlplr.datasets.from_table.new_rows import ModelColumns, read_new_rows
+    from mlplr.datasets.from_table.options import ReadOptions
 
     unnamed = [f"A{index + 1}" for index in range(model.n_features_in_)]
     features = list(getattr(model, "feature_names_in_", unnamed))

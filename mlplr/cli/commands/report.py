@@ -8,7 +8,7 @@ import click
 from mlplr.cli.comparison_options import comparison_options, read_compared
 from mlplr.cli.options import overwrite_option
 from mlplr.cli.status import echo
-from mlplr.errors import listing
+from mlplr.errors import format_names
 
 
 @click.command(epilog="Example: mlplr report results.csv --out report")
@@ -30,7 +30,7 @@ def report(out: Path, overwrite: bool, **flags: Any) -> None:
     from mlplr.report.saving import PAGE, save_report
 
     source, asked = read_compared(**flags)
-    names = listing(click.format_filename(path.name) for path in flags["files"])
+    names = format_names(click.format_filename(path.name) for path in flags["files"])
     files = report_files(source, f"Comparison of methods: {names}", asked)
     save_report(files, out, flags["files"], overwrite=overwrite)
     echo(click.format_filename(out / PAGE))

@@ -114,7 +114,7 @@ def reproduce_figure1(
 ) -> None:
     """The paper's Figure 1: tau by approach, and by epochs."""
     from mlplr.analysis.published import APPROACHES
-    from mlplr.outputs import check_output
+    from mlplr.outputs.protection import check_output
     from mlplr.paper.figure1 import figure1
     from mlplr.paper.studies import epoch_study, study_of
     from mlplr.report.canvas import figure_format
@@ -178,9 +178,9 @@ def check_claims(
 
 def _at_hand(names: tuple[str, ...], source: dict[str, Any]) -> tuple[list["Dataset"], str | None]:
     from mlplr.datasets.catalogue.download import DataFolder
-    from mlplr.paper.studies import at_hand
+    from mlplr.paper.studies import available_datasets
 
-    return at_hand(options.comma_list(names), DataFolder(**source))
+    return available_datasets(options.comma_list(names), DataFolder(**source))
 
 
 def _into(path: Path, runner: dict[str, Any]) -> dict[str, Any]:
@@ -189,11 +189,11 @@ def _into(path: Path, runner: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_further_file(study: "Study", path: Path, flag: str, runner: dict[str, Any]) -> None:
-    from mlplr.results import Unsuitable
-    from mlplr.results.ledger import Ledger
+    from mlplr.results.reading import Unsuitable
+    from mlplr.results.store import ResultsStore
 
     try:
         if path.resolve() != runner["out"].resolve():
-            study.remaining(Ledger(path))
+            study.remaining(ResultsStore(path))
     except Unsuitable as error:
         raise InputError(f"{error.reason}: choose another {flag}") from error

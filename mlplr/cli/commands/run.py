@@ -9,7 +9,7 @@ from mlplr.cli import options
 from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import summary_beside_constant
 from mlplr.cli.reading_options import further_inputs, reading_options
-from mlplr.files import protect_inputs
+from mlplr.io.writing import protect_inputs
 
 
 @click.command(epilog="Example: mlplr run --dataset iris,wine --approach LA,CA --epochs 20")
@@ -43,7 +43,8 @@ def run(
     from mlplr.experiments.config import allow_imports_from
     from mlplr.experiments.method import parse_methods
     from mlplr.experiments.study import Study
-    from mlplr.outputs import HELD_OUT, check_output
+    from mlplr.outputs.kinds import HELD_OUT
+    from mlplr.outputs.protection import check_output
 
     allow_imports_from(Path())
     dropping = {} if drop_labels is None else {"drop_labels": drop_labels}

@@ -23,18 +23,18 @@ def stats(published: bool, plot: Path | None, format: str, **flags: Any) -> None
 
     FILES are results files, or else one table of scores: datasets x methods, or long.
     """
-    from mlplr.outputs import check_output
+    from mlplr.outputs.protection import check_output
     from mlplr.report.comparison import scores_section, tests_section
     from mlplr.report.diagram import save_diagram
+    from mlplr.report.published import compare_with_published
     from mlplr.report.saving import FIGURE
-    from mlplr.report.standing import standing
 
     check_output(plot, flags["files"], FIGURE)
     source, asked = read_compared(**flags)
     document = scores_section(source, asked)
     document.extend(tests_section(source.shown, asked))
     if published:
-        document.extend(standing(source))
+        document.extend(compare_with_published(source))
     if plot:
         save_diagram(source.shown, asked, plot)
     show(document, format)

@@ -10,7 +10,7 @@ from mlplr.cli.output import format_option, show
 from mlplr.cli.progress import checked_metric, summary_beside_constant
 from mlplr.cli.reading_options import split_options
 from mlplr.cli.status import echo
-from mlplr.files import csv_text, protect_inputs, replacing
+from mlplr.io.writing import csv_text, protect_inputs, replacing
 
 if TYPE_CHECKING:
     from mlplr.experiments.config import Config
@@ -49,7 +49,8 @@ def study(
     """Run the study that a TOML file describes. Flags beat the file."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.experiments.config import read_config
-    from mlplr.outputs import FOLDS, check_output
+    from mlplr.outputs.kinds import FOLDS
+    from mlplr.outputs.protection import check_output
 
     overwrite = runner.pop("overwrite", False)
     keys["datasets"] = options.comma_list(datasets) or None
@@ -76,11 +77,11 @@ def _remaining(plan: "Config", out: Path, metric: str, overwrite: bool) -> "Docu
 
     from mlplr.experiments.held_out import HeldOut
     from mlplr.report.document import Document, Table
-    from mlplr.results.ledger import Ledger
+    from mlplr.results.store import ResultsStore
 
     study = plan.study
     lacking = HeldOut(study, plan.predictions).lacking if plan.predictions else None
-    tasks = study.remaining(Ledger(out, overwrite=overwrite), metric, lacking)
+    tasks = study.remaining(ResultsStore(out, overwrite=overwrite), metric, lacking)
     fits = Counter((task.dataset, task.method.name) for task in tasks for _ in task.folds)
     rows = [(*cell, count) for cell, count in fits.items()]
     document = Document(data={"remaining": fits.total(), "total": study.size})

@@ -54,7 +54,7 @@ def train(
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all
     from mlplr.experiments.study import Study
-    from mlplr.models import save_model
+    from mlplr.models.format import save_model
     from mlplr.report.document import Document
 
     _check_outputs(out, predictions, [name, *further_inputs(reading)], overwrite)
@@ -91,7 +91,8 @@ def _fit_and_estimate(study: "Study", metric: str | None, **runner: Any) -> tupl
 
 
 def _check_outputs(out: Path, predictions: Path | None, inputs: list[Any], overwrite: bool) -> None:
-    from mlplr.outputs import HELD_OUT, MODEL, check_output
+    from mlplr.outputs.kinds import HELD_OUT, MODEL
+    from mlplr.outputs.protection import check_output
 
     # --overwrite is advised only for a name that passes the other checks.
     check_output(out, inputs, MODEL, overwrite=True)

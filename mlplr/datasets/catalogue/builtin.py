@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import ndtr
 from sklearn.datasets import load_iris, load_wine
 
-from mlplr.arrays import Floats, Ints
+from mlplr._arrays import Floats, Ints
 from mlplr.datasets.dataset import Dataset
-from mlplr.rankings import strict_positions
+from mlplr.rankings.positions import strict_positions
 
 
 def rebuild(name: str) -> Dataset:

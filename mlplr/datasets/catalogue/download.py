@@ -5,9 +5,9 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from mlplr.datasets.catalogue import Entry
+from mlplr.datasets.catalogue.entries import Entry
 from mlplr.errors import InputError
-from mlplr.files import from_home
+from mlplr.io.writing import expand_home
 
 
 class Unavailable(InputError):
@@ -28,7 +28,7 @@ class DataFolder:
         self, data_dir: Path | None = None, offline: bool | None = None, mirror: str | None = None
     ) -> None:
         folder = data_dir or os.environ.get("MLPLR_DATA_DIR") or user_cache_path("mlplr", False)
-        self.path = from_home(folder)
+        self.path = expand_home(folder)
         self.mirror = mirror or os.environ.get("MLPLR_MIRROR")
         if offline is None:
             offline = os.environ.get("MLPLR_OFFLINE", "").lower() not in ("", "0", "false", "no")

@@ -8,7 +8,7 @@ from requests.adapters import HTTPAdapter
 from tqdm import tqdm
 from urllib3 import Retry, exceptions
 
-from mlplr.files import replacing
+from mlplr.io.writing import replacing
 
 UNREACHABLE = "no connection"
 SECONDS_TO_CONNECT, SECONDS_OF_SILENCE = 2, 8

@@ -1,0 +1,1 @@
+"""Input and output: reading tables, converting data frames, and writing files safely."""

@@ -1,0 +1,1 @@
+"""Learning algorithms on plain arrays. The estimators in `mlplr.rankers` wrap them."""

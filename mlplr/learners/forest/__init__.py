@@ -1,0 +1,1 @@
+"""Forests of regression trees, grown by scikit-learn and stored as plain arrays."""

@@ -1,0 +1,1 @@
+"""Protect users' files from being replaced by a command's output."""

@@ -1,0 +1,1 @@
+"""Steps that turn features into the numbers that a learner takes."""

@@ -1,1 +1,0 @@
-"""The forests that several methods share. scikit-learn grows them, and plain arrays keep them."""
