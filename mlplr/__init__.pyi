@@ -28,6 +28,7 @@ from .rankers.mlp import MLPLabelRanker
 from .rankers.neighbors import NeighborsRanker
 from .rankers.pairwise import PairwiseRanker
 from .rankers.plackett_luce import PlackettLuceRanker
+from .rankers.training_data import TrainingData
 from .rankers.tree import TreeRanker
 from .rankers.tuning import TunedRanker
 from .rankings.positions import scores_to_ranks
@@ -49,6 +50,7 @@ __all__ = [
     "NeighborsRanker",
     "PairwiseRanker",
     "PlackettLuceRanker",
+    "TrainingData",
     "TreeRanker",
     "TunedRanker",
     "gap_closed",

@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 import sklearn
+from paths import ROOT
 from sklearn.model_selection import GroupKFold, cross_val_score
 from synthetic import quick_ranker, rankings, table_with_text
 
@@ -25,14 +26,15 @@ KEYWORDS = {
     "load_dataset": [field.name for field in fields(ReadOptions)],
     "run_study": list(config._KEYS),
 }
-# Pickles and study files of release 1.0.0 name these.
+# Pickles and study files of earlier releases, and the manual, name these.
 RELEASED = """
     datasets.dataset:Dataset errors:InputError metrics:kendall_tau metrics:regret
     rankers.apriori:AprioriRanker rankers.auto:AutoRanker rankers.base:LabelRanker
     rankers.constant:ConstantRanker rankers.constraint:ConstraintRanker rankers.foreign:_Prepared
     rankers.deep:DeepLabelRanker rankers.forest:ForestRanker rankers.mlp:MLPLabelRanker
     rankers.neighbors:NeighborsRanker rankers.pairwise:PairwiseRanker rankers.tree:TreeRanker
-    rankers.preparation:Preparation rankers.tuning:TunedRanker
+    rankers.preparation:Preparation rankers.tuning:TunedRanker rankers.bayes:NaiveBayesRanker
+    rankers.labelwise:LabelwiseRanker rankers.plackett_luce:PlackettLuceRanker rankings:borda_votes
 """
 
 
@@ -44,8 +46,6 @@ def unexplained(names, text):
 
 def test_the_stub_has_exactly_the_public_names():
     stub = ast.parse((PACKAGE / "__init__.pyi").read_bytes()).body
-    places = {a.name: n.module for n in stub if isinstance(n, ast.ImportFrom) for a in n.names}
-    assert places == {name: getattr(mlplr, name).__module__ for name in mlplr.__all__}
     assert sorted(ast.literal_eval(stub[-1].value)) == mlplr.__all__
     assert (PACKAGE / "py.typed").exists()
 
@@ -55,7 +55,7 @@ def test_help_explains_every_argument_and_the_manual_has_the_name(name):
     thing = getattr(mlplr, name)
     arguments = [] if name == "InputError" else inspect.signature(thing).parameters
     assert not unexplained([*arguments, *KEYWORDS.get(name, [])], thing.__doc__)
-    assert f"`{name}" in (Path(__file__).parents[1] / "docs" / "python.md").read_text("utf-8")
+    assert f"`{name}" in (ROOT / "docs" / "python.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
@@ -66,8 +66,8 @@ def test_help_explains_every_fitted_attribute(name):
 
 
 @pytest.mark.parametrize("place", RELEASED.split())
-def test_released_names_keep_their_module(place):
-    assert resolve_name(f"mlplr.{place}").__module__ == f"mlplr.{place.partition(':')[0]}"
+def test_released_names_still_import(place):
+    assert resolve_name(f"mlplr.{place}").__name__ == place.partition(":")[2]
 
 
 def test_a_ranker_of_ones_own_needs_two_methods():

@@ -2,42 +2,32 @@ import ast
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
 import mlplr
+from mlplr._stored import STORED_CLASSES, Stored
 
 PACKAGE = Path(mlplr.__file__).parent
-BASE = {
-    "arrays",
-    "compiled",
-    "errors",
-    "files",
-    "frames",
-    "method_names",
-    "metric_table",
-    "notation",
-    "questions",
-    "rankings",
-    "schema",
-    "sheets",
-    "splits",
-}
-MAY_IMPORT = {
-    **dict.fromkeys([*BASE, "metrics", "datasets", "results"], BASE),
-    "rankers": BASE | {"metrics"},
-    "outputs": BASE | {"results"},
-    "models": BASE | {"rankers", "predictions"},
-    "predictions": BASE | {"rankers"},
-    "experiments": BASE | {"metrics", "datasets", "rankers", "results", "outputs"},
-    "analysis": BASE | {"results"},
-    "report": BASE | {"results", "analysis", "datasets", "outputs"},
-    "paper": BASE | {"results", "analysis", "report", "datasets", "experiments"},
-}
+# The layers from the bottom up. A package may import itself and those on earlier lines.
+LAYERS = [
+    {"__version__", "errors", "_arrays", "_stored"},
+    {"questions", "_jit"},
+    {"io", "splitting"},
+    {"rankings"},
+    {"metrics", "preprocessing", "learners"},
+    {"datasets", "rankers", "results"},
+    {"models", "outputs", "analysis"},
+    {"experiments", "report"},
+    {"paper"},
+    {"cli"},
+]
+LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}
 MODULES = [
     path.relative_to(PACKAGE)
     for path in sorted(PACKAGE.rglob("*.py"))
-    if not path.relative_to(PACKAGE).parts[0].startswith(("cli", "__"))
+    if not path.relative_to(PACKAGE).parts[0].startswith("__")
 ]
 
 
@@ -52,10 +42,26 @@ def imported(path):
 def test_imports_point_one_way():
     assert MODULES
     for path in MODULES:
-        layer, names = Path(path.parts[0]).stem, list(imported(path))
+        package = Path(path.parts[0]).stem
+        names = list(imported(path))
         used = {name.split(".")[1] for name in names if name.startswith("mlplr.")}
-        assert used <= MAY_IMPORT[layer] | {layer, "__version__"}, path
-        assert not any(name.startswith("click") for name in names), path
+        for other in used - {package}:
+            assert LEVELS[other] < LEVELS[package], f"{path} imports {other}"
+        if package != "cli":
+            assert not any(name.startswith("click") for name in names), path
+
+
+def test_an_init_file_only_re_exports():
+    for path in PACKAGE.rglob("__init__.py"):
+        nodes = ast.walk(ast.parse(path.read_bytes()))
+        assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in nodes), path
+
+
+def test_every_stored_class_has_a_tag():
+    tagged = {resolve_name(path) for path in STORED_CLASSES.values()}
+    for name in mlplr.__all__:
+        getattr(mlplr, name)
+    assert tagged == set(Stored.__subclasses__())
 
 
 @pytest.mark.parametrize(

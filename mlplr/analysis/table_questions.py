@@ -64,8 +64,8 @@ def ask_about_failed_runs(
         if is_doubtful:
             ask(
                 sheet.place(column=column),
-                f"it holds {format_names(map(repr, values), most=4)}, so a run that failed may beat "
-                "one that did not",
+                f"it holds {format_names(map(repr, values), most=4)}, so a run that failed may "
+                "beat one that did not",
                 {
                     _flag("--ignore", [name]): "if every score counts as it stands",
                     "correct the file": "if a failed run should get a bad score, or none",

@@ -8,7 +8,7 @@ import numpy as np
 from mlplr._arrays import Ints
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import dense_positions
 from mlplr.splitting.codes import UNTESTED
 from mlplr.splitting.folds import Folds

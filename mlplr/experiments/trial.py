@@ -11,8 +11,8 @@ from mlplr.datasets import Dataset
 from mlplr.datasets.aslib import with_feature_costs
 from mlplr.experiments.cross_validation import Split, training_data_of
 from mlplr.experiments.method import Method
-from mlplr.metrics.functions import all_metrics, picked_scores
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr.metrics.per_row import all_metrics, picked_scores
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import mean_scores
 from mlplr.results.row_scores import MAX_LINES, pack_row_scores
 from mlplr.results.schema import PICKS

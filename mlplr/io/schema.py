@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from mlplr._stored import Stored
+
 
 @dataclass(frozen=True)
-class TableSchema:
+class TableSchema(Stored):
     """How a table was laid out and read. The defaults describe data that came from no file.
 
     Attributes

@@ -1,40 +1,59 @@
 """A logistic regression for each pair of labels."""
 
 import warnings
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.linalg import LinAlgWarning
+from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from mlplr._arrays import Floats, Ints
-from mlplr.rankings.pairs import pair_targets
+from mlplr._stored import Stored, require
 
 # Newton's method needs few steps, but each costs the square of the number of attributes.
 MAX_FEATURES_FOR_NEWTON = 200
 NEVER = -30.0  # a logit
 
 
-def fit_regressions(
-    X: Floats, y: Floats, penalty: float, scores: Floats | None = None
-) -> dict[str, Any]:
-    """The weights and the bias of each pair, from the rows that observe both of its labels."""
-    fitted = np.array([_regression(X, *contest, penalty) for contest in pair_targets(y, scores)])
-    return {"weights": fitted[:, :-1].T.copy(), "biases": fitted[:, -1].copy()}
+@dataclass(eq=False)
+class PairwiseLogistic(Stored):
+    """A logistic regression for each pair of labels, fitted to the rows that observe both."""
 
+    # A column for each pair. With three classes, all pairs' wins, then their ties, then losses.
+    weights: Floats  # (n_features, n_columns)
+    biases: Floats  # (n_columns,)
 
-def fit_three_way_regressions(X: Floats, y: Floats, penalty: float) -> dict[str, Any]:
-    """The same for the logits of each pair's three outcomes, outcome after outcome."""
-    fitted = np.stack([_three_way(X, won, penalty) for won, _ in pair_targets(y, None)], axis=1)
-    fitted = fitted.reshape(-1, X.shape[1] + 1)
-    return {"weights": fitted[:, :-1].T.copy(), "biases": fitted[:, -1].copy()}
+    @classmethod
+    def fit(
+        cls, X: Floats, pairs: Iterable[tuple[Floats, Floats]], penalty: float, *, ties: bool
+    ) -> Self:
+        """Fit each pair's outcomes and weights, as `pair_targets` yields them.
 
+        With `ties`, a tie is a third class, and the rows are not weighted.
+        """
+        if ties:
+            by_pair = [_three_way(X, outcomes, penalty) for outcomes, _ in pairs]
+            fitted = np.stack(by_pair, axis=1).reshape(-1, X.shape[1] + 1)
+        else:
+            fitted = np.array([_regression(X, *targets, penalty) for targets in pairs])
+        return cls(weights=fitted[:, :-1].T.copy(), biases=fitted[:, -1].copy())
 
-def regression_odds(regressions: dict[str, Any], X: Floats) -> Floats:
-    """The log-odds of each pair."""
-    odds: Floats = X @ regressions["weights"] + regressions["biases"]
-    return odds
+    def pair_logits(self, X: Floats) -> Floats:
+        """Return the linear predictors, of shape (n_samples, n_columns)."""
+        return np.asarray(X @ self.weights + self.biases)
+
+    def outcomes(self, X: Floats) -> Floats:
+        """Return win, tie and loss probabilities, of shape (n_samples, 3, n_pairs)."""
+        logits = self.pair_logits(X).reshape(len(X), 3, -1)
+        return np.asarray(softmax(logits, axis=1))
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        require(self.weights.shape == (n_features, len(self.biases)))
 
 
 def _three_way(X: Floats, won: Floats, penalty: float) -> Floats:

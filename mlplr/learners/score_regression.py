@@ -1,127 +1,195 @@
-"""Four ways to estimate each label's score, from quantile attributes and scores from 0 to 1.
+"""Regressors of each label's score: the members of the ensemble for the objective "regret".
 
-Each estimates the scores themselves, since a timeout must weigh what it costs, and also their
-ranks among all scores, in which it shows better which rows are alike.
+They take quantile-transformed features, and complete scores from 0 to 1. Each predicts two things,
+in an array of shape (n_samples, 2, n_labels). One is the score itself, since a timeout must weigh
+what it costs. The other is its rank among all scores, which shows better which rows are alike.
 """
 
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Protocol, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
 from scipy.special import expit, logit
 from scipy.stats import rankdata
-from sklearn.tree import ExtraTreeRegressor
 from sklearn.utils import gen_batches
 
-from mlplr._arrays import Floats
-from mlplr.learners.forest.trees import grow, leaf_means, legacy, subsets
+from mlplr._arrays import Floats, Ints
+from mlplr._stored import Stored, require
+from mlplr.learners.forest.growing import ForestSettings
+from mlplr.learners.forest.trees import Forest
 from mlplr.learners.network import training
-from mlplr.rankers.base.training_data import TrainingData
 
-NEIGHBOURS, MAX_NEIGHBOUR_ROWS = 32, 10_000
+SCORES, RANKS = range(2)  # along the second axis of targets and predictions
+
+DEFAULT_TREES = ForestSettings(n_trees=30, leaf_size=2, feature_share=0.3)
+N_NEIGHBORS = 32
+MAX_NEIGHBOR_ROWS = 10_000
 MAX_CELLS = 2**23  # held at once in the search for neighbours
-RAMPS, MAX_RAMPS, RAMP_GAIN = 4, 1024, 0.85
+RAMPS_PER_FEATURE = 4
+MAX_RAMPS = 1024
+RAMP_HEIGHT = 0.85
 RANK_WEIGHT = 4  # in the network's loss
-SCORES, RANKS = range(2)  # Tables and estimates are rows x these x labels.
-
-Model: TypeAlias = dict[str, Any]
 
 
-def fit_constant(rows: TrainingData, rng: np.random.Generator) -> Model:
-    return {"kind": "constant", "means": np.average(_table(rows), 0, rows.weights)}
+class ScoreRegressor(Protocol):
+    """A fitted regressor. Its class has ``fit(X, scores, sample_weight, rng)``."""
+
+    def predict(self, X: Floats) -> Floats:
+        """Return scores and ranks, of shape (n_samples, 2, n_labels)."""
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
 
 
-def fit_trees(
-    rows: TrainingData,
-    rng: np.random.Generator,
-    trees: int = 30,
-    leaf_size: int = 2,
-    attribute_share: float = 0.3,
-) -> Model:
-    table = _table(rows)
-    targets = np.add(*(each / (each.std() or 1) for each in table.swapaxes(0, 1)))
-    learner = ExtraTreeRegressor(
-        min_samples_leaf=leaf_size,
-        max_features=max(1, round(attribute_share * rows.X.shape[1])),
-        random_state=legacy(rng),
-    )
-    samples = subsets(len(table), trees, rng, bagged=False)
-    forest = grow(learner, rows.X, targets, np.arange(len(table)), samples)
-    return {"kind": "trees", "forest": forest, "table": table}
+@dataclass(eq=False)
+class MeanRegressor(Stored):
+    """Each label's mean, whatever the features. Alone, it picks the single best label."""
+
+    means: Floats  # (2, n_labels)
+
+    @classmethod
+    def fit(
+        cls, X: Floats, scores: Floats, sample_weight: Floats, rng: np.random.Generator
+    ) -> Self:
+        return cls(np.average(_with_ranks(scores), axis=0, weights=sample_weight))
+
+    def predict(self, X: Floats) -> Floats:
+        return np.tile(self.means, (len(X), 1, 1))
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        require(self.means.shape == (2, n_labels))
 
 
-def fit_neighbours(rows: TrainingData, rng: np.random.Generator) -> Model:
-    kept = rows.take(rng.permutation(len(rows.y))[:MAX_NEIGHBOUR_ROWS])
-    return {"kind": "neighbours", "points": kept.X, "table": _table(kept)}
+@dataclass(eq=False)
+class TreesRegressor(Stored):
+    """Extra trees, which split on scores and ranks together. They ignore `sample_weight`."""
+
+    forest: Forest
+    table: Floats  # (n_training_rows, 2, n_labels): the targets
+
+    @classmethod
+    def fit(
+        cls,
+        X: Floats,
+        scores: Floats,
+        sample_weight: Floats,
+        rng: np.random.Generator,
+        settings: ForestSettings = DEFAULT_TREES,
+    ) -> Self:
+        table = _with_ranks(scores)
+        split_targets = _scaled(table[:, SCORES]) + _scaled(table[:, RANKS])
+        return cls(settings.grow(X, split_targets, np.arange(len(table)), rng), table)
+
+    def predict(self, X: Floats) -> Floats:
+        means = self.forest.leaf_means(X, self.table.reshape(len(self.table), -1))
+        return means.reshape(len(X), 2, -1)
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        require(self.table.shape[1:] == (2, n_labels))
+        self.forest.check(n_features, self.table)
 
 
-def fit_network(
-    rows: TrainingData,
-    rng: np.random.Generator,
-    hidden: tuple[int, ...] = (64, 64),
-    penalty: float = 3,
-    steps: int | None = None,
-) -> Model:
-    """A logistic loss on each score, which starts from its label's mean."""
-    inputs, (count, labels) = _ramps(rows.X), rows.y.shape
-    targets = _table(rows).reshape(count, -1).astype(np.float32)
-    centre, start = inputs.mean(axis=0), logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
-    emphasis = np.repeat(np.array([1, RANK_WEIGHT], np.float32), labels)
-    sizes = np.array([inputs.shape[1], *hidden, 2 * labels])
-    parameters = training.initial_parameters(sizes, rng)
-    training.train(
-        parameters,
-        sizes,
-        inputs - centre,
-        targets,
-        rows.weights,
-        loss=lambda outputs, due: (expit(outputs + start) - due) * emphasis,
-        penalty=penalty / count,
-        decay=0.1,
-        rate=0.01,
-        steps=steps or max(100, int(20 * count**0.5)),
-        batch=64,
-        rng=rng,
-    )
-    network = {"parameters": parameters, "sizes": sizes, "centre": centre}
-    return {"kind": "network", **network, "start": start}
+@dataclass(eq=False)
+class NeighborsRegressor(Stored):
+    """The weighted mean of the nearest rows by Manhattan distance. It ignores `sample_weight`."""
+
+    points: Floats  # (n_kept_rows, n_features)
+    table: Floats  # (n_kept_rows, 2, n_labels): the targets
+
+    @classmethod
+    def fit(
+        cls, X: Floats, scores: Floats, sample_weight: Floats, rng: np.random.Generator
+    ) -> Self:
+        kept = rng.permutation(len(X))[:MAX_NEIGHBOR_ROWS]
+        return cls(X[kept], _with_ranks(scores[kept]))
+
+    def predict(self, X: Floats) -> Floats:
+        batches = gen_batches(len(X), 1 + MAX_CELLS // self.table.size)
+        return np.concatenate([self._predict_batch(X[batch]) for batch in batches])
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        require(self.table.shape == (len(self.points), 2, n_labels))
+
+    def _predict_batch(self, X: Floats) -> Floats:
+        distances = cdist(X, self.points, "cityblock")
+        n_neighbors = min(N_NEIGHBORS, len(self.points))
+        nearest = distances.argpartition(n_neighbors - 1)[:, :n_neighbors]
+        distances = np.take_along_axis(distances, nearest, axis=1)
+        # The weights fall to nearly 0 at the farthest neighbour.
+        weights = (1.0001 - distances / (distances.max(axis=1, keepdims=True) + 1e-9)) ** 2
+        weights /= weights.sum(axis=1, keepdims=True)
+        return np.asarray(np.einsum("rn,rnpl->rpl", weights, self.table[nearest]))
 
 
-def estimate(model: Model, X: Floats) -> Floats:
-    match model["kind"]:
-        case "trees":
-            flat = leaf_means(model["forest"], X, model["table"].reshape(len(model["table"]), -1))
-        case "network":
-            inputs = _ramps(X) - model["centre"]
-            flat = expit(
-                training.outputs(model["parameters"], model["sizes"], inputs) + model["start"]
-            )
-        case "neighbours":
-            batches = gen_batches(len(X), 1 + MAX_CELLS // model["table"].size)
-            return np.concatenate([_mean_of_neighbours(model, X[batch]) for batch in batches])
-        case _:
-            return np.tile(model["means"], (len(X), 1, 1))
-    return flat.reshape(len(X), 2, -1)
+@dataclass(eq=False)
+class NetworkRegressor(Stored):
+    """A ReLU network on piecewise-linear inputs, with a logistic loss on each target."""
+
+    parameters: Floats
+    sizes: Ints  # the widths of the layers, from the input to the output
+    centre: Floats  # the mean of each input
+    start: Floats  # the logit of each target's mean, which the untrained network predicts
+
+    @classmethod
+    def fit(
+        cls,
+        X: Floats,
+        scores: Floats,
+        sample_weight: Floats,
+        rng: np.random.Generator,
+        hidden: tuple[int, ...] = (64, 64),
+        penalty: float = 3,
+        steps: int | None = None,
+    ) -> Self:
+        n_samples, n_labels = scores.shape
+        inputs = _ramps(X)
+        centre = inputs.mean(axis=0)
+        targets = _with_ranks(scores).reshape(n_samples, -1).astype(np.float32)
+        start = logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
+        output_weights = np.repeat(np.array([1, RANK_WEIGHT], np.float32), n_labels)
+
+        def loss_gradient(outputs: Floats, batch_targets: Floats) -> Floats:
+            return np.asarray((expit(outputs + start) - batch_targets) * output_weights)
+
+        sizes = np.array([inputs.shape[1], *hidden, 2 * n_labels])
+        parameters = training.initial_parameters(sizes, rng)
+        training.train(
+            parameters,
+            sizes,
+            inputs - centre,
+            targets,
+            sample_weight,
+            loss=loss_gradient,
+            penalty=penalty / n_samples,
+            decay=0.1,
+            rate=0.01,
+            steps=steps or max(100, int(20 * n_samples**0.5)),
+            batch=64,
+            rng=rng,
+        )
+        return cls(parameters, sizes, centre, start)
+
+    def predict(self, X: Floats) -> Floats:
+        outputs = training.outputs(self.parameters, self.sizes, _ramps(X) - self.centre)
+        return np.asarray(expit(outputs + self.start).reshape(len(X), 2, -1))
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        training.check_parameters(self.parameters, self.sizes)
 
 
-def _mean_of_neighbours(model: Model, X: Floats) -> Floats:
-    """By Manhattan distance, with weights that fall to nearly 0 at the farthest."""
-    distances = cdist(X, model["points"], "cityblock")
-    nearest = distances.argpartition(min(NEIGHBOURS, distances.shape[1]) - 1)[:, :NEIGHBOURS]
-    distances = np.take_along_axis(distances, nearest, axis=1)
-    weights = (1.0001 - distances / (distances.max(axis=1, keepdims=True) + 1e-9)) ** 2
-    weights /= weights.sum(axis=1, keepdims=True)
-    return np.asarray(np.einsum("rn,rnpl->rpl", weights, model["table"][nearest]))
+def _with_ranks(scores: Floats) -> Floats:
+    """Stack the scores with each one's rank among all of them, which also runs from 0 to 1."""
+    ranks = rankdata(scores).reshape(scores.shape) / scores.size
+    return np.stack([scores, ranks], axis=1)
 
 
-def _table(rows: TrainingData) -> Floats:
-    """The scores, and each one's place among all of them, from 0 to 1."""
-    scores = rows.known_scores
-    return np.stack([scores, rankdata(scores).reshape(scores.shape) / scores.size], axis=1)
+def _scaled(values: Floats) -> Floats:
+    return np.asarray(values / (values.std() or 1))
 
 
 def _ramps(X: Floats) -> Floats:
-    """A ramp from -1 to 1 over each quarter of each attribute, or fewer if there are very many."""
-    ramps = min(RAMPS, max(1, MAX_RAMPS // X.shape[1]))
-    middles = range(1 - ramps, ramps, 2)
-    return np.hstack([RAMP_GAIN * (X * ramps - middle).clip(-1, 1) for middle in middles])
+    """Encode each quarter of each feature as a ramp from -1 to 1. Many features get fewer ramps."""
+    n_ramps = min(RAMPS_PER_FEATURE, max(1, MAX_RAMPS // X.shape[1]))
+    middles = range(1 - n_ramps, n_ramps, 2)
+    return np.hstack([RAMP_HEIGHT * (X * n_ramps - middle).clip(-1, 1) for middle in middles])

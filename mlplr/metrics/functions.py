@@ -13,17 +13,11 @@ from numpy.typing import ArrayLike
 
 from mlplr._arrays import Floats
 from mlplr.errors import InputError
-from mlplr.io.frames import as_pandas, check_row_order, column_names, match_columns
-from mlplr.metrics.kernel import (
-    PLACE_OF_BEST,
-    TAU,
-    TAU_X,
-    row_correlations,
-)
-from mlplr.metrics.registry import METRICS
+from mlplr.io.frames import as_pandas, column_names, match_columns
+from mlplr.metrics.per_row import RowMetrics, check_prediction, mean_of_defined, row_regrets
 from mlplr.rankings.aggregation import mean_scores
 from mlplr.rankings.positions import strict_positions
-from mlplr.rankings.validation import as_numbers, check_rankings, invalid_positions
+from mlplr.rankings.validation import as_numbers, invalid_positions
 
 
 def kendall_tau(y_true: ArrayLike, y_pred: ArrayLike) -> float:
@@ -85,8 +79,8 @@ def regret(scores: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
     k: so many of the first labels are tried, and the best of them counts.
     """
     gains = _check_true_scores(scores)
-    predicted = _check_prediction(y_pred, scores, "scores")
-    return _mean(_regrets(gains, predicted, _check_k(k)))
+    predicted = check_prediction(y_pred, scores, "scores")
+    return mean_of_defined(row_regrets(gains, predicted, _check_k(k)))
 
 
 def gap_closed(scores: ArrayLike, y_pred: ArrayLike, training_scores: ArrayLike) -> float:
@@ -96,7 +90,7 @@ def gap_closed(scores: ArrayLike, y_pred: ArrayLike, training_scores: ArrayLike)
     training_scores: the scores of other rows, whose best mean names the single best label.
     """
     gains = _check_true_scores(scores)
-    predicted = _check_prediction(y_pred, scores, "scores")
+    predicted = check_prediction(y_pred, scores, "scores")
     labels = column_names(as_pandas(scores)) or column_names(as_pandas(y_pred))
     training_scores = match_columns(training_scores, labels, "training_scores", "the labels")
     training = as_numbers(training_scores, "training_scores")
@@ -106,68 +100,8 @@ def gap_closed(scores: ArrayLike, y_pred: ArrayLike, training_scores: ArrayLike)
             f"give it a column for each of the {gains.shape[1]} labels"
         )
     single_best = strict_positions(mean_scores(training)[None]).astype(np.float64)
-    gap = _mean(_regrets(gains, np.broadcast_to(single_best, gains.shape)))
-    return 1 - _mean(_regrets(gains, predicted)) / gap if gap else np.nan
-
-
-def picked_scores(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
-    """Each row's best score among its first `k` observed labels. Of a tie, the earlier is tried."""
-    order = np.where(np.isfinite(scores), predicted, np.inf).argsort(axis=1, kind="stable")
-    best: Floats = np.fmax.reduce(np.take_along_axis(scores, order[:, :k], axis=1), axis=1)
-    return best
-
-
-class RowMetrics:
-    """Predictions held against the truth, once for all metrics."""
-
-    def __init__(self, y_true: ArrayLike, y_pred: ArrayLike, scores: Floats | None = None) -> None:
-        truth = check_rankings(y_true, "y_true")
-        self._predicted, self._scores = _check_prediction(y_pred, y_true, "y_true"), scores
-        if (np.isnan(self._predicted) & ~np.isnan(truth)).any():
-            raise InputError("y_pred has NaN for a label that y_true ranks: predict every label")
-        self._rows = rows = row_correlations(truth, self._predicted)
-        self.tau, self.tau_x, self.spearman, self.weighted_tau = map(_mean, rows[:PLACE_OF_BEST])
-        self.skipped = int(np.isnan(rows[TAU]).sum())
-        self._places = rows[PLACE_OF_BEST]
-        self.reciprocal_rank = _mean(1 / self._places)
-
-    def score(self, objective: str, weights: Floats | None = None) -> float:
-        """Return the weighted mean of an objective's metric, signed so that higher is better."""
-        if objective == "regret":
-            assert self._scores is not None
-            return 0.0 - _mean(_regrets(self._scores, self._predicted), weights)
-        return _mean(self._rows[TAU_X if objective == "tau_x" else TAU], weights)
-
-    def top(self, k: int) -> float:
-        defined = np.count_nonzero(self._places > 0)
-        return np.count_nonzero(self._places <= k) / defined if defined else np.nan
-
-    def regret(self, k: int) -> float:
-        if self._scores is None:
-            return np.nan
-        return _mean(_regrets(self._scores, self._predicted, k))
-
-
-def all_metrics(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[str, float]:
-    """Every metric under its name in the results file, and the rows that tau skipped."""
-    judgement = RowMetrics(y_true, y_pred, scores)
-    figures = {name: metric.read(judgement) for name, metric in METRICS.items() if metric.read}
-    return figures | {"skipped": judgement.skipped}
-
-
-def _regrets(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
-    """Return each row's regret, or NaN where fewer than two labels are observed."""
-    losses = np.fmax.reduce(scores, axis=1) - picked_scores(scores, predicted, k)
-    return np.where(np.isfinite(scores).sum(axis=1) > 1, losses, np.nan)
-
-
-def _mean(rows: Floats, weights: Floats | None = None) -> float:
-    defined = ~np.isnan(rows)
-    if weights is None:
-        return float(rows[defined].sum() / defined.sum()) if defined.any() else np.nan
-    if not weights[defined].any():
-        return np.nan
-    return float(np.average(rows[defined], weights=weights[defined]))
+    gap = mean_of_defined(row_regrets(gains, np.broadcast_to(single_best, gains.shape)))
+    return 1 - mean_of_defined(row_regrets(gains, predicted)) / gap if gap else np.nan
 
 
 def _check_k(k: Any) -> int:
@@ -202,16 +136,3 @@ def _is_called_by_scorer() -> bool:
         frame = frame.f_back
     module = "" if frame is None else str(frame.f_globals.get("__name__"))
     return module.startswith("sklearn.metrics")
-
-
-def _check_prediction(y_pred: Any, truth: Any, truth_name: str) -> Floats:
-    """Return the predicted positions, with their labels in the order of the truth's."""
-    check_row_order(**{truth_name: truth}, y_pred=y_pred)
-    truth = as_pandas(truth)
-    y_pred = match_columns(y_pred, column_names(truth), "y_pred", f"those of {truth_name}")
-    predicted = check_rankings(y_pred, "y_pred")
-    if predicted.shape != np.shape(truth):
-        raise InputError(
-            f"y_pred has shape {predicted.shape}, but {truth_name} has shape {np.shape(truth)}"
-        )
-    return predicted

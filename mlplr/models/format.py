@@ -1,7 +1,6 @@
 """The model file: a zip of NumPy arrays and one JSON description. Opening it runs no code."""
 
 import json
-from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -11,12 +10,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from mlplr import __version__
+from mlplr._stored import STORED_CLASSES, Stored, restore
 from mlplr.errors import InputError
-from mlplr.io.schema import TableSchema
 from mlplr.io.writing import replacing
 from mlplr.models.checks import check_model
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.preparation import Preparation
 from mlplr.rankers.registry import ESTIMATORS, load_estimator
 
 FORMAT = 3
@@ -91,9 +89,9 @@ def _encode(value: Any, arrays: dict[str, Any]) -> Any:
         case np.ndarray():
             arrays[name := f"{len(arrays)}.npy"] = value
             return {"array": name}
-        case Preparation() | TableSchema():
-            tag = "preparation" if isinstance(value, Preparation) else "schema"
-            return {tag: _encode(asdict(value), arrays)}
+        case Stored():
+            tag, fields = value.as_plain_data()
+            return {tag: _encode(fields, arrays)}
         case LabelRanker() if _is_ours(type(value)):
             state = {name: item for name, item in vars(value).items() if name.endswith("_")}
             parts = [type(value).__name__, value.get_params(deep=False), state]
@@ -118,12 +116,13 @@ def _decode(value: Any, archive: ZipFile) -> Any:
         case {"array": name}:
             with archive.open(name) as content:
                 return np.lib.format.read_array(content, allow_pickle=False)
-        case {"preparation": fields}:
-            return Preparation(**_decode(fields, archive))
-        case {"schema": fields}:
-            return TableSchema(**_decode(fields, archive))
         case {"ranker": parts}:
             return _rebuild(*_decode(parts, archive))
+        case dict():
+            [(tag, fields)] = value.items()
+            if tag not in STORED_CLASSES:
+                raise _Newer(f"part {tag}")
+            return restore(tag, _decode(fields, archive))
     return value
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 from mlplr._jit import kernel
+from mlplr._stored import require, require_indices
 from mlplr.learners.association_rules import mine_rules
 from mlplr.preprocessing.discretization import binned, equal_width_cuts, minimum_entropy_cuts
 from mlplr.rankers.base.ranker import LabelRanker
@@ -67,6 +68,13 @@ class AprioriRanker(LabelRanker):
         scores = np.tile(self.default_votes_, (len(X), 1))
         scores[rule >= 0] = scores.shape[1] + 1 - self.rule_positions_[rule[rule >= 0]]
         return scores
+
+    def _check_loaded(self, n_features: int) -> None:
+        n_rules = len(self.rule_attributes_)
+        require(len(self.cuts_) == n_features)
+        require_indices(self.rule_attributes_, 0, n_features)
+        require(self.rule_bins_.shape == self.rule_attributes_.shape)
+        require(self.rule_positions_.shape == (n_rules, len(self.label_names_)))
 
 
 def _entropy_cuts(X: Floats, y: Floats) -> list[Floats]:

@@ -1,43 +1,33 @@
 """A blend of networks, trees and linear models, for those who want no method to choose."""
 
 import math
-from functools import partial
 from typing import Any, ClassVar
 
-import numpy as np
-
-from mlplr._arrays import Floats
-from mlplr.learners import score_regression as models
-from mlplr.learners.forest.voting import (
-    forest_merits,
-    forest_odds,
-    forest_outcomes,
-    grow_forest,
-    min_leaf_size,
-)
-from mlplr.learners.logistic import fit_regressions, regression_odds
+from mlplr.learners.forest.growing import ForestSettings, min_leaf_size
 from mlplr.learners.network.losses import LOSSES
-from mlplr.learners.network.ranking import (
-    LINEAR_MODELS,
-    NETWORKS,
-    TIE_MODELS,
-    TIES,
-    network_candidate,
-    network_merits,
-    network_odds,
+from mlplr.learners.score_regression import (
+    MeanRegressor,
+    NeighborsRegressor,
+    NetworkRegressor,
+    TreesRegressor,
 )
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.ensemble.base import EnsembleRanker
-from mlplr.rankers.ensemble.calibration import ThreeClassCalibration
+from mlplr.rankers.ensemble.candidates import (
+    NETWORKS,
+    forest_candidate,
+    linear_models,
+    logistic_candidate,
+    network_candidate,
+)
 from mlplr.rankers.ensemble.racing import Candidate
 from mlplr.rankers.ensemble.selection import Learner
+from mlplr.rankers.objectives import TAU
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
+from mlplr.rankers.training_data import TrainingData
 
-ODDS = {"network": network_odds, "forest": forest_odds, "regressions": regression_odds}
-MERITS = {"network": network_merits, "forest": forest_merits}
-NETWORK_COPIES = 4
-FOREST_COPIES = 4
-TREES = 30  # in each copy
+N_NETWORKS = 4  # fitted to all rows by a network that has all the weight
+N_FORESTS = 4
+TREES_PER_FOREST = 30
 MAX_FEATURES_PER_SPLIT = 100
 # Beyond these, a regression for each pair would take longer than all the other candidates.
 MAX_PAIRS = 100
@@ -68,51 +58,38 @@ class AutoRanker(EnsembleRanker):
         self.random_state = random_state
 
     def _unused(self) -> set[str]:
-        return set() if self.objective == "tau" else {"loss"}
+        return set() if self._objective is TAU else {"loss"}
 
-    def _learners(self) -> dict[str, Learner]:
-        return {
-            "the single best label": Learner(models.fit_constant),
-            "extra trees": Learner(models.fit_trees, FOREST_COPIES),
-            "nearest neighbours": Learner(models.fit_neighbours),
-            "network": Learner(models.fit_network, NETWORK_COPIES),
-        }
-
-    def _candidates(self, rows: TrainingData) -> list[Candidate]:
-        leaf = min_leaf_size(rows.y)
-        share = MAX_FEATURES_PER_SPLIT / max(rows.X.shape[1], MAX_FEATURES_PER_SPLIT)
-        ties = self.objective == "tau_x"
-        recipes = NETWORKS + LINEAR_MODELS + (TIE_MODELS if ties else ())
-        loss = TIES if ties else self.loss
-        field = [network_candidate(recipe, NETWORK_COPIES, loss) for recipe in recipes]
-        forest = partial(_forest, ties=ties, by_merits=self.by_merits_)
-        field += [
-            forest("extra trees", leaf_size=leaf, attribute_share=share),
-            forest(
-                "random forest", leaf_size=max(leaf, 3), attribute_share=0.4 * share, bagged=True
-            ),
+    def _learners(self) -> list[Learner]:
+        return [
+            Learner("the single best label", MeanRegressor.fit),
+            Learner("extra trees", TreesRegressor.fit, N_FORESTS),
+            Learner("nearest neighbours", NeighborsRegressor.fit),
+            Learner("network", NetworkRegressor.fit, N_NETWORKS),
         ]
-        pairs = math.comb(rows.y.shape[1], 2)
-        if not ties and pairs <= MAX_PAIRS and pairs * rows.X.size <= MAX_REGRESSION_CELLS:
-            field.append(Candidate("logistic regression for each pair", _fit_regressions, 1))
-        return field
 
-    def _opinion(self, model: dict[str, Any], X: Floats) -> Floats:
-        if self.by_merits_:
-            return MERITS[model["kind"]](model, X)
-        if self.objective == "tau_x" and model["kind"] == "forest":
-            return ThreeClassCalibration.odds(forest_outcomes(model, X))
-        return ODDS[model["kind"]](model, X)
-
-
-def _forest(name: str, **settings: Any) -> Candidate:
-    name = f"{name}, leaf size {settings['leaf_size']}"
-    return Candidate(name, partial(_fit_forest, **settings), FOREST_COPIES)
-
-
-def _fit_forest(rows: TrainingData, rng: np.random.Generator, **settings: Any) -> dict[str, Any]:
-    return {"kind": "forest", **grow_forest(rows.X, rows.y, rng, trees=TREES, **settings)}
+    def _candidates(self, data: TrainingData) -> list[Candidate]:
+        ties = self._objective.predicts_ties
+        candidates = [
+            network_candidate(settings, N_NETWORKS, loss=self.loss, ties=ties)
+            for settings in NETWORKS + linear_models(ties=ties)
+        ]
+        candidates += [
+            forest_candidate(settings, N_FORESTS, ties=ties, by_utilities=self.by_merits_)
+            for settings in _forest_settings(data)
+        ]
+        n_pairs = math.comb(data.y.shape[1], 2)
+        is_affordable = n_pairs <= MAX_PAIRS and n_pairs * data.X.size <= MAX_REGRESSION_CELLS
+        if is_affordable and not ties:
+            candidates.append(logistic_candidate())
+        return candidates
 
 
-def _fit_regressions(rows: TrainingData, rng: np.random.Generator) -> dict[str, Any]:
-    return {"kind": "regressions", **fit_regressions(rows.X, rows.y, penalty=1.0)}
+def _forest_settings(data: TrainingData) -> list[ForestSettings]:
+    """Return the settings of the extra trees, and those of a smoother random forest."""
+    leaf_size = min_leaf_size(data.y)
+    feature_share = MAX_FEATURES_PER_SPLIT / max(data.X.shape[1], MAX_FEATURES_PER_SPLIT)
+    return [
+        ForestSettings(TREES_PER_FOREST, leaf_size, feature_share),
+        ForestSettings(TREES_PER_FOREST, max(leaf_size, 3), 0.4 * feature_share, bootstrap=True),
+    ]

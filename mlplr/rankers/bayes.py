@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr._arrays import Floats, in_blocks
+from mlplr._stored import require
 from mlplr.preprocessing.discretization import binned, equal_width_cuts
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.parameters import MAX_PARTS, Rule, whole
@@ -59,6 +60,11 @@ class NaiveBayesRanker(LabelRanker):
             return np.asarray(self.votes_[posterior.argmax(axis=1)])
 
         return in_blocks(likeliest, X, len(self.votes_))
+
+    def _check_loaded(self, n_features: int) -> None:
+        shapes = [(len(cuts) + 1, len(self.votes_)) for cuts in self.cuts_]
+        require(len(shapes) == n_features)
+        require(shapes == [table.shape for table in self.log_likelihoods_])
 
 
 def _unit_vectors(votes: Floats) -> Floats:

@@ -6,9 +6,8 @@ import numpy as np
 
 from mlplr._arrays import Floats
 from mlplr.rankers.base.top_pick import TopPickRanker
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.parameters import OBJECTIVE, Rule
-from mlplr.rankings.aggregation import borda_votes, first_place_shares, mean_scores
+from mlplr.rankings.aggregation import first_place_shares
 from mlplr.rankings.pairs import outcome_rates
 
 
@@ -28,13 +27,15 @@ class ConstantRanker(TopPickRanker):
     def __init__(self, *, objective: str = "tau") -> None:
         self.objective = objective
 
-    def _fit_rows(self, rows: TrainingData) -> None:
-        if self.objective == "regret":
-            self.votes_, self.scores_ = mean_scores(rows.known_scores), rows.known_scores
-        elif self.objective == "tau_x":
-            self.rates_ = outcome_rates(rows.y)
+    def _fit(self, X: Floats, y: Floats) -> None:
+        data = self._training_data(X, y)
+        objective = self._objective
+        if objective.predicts_ties:
+            self.rates_ = outcome_rates(y)
         else:
-            self.votes_ = borda_votes(rows.y).mean(axis=0)
+            self.votes_ = objective.constant_scores(data)
+        if objective.needs_scores:
+            self.scores_ = data.known_scores
 
     def _scores(self, X: Floats) -> Floats:
         return np.tile(self.votes_, (len(X), 1))
@@ -42,6 +43,6 @@ class ConstantRanker(TopPickRanker):
     def _outcomes(self, X: Floats) -> Floats:
         return np.tile(self.rates_, (len(X), 1, 1))
 
-    def _chances(self, X: Floats, among: list[int]) -> Floats:
+    def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
         wins = first_place_shares(self.scores_[:, among]).sum(axis=0) + 1 / len(among)
         return np.tile(wins / wins.sum(), (len(X), 1))

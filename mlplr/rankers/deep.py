@@ -6,24 +6,16 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlplr._arrays import Features, Floats
-from mlplr.learners import score_regression as models
+from mlplr._arrays import Features
 from mlplr.learners.network.encoding import ENCODINGS
 from mlplr.learners.network.losses import LOSSES
-from mlplr.learners.network.ranking import (
-    LINEAR_MODELS,
-    NETWORKS,
-    TIE_MODELS,
-    TIES,
-    Recipe,
-    network_candidate,
-    network_merits,
-    network_odds,
-)
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr.learners.network.ranking import NetworkSettings
+from mlplr.learners.score_regression import MeanRegressor, NetworkRegressor
 from mlplr.rankers.ensemble.base import EnsembleRanker
+from mlplr.rankers.ensemble.candidates import NETWORKS, linear_models, network_candidate
 from mlplr.rankers.ensemble.racing import Candidate
 from mlplr.rankers.ensemble.selection import Learner
+from mlplr.rankers.objectives import REGRET, TAU, TAU_X
 from mlplr.rankers.parameters import (
     MAX_PARTS,
     MAX_PASSES,
@@ -34,6 +26,7 @@ from mlplr.rankers.parameters import (
     one_of,
     whole,
 )
+from mlplr.rankers.training_data import TrainingData
 
 AUTO = one_of("auto")
 WIDTHS = Rule(
@@ -105,35 +98,37 @@ class DeepLabelRanker(EnsembleRanker):
         times: ArrayLike | None = None,
     ) -> Self:
         """As `LabelRanker.fit`, with a `sample_weight` for each row. Only their ratios matter."""
-        known = {"scores": scores, "groups": groups, "times": times}
-        return self._learn(X, y, sample_weight=sample_weight, **known)
+        return self._validate_and_fit(
+            X, y, sample_weight=sample_weight, scores=scores, groups=groups, times=times
+        )
 
     def _unused(self) -> set[str]:
-        unused = {"tau": set(), "tau_x": {"loss"}, "regret": {"loss", "encoding"}}
-        return unused[self.objective]
+        unused = {TAU: set(), TAU_X: {"loss"}, REGRET: {"loss", "encoding"}}
+        return unused[self._objective]
 
-    def _learners(self) -> dict[str, Learner]:
-        network = partial(models.fit_network, **self._fixed("hidden", "penalty", "steps"))
-        return {
-            "the single best label": Learner(models.fit_constant),
-            "network": Learner(network, self.networks),
-        }
+    def _learners(self) -> list[Learner]:
+        fit_network = partial(NetworkRegressor.fit, **self._fixed("hidden", "penalty", "steps"))
+        return [
+            Learner("the single best label", MeanRegressor.fit),
+            Learner("network", fit_network, self.networks),
+        ]
 
-    def _candidates(self, rows: TrainingData) -> list[Candidate]:
+    def _candidates(self, data: TrainingData) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
-        loss = TIES if self.objective == "tau_x" else self.loss
-        return [network_candidate(recipe, self.networks, loss, steps) for recipe in self._recipes()]
+        ties = self._objective.predicts_ties
+        return [
+            network_candidate(settings, self.networks, loss=self.loss, ties=ties, steps=steps)
+            for settings in self._network_settings()
+        ]
 
-    def _opinion(self, model: dict[str, Any], X: Floats) -> Floats:
-        return (network_merits if self.by_merits_ else network_odds)(model, X)
-
-    def _recipes(self) -> list[Recipe]:
+    def _network_settings(self) -> list[NetworkSettings]:
+        """Return the distinct settings that remain once the user's choices are fixed."""
         fixed = self._fixed("hidden", "encoding", "penalty")
-        linear = LINEAR_MODELS + (TIE_MODELS if self.objective == "tau_x" else ())
-        recipes = NETWORKS + linear
+        linear = linear_models(ties=self._objective.predicts_ties)
+        defaults = NETWORKS + linear
         if "hidden" in fixed:
-            recipes = NETWORKS if fixed["hidden"] else linear
-        return list(dict.fromkeys(recipe._replace(**fixed) for recipe in recipes))
+            defaults = NETWORKS if fixed["hidden"] else linear
+        return list(dict.fromkeys(settings._replace(**fixed) for settings in defaults))
 
     def _fixed(self, *names: str) -> dict[str, Any]:
         """Those of these parameters that are not left to the ranker."""

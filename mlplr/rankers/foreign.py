@@ -7,10 +7,10 @@ from sklearn.base import BaseEstimator, clone
 from mlplr._arrays import Features, Floats, Ints
 from mlplr.preprocessing.conversion import is_plain
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
 from mlplr.rankers.preparation import Preparation
+from mlplr.rankers.training_data import TrainingData
 
 
 def with_preprocessing(X: Features, ranker: Any) -> Any:

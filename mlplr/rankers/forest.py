@@ -7,31 +7,34 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr._arrays import Floats
-from mlplr.learners.forest.voting import forest_outcomes, forest_scores, grow_forest, min_leaf_size
-from mlplr.learners.score_regression import fit_trees
+from mlplr.learners.forest.growing import ForestSettings, min_leaf_size
+from mlplr.learners.forest.utility import UtilityForest
+from mlplr.learners.forest.voting import VotingForest
+from mlplr.learners.score_regression import TreesRegressor
 from mlplr.metrics.functions import kendall_tau
-from mlplr.rankers.base.ranker import generator
 from mlplr.rankers.base.top_pick import TopPickRanker
-from mlplr.rankers.base.training_data import TrainingData
-from mlplr.rankers.ensemble.selection import Learner, best_chances, expected_scores, fit_picker
+from mlplr.rankers.ensemble.selection import Learner, Selector
 from mlplr.rankers.parameters import (
     MAX_NODE,
     MAX_TREES,
     OBJECTIVE,
     Rule,
     between,
+    check_generator,
     either,
     one_of,
     whole,
 )
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import strict_positions
 from mlplr.rankings.utilities import has_many_labels
-from mlplr.splitting.inner import held_out_folds
 
-ENOUGH_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS = 500, 2000
+# The search for a leaf size.
+ENOUGH_HELD_OUT_ROWS = 500
+MAX_HELD_OUT_ROWS = 2000
 TRIAL_TREES = 25
-GROWTH = 4
-MIN_GAIN = 0.002  # in tau
+LEAF_SIZE_FACTOR = 4
+MIN_TAU_GAIN = 0.002
 
 
 class ForestRanker(TopPickRanker):
@@ -78,53 +81,71 @@ class ForestRanker(TopPickRanker):
 
     @property
     def _slow_from(self) -> float:
-        return 100 if self.objective == "tau_x" else math.inf
+        return 100 if self._objective.predicts_ties else math.inf
 
-    def _fit_rows(self, rows: TrainingData) -> None:
-        rng = generator(self.random_state)
-        leaf_size = self._best_leaf(rows, rng) if self.leaf_size == "auto" else int(self.leaf_size)
-        settings: dict[str, Any] = {"trees": self.trees, "leaf_size": leaf_size}
-        self.leaf_size_ = leaf_size
-        if self.objective == "regret":
-            trees = partial(fit_trees, attribute_share=self.attribute_share, **settings)
-            self.picker_ = fit_picker(rows, {"trees": Learner(trees)}, rng)
+    def _fit(self, X: Floats, y: Floats) -> None:
+        data = self._training_data(X, y)
+        rng = check_generator(self.random_state)
+        objective = self._objective
+        if self.leaf_size == "auto":
+            self.leaf_size_ = self._choose_leaf_size(data, rng)
         else:
-            self.forest_ = self._grown(rows, rng, ties=self.objective == "tau_x", **settings)
+            self.leaf_size_ = int(self.leaf_size)
+        settings = ForestSettings(self.trees, self.leaf_size_, self.attribute_share)
+        if objective.needs_scores:
+            learner = Learner("extra trees", partial(TreesRegressor.fit, settings=settings))
+            self.picker_ = Selector.fit(data, [learner], rng)
+        else:
+            self.forest_ = _fit_forest(data, rng, settings, ties=objective.predicts_ties)
 
-    def _best_leaf(self, rows: TrainingData, rng: np.random.Generator) -> int:
-        """Larger and larger leaves, for as long as small forests of them gain clearly in tau."""
-        leaf_size = min_leaf_size(rows.y)
-        if self.objective == "regret":  # Held-out regret is too noisy to choose by.
+    def _choose_leaf_size(self, data: TrainingData, rng: np.random.Generator) -> int:
+        """Try larger and larger leaves, for as long as small forests gain clearly in tau."""
+        leaf_size = min_leaf_size(data.y)
+        if self._objective.needs_scores:  # Held-out regret is too noisy to choose by.
             return max(leaf_size, 2)
-        folds = held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=MAX_HELD_OUT_ROWS)
-
-        @cache
-        def tau(leaf_size: int) -> float:
-            grown = partial(self._grown, rng=rng, trees=TRIAL_TREES, leaf_size=leaf_size)
-            scores = [forest_scores(grown(rows.take(known)), rows.X[test]) for known, test in folds]
-            truth = np.concatenate([rows.y[test] for _, test in folds])
-            return kendall_tau(truth, strict_positions(np.concatenate(scores)))
-
-        while folds and tau(leaf_size) + MIN_GAIN < tau(GROWTH * leaf_size):
-            leaf_size *= GROWTH
-        return leaf_size
-
-    def _grown(
-        self, rows: TrainingData, rng: np.random.Generator, *, ties: bool = False, **settings: Any
-    ) -> dict[str, Any]:
-        # Only a vote on the pair itself says whether it ties.
-        kind = {"ties": ties, "by_merits": has_many_labels(rows.y) and not ties}
-        return grow_forest(
-            rows.X, rows.y, rng, attribute_share=self.attribute_share, **kind, **settings
+        folds = data.validation_folds(
+            rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
         )
 
-    def _outcomes(self, X: Floats) -> Floats:
-        return forest_outcomes(self.forest_, X)
+        @cache
+        def held_out_tau(leaf_size: int) -> float:
+            settings = ForestSettings(TRIAL_TREES, leaf_size, self.attribute_share)
+            scores = []
+            for training, test in folds:
+                forest = _fit_forest(data.take(training), rng, settings, ties=False)
+                scores.append(forest.scores(data.X[test]))
+            y_true = np.concatenate([data.y[fold.test] for fold in folds])
+            return kendall_tau(y_true, strict_positions(np.concatenate(scores)))
 
-    def _chances(self, X: Floats, among: list[int]) -> Floats:
-        return best_chances(self.picker_, X, among)
+        while folds:
+            larger = LEAF_SIZE_FACTOR * leaf_size
+            if not held_out_tau(leaf_size) + MIN_TAU_GAIN < held_out_tau(larger):
+                break
+            leaf_size = larger
+        return leaf_size
+
+    @property
+    def _model(self) -> Selector | UtilityForest | VotingForest:
+        return self.picker_ if self._objective.needs_scores else self.forest_
 
     def _scores(self, X: Floats) -> Floats:
-        if self.objective == "regret":
-            return expected_scores(self.picker_, X)
-        return forest_scores(self.forest_, X)
+        return self._model.scores(X)
+
+    def _outcomes(self, X: Floats) -> Floats:
+        assert isinstance(self.forest_, VotingForest)
+        return self.forest_.outcomes(X)
+
+    def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
+        return self.picker_.first_probabilities(X, among)
+
+    def _check_loaded(self, n_features: int) -> None:
+        self._model.check(n_features, len(self.label_names_))
+
+
+def _fit_forest(
+    data: TrainingData, rng: np.random.Generator, settings: ForestSettings, *, ties: bool
+) -> UtilityForest | VotingForest:
+    # Only a vote on the pair itself says whether it ties.
+    if has_many_labels(data.y) and not ties:
+        return UtilityForest.fit(data.X, data.y, rng, settings, ties=False)
+    return VotingForest.fit(data.X, data.y, rng, settings, ties=ties)

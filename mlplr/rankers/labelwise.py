@@ -7,12 +7,10 @@ import pandas as pd
 from scipy.special import expit
 
 from mlplr._arrays import Floats, in_blocks
-from mlplr.learners.forest.regression import random_forest
-from mlplr.learners.forest.trees import leaf_means
-from mlplr.rankers.base.ranker import LabelRanker, generator
-from mlplr.rankers.base.training_data import TrainingData
-from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, whole
-from mlplr.rankings.aggregation import borda_votes
+from mlplr.learners.forest.regression import RegressionForest
+from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, check_generator, whole
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_differences
 
 MIN_FEATURES = 10  # A split tries Breiman's third of the attributes, but at least these.
@@ -40,31 +38,35 @@ class LabelwiseRanker(LabelRanker):
         self.objective = objective
         self.random_state = random_state
 
-    def _fit_rows(self, rows: TrainingData) -> None:
-        rng, width = generator(self.random_state), rows.X.shape[1]
-        attributes = max(width // 3, min(width, MIN_FEATURES))
+    def _fit(self, X: Floats, y: Floats) -> None:
+        targets = self._targets(self._training_data(X, y))
+        rng = check_generator(self.random_state)
+        n_features = X.shape[1]
+        max_features = max(n_features // 3, min(n_features, MIN_FEATURES))
         self.forests_ = []
-        for target in self._targets(rows).swapaxes(0, 1):
-            seen = np.flatnonzero(np.isfinite(target[:, 0]))
-            self.forests_.append(
-                random_forest(
-                    rows.X[seen], target[seen], rng, trees=self.trees, attributes=attributes
-                )
+        for label_targets in targets.swapaxes(0, 1):
+            rows = np.flatnonzero(np.isfinite(label_targets[:, 0]))
+            forest = RegressionForest.fit(
+                X[rows], label_targets[rows], rng, n_trees=self.trees, max_features=max_features
             )
+            self.forests_.append(forest)
 
-    def _targets(self, rows: TrainingData) -> Floats:
-        """Rows x labels x what is learnt of each. Higher is better."""
-        votes = np.where(np.isnan(rows.y), np.nan, borda_votes(rows.y))
-        if self.objective == "regret":
-            targets = _logarithm_of_runtimes(rows.known_scores)[:, :, None]
-        elif self.objective == "tau_x":
-            ranks = pd.DataFrame(rows.y).rank
-            reach = (ranks(axis=1, method="max") - ranks(axis=1, method="min")).to_numpy() / 2
-            targets = np.stack([votes - reach, votes + reach], axis=2)
+    def _targets(self, data: TrainingData) -> Floats:
+        """Return higher-is-better targets, of shape (n_samples, n_labels, 1 or 2)."""
+        values = _logarithm_of_runtimes(self._objective.label_targets(data))
+        if self._objective.predicts_ties:
+            rank = pd.DataFrame(data.y).rank
+            half_width = (rank(axis=1, method="max") - rank(axis=1, method="min")).to_numpy() / 2
+            targets = np.stack([values - half_width, values + half_width], axis=2)
         else:
-            targets = votes[:, :, None]
+            targets = values[:, :, None]
         worst = np.nan_to_num(np.fmin.reduce(targets, axis=None))
-        return np.where(np.isnan(targets).all(axis=0), worst, targets)  # A label never seen.
+        is_never_observed = np.isnan(targets).all(axis=0)
+        return np.where(is_never_observed, worst, targets)
+
+    def _check_loaded(self, n_features: int) -> None:
+        for forest in self.forests_:
+            forest.check(n_features)
 
     def _scores(self, X: Floats) -> Floats:
         return in_blocks(lambda rows: self._predicted(rows)[0], X, len(self.forests_))
@@ -79,10 +81,11 @@ class LabelwiseRanker(LabelRanker):
         return np.stack([(1 - tie) * ahead, tie, (1 - tie) * (1 - ahead)], axis=1)
 
     def _predicted(self, X: Floats) -> Floats:
-        return np.stack([leaf_means(each, X, each["values"]).T for each in self.forests_], axis=2)
+        return np.stack([forest.predict(X).T for forest in self.forests_], axis=2)
 
 
 def _logarithm_of_runtimes(scores: Floats) -> Floats:
+    """Take the logarithm of negated costs that span a wide range. Leave other targets alone."""
     costs = -scores[scores < 0]
     if (scores > 0).any() or not len(costs) or costs.max() < RUNTIME_RANGE * costs.min():
         return scores

@@ -4,17 +4,23 @@ import math
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from mlplr._arrays import Floats, in_blocks
-from mlplr.learners.forest.regression import random_forest
-from mlplr.learners.forest.trees import Forest, leaf_means
-from mlplr.learners.logistic import fit_regressions, fit_three_way_regressions, regression_odds
-from mlplr.rankers.base.ranker import LabelRanker, generator
-from mlplr.rankers.base.training_data import TrainingData
-from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, POSITIVE, Rule, either, one_of, whole
-from mlplr.rankings.pairs import expected_wins, log_odds, pair_targets
+from mlplr.learners.forest.regression import RegressionForest
+from mlplr.learners.logistic import PairwiseLogistic
+from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.parameters import (
+    MAX_TREES,
+    OBJECTIVE,
+    POSITIVE,
+    Rule,
+    check_generator,
+    either,
+    one_of,
+    whole,
+)
+from mlplr.rankings.pairs import expected_wins, log_odds
 
 USUAL_TREES, TREES_PER_LABEL = 100, 500
 
@@ -66,36 +72,44 @@ class PairwiseRanker(LabelRanker):
     def _unused(self) -> set[str]:
         return {"penalty" if self.learner == "forest" else "trees"}
 
-    def _fit_rows(self, rows: TrainingData) -> None:
-        scores = rows.scores if self.objective == "regret" else None
-        self.regressions_: Any = None
-        self.forests_: Any = None
+    def _fit(self, X: Floats, y: Floats) -> None:
+        objective = self._objective
+        pairs = objective.pair_targets(self._training_data(X, y))
+        self.regressions_: PairwiseLogistic | None = None
+        self.forests_: list[RegressionForest] | None = None
         if self.learner == "forest":
-            rng = generator(self.random_state)
-            self.forests_ = [
-                self._forest(rows.X, *pair, rng) for pair in pair_targets(rows.y, scores)
-            ]
+            rng = check_generator(self.random_state)
+            self.forests_ = [self._fit_forest(X, *targets, rng) for targets in pairs]
             return
         with threadpool_limits(1):
-            if self.objective == "tau_x":
-                self.regressions_ = fit_three_way_regressions(rows.X, rows.y, self.penalty)
-            else:
-                self.regressions_ = fit_regressions(rows.X, rows.y, self.penalty, scores)
+            self.regressions_ = PairwiseLogistic.fit(
+                X, pairs, self.penalty, ties=objective.predicts_ties
+            )
 
-    def _forest(self, X: Floats, won: Floats, stakes: Floats, rng: np.random.Generator) -> Forest:
-        if len(seen := np.flatnonzero(stakes)):
-            X, won, stakes = X[seen], won[seen], stakes[seen]
-            targets = won[:, None] == [1, 0.5, 0] if self.objective == "tau_x" else won[:, None]
-        else:  # One row of indifference.
-            X, stakes = X[:1], np.ones(1)
-            targets = np.array([[0.5, 0, 0.5] if self.objective == "tau_x" else [0.5]])
-        return random_forest(
+    def _fit_forest(
+        self, X: Floats, outcomes: Floats, weights: Floats, rng: np.random.Generator
+    ) -> RegressionForest:
+        """Fit the forest of one pair. A win is 1, a tie 0.5 and a loss 0."""
+        ties = self._objective.predicts_ties
+        rows = np.flatnonzero(weights)
+        if len(rows):
+            X = X[rows]
+            weights = weights[rows]
+            targets = outcomes[rows, None]
+            if ties:
+                targets = (targets == [1, 0.5, 0]).astype(np.float64)
+        else:  # No row observes the pair, so one made-up row favours neither label.
+            X = X[:1]
+            weights = np.ones(1)
+            targets = np.array([[0.5, 0, 0.5] if ties else [0.5]])
+        is_constant = (targets == targets[0]).all()
+        return RegressionForest.fit(
             X,
-            targets.astype(np.float64),
+            targets,
             rng,
-            trees=self._trees() if (targets != targets[0]).any() else 1,
-            attributes=math.isqrt(X.shape[1]),
-            weights=stakes,
+            n_trees=1 if is_constant else self._trees(),
+            max_features=math.isqrt(X.shape[1]),
+            sample_weight=weights,
         )
 
     def _trees(self) -> int:
@@ -108,14 +122,22 @@ class PairwiseRanker(LabelRanker):
 
     def _odds(self, X: Floats) -> Floats:
         if self.regressions_:
-            return regression_odds(self.regressions_, X)
+            return self.regressions_.pair_logits(X)
         return log_odds(self._votes(X)[:, 0])
 
     def _outcomes(self, X: Floats) -> Floats:
         if self.regressions_:
-            logits = regression_odds(self.regressions_, X).reshape(len(X), 3, -1)
-            return np.asarray(softmax(logits, axis=1))
+            return self.regressions_.outcomes(X)
         return self._votes(X)
 
     def _votes(self, X: Floats) -> Floats:
-        return np.stack([leaf_means(each, X, each["values"]) for each in self.forests_], axis=2)
+        """Return the forests' predictions, of shape (n_samples, 1 or 3, n_pairs)."""
+        assert self.forests_ is not None
+        return np.stack([forest.predict(X) for forest in self.forests_], axis=2)
+
+    def _check_loaded(self, n_features: int) -> None:
+        if self.regressions_:
+            self.regressions_.check(n_features, len(self.label_names_))
+            return
+        for forest in self.forests_ or []:
+            forest.check(n_features)

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from mlplr.errors import InputError
 from mlplr.metrics.registry import OBJECTIVES
@@ -63,6 +64,11 @@ def check_parameters(ranker: Any) -> None:
     for name, parameter in signature(type(ranker)).parameters.items():
         if name in _unused(ranker) and getattr(ranker, name) != parameter.default:
             raise InputError(f"{name} does nothing with this objective or learner: leave it out")
+
+
+def check_generator(random_state: Any) -> np.random.Generator:
+    """Return a NumPy `Generator` for anything that scikit-learn takes as a `random_state`."""
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
 
 
 def search_space_of(ranker: Any) -> dict[str, Any] | None:

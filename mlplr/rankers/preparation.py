@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Features, Floats, Ints, Mask
+from mlplr._stored import Stored
 from mlplr.errors import InputError
 from mlplr.io.frames import MAX_CATEGORIES, PERCENTAGES
 from mlplr.preprocessing.categories import as_text, category_codes, date_codes
@@ -30,7 +31,7 @@ class Surprise(NamedTuple):
 
 
 @dataclass
-class Preparation:
+class Preparation(Stored):
     """Numbers become z-scores or normal scores, and text 0/1 indicators. A gap becomes 0."""
 
     mean: Floats

@@ -10,6 +10,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr._arrays import Floats, Ints
+from mlplr._stored import require
+from mlplr.learners.forest.trees import check_splits
 from mlplr.learners.ranking_tree import (
     LEAF,
     grow_tree,
@@ -54,6 +56,11 @@ class TreeRanker(LabelRanker):
 
     def _scores(self, X: Floats) -> Floats:
         return self.leaf_votes_[self._leaves(X)]
+
+    def _check_loaded(self, n_features: int) -> None:
+        children = self.left_child_[:, None] + np.arange(2)
+        check_splits(self.attribute_, self.threshold_, children, n_features)
+        require(len(self.leaf_votes_) == np.sum(self.attribute_ == LEAF))
 
     def _leaves(self, X: Floats) -> Ints:
         nodes, rows = np.zeros(len(X), np.intp), np.arange(len(X))

@@ -12,16 +12,17 @@ from sklearn.utils.metaestimators import available_if
 
 from mlplr._arrays import Features, Floats
 from mlplr.errors import InputError, match_name
-from mlplr.metrics.functions import RowMetrics
+from mlplr.rankers.base.names import match_features
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.folds import predict_folds, seeded
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
 from mlplr.rankers.foreign import with_preprocessing
+from mlplr.rankers.objectives import objective_named
 from mlplr.rankers.parameters import Rule, check_parameters, search_space_of, whole
-from mlplr.results.method_names import objective_of
+from mlplr.rankers.training_data import TrainingData
 from mlplr.splitting.folds import Folds
+from mlplr.splitting.inner import folds_by_group_or_time
 
 
 def _if_ranker_has(name: str) -> Any:
@@ -74,7 +75,7 @@ class TunedRanker(LabelRanker):
     @property
     def objective(self) -> str:  # type: ignore[override]
         """That of the ranker within. It is also the metric of the search."""
-        return objective_of({"objective": getattr(last_step(self.ranker), "objective", None)})
+        return objective_named(getattr(last_step(self.ranker), "objective", None)).name
 
     @property
     def _slow_from(self) -> float:
@@ -94,11 +95,11 @@ class TunedRanker(LabelRanker):
 
         weights: a `sample_weight`, if the ranker takes one. It weighs both training and the choice.
         """
-        return self._learn(X, y, scores=scores, groups=groups, times=times, **weights)
+        return self._validate_and_fit(X, y, scores=scores, groups=groups, times=times, **weights)
 
     def predict(self, X: Features) -> Any:
         """The positions that the tuned ranker predicts for the rows of `X`."""
-        table = self._table(X)
+        table = match_features(self, X)
         return self.best_ranker_.predict(table)
 
     predict_pairwise_proba = _passed_on("predict_pairwise_proba")
@@ -108,17 +109,18 @@ class TunedRanker(LabelRanker):
     @_if_ranker_has("predict_expected")  # type: ignore[untyped-decorator]
     def predict_expected(self, X: Features) -> Floats:
         """Return the tuned ranker's expected scores, with NaN for a label never observed."""
-        return self._without_unobserved(self._call_best("predict_expected", X))
+        return self._mask_unobserved(self._call_best("predict_expected", X))
 
     def _call_best(self, name: str, X: Features, *args: Any, **kwargs: Any) -> Any:
-        table = self._table(X)
+        table = match_features(self, X)
         method = getattr(last_step(self.best_ranker_), name)
         return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
-    def _apply_preparation(self, table: Features) -> Features:
+    def _preprocess(self, table: Features) -> Features:
         return table  # The ranker within must meet the attributes as it would untuned.
 
-    def _fit_rows(self, rows: TrainingData) -> None:
+    def _fit(self, X: Features, y: Floats) -> None:
+        rows = self._training_data(X, y)
         inherited = getattr(last_step(self.ranker), "random_state", None)
         rng = check_random_state(inherited if self.random_state is None else self.random_state)
         shuffled, seed = rows.take(rng.permutation(len(rows.y))), int(rng.randint(2**30))
@@ -129,7 +131,7 @@ class TunedRanker(LabelRanker):
 
     def _folds(self, rows: TrainingData, seed: int) -> Folds | None:
         if not rows.are_independent:
-            return rows.inner_folds(self.folds, seed)
+            return folds_by_group_or_time(rows.groups, rows.times, self.folds, seed)
         dealt = np.sort(np.arange(len(rows.y)) % self.folds)
         return Folds(dealt) if len(dealt) >= self.folds else None
 
@@ -148,8 +150,7 @@ class TunedRanker(LabelRanker):
             predicted = np.vstack(
                 [each for each, _ in predict_folds(candidate, rows, folds, seeds)]
             )
-            judgement = RowMetrics(tested.y, predicted, tested.scores)
-            return judgement.score(self.objective, tested.sample_weight)
+            return self._objective.score(predicted, tested)
 
         best = {name: start[name] for name in space}
         best_merit = merit(best)
@@ -161,7 +162,7 @@ class TunedRanker(LabelRanker):
 
     def decision_function(self, X: Features) -> Floats:
         """The tuned ranker's scores for the rows of `X`, or else its positions, negated."""
-        return self._scores(self._table(X))
+        return self._scores(match_features(self, X))
 
     def _scores(self, X: Features) -> Floats:
         if isinstance(self.best_ranker_, LabelRanker):

@@ -1,6 +1,6 @@
-"""From what a ranker believes to the ranking that serves its objective best."""
+"""Decode the win, tie and loss probabilities of label pairs into a ranking with ties."""
 
-from typing import NamedTuple, Self
+import math
 
 import numpy as np
 
@@ -10,26 +10,25 @@ from mlplr.rankings.pairs import half_tie_log_odds, majority_scores, pair_matrix
 from mlplr.rankings.positions import strict_positions
 
 
-class Beliefs(NamedTuple):
-    scores: Floats  # for each row and label; higher is better
-    outcomes: Floats | None = None  # if ties are wanted, the chances of each pair's three
+def outcome_scores(outcomes: Floats) -> Floats:
+    """Return a higher-is-better score for each label, of shape (n_samples, n_labels).
 
-    @classmethod
-    def of_outcomes(cls, outcomes: Floats, labels: int) -> Self:
-        return cls(majority_scores(half_tie_log_odds(outcomes), labels), outcomes)
-
-
-def decode(beliefs: Beliefs) -> Ints:
-    """Positions by score, with those neighbours tied for which that earns the most tau_x.
-
-    Ordering a pair earns its margin, and tying it earns the chance of a tie. The margin counts
-    as if the pair went its likelier way: else one that the order has backwards, as in a cycle,
-    would be tied even where ties never occur.
+    `outcomes` holds win, tie and loss probabilities, of shape (n_samples, 3, n_pairs).
     """
-    positions = strict_positions(beliefs.scores)
-    if beliefs.outcomes is None:
-        return positions
-    win, tie, loss = beliefs.outcomes.swapaxes(0, 1)
+    n_pairs = outcomes.shape[2]
+    n_labels = math.isqrt(2 * n_pairs) + 1  # n_pairs is n_labels * (n_labels - 1) / 2.
+    return majority_scores(half_tie_log_odds(outcomes), n_labels)
+
+
+def decode_with_ties(outcomes: Floats) -> Ints:
+    """Order the labels by `outcome_scores`, and tie neighbours where that raises expected tau_x.
+
+    Ordering a pair earns its margin, and tying it earns the probability of a tie. The margin counts
+    as if the pair went its likelier way. Otherwise a pair that the order has backwards, as in a
+    cycle, would be tied even where ties never occur.
+    """
+    positions = strict_positions(outcome_scores(outcomes))
+    win, tie, loss = outcomes.swapaxes(0, 1)
     gains = pair_matrix(tie - np.abs(win - loss), positions.shape[1])
     buckets = _buckets(positions.argsort(axis=1), gains)
     return np.take_along_axis(buckets, positions - 1, axis=1)

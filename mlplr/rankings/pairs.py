@@ -77,6 +77,11 @@ def log_odds(probability: Floats) -> Floats:
     return odds
 
 
+def three_class_logits(probabilities: Floats) -> Floats:
+    """Return finite logits for win, tie and loss probabilities."""
+    return np.asarray(np.log(np.maximum(probabilities, 1e-12)))
+
+
 def pair_matrix(odds: Floats, labels: int) -> Floats:
     """Log-odds of pairs as rows x k x k, with 0 on the diagonal."""
     first, second = np.triu_indices(labels, 1)

@@ -1,39 +1,76 @@
-"""The rows that a blend holds out, in order to judge its candidates."""
+"""Folds for validation inside a fit, on which a ranker compares its settings or its members."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from mlplr._arrays import Ints
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr.splitting.folds import Folds
 
-FOLDS = 5
+N_FOLDS = 5
 
 
-def held_out_folds(
-    rows: TrainingData, rng: np.random.Generator, *, enough: int, most: int
-) -> list[tuple[Ints, Ints]]:
-    """Rows to train on and to hold out: all of a small dataset in turn, a sample of a large one.
+class FoldRows(NamedTuple):
+    """The indices of the rows that one fold trains on, and of those that it holds out."""
 
-    No further fold follows once `enough` rows are held out, and none holds out more than `most`.
-    With too few rows, groups or times to judge by, there is no fold.
+    training: Ints
+    test: Ints
+
+
+def validation_folds(
+    n_samples: int,
+    groups: Ints | None,
+    times: Ints | None,
+    rng: np.random.Generator,
+    *,
+    enough_rows: int,
+    max_rows: int,
+) -> list[FoldRows]:
+    """Hold out all of a small dataset in turn, or a sample of a large one.
+
+    No further fold follows once `enough_rows` are held out, and none holds out more than
+    `max_rows`. With too few rows, groups or times to validate on, the list is empty.
     """
-    folds, held_out = [], 0
-    for training, test in _all_folds(rows, most, rng) if len(rows.y) >= FOLDS else []:
-        folds.append((training, test[:most]))
-        held_out += len(test)
-        if held_out >= min(enough, most):
+    if n_samples < N_FOLDS:
+        return []
+    if groups is None and times is None:
+        all_folds = _shuffled_folds(n_samples, max_rows, rng)
+    else:
+        all_folds = _dependent_folds(groups, times, rng)
+    folds = []
+    n_held_out = 0
+    for training, test in all_folds:
+        folds.append(FoldRows(training, test[:max_rows]))
+        n_held_out += len(test)
+        if n_held_out >= min(enough_rows, max_rows):
             break
     return folds
 
 
-def _all_folds(
-    rows: TrainingData, most: int, rng: np.random.Generator
-) -> Iterator[tuple[Ints, Ints]]:
-    if rows.are_independent:
-        for test in np.array_split(rng.permutation(len(rows.y)), FOLDS):
-            yield np.delete(np.arange(len(rows.y)), test[:most]), test
-    elif folds := rows.inner_folds(FOLDS, int(rng.integers(2**31))):
-        # In time, the last fold has the most to learn from, and is most like what will come.
-        for fold in reversed(range(folds.size)):
-            yield folds.training(fold), rng.permutation(folds.test(fold))
+def folds_by_group_or_time(
+    groups: Ints | None, times: Ints | None, max_folds: int, seed: int
+) -> Folds | None:
+    """Return folds that respect the groups or the times, or None if all rows share one."""
+    if groups is not None and np.ptp(groups):
+        return Folds.by_group(groups, max_folds, seed)
+    if times is not None and np.ptp(times):
+        return Folds.by_time(times, max_folds)
+    return None
+
+
+def _shuffled_folds(n_samples: int, max_rows: int, rng: np.random.Generator) -> Iterator[FoldRows]:
+    for test in np.array_split(rng.permutation(n_samples), N_FOLDS):
+        training = np.delete(np.arange(n_samples), test[:max_rows])
+        yield FoldRows(training, test)
+
+
+def _dependent_folds(
+    groups: Ints | None, times: Ints | None, rng: np.random.Generator
+) -> Iterator[FoldRows]:
+    folds = folds_by_group_or_time(groups, times, N_FOLDS, seed=int(rng.integers(2**31)))
+    if folds is None:
+        return
+    # In time, the last fold has the most to learn from, and is most like what will come.
+    for fold in reversed(range(folds.size)):
+        yield FoldRows(folds.training(fold), rng.permutation(folds.test(fold)))

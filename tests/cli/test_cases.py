@@ -9,9 +9,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from cases import CASES
 from click.testing import CliRunner
 from commands import mlplr, prose
+from paths import CASES
 
 from mlplr import InputError, load_dataset, load_model
 from mlplr.cli import main
@@ -281,7 +281,7 @@ def test_a_stray_answer_does_not_turn_places_into_labels():
 
 
 def test_a_small_percentage_is_judged_with_the_rest_of_its_file(monkeypatch):
-    monkeypatch.setattr("mlplr.rankers.base.PREPARED_CELLS", 1)
+    monkeypatch.setattr("mlplr.rankers.base.ranker.MAX_PREPROCESSED_CELLS", 1)
     write("growth.csv", "growth,ranking\n" + "280%,a>b\n290%,b>a\n" * 5)
     write("new.csv", "growth\n300%\n300%\n10%\n")
     mlplr("train --dataset growth.csv --method constant --no-estimate --jobs 1 --out m")

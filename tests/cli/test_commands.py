@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from commands import mlplr, prose
+from paths import ROOT
 
 from mlplr import ConstantRanker, load_dataset
 from mlplr.analysis.published import published
 from mlplr.cli import main
 from mlplr.results.reading import read_results
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("command", ["", *main.commands, "datasets fetch"])

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr
+from paths import CASES, ROOT
 
 from mlplr import Dataset, InputError, load_dataset, run_study, scores_to_ranks
 
-DATA = Path(__file__).parents[2] / "data"
+DATA = ROOT / "data"
 HIGH, READING = "--scores 'y *' --best high", {"scores": "y *", "best": "high"}
 
 

@@ -1,6 +1,5 @@
 import json
 from dataclasses import fields
-from pathlib import Path
 
 import click
 from click.testing import CliRunner
@@ -9,7 +8,7 @@ from mlplr.cli.commands.inspect import inspect
 from mlplr.cli.reading_options import reading_options, sheet_options
 from mlplr.datasets.from_table.options import ReadOptions
 
-REACTIONS = str(Path(__file__).parents[2] / "data" / "reactions.csv")
+REACTIONS = str(ROOT / "data" / "reactions.csv")
 
 
 def run(command, *arguments):

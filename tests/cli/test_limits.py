@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import mlplr
+from paths import ROOT
 from synthetic import rankings
 
 from mlplr import ConstantRanker, load_dataset
 from mlplr.rankings.notation import write_rankings
 
-REACTIONS = Path(__file__).parents[2] / "data" / "reactions.csv"
+REACTIONS = ROOT / "data" / "reactions.csv"
 TRAIN = f"train --dataset {REACTIONS} --id substrate --scores 'yield *' --best high --jobs 1"
 
 
@@ -58,7 +59,7 @@ def test_a_slow_method_says_so_once():
 def test_running_out_of_memory_names_only_flags_that_the_command_has(monkeypatch):
     said = mlplr("run --dataset iris --method their_rankers:Greedy --jobs 1", 1).stderr
     assert "out of memory: use fewer --jobs" in said
-    monkeypatch.setattr("mlplr.models.load_model", lambda path: np.empty(2**60, np.int8))
+    monkeypatch.setattr("mlplr.models.format.load_model", lambda path: np.empty(2**60, np.int8))
     said = mlplr("predict model rows.csv", 1).stderr
     assert "out of memory" in said and "--" not in said
 
@@ -74,7 +75,7 @@ def test_blocks_do_not_show_in_the_predictions(monkeypatch):
     mlplr(f"{TRAIN} --method forest --objective regret --out m --no-estimate")
     whole = mlplr(command := f"predict m {REACTIONS} --top 2 --expected --chances").stdout
     monkeypatch.setattr("mlplr.cli.commands.predict.CELLS_AT_ONCE", 600)
-    monkeypatch.setattr("mlplr.rankers.base.PREPARED_CELLS", 200)
+    monkeypatch.setattr("mlplr.rankers.base.ranker.MAX_PREPROCESSED_CELLS", 200)
     assert mlplr(command).stdout == whole
 
 

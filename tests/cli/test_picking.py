@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr, prose
+from paths import CASES
 
 RISKY = f"--dataset '{CASES / 'risky.csv'}' --scores 't *' --best low --folds 3 --jobs 1"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr
+from paths import CASES, FIXTURES
 
 from mlplr import load_model, save_model
 from mlplr.io.schema import TableSchema
@@ -67,7 +67,7 @@ def test_a_new_value_of_a_part_of_the_id_is_named_with_its_line(split):
 
 @pytest.mark.parametrize("release", ["1.1.0", "today"])
 def test_a_model_remembers_the_direction_of_its_scores_and_the_marks_for_missing(release):
-    folder = Path(__file__).parents[1] / "fixtures" / "costs"
+    folder = FIXTURES / "costs"
     if release == "today":
         flags = "--scores 'y *' --best low --missing -99"
         mlplr(f"train --dataset {folder / 'costs.csv'} {flags} {QUICK}")

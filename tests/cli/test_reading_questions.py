@@ -9,8 +9,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr
+from paths import CASES
 
 from mlplr import InputError, load_dataset
 

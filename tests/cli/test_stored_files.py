@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr
 from frames import UNANIMOUS
 from matplotlib.figure import Figure
+from paths import CASES, ROOT
 from synthetic import scored_dataset
 
 from mlplr import InputError, run_study
@@ -22,7 +22,6 @@ from mlplr.results.integrity import _digests
 from mlplr.results.reading import read_results
 from mlplr.results.schema import ADDED_IN_3, IN_USER_UNITS
 
-ROOT = Path(__file__).parents[2]
 READING = "--scores 'y *' --best high --folds 2 --jobs 1"
 TRAIN = f"train --dataset halides.csv {READING} --method constant --no-estimate"
 RUN = "run --dataset iris --folds 2 --jobs 1"

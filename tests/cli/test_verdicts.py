@@ -6,14 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr, prose
 from frames import UNANIMOUS, results_of, table_of
+from paths import CASES, ROOT
 
 from mlplr import load_model
 from mlplr.io.writing import csv_text
 
-ROOT = Path(__file__).parents[2]
 QUICK = "--scores 'y *' --folds 3 --jobs 1"
 
 

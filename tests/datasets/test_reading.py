@@ -1,12 +1,12 @@
 import runpy
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_equal
+from paths import ROOT
 from synthetic import rankings
 
 from mlplr.datasets.from_table.new_rows import ModelColumns, read_new_rows
@@ -18,7 +18,7 @@ from mlplr.io.writing import csv_text
 from mlplr.rankings.notation import write_rankings
 
 nan = np.nan
-DATA = Path(__file__).parents[2] / "data"
+DATA = ROOT / "data"
 HIGH = {"scores": "yield *", "best": "high"}
 LONG = {"scores": "yield", "best": "high", "label_column": "with"}
 LONG_TABLE = "who,x,with,yield\np,0.5,a,10\np,0.5,b,5\np,,c,70\nq,1.5,a,9\nq,1.5,b,20\nq,1.5,c,1\n"

@@ -1,6 +1,5 @@
-from pathlib import Path
-
 import pytest
+from paths import ROOT
 from synthetic import scored_dataset
 
 from mlplr import InputError, run_study
@@ -8,7 +7,7 @@ from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.experiments.config import read_config
 from mlplr.experiments.method import parse_methods
 
-CONFIGS = sorted(Path(__file__).parents[2].glob("configs/*.toml"))
+CONFIGS = sorted(ROOT.glob("configs/*.toml"))
 
 
 def written(tmp_path, text):

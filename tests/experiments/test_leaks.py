@@ -33,10 +33,10 @@ EVERY_METHOD = [
 @pytest.fixture
 def learnt(monkeypatch):
     """The bytes of the model that a study fits for a split's first fold."""
-    monkeypatch.setattr("mlplr.rankers.network.recipes._steps", lambda *_: 3)
-    monkeypatch.setattr("mlplr.rankers.auto.TREES", 1)
-    monkeypatch.setattr("mlplr.rankers.picking.ENOUGH_HELD_OUT_ROWS", 1)
-    monkeypatch.setattr("mlplr.rankers.blend.race.ENOUGH_HELD_OUT_ROWS", 1)
+    monkeypatch.setattr("mlplr.learners.network.ranking._default_steps", lambda *_: 3)
+    monkeypatch.setattr("mlplr.rankers.auto.TREES_PER_FOREST", 1)
+    monkeypatch.setattr("mlplr.rankers.ensemble.selection.ENOUGH_HELD_OUT_ROWS", 1)
+    monkeypatch.setattr("mlplr.rankers.ensemble.racing.ENOUGH_HELD_OUT_ROWS", 1)
     fit_folds, models = folds._fit_folds, []
 
     def spy(*arguments):

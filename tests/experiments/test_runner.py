@@ -13,7 +13,7 @@ from mlplr import Dataset, InputError, MLPLabelRanker, load_dataset, run_study
 from mlplr._jit import working_time
 from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.method import Method, parse_methods
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.training_data import TrainingData
 from mlplr.results.reading import read_results
 
 STUDY = {"datasets": ["iris", "wine"], "methods": ["LA", "CA"], "folds": 3, "jobs": 1}

@@ -92,7 +92,7 @@ def test_without_a_supported_rule_the_consensus_predicts():
 
 def test_a_bounded_search_follows_the_attributes_that_matter(monkeypatch):
     monkeypatch.setattr(mining, "SETS_PER_LENGTH", 2)
-    monkeypatch.setattr(apriori, "MOST_ROWS", 400)
+    monkeypatch.setattr(apriori, "MAX_ROWS", 400)
     X = np.random.default_rng(0).integers(2, size=(600, 30)).astype(float)
     y = strict_positions(X[:, [11, 11, 23, 23]] * [1, 0, 1, 0] + [2, 2.5, 0, 0.5])
     ranker = AprioriRanker(discretization="width").fit(X, y)

@@ -25,7 +25,7 @@ def test_every_loss_learns_from_ties_and_gaps(loss):
 def test_hidden_takes_every_spelling(hidden, widths):
     ranker = quick(hidden=hidden, encoding="plain", penalty=1, steps=2).fit(*rankings(10))
     [member] = ranker.members_
-    assert member["models"][0]["sizes"].tolist() == [4, *widths, 5]
+    assert member.models[0].sizes.tolist() == [4, *widths, 5]
 
 
 def test_without_a_hidden_layer_the_odds_are_linear():

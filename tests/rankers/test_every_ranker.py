@@ -30,7 +30,7 @@ def test_scikit_learns_checks_pass(name, monkeypatch):
     )
     # A few checks make their one-column target without that function.
     monkeypatch.setattr(
-        "mlplr.rankers.base.check_rankings",
+        "mlplr.rankers.base.ranker.check_rankings",
         lambda y: check_rankings(
             as_permutations(y) if np.asarray(y).shape[1:] in [(), (1,)] else y
         ),

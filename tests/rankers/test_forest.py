@@ -6,9 +6,8 @@ from scipy.special import expit
 from sklearn.tree import DecisionTreeRegressor
 from synthetic import rankings
 
-from mlplr.learners.forest import trees as growing
-from mlplr.learners.forest import voting as votes
-from mlplr.learners.forest.voting import forest_odds, grow_forest
+from mlplr.learners.forest import growing, trees
+from mlplr.learners.forest.voting import VotingForest
 from mlplr.rankers.forest import ForestRanker
 
 
@@ -20,19 +19,18 @@ def wins_and_meetings(y, a, b):
 @pytest.mark.parametrize("leaf_size", [1, 6])
 def test_exported_tree_votes_like_the_rows_of_scikit_learns_leaf(monkeypatch, leaf_size):
     oracle = DecisionTreeRegressor(min_samples_leaf=leaf_size, random_state=0)
-    monkeypatch.setattr(votes, "ExtraTreeRegressor", lambda **settings: oracle)
+    monkeypatch.setattr(growing, "ExtraTreeRegressor", lambda **settings: oracle)
     X, y = rankings(80, ties=True, gaps=0.3)
     new = np.vstack([X[:10], rankings(20, seed=1)[0]])
-    grown = grow_forest(
-        X, y, np.random.default_rng(0), trees=3, leaf_size=leaf_size, attribute_share=1.0
-    )
-    for chances, leaf in zip(expit(forest_odds(grown, new)), oracle.apply(new), strict=True):
+    settings = growing.ForestSettings(n_trees=3, leaf_size=leaf_size, feature_share=1.0)
+    grown = VotingForest.fit(X, y, np.random.default_rng(0), settings, ties=False)
+    for chances, leaf in zip(expit(grown.pair_logits(new)), oracle.apply(new), strict=True):
         mates = y[oracle.apply(X) == leaf]
         for chance, pair in zip(chances, combinations(range(5), 2), strict=True):
             wins, meetings = wins_and_meetings(y, *pair)
             prior = (wins + 1) / (meetings + 2)
             wins, meetings = np.divide(wins_and_meetings(mates, *pair), len(mates))
-            expected = (wins + votes.PRIOR_SHARE * prior) / (meetings + votes.PRIOR_SHARE)
+            expected = (wins + growing.PRIOR_SHARE * prior) / (meetings + growing.PRIOR_SHARE)
             assert chance == pytest.approx(expected, abs=1e-6)
 
 
@@ -48,10 +46,10 @@ def test_overlapping_partial_rankings_are_pieced_together():
 
 
 def test_trees_of_a_large_dataset_see_a_sample(monkeypatch):
-    monkeypatch.setattr(growing, "MOST_ROWS_PER_TREE", 100)
+    monkeypatch.setattr(trees, "MAX_ROWS_PER_TREE", 100)
     X, y = rankings(600)
     ranker = ForestRanker(trees=30, random_state=0).fit(X[:500], y[:500])
-    assert len(ranker.forest_["kinds"]) <= 30 * 100
+    assert len(ranker.forest_.forest.kinds) <= 30 * 100
     assert ranker.score(X[500:], y[500:]) > 0.7
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
+from paths import CASES
 from sklearn.preprocessing import StandardScaler
 
 from mlplr.preprocessing.conversion import as_table

@@ -6,9 +6,9 @@ from sklearn.exceptions import NotFittedError
 from synthetic import quick_ranker, rankings, scored_dataset
 
 from mlplr import ConstantRanker, ForestRanker, InputError, MLPLabelRanker, TunedRanker, kendall_tau
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.folds import predict_folds
+from mlplr.rankers.training_data import TrainingData
 from mlplr.splitting.folds import Folds
 
 
@@ -20,11 +20,6 @@ class ReversedInFit:
 class ReversedInArrays:
     def _fit(self, X, y):
         super()._fit(X, 6 - y)
-
-
-class ReversedInRows:
-    def _fit_rows(self, rows):
-        super()._fit_rows(rows._replace(y=6 - rows.y))
 
 
 class ReversedInPredict:
@@ -46,7 +41,7 @@ def held_out_predictions(ranker):
 @pytest.mark.parametrize("parent", [MLPLabelRanker, ForestRanker])
 @pytest.mark.parametrize(
     "override",
-    [ReversedInFit, ReversedInArrays, ReversedInRows, ReversedInPredict, ReversedInScores],
+    [ReversedInFit, ReversedInArrays, ReversedInPredict, ReversedInScores],
 )
 def test_an_override_is_called_in_folds_and_in_tuning(parent, override):
     ranker = type("Reversed", (override, parent), {})()
@@ -54,10 +49,9 @@ def test_an_override_is_called_in_folds_and_in_tuning(parent, override):
     assert kendall_tau(*held_out_predictions(TunedRanker(ranker, search_space={}))) < -0.3
 
 
-def test_overrides_of_both_hooks_are_called_in_turn():
-    once = type("Once", (ReversedInArrays, ForestRanker), {})
-    twice = type("Twice", (ReversedInRows, once), {})
-    assert kendall_tau(*held_out_predictions(twice())) > 0.3
+def test_the_hook_of_release_1_1_is_refused_and_not_ignored():
+    with pytest.raises(TypeError, match="_training_data"):
+        type("Old", (ForestRanker,), {"_fit_rows": lambda self, rows: None})
 
 
 def test_a_subclass_that_changes_nothing_predicts_as_the_batch_does():
@@ -70,9 +64,9 @@ def test_a_subclass_that_changes_nothing_predicts_as_the_batch_does():
 
 def test_scores_and_groups_pass_through_overrides():
     class Spy(ForestRanker):
-        def _fit_rows(self, rows):
-            self.groups_ = rows.groups
-            super()._fit_rows(rows)
+        def _fit(self, X, y):
+            self.groups_ = self._training_data(X, y).groups
+            super()._fit(X, y)
 
     class Passing(Spy):
         def fit(self, X, y, **metadata):
@@ -96,7 +90,7 @@ def test_other_rows_cannot_borrow_the_scores():
 
     data = scored_dataset()
     Backwards().fit(data.X, data.y, scores=data.scores)
-    with pytest.raises(InputError, match="_fit_rows"):
+    with pytest.raises(InputError, match="override `fit`"):
         Backwards(objective="regret").fit(data.X, data.y, scores=data.scores)
 
 

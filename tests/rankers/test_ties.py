@@ -11,8 +11,9 @@ from synthetic import quick_ranker, rankings
 
 from mlplr import load_model, predict_table, save_model, scores_to_ranks, tau_x
 from mlplr.learners.network.losses import davidson
-from mlplr.rankings.decoding import Beliefs, decode
+from mlplr.rankings.decoding import decode_with_ties, outcome_scores
 from mlplr.rankings.pairs import half_tie_log_odds, three_class_outcomes
+from mlplr.rankings.positions import strict_positions
 
 LEARNING = ["auto", "deep", "forest", "labelwise", "RPC", "RPC forest"]
 each_method = pytest.mark.parametrize("name", [*LEARNING, "constant"])
@@ -43,7 +44,7 @@ def with_ties(rows, seed):
 def test_certain_beliefs_decode_to_every_bucket_order(labels, count):
     orders = bucket_orders(labels)
     assert len(orders) == count
-    assert np.array_equal(decode(Beliefs.of_outcomes(three_class_outcomes(orders), labels)), orders)
+    assert np.array_equal(decode_with_ties(three_class_outcomes(orders)), orders)
 
 
 @pytest.mark.parametrize("labels", [2, 3, 4, 5])
@@ -56,10 +57,10 @@ def test_no_bucket_order_that_agrees_with_the_scores_earns_more(labels):
         earned = (three_class_outcomes(orders) * [win - loss, tie, loss - win]).sum(
             axis=(1, 2)
         ) / len(tie)
-        beliefs = Beliefs.of_outcomes(outcomes[None], labels)
-        ours = sum(p * tau_x([y], decode(beliefs)) for p, y in zip(chances, truths, strict=True))
+        decoded = decode_with_ties(outcomes[None])
+        ours = sum(p * tau_x([y], decoded) for p, y in zip(chances, truths, strict=True))
         shortfalls.append(earned.max() - ours)
-        strict = decode(Beliefs(beliefs.scores))
+        strict = strict_positions(outcome_scores(outcomes[None]))
         won = three_class_outcomes(strict.astype(float))[0, 0] == 1
         if ((half_tie_log_odds(outcomes[None])[0] > 0) == won)[
             win != loss
@@ -89,7 +90,7 @@ def test_predicting_ties_beats_the_strict_order(name, tmp_path):
     (X, y), (new, truth) = with_ties(150, 0), with_ties(400, 1)
     y[::7, 0] = np.nan
     ranker = fitted(name, X, y)
-    strict = decode(Beliefs(ranker.decision_function(new)))
+    strict = strict_positions(ranker.decision_function(new))
     assert ranker.score(new, truth) > max(0.75, tau_x(truth, strict) + 0.04)
     if name in ("auto", "deep"):
         a, b = np.triu_indices(4, 1)

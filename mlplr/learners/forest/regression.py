@@ -1,37 +1,57 @@
 """A random forest for multi-output regression (Breiman 2001)."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from sklearn.tree import DecisionTreeRegressor
 
 from mlplr._arrays import Floats
-from mlplr.learners.forest.trees import (
-    MAX_ROWS_PER_TREE,
-    Forest,
-    Sample,
-    grow,
-    legacy,
-)
+from mlplr._stored import Stored, require
+from mlplr.learners.forest.trees import MAX_ROWS_PER_TREE, Forest, Sample, as_random_state
 
 
-def random_forest(
-    X: Floats,
-    targets: Floats,
-    rng: np.random.Generator,
-    *,
-    trees: int,
-    attributes: int,
-    weights: Floats | None = None,
-) -> Forest:
-    """Breiman's (2001), with unpruned trees. On indicators of classes, its splits are Gini's."""
-    values, kinds = np.unique(targets, axis=0, return_inverse=True)
-    learner = DecisionTreeRegressor(max_features=max(attributes, 1), random_state=legacy(rng))
+@dataclass(eq=False)
+class RegressionForest(Stored):
+    """Unpruned trees on bootstrap samples. On one-hot classes, its splits are those of Gini."""
 
-    def bootstraps() -> Iterator[Sample]:
-        for _ in range(trees):
-            drawn = rng.integers(len(X), size=min(len(X), MAX_ROWS_PER_TREE))
-            rows, counts = np.unique(drawn, return_counts=True)
-            yield rows, counts * (1.0 if weights is None else weights[rows])
+    forest: Forest
+    values: Floats  # (n_distinct_targets, n_outputs)
 
-    return grow(learner, X, targets, kinds.ravel(), bootstraps()) | {"values": values}
+    @classmethod
+    def fit(
+        cls,
+        X: Floats,
+        targets: Floats,
+        rng: np.random.Generator,
+        *,
+        n_trees: int,
+        max_features: int,
+        sample_weight: Floats | None = None,
+    ) -> Self:
+        """Grow the trees on targets of shape (n_samples, n_outputs)."""
+        values, kinds = np.unique(targets, axis=0, return_inverse=True)
+        tree = DecisionTreeRegressor(
+            max_features=max(max_features, 1), random_state=as_random_state(rng)
+        )
+        weights = np.ones(len(X)) if sample_weight is None else sample_weight
+        samples = _bootstrap_samples(weights, n_trees, rng)
+        return cls(Forest.fit(tree, X, targets, kinds.ravel(), samples), values)
+
+    def predict(self, X: Floats) -> Floats:
+        """Return the mean targets in each row's leaves, of shape (n_samples, n_outputs)."""
+        return self.forest.leaf_means(X, self.values)
+
+    def check(self, n_features: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        require(self.values.ndim == 2)
+        self.forest.check(n_features, self.values)
+
+
+def _bootstrap_samples(weights: Floats, n_trees: int, rng: np.random.Generator) -> Iterator[Sample]:
+    n_samples = len(weights)
+    for _ in range(n_trees):
+        drawn = rng.integers(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE))
+        rows, counts = np.unique(drawn, return_counts=True)
+        yield rows, counts * weights[rows]

@@ -1,11 +1,12 @@
-"""Forests as plain arrays, whose leaves say which training rows they hold.
+"""Regression trees that scikit-learn grows, stored as plain arrays.
 
-A leaf lists `kinds`, each with its share of the leaf. A kind indexes a table of the caller's:
-the training rows, or their distinct targets.
+A leaf stores no prediction. It lists which entries of a table of targets reached it, and each one's
+share of the leaf. The caller owns that table, and so decides what the leaves average or vote on.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from sklearn import config_context
@@ -13,95 +14,146 @@ from sklearn.utils.extmath import randomized_svd
 
 from mlplr._arrays import Floats, Ints
 from mlplr._jit import kernel
+from mlplr._stored import Stored, require, require_indices
 
 MAX_ROWS_PER_TREE = 100_000
-MAX_TARGETS = 32  # A split costs in proportion. Of more, the principal components serve.
+# The cost of a split grows with the number of targets. Beyond this, principal components serve.
+MAX_TARGETS = 32
+LEAF = -1
 
-Forest: TypeAlias = dict[str, Any]
-# The rows that a tree is grown on, and their weights if they differ.
+# The rows that a tree is grown on, and their weights if those differ.
 Sample: TypeAlias = tuple[Ints | slice, Floats | None]
 
 
-def grow(
-    learner: Any, X: Floats, targets: Floats, kinds: Ints, samples: Iterable[Sample]
-) -> Forest:
-    """One of scikit-learn's regression trees, fitted to each sample."""
-    X, grown = single(X), []
-    if min(targets.shape) > MAX_TARGETS:
-        targets = _main_components(targets)
-    with config_context(skip_parameter_validation=True):
-        for rows, weights in samples:
-            sample = X[rows]
-            learner.fit(sample, targets[rows], weights, check_input=False)
-            grown.append(_export(learner.tree_, learner.tree_.apply(sample), kinds[rows], weights))
-    return _joined(grown)
+@dataclass(eq=False)
+class Forest(Stored):
+    """The nodes of all trees end to end, so that a forest is six arrays whatever its size."""
+
+    roots: Ints  # the first node of each tree
+    attribute: Ints  # the feature that each node splits on, or LEAF
+    threshold: Floats  # A row goes to the right child if its value is above this.
+    links: Ints  # (n_nodes, 2): a split's children, or a leaf's start and stop in `kinds`
+    kinds: Ints  # the entries of all leaves, each an index into the table of targets
+    shares: Floats  # each entry's share of its leaf's weight
+
+    @classmethod
+    def fit(
+        cls, tree: Any, X: Floats, targets: Floats, kinds: Ints, samples: Iterable[Sample]
+    ) -> Self:
+        """Fit `tree`, one of scikit-learn's regression trees, to each sample.
+
+        `targets`, of shape (n_samples, n_targets), decide the splits. `kinds`, of shape
+        (n_samples,), gives each row's index in the table that the leaves will refer to.
+        """
+        X = _as_float32(X)
+        if min(targets.shape) > MAX_TARGETS:
+            targets = _principal_components(targets)
+        trees = []
+        with config_context(skip_parameter_validation=True):
+            for rows, weights in samples:
+                sample = X[rows]
+                tree.fit(sample, targets[rows], weights, check_input=False)
+                leaves = tree.tree_.apply(sample)
+                trees.append(_export(tree.tree_, leaves, kinds[rows], weights))
+        return cls(**_concatenate(trees))
+
+    def leaf_spans(self, X: Floats) -> Ints:
+        """Return each leaf's start and stop in `kinds`, of shape (n_samples, n_trees, 2)."""
+        return _descend(_as_float32(X), self.roots, self.attribute, self.threshold, self.links)
+
+    def leaf_means(self, X: Floats, table: Floats) -> Floats:
+        """Average a table of shape (n_kinds, n_columns) over each row's leaves."""
+        table = np.ascontiguousarray(table, np.result_type(table, np.float32))
+        return _average(self.leaf_spans(X), self.kinds, self.shares, table)
+
+    def check(self, n_features: int, table: Floats | Ints) -> None:
+        """Raise an error unless the trees can be walked, and their leaves refer to `table`."""
+        check_splits(self.attribute, self.threshold, self.links, max(n_features, 1))
+        require(len(self.roots))
+        require_indices(self.roots, 0, len(self.attribute))
+        starts, stops = self.links[self.attribute == LEAF].T
+        require_indices(starts, 0, stops)
+        require_indices(stops, 0, len(self.kinds) + 1)
+        require_indices(self.kinds, 0, len(table))
+        require(self.shares.shape == self.kinds.shape)
+        require((self.shares > 0).all())
+        require(np.isfinite(table).all())
 
 
-def subsets(rows: int, trees: int, rng: np.random.Generator, *, bagged: bool) -> Iterator[Sample]:
-    """All rows for each tree, unless they are too many or `bagged`."""
-    for _ in range(trees):
-        if bagged or rows > MAX_ROWS_PER_TREE:
-            yield np.unique(rng.integers(rows, size=min(rows, MAX_ROWS_PER_TREE))), None
+def check_splits(feature: Ints, threshold: Floats, children: Ints, n_features: int) -> None:
+    """Raise an error unless every split tests a feature, and leads to later nodes."""
+    n_nodes = len(feature)
+    require(feature.shape == threshold.shape == (n_nodes,))
+    require(children.shape == (n_nodes, 2))
+    require(not np.isnan(threshold).any())
+    require_indices(feature, LEAF, n_features)
+    splits = np.flatnonzero(feature != LEAF)
+    require_indices(children[splits], splits[:, None] + 1, n_nodes)
+
+
+def row_samples(
+    n_samples: int, n_trees: int, rng: np.random.Generator, *, bootstrap: bool
+) -> Iterator[Sample]:
+    """Yield the rows of each tree: all of them, or the distinct rows of a bootstrap sample."""
+    for _ in range(n_trees):
+        if bootstrap or n_samples > MAX_ROWS_PER_TREE:
+            drawn = rng.integers(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE))
+            yield np.unique(drawn), None
         else:
             yield slice(None), None
 
 
-def legacy(rng: np.random.Generator) -> np.random.RandomState:
-    """A generator of the kind that scikit-learn takes, which moves on from tree to tree."""
+def as_random_state(rng: np.random.Generator) -> np.random.RandomState:
+    """Return a generator that scikit-learn takes. Unlike a seed, it differs from tree to tree."""
     return np.random.RandomState(rng.integers(2**31))
 
 
-def single(X: Floats) -> Floats:
-    """What scikit-learn's trees compare: single precision, and at least one column."""
-    return (np.clip(X, -1e30, 1e30) if X.shape[1] else np.zeros((len(X), 1))).astype(np.float32)
+def _as_float32(X: Floats) -> Floats:
+    """Return what scikit-learn's trees compare: single precision, and at least one column."""
+    if not X.shape[1]:
+        return np.zeros((len(X), 1), np.float32)
+    return np.clip(X, -1e30, 1e30).astype(np.float32)
 
 
-def leaf_spans(forest: Forest, X: Floats) -> Ints:
-    """For each row and tree, where its leaf starts and stops in `kinds` and `shares`."""
-    splits = forest["attribute"], forest["threshold"], forest["links"]
-    return _descend(single(X), forest["roots"], *splits)
+def _principal_components(targets: Floats) -> Floats:
+    centred = targets - targets.mean(axis=0)
+    left, singular_values, _ = randomized_svd(centred, MAX_TARGETS, n_iter=2, random_state=0)
+    return np.ascontiguousarray(left * singular_values)
 
 
-def leaf_means(forest: Forest, X: Floats, table: Floats) -> Floats:
-    """The mean over the trees of what `table` holds for the kinds in each row's leaf."""
-    table = np.ascontiguousarray(table, np.result_type(table, np.float32))
-    return _average(leaf_spans(forest, X), forest["kinds"], forest["shares"], table)
-
-
-def _main_components(targets: Floats) -> Floats:
-    left, sizes, _ = randomized_svd(
-        targets - targets.mean(axis=0), MAX_TARGETS, n_iter=2, random_state=0
-    )
-    return np.ascontiguousarray(left * sizes)
-
-
-def _export(tree: Any, leaves: Ints, kinds: Ints, weights: Floats | None) -> Forest:
-    """A split links to its two children. A leaf links to its range of `kinds` and `shares`."""
-    base = int(kinds.max()) + 1
-    entries, entry = np.unique(leaves.astype(np.int64) * base + kinds, return_inverse=True)
-    counts = np.bincount(entry, weights)
-    leaf, kind = np.divmod(entries, base)
+def _export(tree: Any, leaves: Ints, kinds: Ints, weights: Floats | None) -> dict[str, Any]:
+    """Convert one of scikit-learn's trees to the fields of `Forest`, but for `roots`."""
+    # One integer for each pair of a leaf and a kind, which sorts the entries by leaf.
+    n_kinds = int(kinds.max()) + 1
+    codes = leaves.astype(np.int64) * n_kinds + kinds
+    entries, entry_of_row = np.unique(codes, return_inverse=True)
+    entry_weights = np.bincount(entry_of_row, weights)
+    leaf, kind = np.divmod(entries, n_kinds)
     bounds = np.searchsorted(leaf, np.arange(tree.node_count + 1))
+
     is_leaf = tree.children_left < 0
     links = np.where(is_leaf, [bounds[:-1], bounds[1:]], [tree.children_left, tree.children_right])
-    # Rounded down, a threshold parts single-precision values exactly as it did.
+    # Rounded down, a threshold separates single-precision values exactly as it did.
     nearest = tree.threshold.astype(np.float32)
+    threshold = np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest)
     return {
-        "attribute": np.where(is_leaf, -1, tree.feature).astype(np.int32),
-        "threshold": np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest),
+        "attribute": np.where(is_leaf, LEAF, tree.feature).astype(np.int32),
+        "threshold": threshold,
         "links": links.T.astype(np.int32, order="C"),
         "kinds": kind.astype(np.int32),
-        "shares": (counts / tree.weighted_n_node_samples[leaf]).astype(np.float32),
+        "shares": (entry_weights / tree.weighted_n_node_samples[leaf]).astype(np.float32),
     }
 
 
-def _joined(trees: list[Forest]) -> Forest:
-    """The trees end to end, so that a forest is a few arrays however many trees it has."""
-    roots, nodes, entries = [], 0, 0
+def _concatenate(trees: list[dict[str, Any]]) -> dict[str, Any]:
+    """Put the arrays of several trees end to end, and shift their links to match."""
+    roots = []
+    n_nodes = n_entries = 0
     for tree in trees:
-        roots.append(nodes)
-        tree["links"] += np.where(tree["attribute"] < 0, entries, nodes)[:, None]
-        nodes, entries = nodes + len(tree["links"]), entries + len(tree["kinds"])
+        roots.append(n_nodes)
+        tree["links"] += np.where(tree["attribute"] == LEAF, n_entries, n_nodes)[:, None]
+        n_nodes += len(tree["links"])
+        n_entries += len(tree["kinds"])
     arrays = {name: np.concatenate([tree[name] for tree in trees]) for name in trees[0]}
     return {**arrays, "roots": np.array(roots)}
 

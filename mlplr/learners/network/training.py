@@ -12,6 +12,7 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 from mlplr._jit import kernel
+from mlplr._stored import require, require_indices
 from mlplr.learners.network.losses import Gradient
 
 
@@ -67,6 +68,17 @@ def outputs(parameters: Floats, sizes: Ints, X: Floats) -> Floats:
         weights, bias, rest = np.split(rest, [inputs * units, (inputs + 1) * units])
         layer = (layer.clip(0) if depth else layer) @ weights.reshape(inputs, units) + bias
     return layer + X @ rest.reshape(sizes[0], sizes[-1]) if len(sizes) > 2 else layer
+
+
+def check_parameters(parameters: Floats, sizes: Ints) -> None:
+    """Raise an error unless there are as many parameters as layers of these sizes have."""
+    require(len(sizes) > 1)
+    require_indices(sizes, 0, 2**31)
+    widths = sizes.tolist()
+    n_parameters = sum((inputs + 1) * units for inputs, units in pairwise(widths))
+    if len(widths) > 2:
+        n_parameters += widths[0] * widths[-1]
+    require(parameters.shape == (n_parameters,))
 
 
 def _is_weight(sizes: Ints) -> Floats:

@@ -11,9 +11,9 @@ from mlplr._arrays import Floats, Ints
 from mlplr._jit import inlined, kernel
 from mlplr.learners.paper_mlp.lanes import Lanes, add_product, as_lanes, maximum, minimum, single
 
-APPROACHES = ("GA", "LA", "CA", "WSGA", "SSGA", "IWSGA")
+APPROACHES: tuple[str, ...] = ("GA", "LA", "CA", "WSGA", "SSGA", "IWSGA")
 GA, LA, CA, WSGA, SSGA, IWSGA = range(6)
-MIXES = ("product", "square", "sign", "sum")
+MIXES: tuple[str, ...] = ("product", "square", "sign", "sum")
 PRODUCT, SQUARE, SIGN, SUM = range(4)
 
 

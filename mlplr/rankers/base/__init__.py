@@ -1,6 +1,5 @@
-"""The base class of all rankers, and what it gives to a subclass."""
+"""The base class of all rankers, and the narrower base classes that some of them share."""
 
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.base.training_data import TrainingData
 
-__all__ = ["LabelRanker", "Rows", "TrainingData"]
+__all__ = ["LabelRanker"]

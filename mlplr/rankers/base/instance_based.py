@@ -7,14 +7,14 @@ import numpy as np
 from sklearn.utils import gen_batches
 
 from mlplr._arrays import Floats, Ints
+from mlplr._stored import require
 from mlplr.learners.neighbors import build_index, find_neighbors, on_grid
 from mlplr.metrics.functions import kendall_tau
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.parameters import Rule, either, one_of, whole
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.consensus import orders_a_pair
 from mlplr.rankings.positions import mean_positions, strict_positions
-from mlplr.splitting.inner import held_out_folds
 
 MAX_LEFT_OUT = 1000
 MAX_FOLDS = 3  # In time, the others have too few rows to find many neighbours among.
@@ -30,7 +30,8 @@ class NearestRanker(LabelRanker):
     def __init__(self, *, neighbors: int | None = None) -> None:
         self.neighbors = neighbors
 
-    def _fit_rows(self, rows: TrainingData) -> None:
+    def _fit(self, X: Floats, y: Floats) -> None:
+        rows = self._training_data(X, y)
         rows = rows.take(np.flatnonzero(orders_a_pair(rows.y)))
         self.points_, self.positions_ = on_grid(rows.X), mean_positions(rows.y)
         self.neighbors_ = min(int(self.neighbors or self._best_count(rows)), len(self.points_))
@@ -43,6 +44,11 @@ class NearestRanker(LabelRanker):
                 distances, nearest = find_neighbors(index, on_grid(X[batch]), self.neighbors_)
                 scores[batch] = self._votes(distances, nearest, roughly=False)
         return scores
+
+    def _check_loaded(self, n_features: int) -> None:
+        n_labels = len(self.label_names_)
+        require(self.positions_.shape == (len(self.points_), n_labels))
+        require(not ((self.positions_ < 1) | (self.positions_ > n_labels)).any())
 
     def _best_count(self, rows: TrainingData) -> int:
         """Judged on a fixed sample of the rows. One search serves every count."""
@@ -76,8 +82,9 @@ class NearestRanker(LabelRanker):
 
     def _folds_left_out(self, rows: TrainingData) -> tuple[Ints, Floats, Ints]:
         """A row's neighbours come from other groups, or from earlier times."""
-        limits = dict.fromkeys(["enough", "most"], MAX_LEFT_OUT)
-        folds = held_out_folds(rows, np.random.default_rng(0), **limits)[:MAX_FOLDS]
+        rng = np.random.default_rng(0)
+        folds = rows.validation_folds(rng, enough_rows=MAX_LEFT_OUT, max_rows=MAX_LEFT_OUT)
+        folds = folds[:MAX_FOLDS]
         if not folds:
             return np.empty(0, int), np.empty((0, 0)), np.empty((0, 0), int)
         most, found = min(self._counts[-1], *(len(known) for known, _ in folds)), []

@@ -1,19 +1,96 @@
-"""Bring the attributes of a ranker that an earlier release stored up to date."""
+"""Upgrade the attributes of a ranker that release 1.0.0 or 1.1.0 pickled or saved.
 
+Those releases stored fitted forests, networks and ensemble members as dicts. The keys of each dict
+are now the fields of a class in `mlplr._stored`.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
+from mlplr._stored import restore
 from mlplr.io.schema import TableSchema
+
+_FOREST_KEYS = ("attribute", "threshold", "links", "kinds", "shares", "roots")
+_REGRESSOR_TAGS = {
+    "constant": "mean_regressor",
+    "trees": "trees_regressor",
+    "neighbours": "neighbors_regressor",
+    "network": "network_regressor",
+}
 
 
 def upgraded_state(ranker_class: type, state: dict[str, Any]) -> dict[str, Any]:
-    """Return the attributes of a pickle or a model file as this release would have set them."""
+    """Return the attributes of a stored ranker as this release would have set them."""
     is_fitted = "label_names_" in state
     if not is_fitted or "schema_" in state:
         return state
-    state = {"schema_": TableSchema(), "unobserved_labels_": []} | state
-    if ranker_class.__module__.startswith("mlplr."):  # A subclass may use these names for its own.
-        low_is_best = state.pop("low_is_best_", False)
-        marks = state.pop("missing_", "").split(",")
-        missing = tuple(mark.strip() for mark in marks if mark.strip())
-        state["schema_"] = TableSchema(low_is_best, missing)
+    state = {"unobserved_labels_": [], **state}
+    # A third party's class may use the same attribute names for things of its own.
+    is_ours = ranker_class.__module__.startswith("mlplr.")
+    state["schema_"] = _pop_schema(state) if is_ours else TableSchema()
+    for base in ranker_class.__mro__:
+        if base.__module__.startswith("mlplr."):
+            for name, upgrade in _UPGRADES.get(base.__name__, {}).items():
+                if state.get(name) is not None:
+                    state[name] = upgrade(state[name])
     return state
+
+
+def _pop_schema(state: dict[str, Any]) -> TableSchema:
+    marks = state.pop("missing_", "").split(",")
+    return TableSchema(
+        low_is_best=state.pop("low_is_best_", False),
+        missing=tuple(mark.strip() for mark in marks if mark.strip()),
+    )
+
+
+def _without_kind(old: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in old.items() if key != "kind"}
+
+
+def _forest_model(tag: str, old: dict[str, Any]) -> Any:
+    """Restore a model whose dict held the arrays of its trees beside its own."""
+    own = _without_kind(old)
+    trees = {key: own.pop(key) for key in _FOREST_KEYS}
+    return restore(tag, {"forest": restore("forest", trees), **own})
+
+
+def _ranking_model(old: dict[str, Any]) -> Any:
+    if "biases" in old:
+        return restore("pairwise_logistic", _without_kind(old))
+    if "encoding" in old:
+        encoding = restore("encoding", old["encoding"])
+        return restore("ranking_network", _without_kind(old) | {"encoding": encoding})
+    return _forest_model("utility_forest" if "merits" in old else "voting_forest", old)
+
+
+def _regression_forests(old: list[dict[str, Any]]) -> list[Any]:
+    return [_forest_model("regression_forest", forest) for forest in old]
+
+
+def _members(old: list[dict[str, Any]]) -> list[Any]:
+    members = []
+    for member in old:
+        models = [_ranking_model(model) for model in member["models"]]
+        members.append(restore("member", member | {"models": models}))
+    return members
+
+
+def _score_regressor(old: dict[str, Any]) -> Any:
+    values = _without_kind(old)
+    if "forest" in values:
+        values["forest"] = restore("forest", values["forest"])
+    return restore(_REGRESSOR_TAGS[old["kind"]], values)
+
+
+def _selector(old: dict[str, Any]) -> Any:
+    members = [[_score_regressor(model) for model in models] for models in old["members"]]
+    return restore("selector", old | {"members": members})
+
+
+_UPGRADES: dict[str, dict[str, Callable[[Any], Any]]] = {
+    "EnsembleRanker": {"members_": _members, "picker_": _selector},
+    "ForestRanker": {"forest_": _ranking_model, "picker_": _selector},
+    "LabelwiseRanker": {"forests_": _regression_forests},
+    "PairwiseRanker": {"forests_": _regression_forests, "regressions_": _ranking_model},
+}

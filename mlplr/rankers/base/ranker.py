@@ -1,4 +1,4 @@
-"""What every ranker shares: checking its input, preparing attributes, and scores to positions."""
+"""`LabelRanker`, which validates the input, preprocesses the features and decodes predictions."""
 
 import warnings
 from abc import ABC, abstractmethod
@@ -10,35 +10,28 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import check_random_state, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from mlplr._arrays import Features, Floats, Ints, in_blocks
-from mlplr.errors import InputError, format_names
-from mlplr.io.frames import (
-    are_default_names,
-    as_pandas,
-    check_row_order,
-    column_names,
-    has_names,
-    match_columns,
-)
+from mlplr.errors import InputError
+from mlplr.io.frames import as_pandas, check_row_order, column_names, has_names, match_columns
 from mlplr.io.schema import TableSchema
-from mlplr.metrics.functions import RowMetrics
 from mlplr.preprocessing.conversion import as_table
-from mlplr.rankers.base.atomic_fit import add_missing_hook, all_or_nothing
+from mlplr.rankers.base.atomic_fit import all_or_nothing
 from mlplr.rankers.base.migrations import upgraded_state
+from mlplr.rankers.base.names import default_label_names, label_order, match_features
 from mlplr.rankers.base.slow_fit import SlowFitWarning, slow_fit_message
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr.rankers.objectives import TAU, Objective, objective_named
 from mlplr.rankers.parameters import Rule, check_parameters
 from mlplr.rankers.preparation import Preparation
-from mlplr.rankings.decoding import Beliefs, decode
+from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.decoding import outcome_scores
 from mlplr.rankings.pairs import pair_matrix
-from mlplr.rankings.positions import strict_positions as strict_positions
 from mlplr.rankings.validation import check_not_ratings, check_rankings
 
-PREPARED_CELLS = 2**22
+MAX_PREPROCESSED_CELLS = 2**22  # held at once while predicting
 _SCORED_BY_TAU = (
     "score got no `scores`, so it gives the Kendall tau of this regret model. For minus the "
     "regret, pass `scores=`; in GridSearchCV or cross_val_score, first call "
@@ -46,43 +39,75 @@ _SCORED_BY_TAU = (
 )
 
 
-def generator(random_state: Any) -> np.random.Generator:
-    """NumPy's newer generator, from anything that scikit-learn takes as a `random_state`."""
-    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))
-
-
 class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
-    """The base of every ranker: a scikit-learn estimator that checks and prepares its input.
+    """Base class of every ranker: a scikit-learn estimator that predicts an order of labels.
 
     A method of your own needs a constructor that stores its parameters, and two methods:
 
-    - `_fit(X, y)` learns from finite, standardised attributes, and from positions that may have
-      ties and gaps. For the scores, groups or times as well, write `_fit_rows(rows)` instead.
-    - `_scores(X)` gives a higher-is-better score for each row and label.
+    - ``_fit(X, y)`` learns from finite, standardised features, and from positions that may have
+      ties and NaN. For the scores, groups or times as well, call ``self._training_data(X, y)``,
+      which returns a `TrainingData`.
+    - ``_scores(X)`` returns a higher-is-better score for each row and label.
 
-    What they learn goes into attributes that end in an underscore and hold plain data: arrays,
-    JSON values, other rankers, and lists or dicts of those. That is all a model file stores.
+    What it learns goes into attributes that end in an underscore.
 
-    revision: raise it when the method's results change, and stored rows are computed again.
-    search_space: the values that tuning tries, one parameter after another, in this order.
+    Attributes
+    ----------
+    revision : int
+        A class attribute. Raise it when the method's results change, and a study computes its
+        stored rows again.
+    search_space : dict of str to tuple
+        A class attribute: the values that `TunedRanker` tries, one parameter after another.
+    label_names_ : list of str
+        The columns of `y`, or else L1, L2 and so on.
+    unobserved_labels_ : list of str
+        The labels that no training row observes.
+    n_features_in_ : int
+        The number of columns of `X`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` had any.
+    id_name_ : str or None
+        The name of the index of `X`.
+    preparation_ : Preparation
+        The fitted preprocessing: it standardises, imputes and one-hot encodes the features.
+    schema_ : TableSchema
+        How the training table was read, if ``mlplr train`` read one.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from mlplr import LabelRanker, load_dataset
+    >>> class LeastSquaresRanker(LabelRanker):
+    ...     def _fit(self, X, y):
+    ...         self.mean_ = y.mean(axis=0)
+    ...         self.weights_ = np.linalg.lstsq(X, y - self.mean_)[0]
+    ...
+    ...     def _scores(self, X):
+    ...         return -(self.mean_ + X @ self.weights_)
+    >>> data = load_dataset("iris")
+    >>> LeastSquaresRanker().fit(data.X, data.y).predict(data.X[:1])
+    array([[1, 2, 3]])
     """
 
     revision: ClassVar[int] = 1
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {}
-    objective = "tau"  # For rankers that have no such parameter, or were pickled without one.
+    objective = "tau"  # for the rankers that have no such parameter
     _rules: ClassVar[dict[str, Rule]] = {}
-    _uses_quantile_transform = (
-        False  # Whether an attribute that a few huge values rule is first evened out.
-    )
-    # With scikit-learn's metadata routing, these reach `fit` without being asked for.
+    _uses_quantile_transform = False  # for the features that are dominated by outliers
+    # With scikit-learn's metadata routing, these arrive without being requested.
     __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
     __metadata_request__score: ClassVar = {"scores": True}
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        add_missing_hook(cls)
-        guarded = all_or_nothing(cls.fit)
-        if guarded is not cls.fit:
-            cls.fit = guarded  # type: ignore[method-assign]
+        if hasattr(cls, "_fit_rows"):  # Release 1.1.0 called it, and now nothing would.
+            raise TypeError(
+                f"{cls.__name__} defines _fit_rows(rows): write _fit(X, y) instead, and start it "
+                "with `rows = self._training_data(X, y)`"
+            )
+        # A subclass's own `fit` may fail after ours has succeeded, so it needs the guard too.
+        guarded_fit = all_or_nothing(cls.fit)
+        if guarded_fit is not cls.fit:
+            cls.fit = guarded_fit  # type: ignore[method-assign]
         super().__init_subclass__(**kwargs)
 
     @all_or_nothing
@@ -95,47 +120,85 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
     ) -> Self:
-        """Learn to rank.
+        """Learn to rank the labels. A fit that fails leaves the ranker unfitted.
 
-        X: a row of attributes for each case, as an array or a data frame. It may hold text and NaN.
-        y: each label's position in each row. 1 is best, equal numbers tie, and NaN is not observed.
-        scores: the higher-is-better numbers behind the positions, which regret learns from.
-        groups, times: a value for each row. Validation inside the fit keeps a group together, or
-            predicts later rows from earlier ones.
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features, which may hold text and missing values.
+        y : array-like or data frame of shape (n_samples, n_labels)
+            Each label's position. 1 is best, equal numbers tie, and NaN is unobserved.
+        scores : array-like of shape (n_samples, n_labels), default=None
+            The higher-is-better scores behind the positions. The objective "regret" needs them.
+        groups : array-like of shape (n_samples,), default=None
+            Validation inside the fit keeps the rows of one group together.
+        times : array-like of shape (n_samples,), default=None
+            Numbers or dates. Validation inside the fit predicts later rows from earlier ones.
 
-        A fit that fails leaves the ranker unfitted. After any other, it has these attributes:
-
-        label_names_: the columns of y, or else L1, L2 and so on.
-        unobserved_labels_: the names of the labels that no training row observes.
-        n_features_in_, feature_names_in_: the number of columns of X and, if it had them, names.
-        id_name_: the name of the index of X, or None.
-        preparation_: the means, gains and categories that turn attributes into numbers.
-        schema_: how the training table was read, if `mlplr train` read one.
+        Returns
+        -------
+        self : object
+            The fitted ranker.
         """
-        return self._learn(X, y, scores=scores, groups=groups, times=times)
+        return self._validate_and_fit(X, y, scores=scores, groups=groups, times=times)
+
+    def predict(self, X: Features) -> Ints:
+        """Predict the position of each label.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features. The columns of a data frame are found by name.
+
+        Returns
+        -------
+        positions : ndarray of shape (n_samples, n_labels)
+            1 is best. Labels tie only under the objective "tau_x".
+        """
+        objective = self._objective
+        if objective.predicts_ties:
+            return np.asarray(self._map_outcomes(objective.decode, X))
+        return objective.decode(self.decision_function(X))
 
     def decision_function(self, X: Features) -> Floats:
-        """A score for each row of `X` and each label. Higher is better."""
-        if self.objective == "tau_x":
-            return np.asarray(self._from_beliefs(lambda beliefs: beliefs.scores, X))
-        scores = self._for_rows(self._scores, X)
+        """Predict a score for each label, by which the labels are ordered.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_labels)
+            Higher is better.
+        """
+        if self._objective.predicts_ties:
+            return np.asarray(self._map_outcomes(outcome_scores, X))
+        scores = self._map_rows(self._scores, X)
         if not np.isfinite(scores).all():
             raise InputError("the scores overflow: lower the learning rate, or check X for typos")
         return scores
 
-    def predict(self, X: Features) -> Ints:
-        """The position of each label in each row of `X`. 1 is best. Only tau_x gives ties."""
-        if self.objective == "tau_x":
-            return np.asarray(self._from_beliefs(decode, X))
-        return decode(Beliefs(self.decision_function(X)))
+    @available_if(lambda self: self._objective.predicts_ties)  # type: ignore[untyped-decorator]
+    def predict_tie_proba(self, X: Features) -> Floats:
+        """Predict the probability that two labels tie. Needs the objective "tau_x".
 
-    @available_if(lambda self: self.objective == "tau_x")  # type: ignore[untyped-decorator]
-    def predict_tie_proba(self, X: Features) -> Any:
-        """`[i, a, b]` is the probability that labels a and b tie in row i of `X`."""
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_labels, n_labels)
+            Entry ``[i, a, b]`` is for labels a and b in row i. The diagonal is 1.
+        """
         check_is_fitted(self)
-        labels = len(self.label_names_)
-        ties = self._from_beliefs(lambda beliefs: pair_matrix(beliefs.outcomes[:, 1], labels), X)
-        return np.abs(ties) + np.eye(labels)
+        n_labels = len(self.label_names_)
+        ties = self._map_outcomes(lambda outcomes: pair_matrix(outcomes[:, 1], n_labels), X)
+        # `pair_matrix` negates the lower triangle, but a tie is symmetric.
+        return np.asarray(np.abs(ties) + np.eye(n_labels))
 
     def score(
         self,
@@ -145,72 +208,93 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         *,
         scores: ArrayLike | None = None,
     ) -> float:
-        """Judge the predictions for `X` by the ranker's objective. Higher is better.
+        """Evaluate the predictions for `X` by the ranker's objective.
 
-        The result is the mean Kendall tau, the mean tau_x, or minus the mean regret.
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+        y : array-like or data frame of shape (n_samples, n_labels)
+            The true positions.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row in the mean.
+        scores : array-like of shape (n_samples, n_labels), default=None
+            The true scores. Only the objective "regret" uses them, and without them it falls back
+            to Kendall's tau with a warning.
 
-        y: the true positions, of shape (n_samples, n_labels).
-        sample_weight: the weight of each row in the mean.
-        scores: the true scores, of the shape of y. Only regret uses them, and without them a
-            regret model is judged by Kendall tau.
+        Returns
+        -------
+        score : float
+            The mean Kendall's tau, the mean tau_x, or minus the mean regret. Higher is better.
         """
         check_row_order(X=X, y=y, sample_weight=sample_weight, scores=scores)
-        predicted = self.predict(X)
-        y = as_pandas(y)
-        labels = self._label_order(y)
-        y = match_columns(y, labels, "y", "the model's labels")
-        objective = self.objective
-        if objective != "regret":
-            scores = None
-        elif scores is None:
+        y_pred = self.predict(X)
+        objective = self._objective
+        if objective.needs_scores and scores is None:
             warnings.warn(_SCORED_BY_TAU, stacklevel=2)
-            objective = "tau"
+            objective = TAU
+        if not objective.needs_scores:
+            scores = None
+
+        y = as_pandas(y)
+        labels = label_order(self.label_names_, y)
+        y = match_columns(y, labels, "y", "the model's labels")
         scores = match_columns(scores, labels, "scores", "the model's labels")
-        rows = TrainingData.checked(
-            X, check_rankings(y), sample_weight=sample_weight, scores=scores
-        )
-        if objective == "regret":
-            _check_scores(rows.scores, rows.y)
-        return RowMetrics(rows.y, predicted, rows.scores).score(objective, rows.sample_weight)
+        positions = check_rankings(y)
+        truth = TrainingData.checked(X, positions, sample_weight=sample_weight, scores=scores)
+        objective.check(truth)
+        return objective.score(y_pred, truth)
 
-    def _label_order(self, y: Any) -> list[str] | None:
-        """Return the names of the predicted columns. A model without names takes those of `y`."""
-        labels = self.label_names_
-        given = column_names(y)
-        is_unnamed = labels == _placeholder_labels(len(labels)) or are_default_names(labels)
-        if is_unnamed and set(labels).isdisjoint(given or []):
-            return given
-        return labels
+    # What a subclass writes.
 
-    def _from_beliefs(self, convert: Callable[[Any], Any], X: Features) -> Any:
-        def converted(rows: Floats) -> Any:
-            return convert(Beliefs.of_outcomes(self._outcomes(rows), labels))
+    @abstractmethod
+    def _fit(self, X: Floats, y: Floats) -> None:
+        """Learn from preprocessed features, of shape (n_samples, n_features), and positions."""
 
-        check_is_fitted(self)
-        labels = len(self.label_names_)
-        return self._for_rows(partial(in_blocks, converted, cells=labels**2), X)
+    @abstractmethod
+    def _scores(self, X: Floats) -> Floats:
+        """Return a higher-is-better score for each label, of shape (n_samples, n_labels)."""
 
     def _outcomes(self, X: Floats) -> Floats:
-        """Under the objective tau_x, in place of `_scores`: the chances of each pair's three."""
+        """Return win, tie and loss probabilities, of shape (n_samples, 3, n_pairs).
+
+        It takes the place of `_scores` under an objective that predicts ties.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs _outcomes(X) to predict ties")
 
     def _unused(self) -> set[str]:
-        """The parameters that do nothing, as the others are set."""
+        """Return the parameters that have no effect, given the values of the others."""
         return set()
 
-    # A subclass writes one of these two, and `add_missing_hook` supplies the other.
-    def _fit(self, X: Floats, y: Floats) -> None:
-        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
+    def _check_loaded(self, n_features: int) -> None:
+        """Raise an error if a model from a file holds an index that a kernel could not follow."""
 
-    def _fit_rows(self, rows: TrainingData) -> None:
-        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y) or _fit_rows(rows)")
+    # What a subclass may use.
 
-    @abstractmethod
-    def _scores(self, X: Floats) -> Floats: ...
+    @property
+    def _objective(self) -> Objective:
+        return objective_named(self.objective)
 
-    def _learn(self, X: Features, y: Any, **known: Any) -> Self:
+    def _training_data(self, X: Floats, y: Floats) -> TrainingData:
+        """Bundle the arguments of `_fit` with the weights, scores, groups and times of the fit."""
+        data: TrainingData = vars(self).get("_data_in_fit", TrainingData(X, y))
+        # A subclass's `_fit` may have changed X or y before it called ours.
+        needs_scores = self._objective.needs_scores
+        has_same_y = np.array_equal(y, data.y, equal_nan=True)
+        if has_same_y or (X is data.X and not needs_scores):
+            return data._replace(X=X, y=y)
+        if needs_scores or data.sample_weight is not None or not data.are_independent:
+            raise InputError(
+                f"{type(self).__name__}._fit passes other rows to `super()._fit`, so the scores, "
+                "weights, groups or times no longer match them: override `fit` instead, and pass "
+                "those on with the rows"
+            )
+        return TrainingData(X, y)
+
+    def _validate_and_fit(self, X: Features, y: Any, **metadata: Any) -> Self:
+        """Do the work of `fit`. A subclass whose `fit` takes further metadata calls this."""
         check_parameters(self)
-        check_row_order(X=X, y=y, **known)
+        check_row_order(X=X, y=y, **metadata)
         table = as_table(X)
         if has_names(table):  # scikit-learn would ignore names that are numbers, such as years.
             table = table.rename(columns=str)
@@ -219,64 +303,58 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         check_consistent_length(table, y)
         positions = check_rankings(y)
         check_not_ratings(positions)
-        notice = slow_fit_message(self, positions.shape[1], type(self).__name__)
-        if notice:
-            warnings.warn(notice, SlowFitWarning, stacklevel=4)
-        self.label_names_ = column_names(y) or _placeholder_labels(positions.shape[1])
+        n_labels = positions.shape[1]
+        message = slow_fit_message(self, n_labels, type(self).__name__)
+        if message:
+            warnings.warn(message, SlowFitWarning, stacklevel=4)
+
+        self.label_names_ = column_names(y) or default_label_names(n_labels)
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.schema_ = TableSchema()
         self.preparation_ = Preparation.fit(table, quantile_transform=self._uses_quantile_transform)
-        known["scores"] = match_columns(known["scores"], column_names(y), "scores", "those of y")
-        rows = TrainingData.checked(self._apply_preparation(table), positions, **known)
-        if self.objective == "regret":
-            _check_scores(rows.scores, positions)
-        self.unobserved_labels_ = self._unobserved_labels(rows)
-        self._fit_rows(rows)
+
+        scores = match_columns(metadata.pop("scores"), column_names(y), "scores", "those of y")
+        data = TrainingData.checked(self._preprocess(table), positions, scores=scores, **metadata)
+        self._objective.check(data)
+        self.unobserved_labels_ = self._find_unobserved_labels(data)
+        self._data_in_fit = data
+        try:
+            self._fit(data.X, data.y)
+        finally:
+            del self._data_in_fit
         return self
 
-    def _unobserved_labels(self, rows: TrainingData) -> list[str]:
-        targets = rows.known_scores if self.objective == "regret" else rows.y
-        is_unobserved = np.isnan(targets)[rows.weights > 0].all(axis=0)
+    def _find_unobserved_labels(self, data: TrainingData) -> list[str]:
+        # Scores are NaN wherever positions are, and may be NaN elsewhere too.
+        targets = data.known_scores if self._objective.needs_scores else data.y
+        is_unobserved = np.isnan(targets)[data.weights > 0].all(axis=0)
         return [self.label_names_[label] for label in np.flatnonzero(is_unobserved)]
 
-    def _without_unobserved(self, expected: Floats) -> Floats:
+    def _mask_unobserved(self, expected: Floats) -> Floats:
         """Put NaN for the expected scores of the labels that no training row observed."""
         is_unobserved = [label in self.unobserved_labels_ for label in self.label_names_]
         return np.where(is_unobserved, np.nan, expected)
 
-    def _for_rows(self, function: Callable[[Floats], Floats], X: Features) -> Floats:
-        """`function` of the prepared rows, in blocks: a text column may become a hundred."""
-        table = self._table(X)
-        rows = table.iloc if isinstance(table, pd.DataFrame) else table
-        blocks = gen_batches(len(table), 1 + PREPARED_CELLS // (1 + self.preparation_.width))
-        return np.concatenate([function(self._apply_preparation(rows[each])) for each in blocks])
-
-    def _table(self, X: Features) -> Features:
-        """Check new rows, and put their columns in the order of the training features."""
-        check_is_fitted(self)
-        X = as_pandas(X)
-        table = as_table(X)
-        features = list(getattr(self, "feature_names_in_", []))
-        given = column_names(X) or []
-        if features and (has_names(X) or set(features) <= set(given)):
-            table = _select(table, features)
-        if table.shape[1] != self.n_features_in_:
-            raise InputError(
-                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input"
-            )
-        if features and column_names(table) != features:
-            # In scikit-learn's words, which its users' warning filters know.
-            warnings.warn(
-                f"X does not have valid feature names, but {type(self).__name__} was fitted with "
-                "feature names",
-                stacklevel=2,
-            )
-            table = pd.DataFrame(table).set_axis(features, axis=1)
-        return table
-
-    def _apply_preparation(self, table: Features) -> Floats:
+    def _preprocess(self, table: Features) -> Floats:
         return self.preparation_.transform(table)
+
+    def _map_rows(self, function: Callable[[Floats], Floats], X: Features) -> Floats:
+        """Apply `function` to the preprocessed rows, in blocks, since one-hot encoding is wide."""
+        table = match_features(self, X)
+        rows = table.iloc if isinstance(table, pd.DataFrame) else table
+        block_size = 1 + MAX_PREPROCESSED_CELLS // (1 + self.preparation_.width)
+        blocks = gen_batches(len(table), block_size)
+        return np.concatenate([function(self._preprocess(rows[block])) for block in blocks])
+
+    def _map_outcomes(self, function: Callable[[Floats], Any], X: Features) -> Any:
+        """Apply `function` to the `_outcomes` of the rows, in blocks, since pairs are many."""
+
+        def of_block(rows: Floats) -> Any:
+            return function(self._outcomes(rows))
+
+        check_is_fitted(self)
+        n_labels = len(self.label_names_)
+        return self._map_rows(partial(in_blocks, of_block, cells=n_labels**2), X)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(upgraded_state(type(self), state))
@@ -288,25 +366,3 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
-
-
-def _placeholder_labels(count: int) -> list[str]:
-    return [f"L{label + 1}" for label in range(count)]
-
-
-def _select(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
-    table = table.rename(columns=str)
-    missing = [name for name in features if name not in table]
-    if missing:
-        raise InputError(f"X lacks columns that the model needs: {format_names(missing)}")
-    return table[features]
-
-
-def _check_scores(scores: Floats | None, y: Floats) -> None:
-    if scores is None:
-        raise InputError("the objective regret learns from scores: call fit(X, y, scores=...)")
-    if np.isinf(scores).any():
-        raise InputError("scores must be finite: give a failure its cost, or NaN if it has none")
-    agreement = np.diff(scores) * -np.diff(y)
-    if (agreement < 0).sum() > 9 * (agreement > 0).sum():
-        raise InputError("scores run against y, but higher must be better: negate costs")

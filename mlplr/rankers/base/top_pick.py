@@ -1,41 +1,59 @@
-"""What the rankers that can be trained to pick have in common."""
+"""Base class of the rankers that predict expected scores and the probability of being first."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features, Floats
 from mlplr.rankers.base.ranker import LabelRanker
 
 
 class TopPickRanker(LabelRanker):
-    """Under the objective regret, its `_scores` are the labels' expected scores."""
+    """A ranker whose `_scores` are the labels' expected scores under the objective "regret"."""
 
-    @available_if(lambda self: self.objective == "regret")  # type: ignore[untyped-decorator]
+    @available_if(lambda self: self._objective.needs_scores)  # type: ignore[untyped-decorator]
     def predict_expected(self, X: Features) -> Floats:
-        """Return expected scores, of shape (n_samples, n_labels), in the units given to `fit`.
+        """Predict each label's expected score. Needs the objective "regret".
 
-        A label that no training row observed has NaN.
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        expected : ndarray of shape (n_samples, n_labels)
+            In the units of the scores given to `fit`. A label that no training row observed has
+            NaN.
         """
-        return self._without_unobserved(self.decision_function(X))
+        return self._mask_unobserved(self.decision_function(X))
 
-    @available_if(lambda self: self._gives_chances())  # type: ignore[untyped-decorator]
+    @available_if(lambda self: self._has_first_probabilities())  # type: ignore[untyped-decorator]
     def predict_first_proba(self, X: Features, among: Sequence[int] | None = None) -> Floats:
-        """`[i, a]` is the probability that label a is first in row i of `X`. A row sums to 1.
+        """Predict each label's probability of being first.
 
-        among: the indices of the labels that compete, and so of the columns; by default all.
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+        among : sequence of int, default=None
+            The indices of the labels that compete. By default all do.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_competing_labels)
+            Each row sums to 1.
         """
+        check_is_fitted(self)
+        competing = list(range(len(self.label_names_)) if among is None else among)
+        return self._map_rows(partial(self._first_probabilities, among=competing), X)
 
-        def chances(rows: Floats) -> Floats:
-            return self._chances(
-                rows, list(range(len(self.label_names_)) if among is None else among)
-            )
-
-        return self._for_rows(chances, X)
-
-    def _gives_chances(self) -> bool:
-        return self.objective == "regret"
+    def _has_first_probabilities(self) -> bool:
+        return self._objective.needs_scores
 
     @abstractmethod
-    def _chances(self, X: Floats, among: list[int]) -> Floats: ...
+    def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
+        """Return the probabilities of being first, of shape (n_samples, len(among))."""

@@ -1,4 +1,8 @@
-"""Calibrate probabilities on held-out rows by temperature scaling."""
+"""Calibrate probabilities on held-out rows by temperature scaling.
+
+Everything minimises the Brier score. Unlike Kendall's tau it is smooth, so few rows pin it down,
+and unlike the log-loss it is not dominated by a few confident mistakes.
+"""
 
 import math
 from collections.abc import Callable
@@ -9,110 +13,142 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit, logsumexp, softmax
 
 from mlplr._arrays import Floats
+from mlplr.rankings import pairs
 from mlplr.rankings.aggregation import first_place_shares
-from mlplr.rankings.pairs import log_odds, outcomes, three_class_outcomes
 
-# A penalty on calibrating. Without it, a few rows that are all right would ask for certainty.
+# On the logarithm of a scale. Without it, a few rows that are all right would ask for certainty.
 L2_PENALTY = 0.02
+MAX_LOG_SCALE = 4
+
+# The fitted parameters of a calibration: a factor, or a factor and a shift.
+Scale: TypeAlias = Any
 
 
 class BinaryCalibration:
-    """A model gives each pair's log-odds, a tie being half a win. It is calibrated by a factor."""
+    """For the log-odds of each pair, where a tie is half a win. The scale is one factor.
 
-    neutral: Any = 1.0
-    truth = staticmethod(outcomes)
-    odds = staticmethod(log_odds)
+    Logits, probabilities and truth have shape (n_samples, n_pairs).
+    """
 
-    @staticmethod
-    def scaled(merits: Floats, scale: Any) -> Floats:
-        return np.asarray(scale * merits)
+    neutral_scale = 1.0
 
-    @staticmethod
-    def chances(odds: Floats, scale: Any) -> Floats:
-        return np.asarray(expit(scale * odds))
+    def truth(self, y: Floats) -> Floats:
+        """Return the probabilities that a perfect model would give these positions."""
+        return pairs.outcomes(y)
 
-    @staticmethod
-    def errors(chances: Floats, truth: Floats, weights: Floats) -> Floats:
-        """Scaled so that their squares sum to each row's weighted mean. A gap is no error."""
-        errors: Floats = np.nan_to_num(chances - truth, copy=False)
+    def probabilities(self, logits: Floats, scale: Scale) -> Floats:
+        return np.asarray(expit(scale * logits))
+
+    def logits(self, probabilities: Floats) -> Floats:
+        return pairs.log_odds(probabilities)
+
+    def log_odds(self, logits: Floats, scale: Scale) -> Floats:
+        """Return the calibrated log-odds that the first label of each pair precedes the second."""
+        return np.asarray(scale * logits)
+
+    def scale_utilities(self, utilities: Floats, scale: Scale) -> Floats:
+        """Return the utilities whose pairs have the calibrated logits."""
+        return np.asarray(scale * utilities)
+
+    def errors(self, probabilities: Floats, truth: Floats, weights: Floats) -> Floats:
+        """Return errors whose squares sum to the Brier score. An unobserved pair has none."""
+        errors: Floats = np.nan_to_num(probabilities - truth, copy=False)
         errors *= np.sqrt(weights / truth.shape[1])[:, None]
         return errors
 
-    @classmethod
-    def calibration(cls, odds: Floats, truth: Floats, weights: Floats) -> Any:
-        return _best_scale(lambda scale: cls.errors(cls.chances(odds, scale), truth, weights))
+    def fit_scale(self, logits: Floats, truth: Floats, weights: Floats) -> float:
+        def errors(scale: float) -> Floats:
+            return self.errors(self.probabilities(logits, scale), truth, weights)
+
+        return _fit_factor(errors)
 
 
 class ThreeClassCalibration:
-    """A model gives the logits of three outcomes. A factor on all, and a shift of the tie's."""
+    """For the logits of a win, a tie and a loss. The scale is a factor, and a shift of the tie.
 
-    neutral: Any = (1.0, 0.0)
-    truth = staticmethod(three_class_outcomes)
-
-    @staticmethod
-    def odds(chances: Floats) -> Floats:
-        return np.asarray(np.log(np.maximum(chances, 1e-12)))
-
-    @staticmethod
-    def scaled(merits: Floats, scale: Any) -> Floats:
-        return np.asarray(scale[0] * merits + np.array([[0], [scale[1] / 2]]))
-
-    @staticmethod
-    def chances(odds: Floats, scale: Any) -> Floats:
-        logits = scale[0] * odds
-        logits[:, 1] += scale[1]
-        return np.asarray(softmax(logits, axis=1))
-
-    @staticmethod
-    def errors(chances: Floats, truth: Floats, weights: Floats) -> Floats:
-        return np.sqrt(_mass(truth, weights)) * (chances - truth)
-
-    @classmethod
-    def calibration(cls, odds: Floats, truth: Floats, weights: Floats) -> Any:
-        mass, odds = _mass(truth, weights), odds.astype(np.float32)
-
-        def cost(guess: Floats) -> tuple[float, Floats]:
-            factor = math.exp(guess[0])
-            chances = cls.chances(odds, (factor, float(guess[1])))
-            error = chances - truth
-            slope = 2 * mass * chances * (error - (error * chances).sum(axis=1, keepdims=True))
-            gradient = [factor * (slope * odds).sum(dtype=float), slope[:, 1].sum(dtype=float)]
-            brier = (mass * error**2).sum(dtype=float)
-            return float(brier + L2_PENALTY * guess @ guess), gradient + 2 * L2_PENALTY * guess
-
-        limits = {"bounds": [(-4, 4)] * 2, "options": {"ftol": 1e-4}}
-        log_factor, shift = minimize(cost, np.zeros(2), jac=True, **limits).x
-        return math.exp(log_factor), float(shift)
-
-
-Ways: TypeAlias = type[BinaryCalibration] | type[ThreeClassCalibration]
-
-
-def first_scale(scores: Floats, y: Floats, weights: Floats) -> float:
-    """The factor on `scores` whose softmax best foretells the first of a row's observed labels."""
-    truth, root = first_place_shares(-y), np.sqrt(weights)[:, None]
-    scores = np.where(np.isfinite(y), scores, -np.inf)
-    return _best_scale(lambda scale: root * (softmax(scale * scores, axis=1) - truth))
-
-
-def first_scores(odds: Floats) -> Floats:
-    """From rows x k x k log-odds, each label's log-probability of being first, up to a constant.
-
-    This is the coupling of Price et al. (1994), which is exact for a Plackett-Luce model.
+    Its methods are those of `BinaryCalibration`, for arrays of shape (n_samples, 3, n_pairs).
     """
-    scores: Floats = -logsumexp(-odds, axis=2)
-    return scores
+
+    neutral_scale = (1.0, 0.0)
+
+    def truth(self, y: Floats) -> Floats:
+        return pairs.three_class_outcomes(y)
+
+    def probabilities(self, logits: Floats, scale: Scale) -> Floats:
+        factor, tie_shift = scale
+        scaled = factor * logits
+        scaled[:, 1] += tie_shift
+        return np.asarray(softmax(scaled, axis=1))
+
+    def logits(self, probabilities: Floats) -> Floats:
+        return pairs.three_class_logits(probabilities)
+
+    def log_odds(self, logits: Floats, scale: Scale) -> Floats:
+        return pairs.half_tie_log_odds(self.probabilities(logits, scale))
+
+    def scale_utilities(self, utilities: Floats, scale: Scale) -> Floats:
+        factor, tie_shift = scale
+        # The logit of a tie is the sum of two labels' tie strengths, so each takes half the shift.
+        return np.asarray(factor * utilities + np.array([[0], [tie_shift / 2]]))
+
+    def errors(self, probabilities: Floats, truth: Floats, weights: Floats) -> Floats:
+        return np.sqrt(_pair_weights(truth, weights)) * (probabilities - truth)
+
+    def fit_scale(self, logits: Floats, truth: Floats, weights: Floats) -> tuple[float, float]:
+        pair_weights = _pair_weights(truth, weights)
+        logits = logits.astype(np.float32)
+
+        def loss_and_gradient(guess: Floats) -> tuple[float, Floats]:
+            """Take the logarithm of the factor, and the shift."""
+            factor = math.exp(guess[0])
+            probabilities = self.probabilities(logits, (factor, float(guess[1])))
+            error = probabilities - truth
+            brier_score = (pair_weights * error**2).sum(dtype=float)
+            mean_error = (error * probabilities).sum(axis=1, keepdims=True)
+            by_logit = 2 * pair_weights * probabilities * (error - mean_error)
+            by_log_factor = factor * (by_logit * logits).sum(dtype=float)
+            by_shift = by_logit[:, 1].sum(dtype=float)
+            loss = float(brier_score + L2_PENALTY * guess @ guess)
+            return loss, np.array([by_log_factor, by_shift]) + 2 * L2_PENALTY * guess
+
+        bounds = [(-MAX_LOG_SCALE, MAX_LOG_SCALE)] * 2
+        best = minimize(
+            loss_and_gradient, np.zeros(2), jac=True, bounds=bounds, options={"ftol": 1e-4}
+        )
+        log_factor, tie_shift = best.x
+        return math.exp(log_factor), float(tie_shift)
 
 
-def _mass(truth: Floats, weights: Floats) -> Floats:
-    """0 for a gap. Halved, so that without ties three outcomes cost what two do."""
+Calibration: TypeAlias = BinaryCalibration | ThreeClassCalibration
+
+
+def first_place_logits(log_odds: Floats) -> Floats:
+    """Return each label's log-probability of being first, up to a constant.
+
+    `log_odds` has shape (n_samples, n_labels, n_labels). This is the pairwise coupling of Price et
+    al. (1994), which is exact for a Plackett-Luce model.
+    """
+    return np.asarray(-logsumexp(-log_odds, axis=2))
+
+
+def fit_first_place_scale(logits: Floats, y: Floats, weights: Floats) -> float:
+    """Return the factor on `logits` whose softmax best predicts each row's first observed label."""
+    truth = first_place_shares(-y)
+    root_weights = np.sqrt(weights)[:, None]
+    logits = np.where(np.isfinite(y), logits, -np.inf)
+    return _fit_factor(lambda scale: root_weights * (softmax(scale * logits, axis=1) - truth))
+
+
+def _pair_weights(truth: Floats, weights: Floats) -> Floats:
+    """Return 0 for an unobserved pair. Without ties, three classes then cost what two do."""
     share = weights[:, None, None] / (2 * truth.shape[2])
     return np.asarray(truth.sum(axis=1, keepdims=True) * share, np.float32)
 
 
-def _best_scale(errors: Callable[[float], Floats]) -> float:
-    def cost(log_scale: float) -> float:
-        return float(np.square(errors(np.exp(log_scale))).sum()) + L2_PENALTY * log_scale**2
+def _fit_factor(errors: Callable[[float], Floats]) -> float:
+    def loss(log_factor: float) -> float:
+        return float(np.square(errors(np.exp(log_factor))).sum()) + L2_PENALTY * log_factor**2
 
-    best = minimize_scalar(cost, bounds=(-4, 4), method="bounded", options={"xatol": 0.03})
+    bounds = (-MAX_LOG_SCALE, MAX_LOG_SCALE)
+    best = minimize_scalar(loss, bounds=bounds, method="bounded", options={"xatol": 0.03})
     return float(np.exp(best.x))

@@ -1,68 +1,130 @@
-"""Racing candidates on inner folds, for their calibration and their weight in a blend."""
+"""Race candidate models on validation folds, to find their calibration and their stacking weights.
+
+After each fold, candidates that have no weight and lie far behind are eliminated, to save time.
+"""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from mlplr._arrays import Floats, Ints
-from mlplr.rankers.base.training_data import TrainingData
-from mlplr.rankers.ensemble.calibration import Ways
-from mlplr.rankers.ensemble.stacking import stack
-from mlplr.splitting.inner import held_out_folds
+from mlplr._arrays import Floats
+from mlplr.rankers.ensemble.calibration import (
+    Calibration,
+    Scale,
+    first_place_logits,
+    fit_first_place_scale,
+)
+from mlplr.rankers.ensemble.stacking import Member, Pooling, RankingModel, stacking_weights
+from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.pairs import pair_matrix
+from mlplr.rankings.utilities import sample_labels
 
 ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
 MAX_HELD_OUT_ROWS = 4000
-# Once this many rows are in, a candidate without weight leaves if its error is this far behind.
-ROWS_BEFORE_DROPPING = 60
-ELIMINATION_RATIO = 1.1
+MIN_ROWS_TO_ELIMINATE = 60
+ELIMINATION_RATIO = 1.1  # of a candidate's error to the best one's
 
 
 @dataclass
 class Candidate:
-    """A way to fit a model, which is plain data, and its record in the race."""
+    """A way to fit a model, and its record in the race."""
 
     name: str
-    fit: Callable[[TrainingData, np.random.Generator], dict[str, Any]]
-    # How many models it would fit to all rows if it had all the weight.
-    copies: int
-    models: list[dict[str, Any]] = field(default_factory=list)
-    opinions: list[Floats] = field(default_factory=list)  # of each fold's held-out rows
-    scale: Any = None
+    fit: Callable[[TrainingData, np.random.Generator], RankingModel]
+    n_models: int  # how many it would fit to all rows if it had all the weight
+    fold_models: list[RankingModel] = field(default_factory=list)
+    fold_predictions: list[Floats] = field(default_factory=list)
+    scale: Scale = None
     weight: float = 0.0
 
     @property
-    def opinion(self) -> Floats:
-        return np.concatenate(self.opinions)
+    def held_out_predictions(self) -> Floats:
+        return np.concatenate(self.fold_predictions)
 
-    def member(self, rows: TrainingData, rng: np.random.Generator) -> dict[str, Any]:
-        """Fresh models of all rows. The inner folds' models are paid for, so they vote by half."""
-        fresh = [self.fit(rows, rng) for _ in range(math.ceil(self.weight * self.copies))]
-        votes = np.repeat([1, 0.5], [len(fresh), len(self.models)])
-        shares = self.weight * votes / votes.sum()
-        return {"models": fresh + self.models, "shares": shares, "scale": self.scale}
-
-
-def race_folds(rows: TrainingData, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
-    return held_out_folds(rows, rng, enough=ENOUGH_HELD_OUT_ROWS, most=MAX_HELD_OUT_ROWS)
+    def refit(self, data: TrainingData, rng: np.random.Generator) -> Member:
+        """Fit new models to all rows. Those of the folds are paid for, so they join at half."""
+        n_new = math.ceil(self.weight * self.n_models)
+        new_models = [self.fit(data, rng) for _ in range(n_new)]
+        votes = np.repeat([1, 0.5], [n_new, len(self.fold_models)])
+        return Member(new_models + self.fold_models, self.weight * votes / votes.sum(), self.scale)
 
 
-def survivors(
-    field: list[Candidate], odds: list[Floats], truth: Floats, weights: Floats, ways: Ways
-) -> list[Candidate]:
-    """Calibrate and weigh the candidates by their `odds`, and keep those that may yet matter."""
-    errors = []
-    for candidate, own in zip(field, odds, strict=True):
-        candidate.scale = ways.calibration(own, truth, weights)
-        errors.append(ways.errors(ways.chances(own, candidate.scale), truth, weights))
-    shares, totals = stack(errors)
-    for candidate, share in zip(field, shares, strict=True):
-        candidate.weight = float(share)
-    stays = (
-        (shares > 0)
-        | (totals <= ELIMINATION_RATIO * totals.min())
-        | (len(truth) < ROWS_BEFORE_DROPPING)
+class RaceResult(NamedTuple):
+    """The candidates that earned a weight, heaviest first, and the calibration of their average."""
+
+    winners: list[Candidate]
+    pair_scale: Scale
+    first_scale: float
+
+
+def race(
+    candidates: list[Candidate], data: TrainingData, pooling: Pooling, rng: np.random.Generator
+) -> RaceResult:
+    """Fit the candidates fold by fold, and weight them by their held-out predictions."""
+    calibration = pooling.calibration
+    folds = data.validation_folds(rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS)
+    if not folds:
+        for candidate in candidates:
+            candidate.weight = 1 / len(candidates)
+            candidate.scale = calibration.neutral_scale
+        return RaceResult(candidates, calibration.neutral_scale, 1.0)
+
+    sampled_labels = sample_labels(data.y, rng)
+    held_out = np.empty(0, np.intp)
+    for training, test in folds:
+        training_data = data.take(training)
+        for candidate in candidates:
+            model = candidate.fit(training_data, rng)
+            candidate.fold_models.append(model)
+            candidate.fold_predictions.append(pooling.predict(model, data.X[test]))
+        held_out = np.append(held_out, test)
+        y = data.y[held_out]
+        weights = data.weights[held_out]
+        labels = sampled_labels[held_out]
+        truth = calibration.truth(np.take_along_axis(y, labels, axis=1))
+        logits = [pooling.pair_logits(each.held_out_predictions, labels) for each in candidates]
+        candidates = _weigh_and_eliminate(candidates, logits, truth, weights, calibration)
+
+    average = pooling.average(
+        (each.weight, each.held_out_predictions, each.scale) for each in candidates
     )
-    return [candidate for candidate, stay in zip(field, stays, strict=True) if stay]
+    pair_scale = calibration.fit_scale(pooling.pair_logits(average, labels), truth, weights)
+    first_logits = _first_place_logits(average, y, pooling, pair_scale)
+    first_scale = fit_first_place_scale(first_logits, y, weights)
+    winners = [candidate for candidate in candidates if candidate.weight]
+    winners.sort(key=lambda candidate: -candidate.weight)
+    return RaceResult(winners, pair_scale, first_scale)
+
+
+def _weigh_and_eliminate(
+    candidates: list[Candidate],
+    logits_of_each: list[Floats],
+    truth: Floats,
+    sample_weight: Floats,
+    calibration: Calibration,
+) -> list[Candidate]:
+    """Set each candidate's scale and weight, and return those that may yet matter."""
+    errors = []
+    for candidate, logits in zip(candidates, logits_of_each, strict=True):
+        candidate.scale = calibration.fit_scale(logits, truth, sample_weight)
+        probabilities = calibration.probabilities(logits, candidate.scale)
+        errors.append(calibration.errors(probabilities, truth, sample_weight))
+    weights, own_errors = stacking_weights(errors)
+    for candidate, weight in zip(candidates, weights, strict=True):
+        candidate.weight = float(weight)
+    if len(truth) < MIN_ROWS_TO_ELIMINATE:
+        return candidates
+    stays = (weights > 0) | (own_errors <= ELIMINATION_RATIO * own_errors.min())
+    return [candidates[index] for index in np.flatnonzero(stays)]
+
+
+def _first_place_logits(average: Floats, y: Floats, pooling: Pooling, pair_scale: Scale) -> Floats:
+    """Return each label's logit of being first among those that its row observes."""
+    if pooling.by_utilities:
+        return average[:, 0]
+    log_odds = pair_matrix(pooling.calibration.log_odds(average, pair_scale), y.shape[1])
+    is_observed_rival = np.isfinite(y)[:, None]
+    return first_place_logits(np.where(is_observed_rival, log_odds, np.inf))

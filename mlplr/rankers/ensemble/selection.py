@@ -1,169 +1,235 @@
-"""The objective regret: models of each label's expected score, blended by held-out regret.
+"""The ensemble for the objective "regret": regressors of scores, weighted by held-out regret.
 
-A `Picker` is plain data. Inside it, scores run from 0 for the worst in training to 1 for the
-best, and attributes are quantiles: so neither has a unit, an offset or a heavy tail.
+Inside it, scores run from 0 for the worst in training to 1 for the best, and features are
+quantiles. So no unit, offset or heavy tail matters.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr._arrays import Floats, Ints, Mask, in_blocks
-from mlplr.learners.forest.trees import leaf_means
-from mlplr.learners.score_regression import RANKS, SCORES, Model, estimate
-from mlplr.rankers.base.training_data import TrainingData
+from mlplr._arrays import Floats, Mask, in_blocks
+from mlplr._stored import Stored
+from mlplr.learners.score_regression import RANKS, SCORES, ScoreRegressor, TreesRegressor
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import first_place_shares, mean_scores
-from mlplr.splitting.inner import held_out_folds
+from mlplr.splitting.inner import FoldRows
 
-ENOUGH_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS = 2000, 4000
-RESAMPLES = 200
+ENOUGH_HELD_OUT_ROWS = 2000
+MAX_HELD_OUT_ROWS = 4000
 MAX_QUANTILES = 2000
+N_BOOTSTRAPS = 200
 TEMPERATURES = 2.0 ** np.arange(-12, 3, 0.5)
-# How much the estimated ranks may count beside the estimated scores, spread for spread.
+# How much the predicted ranks may count beside the predicted scores, once both have one spread.
 RANK_MIXES = (0, 0.1, 0.2, 0.4, 0.8)
-
-Picker: TypeAlias = dict[str, Any]
 
 
 class Learner(NamedTuple):
-    fit: Callable[[TrainingData, np.random.Generator], Model]
-    copies: int = 1  # fitted to all rows in the end, and averaged
+    """A way to fit a member of the ensemble."""
+
+    name: str
+    # From features, scores, sample weights and a generator.
+    fit: Callable[[Floats, Floats, Floats, np.random.Generator], ScoreRegressor]
+    n_models: int = 1  # So many are fitted to all rows in the end, and averaged.
+
+    def fit_one(self, data: TrainingData, rng: np.random.Generator) -> ScoreRegressor:
+        return self.fit(data.X, data.known_scores, data.weights, rng)
 
 
-def fit_picker(
-    rows: TrainingData, learners: Mapping[str, Learner], rng: np.random.Generator
-) -> Picker:
-    """`weights` has a row for each learner: that of its scores, and that of its ranks."""
-    picker, rows = _without_units(rows)
-    limits = {"enough": ENOUGH_HELD_OUT_ROWS, "most": MAX_HELD_OUT_ROWS}
-    weights, temperature = np.tile([1 / len(learners), 0], (len(learners), 1)), 1.0
-    with threadpool_limits(1):
-        if folds := held_out_folds(rows, rng, **limits) if len(learners) > 1 else []:
-            held_out = rows.take(np.concatenate([test for _, test in folds]))
-            estimates = np.array([_held_out(each, rows, folds, rng) for each in learners.values()])
-            weights = _weights(estimates, held_out, rng)
-            ranks = np.tensordot(weights[:, 0], estimates[:, :, RANKS], 1)
-            temperature = _temperature(ranks, held_out.known_scores)
-        members = [[fit(rows, rng) for _ in range(copies)] for fit, copies in learners.values()]
-    return picker | {"members": members, "weights": weights, "temperature": temperature}
+@dataclass(eq=False)
+class Selector(Stored):
+    """A weighted average of regressors, which predicts each label's expected score."""
 
+    labels: int  # how many there are
+    low: float  # the worst training score
+    span: float  # from the worst training score to the best
+    steps: Floats  # (n_quantiles, n_features): sorted training values
+    members: list[list[ScoreRegressor]]  # the fitted models of each learner
+    weights: Floats  # (n_members, 2): the weight of a member's scores, and that of its ranks
+    temperature: float  # of the softmax that turns ranks into probabilities of being first
 
-def expected_scores(picker: Picker, X: Floats) -> Floats:
-    """Where the ranks tip the balance between two labels, those swap their estimates.
+    @classmethod
+    def fit(cls, data: TrainingData, learners: Sequence[Learner], rng: np.random.Generator) -> Self:
+        """Weight the learners on validation folds, and then fit each to all rows."""
+        data = _rows_with_scores(data)
+        low = float(np.nanmin(data.known_scores))
+        span = float(np.nanmax(data.known_scores)) - low or 1.0
+        # Rounding lets equal scores stay equal in another unit.
+        scores = ((data.known_scores - low) / span).round(12)
+        steps = np.sort(data.X, axis=0)[:: 1 + len(data.X) // MAX_QUANTILES]
+        data = data._replace(X=_quantiles(steps, data.X), scores=_impute(scores))
 
-    So the order is always that of the expected scores, and these stay among the scores seen.
-    """
+        with threadpool_limits(1):
+            weights, temperature = _validate(data, learners, rng)
+            members = [
+                [learner.fit_one(data, rng) for _ in range(learner.n_models)]
+                for learner in learners
+            ]
+        return cls(data.y.shape[1], low, span, steps, members, weights, temperature)
 
-    def expected(block: Floats) -> Floats:
-        estimates, weights = _estimates(picker, block), picker["weights"]
-        scores = np.tensordot(weights[:, 0], estimates[:, :, SCORES], 1)
-        merits = np.einsum("mp,mrpl->rl", weights, estimates)
-        places = merits.argsort(axis=1, kind="stable").argsort(axis=1)
+    def scores(self, X: Floats) -> Floats:
+        """Return expected scores in their own units, of shape (n_samples, n_labels)."""
+        return np.asarray(self.low + self.span * self._map_blocks(self._unit_scores, X))
+
+    def first_probabilities(self, X: Floats, among: Sequence[int]) -> Floats:
+        """Return how often each label is best in a row's leaves, of shape (n_samples, len(among)).
+
+        Without trees, it is a softmax of the predicted ranks.
+        """
+        models = [model for member in self.members for model in member]
+        trees = [model for model in models if isinstance(model, TreesRegressor)]
+        winners = [first_place_shares(model.table[:, SCORES][:, among]) for model in trees]
+
+        def from_leaves(block: Floats) -> Floats:
+            pairs = zip(trees, winners, strict=True)
+            wins = sum(model.forest.leaf_means(block, shares) for model, shares in pairs)
+            return np.asarray(wins / np.sum(wins, axis=1, keepdims=True))
+
+        def from_ranks(block: Floats) -> Floats:
+            ranks = _average(self.weights, self._predictions(block), RANKS)
+            return np.asarray(softmax(ranks[:, among] / self.temperature, axis=1))
+
+        return self._map_blocks(from_leaves if trees else from_ranks, X)
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        n_varying = int(_is_varying(self.steps).sum())
+        for member in self.members:
+            for model in member:
+                model.check(n_varying, n_labels)
+
+    def _map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
+        return in_blocks(lambda block: function(_quantiles(self.steps, block)), X, 4 * self.labels)
+
+    def _predictions(self, X: Floats) -> Floats:
+        """Return each member's predictions, of shape (n_members, n_samples, 2, n_labels)."""
+        return np.array(
+            [np.mean([model.predict(X) for model in member], axis=0) for member in self.members]
+        )
+
+    def _unit_scores(self, X: Floats) -> Floats:
+        """Return expected scores from 0 to 1, in the order that scores and ranks give together.
+
+        Where the ranks tip the balance between two labels, those swap their expected scores.
+        """
+        predictions = self._predictions(X)
+        scores = _average(self.weights, predictions, SCORES)
+        places = _mix(self.weights, predictions).argsort(axis=1, kind="stable").argsort(axis=1)
         return np.take_along_axis(np.sort(scores, axis=1), places, axis=1)
 
-    return np.asarray(picker["low"] + picker["span"] * _in_blocks(picker, expected, X))
+
+def _average(weights: Floats, predictions: Floats, target: int) -> Floats:
+    """Average the members' predictions of SCORES or of RANKS."""
+    return np.tensordot(weights[:, SCORES], predictions[:, :, target], 1)
 
 
-def best_chances(picker: Picker, X: Floats, among: Sequence[int]) -> Floats:
-    """How often each label is best in the row's leaves or, with no trees, a softmax of ranks."""
-    forests = [model for models in picker["members"] for model in models if "forest" in model]
-    winners = [first_place_shares(model["table"][:, SCORES][:, among]) for model in forests]
-
-    def chances(block: Floats) -> Any:
-        if not forests:
-            ranks = np.tensordot(picker["weights"][:, 0], _estimates(picker, block)[:, :, RANKS], 1)
-            return softmax(ranks[:, among] / picker["temperature"], axis=1)
-        wins = sum(leaf_means(m["forest"], block, w) for m, w in zip(forests, winners, strict=True))
-        return wins / np.sum(wins, axis=1, keepdims=True)
-
-    return _in_blocks(picker, chances, X)
+def _mix(weights: Floats, predictions: Floats) -> Floats:
+    """Return the weighted sum of the members' scores and ranks, which decides the order."""
+    return np.asarray(np.einsum("mp,mrpl->rl", weights, predictions))
 
 
-def varying_attributes(picker: Picker) -> Mask:
-    """Those that its models see."""
-    return np.asarray(picker["steps"][0] < picker["steps"][-1])
-
-
-def _without_units(rows: TrainingData) -> tuple[Picker, TrainingData]:
-    useful = np.flatnonzero(np.isfinite(rows.known_scores).any(axis=1) & (rows.weights > 0))
+def _rows_with_scores(data: TrainingData) -> TrainingData:
+    useful = np.flatnonzero(np.isfinite(data.known_scores).any(axis=1) & (data.weights > 0))
     if len(useful):
-        rows = rows.take(useful)
-    else:  # One tied row trains every kind of model to indifference.
-        rows = TrainingData(rows.X[:1], rows.y[:1], scores=np.zeros_like(rows.y[:1]))
-    low = float(np.nanmin(rows.known_scores))
-    span = float(np.nanmax(rows.known_scores)) - low or 1.0
-    steps = np.sort(rows.X, axis=0)[:: 1 + len(rows.X) // MAX_QUANTILES]
-    picker = {"low": low, "span": span, "steps": steps, "labels": rows.y.shape[1]}
-    # Rounding lets equal scores stay equal in another unit.
-    scores = ((rows.known_scores - low) / span).round(12)
-    return picker, rows._replace(X=_quantiles(picker, rows.X), scores=_filled(scores))
+        return data.take(useful)
+    # One tied row trains every kind of model to indifference.
+    return TrainingData(data.X[:1], data.y[:1], scores=np.zeros_like(data.y[:1]))
 
 
-def _filled(scores: Floats) -> Floats:
-    """A gap gets its label's mean, moved by how far its row's other scores lie from theirs."""
+def _impute(scores: Floats) -> Floats:
+    """Fill a missing score with its label's mean, moved by how far its row lies from the means."""
     means = mean_scores(scores)
-    guess = (means + np.nanmean(scores - means, axis=1, keepdims=True)).clip(0, 1)
-    return np.where(np.isnan(scores), guess * np.isfinite(scores).any(axis=0), scores)
+    row_offsets = np.nanmean(scores - means, axis=1, keepdims=True)
+    is_ever_observed = np.isfinite(scores).any(axis=0)
+    guesses = (means + row_offsets).clip(0, 1) * is_ever_observed
+    return np.where(np.isnan(scores), guesses, scores)
 
 
-def _quantiles(picker: Picker, X: Floats) -> Floats:
-    """Each value's place among the training values, from -1 to 1. Constant columns are dropped."""
-    varying = varying_attributes(picker)
-    columns = [
-        (steps.searchsorted(values) + steps.searchsorted(values, "right")) / len(steps) - 1
-        for steps, values in zip(picker["steps"].T[varying], X.T[varying], strict=True)
-    ]
+def _is_varying(steps: Floats) -> Mask:
+    return np.asarray(steps[0] < steps[-1])
+
+
+def _quantiles(steps: Floats, X: Floats) -> Floats:
+    """Return each value's quantile in training, from -1 to 1. Constant features are dropped."""
+    columns = []
+    for feature in np.flatnonzero(_is_varying(steps)):
+        below = steps[:, feature].searchsorted(X[:, feature], "left")
+        not_above = steps[:, feature].searchsorted(X[:, feature], "right")
+        columns.append((below + not_above) / len(steps) - 1)
     return np.column_stack(columns or [np.zeros(len(X))]).astype(np.float32)
 
 
-def _in_blocks(picker: Picker, function: Callable[[Floats], Floats], X: Floats) -> Floats:
-    return in_blocks(lambda block: function(_quantiles(picker, block)), X, 4 * picker["labels"])
+def _validate(
+    data: TrainingData, learners: Sequence[Learner], rng: np.random.Generator
+) -> tuple[Floats, float]:
+    """Return the `weights` and the `temperature` of a `Selector`."""
+    folds = []
+    if len(learners) > 1:
+        folds = data.validation_folds(
+            rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
+        )
+    if not folds:
+        return np.tile([1 / len(learners), 0], (len(learners), 1)), 1.0
+    held_out = data.take(np.concatenate([fold.test for fold in folds]))
+    predictions = np.array([_cross_predict(learner, data, folds, rng) for learner in learners])
+    weights = _bootstrap_weights(predictions, held_out, rng)
+    ranks = _average(weights, predictions, RANKS)
+    return weights, _best_temperature(ranks, held_out.known_scores)
 
 
-def _estimates(picker: Picker, X: Floats) -> Floats:
-    return np.array([np.mean([estimate(m, X) for m in models], 0) for models in picker["members"]])
-
-
-def _held_out(
-    learner: Learner, rows: TrainingData, folds: list[tuple[Ints, Ints]], rng: np.random.Generator
+def _cross_predict(
+    learner: Learner, data: TrainingData, folds: list[FoldRows], rng: np.random.Generator
 ) -> Floats:
-    return np.concatenate(
-        [estimate(learner.fit(rows.take(known), rng), rows.X[test]) for known, test in folds]
-    )
+    predictions = []
+    for training, test in folds:
+        model = learner.fit_one(data.take(training), rng)
+        predictions.append(model.predict(data.X[test]))
+    return np.concatenate(predictions)
 
 
-def _weights(estimates: Floats, held_out: TrainingData, rng: np.random.Generator) -> Floats:
-    """The mean of the simple blends that have the least regret in Bayesian bootstraps.
+def _bootstrap_weights(
+    predictions: Floats, held_out: TrainingData, rng: np.random.Generator
+) -> Floats:
+    """Average the candidate weights that have the least regret in Bayesian bootstraps.
 
-    Regret hangs on a few costly rows, so the blend that minimises it outright would fit noise.
+    Regret hangs on a few costly rows, so the weights that minimise it outright would fit noise.
     """
-    scores, blends = held_out.known_scores, np.array(list(_simple_blends(estimates)))
-    picks = [np.einsum("mp,mrpl->rl", blend, estimates).argmax(axis=1) for blend in blends]
+    scores = held_out.known_scores
+    candidates = np.array(list(_candidate_weights(predictions)))
+    picks = [_mix(weights, predictions).argmax(axis=1) for weights in candidates]
     regrets = scores.max(axis=1) - scores[np.arange(len(scores)), picks]
-    totals = (regrets * held_out.weights) @ rng.exponential(size=(len(scores), RESAMPLES))
-    wins = totals <= totals.min(axis=0) * (1 + 1e-9)
-    return np.tensordot((wins / wins.sum(axis=0)).mean(axis=1), blends, 1)
+    bootstrap_weights = rng.exponential(size=(len(scores), N_BOOTSTRAPS))
+    totals = (regrets * held_out.weights) @ bootstrap_weights
+    is_winner = totals <= totals.min(axis=0) * (1 + 1e-9)
+    win_shares = (is_winner / is_winner.sum(axis=0)).mean(axis=1)
+    return np.tensordot(win_shares, candidates, 1)
 
 
-def _simple_blends(estimates: Floats) -> Iterator[Floats]:
-    """Each learner alone and each two by halves, leaning more or less on their ranks.
+def _candidate_weights(predictions: Floats) -> Iterator[Floats]:
+    """Yield candidate weights: each member alone and each equal pair, at several rank weights.
 
-    Failures are rare, and so their rate is hard to estimate; ranks are steadier, but blind to risk.
+    Failures are rare, so their rate is hard to estimate. Ranks are steadier, but blind to risk.
     """
-    mean = estimates.mean(axis=0)
+    n_members = len(predictions)
+    mean = predictions.mean(axis=0)
     spread = (mean - mean.mean(axis=2, keepdims=True)).std(axis=(0, 2))
-    for two in combinations_with_replacement(range(len(estimates)), 2):
-        shares = np.bincount(two, minlength=len(estimates)) / 2
-        for leaning in RANK_MIXES:
-            yield np.outer(shares, [1, leaning * spread[SCORES] / (spread[RANKS] or 1)])
+    for pair in combinations_with_replacement(range(n_members), 2):
+        shares = np.bincount(pair, minlength=n_members) / 2
+        for rank_mix in RANK_MIXES:
+            rank_weight = rank_mix * spread[SCORES] / (spread[RANKS] or 1)
+            yield np.outer(shares, [1, rank_weight])
 
 
-def _temperature(estimates: Floats, scores: Floats) -> float:
+def _best_temperature(ranks: Floats, scores: Floats) -> float:
+    """Return the temperature whose softmax has the least Brier score for the best label."""
     truth = first_place_shares(scores)
-    return float(
-        min(TEMPERATURES, key=lambda t: np.square(softmax(estimates / t, 1) - truth).sum())
-    )
+
+    def brier_score(temperature: float) -> float:
+        return float(np.square(softmax(ranks / temperature, axis=1) - truth).sum())
+
+    return float(min(TEMPERATURES, key=brier_score))

@@ -1,27 +1,144 @@
-"""Weights and temperatures from predictions for held-out rows (Wolpert 1992; Breiman 1996).
+"""The ensemble for rankings: a weighted average of calibrated models (Wolpert 1992; Breiman 1996).
 
-Everything minimises the Brier score. Unlike Kendall's tau it is smooth, so few rows pin it down,
-and unlike the log-loss it is not ruled by a few confident mistakes.
+With few labels, models predict logits for each pair, which are averaged as probabilities. With many
+they predict a utility for each label, and those are averaged as they are.
 """
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.optimize import nnls
+from scipy.special import expit, softmax
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, Ints, in_blocks
+from mlplr._stored import Stored
+from mlplr.rankers.ensemble.calibration import Calibration, Scale, first_place_logits
+from mlplr.rankings.pairs import majority_scores, pair_matrix
+from mlplr.rankings.utilities import utility_logits
 
-# Pulls the weights toward equality, as strongly as this many rows of independent errors would.
-EQUALISING_ROWS = 2
+# A ridge that pulls the weights toward equality, as this many rows of independent errors would.
+RIDGE_ROWS = 2
 MIN_WEIGHT = 0.04
 
 
-def stack(each: list[Floats]) -> tuple[Floats, Floats]:
-    """From each member's errors by row, the weights of the best average, and its own error."""
-    errors = np.array([errors.ravel() for errors in each])
-    products = (errors @ errors.T).astype(np.float64)
-    own = products.diagonal()
-    ridge = EQUALISING_ROWS / max(len(each[0]), 1) * np.eye(len(own))
-    root = np.linalg.cholesky(products / max(own.min(), 1e-9) + ridge).T
+class RankingModel(Protocol):
+    """A fitted model in the ensemble. It also has `pair_logits(X)`, `utilities(X)` or both."""
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
+
+
+@dataclass(eq=False)
+class Member(Stored):
+    """The fitted models of one candidate that earned a weight."""
+
+    models: list[RankingModel]
+    shares: Floats  # each model's weight in the whole ensemble
+    scale: Scale
+
+
+class Pooling(NamedTuple):
+    """What the models of an ensemble predict, and how their predictions are averaged."""
+
+    calibration: Calibration
+    by_utilities: bool
+
+    def predict(self, model: Any, X: Floats) -> Floats:
+        """Return one model's utilities or pair logits."""
+        return np.asarray(model.utilities(X) if self.by_utilities else model.pair_logits(X))
+
+    def average(self, parts: Iterable[tuple[float, Floats, Scale]]) -> Floats:
+        """Calibrate and average predictions, each given between its weight and its scale."""
+        calibration = self.calibration
+        calibrate = calibration.scale_utilities if self.by_utilities else calibration.probabilities
+        mean = np.asarray(sum(weight * calibrate(values, scale) for weight, values, scale in parts))
+        return mean if self.by_utilities else calibration.logits(mean)
+
+    def pair_logits(self, predictions: Floats, labels: Ints | None = None) -> Floats:
+        """Return the logits of all pairs. Utilities can be limited to some `labels` of each row."""
+        if not self.by_utilities:
+            return predictions
+        if labels is not None:
+            predictions = np.take_along_axis(predictions, labels[:, None], axis=2)
+        return utility_logits(predictions)
+
+
+class StackedEnsemble(NamedTuple):
+    """The predictions of the members together."""
+
+    members: list[Member]
+    pooling: Pooling
+    n_labels: int
+    pair_scale: Scale  # calibrates the average's pair logits
+    first_scale: float  # calibrates its probabilities of being first
+
+    def scores(self, X: Floats) -> Floats:
+        """Return a higher-is-better score for each label, of shape (n_samples, n_labels)."""
+        if self.pooling.by_utilities:
+            return in_blocks(lambda rows: self._average(rows)[:, 0], X, self.n_labels)
+        return self._map_log_odds(lambda log_odds: majority_scores(log_odds, self.n_labels), X)
+
+    def outcomes(self, X: Floats) -> Floats:
+        """Return win, tie and loss probabilities, of shape (n_samples, 3, n_pairs)."""
+        logits = self.pooling.pair_logits(self._average(X))
+        return self.pooling.calibration.probabilities(logits, self.pair_scale)
+
+    def pairwise_probabilities(self, X: Floats) -> Floats:
+        """Return P(a precedes b), of shape (n_samples, n_labels, n_labels). A tie counts half."""
+        return self._map_log_odds(lambda log_odds: expit(pair_matrix(log_odds, self.n_labels)), X)
+
+    def first_probabilities(self, X: Floats, among: list[int]) -> Floats:
+        """Return the probabilities of being first, of shape (n_samples, len(among))."""
+        if self.pooling.by_utilities:
+            return np.asarray(softmax(self.first_scale * self.scores(X)[:, among], axis=1))
+
+        def from_log_odds(log_odds: Floats) -> Floats:
+            matrix = pair_matrix(log_odds, self.n_labels)[:, among][:, :, among]
+            return np.asarray(softmax(self.first_scale * first_place_logits(matrix), axis=1))
+
+        return self._map_log_odds(from_log_odds, X)
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        for member in self.members:
+            for model in member.models:
+                model.check(n_features, n_labels)
+
+    def _average(self, X: Floats) -> Floats:
+        return self.pooling.average(
+            (share, self.pooling.predict(model, X), member.scale)
+            for member in self.members
+            for model, share in zip(member.models, member.shares, strict=True)
+        )
+
+    def _map_log_odds(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
+        """Apply `function` to the calibrated log-odds of all pairs, a block of rows at a time."""
+
+        def of_block(rows: Floats) -> Floats:
+            logits = self.pooling.pair_logits(self._average(rows))
+            return function(self.pooling.calibration.log_odds(logits, self.pair_scale))
+
+        return in_blocks(of_block, X, self.n_labels**2)
+
+
+def stacking_weights(errors_of_each: list[Floats]) -> tuple[Floats, Floats]:
+    """Return the weights of the average with the least squared error, and each model's own error.
+
+    `errors_of_each` has an array of held-out errors for each model, whose first axis is the rows.
+    The weights are not negative, and sum to 1.
+    """
+    n_models = len(errors_of_each)
+    n_samples = max(len(errors_of_each[0]), 1)
+    errors = np.array([each.ravel() for each in errors_of_each])
+    gram = (errors @ errors.T).astype(np.float64)
+    own_errors = gram.diagonal()
+    ridge = RIDGE_ROWS / n_samples * np.eye(n_models)
+    root = np.linalg.cholesky(gram / max(own_errors.min(), 1e-9) + ridge).T
+
     # The last equation asks for a sum of 1. Missing it changes only the scale of the solution.
-    shares, _ = nnls(np.vstack([root, np.ones(len(own))]), np.append(np.zeros(len(own)), 1))
-    shares[shares < min(MIN_WEIGHT * shares.sum(), shares.max())] = 0
-    return shares / shares.sum(), own
+    equations = np.vstack([root, np.ones(n_models)])
+    weights, _ = nnls(equations, np.append(np.zeros(n_models), 1))
+    weights[weights < min(MIN_WEIGHT * weights.sum(), weights.max())] = 0
+    return weights / weights.sum(), own_errors

@@ -4,15 +4,16 @@ from inspect import Parameter, signature
 from typing import Any
 
 from mlplr.errors import InputError
-from mlplr.rankers.base.training_data import METADATA_CHECKS, TrainingData
+from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.fitting.pipelines import fit_with_metadata, last_step
+from mlplr.rankers.training_data import METADATA, TrainingData
 from mlplr.rankings.positions import dense_positions
 
 
 def fit_estimator(ranker: Any, rows: TrainingData) -> Any:
     """Fit any ranker or pipeline, with those parts of the rows that its `fit` takes."""
     metadata = {}
-    for name in METADATA_CHECKS:
+    for name in METADATA:
         values = getattr(rows, name)
         if values is not None and _takes(last_step(ranker), name):
             metadata[name] = values
@@ -23,13 +24,9 @@ def fit_estimator(ranker: Any, rows: TrainingData) -> Any:
             "use a ranker that does, such as DeepLabelRanker"
         )
     # Ours take any numbering. Others, such as scikit-lr's, need one without holes.
-    y = rows.y if _is_ours(ranker) else dense_positions(rows.y)
+    y = rows.y if isinstance(ranker, LabelRanker) else dense_positions(rows.y)
     fit_with_metadata(ranker, rows.X, y, metadata)
     return ranker
-
-
-def _is_ours(ranker: Any) -> bool:
-    return hasattr(ranker, "_fit_rows")
 
 
 def _takes(ranker: Any, name: str) -> bool:
@@ -38,4 +35,4 @@ def _takes(ranker: Any, name: str) -> bool:
         return True
     takes_any = any(each.kind is Parameter.VAR_KEYWORD for each in parameters.values())
     # A subclass of ours hands its `**kwargs` to our `fit`. A third party's may know only weights.
-    return takes_any and (_is_ours(ranker) or name == "sample_weight")
+    return takes_any and (isinstance(ranker, LabelRanker) or name == "sample_weight")

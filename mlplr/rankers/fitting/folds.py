@@ -6,9 +6,9 @@ from typing import Any
 from sklearn.base import clone
 
 from mlplr.preprocessing.conversion import is_plain
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.foreign import with_preprocessing
+from mlplr.rankers.training_data import TrainingData
 from mlplr.splitting.folds import Folds
 
 

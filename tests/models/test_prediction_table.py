@@ -3,8 +3,8 @@ from io import StringIO
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from commands import mlplr
+from paths import CASES
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler

@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from synthetic import rankings
 
-from mlplr.learners.forest.trees import grow, leaf_means
+from mlplr.learners.forest.trees import Forest
 
 
 def test_a_weighted_tree_on_indicators_is_scikit_learns_classifier():
@@ -10,6 +10,6 @@ def test_a_weighted_tree_on_indicators_is_scikit_learns_classifier():
     classes, weights = y.argmin(axis=1) % 3, np.random.default_rng(0).uniform(1, 9, 80)
     settings = {"min_samples_leaf": 6, "random_state": 0}
     learner, samples = DecisionTreeRegressor(**settings), [(slice(None), weights)] * 2
-    forest = grow(learner, X, np.eye(3)[classes], classes, samples)
+    forest = Forest.fit(learner, X, np.eye(3)[classes], classes, samples)
     expected = DecisionTreeClassifier(**settings).fit(X, classes, weights).predict_proba(new)
-    np.testing.assert_allclose(leaf_means(forest, new, np.eye(3)), expected, atol=1e-6)
+    np.testing.assert_allclose(forest.leaf_means(new, np.eye(3)), expected, atol=1e-6)

@@ -7,11 +7,11 @@ from scipy.special import expit, softmax
 from synthetic import rankings
 
 from mlplr.rankers.auto import AutoRanker
-from mlplr.rankers.base.training_data import TrainingData
 from mlplr.rankers.deep import DeepLabelRanker
-from mlplr.rankers.ensemble.racing import race_folds
+from mlplr.rankers.ensemble.racing import ENOUGH_HELD_OUT_ROWS, MAX_HELD_OUT_ROWS
 from mlplr.rankers.forest import ForestRanker
 from mlplr.rankers.pairwise import PairwiseRanker
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import scores_to_ranks
 
 
@@ -71,6 +71,10 @@ def test_noise_gets_no_confidence():
 def test_thirty_rows_are_enough_to_learn():
     X, y = rankings(200)
     assert AutoRanker(random_state=0).fit(X[:30], y[:30]).score(X[30:], y[30:]) > 0.75
+
+
+def race_folds(data, rng):
+    return data.validation_folds(rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS)
 
 
 @pytest.mark.parametrize(

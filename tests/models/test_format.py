@@ -3,14 +3,13 @@ import os
 import pickle
 import warnings
 from contextlib import suppress
-from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
-from cases import CASES
 from mutants import write_mutant
+from paths import CASES, FIXTURES
 from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
@@ -18,7 +17,7 @@ from mlplr import InputError, TunedRanker, load_dataset, load_model, predict_tab
 from mlplr.models.format import FORMAT
 from mlplr.rankers.registry import METHODS
 
-RELEASED = sorted(Path(__file__).parent.glob("fixtures/models-*/*.mlplr"))
+RELEASED = sorted(FIXTURES.glob("models-*/*.mlplr"))
 each_released = pytest.mark.parametrize(
     "path", RELEASED, ids=lambda path: f"{path.parent.name}/{path.stem}"
 )
@@ -54,7 +53,7 @@ def test_released_models_open_and_score_as_they_did(path):
 @pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
 @pytest.mark.parametrize("name", ["days", "times"])
 def test_released_models_read_dates_as_they_did(release, name, tmp_path):
-    folder = Path(__file__).parent / "fixtures" / "dated"
+    folder = FIXTURES / "dated"
     text = (CASES / "dated-new.csv").read_text("utf-8")
     if name == "times":
         text = text.replace("-01,", "-01 09:30:00.25+02:00,")
@@ -105,7 +104,7 @@ def test_a_mutated_model_is_refused_or_predicts(path, tmp_path):
 )
 def test_a_wrong_index_is_found_wherever_it_lies(method, part, value, tmp_path):
     ranker = quick_ranker(method).fit(*rankings())
-    state = getattr(ranker, "forest_", vars(ranker))
+    state = vars(ranker.forest_.forest if method == "forest" else ranker)
     # The last split, which a trial prediction is unlikely to reach.
     splits = state.get("attribute", state.get("attribute_"))
     is_node = part in ("links", "attribute", "left_child_")

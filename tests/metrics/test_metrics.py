@@ -8,7 +8,7 @@ from sklearn.metrics import top_k_accuracy_score
 from synthetic import rankings
 
 import mlplr
-from mlplr.metrics.functions import all_metrics
+from mlplr.metrics.per_row import all_metrics
 
 
 def scipy_weighted_tau(truth, predicted):

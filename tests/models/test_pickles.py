@@ -8,11 +8,12 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 import pytest
+from paths import FIXTURES
 from sklearn.base import clone
 
 import mlplr
 
-ARCHIVES = sorted((Path(__file__).parent / "fixtures").glob("pickles-*.zip"))
+ARCHIVES = sorted((FIXTURES).glob("pickles-*.zip"))
 
 
 def stored(archive, name):

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from synthetic import rankings
 
 from mlplr.learners.network import losses, training
-from mlplr.learners.network.encoding import MAX_RAMPS, encode, learn_encoding
+from mlplr.learners.network.encoding import MAX_RAMPS, Encoding
 
 SHAPES = [[4, 3], [4, 5, 3], [4, 6, 5, 3], [1, 1, 2]]
 
@@ -69,7 +69,7 @@ def test_two_labels_without_a_hidden_layer_are_logistic_regression():
 
 def test_ramps_rise_over_the_quantile_intervals():
     X = np.linspace(0, 4, 49)[:, None]
-    ramps = encode(learn_encoding("bins", X), np.array([[-9.0], [1.5], [9.0]]))[:, 2:]
+    ramps = Encoding.fit("bins", X).transform(np.array([[-9.0], [1.5], [9.0]]))[:, 2:]
     np.testing.assert_allclose(ramps - ramps[0], [[0, 0, 0, 0], [1, 0.5, 0, 0], [1, 1, 1, 1]])
 
 
@@ -77,6 +77,6 @@ def test_ramps_rise_over_the_quantile_intervals():
 def test_encoding_is_bounded_in_width_and_in_value(columns):
     X = np.random.default_rng(0).normal(size=(2000, columns)).round()
     X[:, :1] = 0
-    inputs = encode(learn_encoding("bins", X), 1e300 * X)
+    inputs = Encoding.fit("bins", X).transform(1e300 * X)
     assert inputs.shape[1] <= 2 * columns + MAX_RAMPS
     assert (np.abs(inputs) < 4.001).all()

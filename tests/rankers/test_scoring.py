@@ -1,10 +1,10 @@
 """scikit-learn's searches can tune for regret, and do not quietly tune for something else."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
+from paths import ROOT
 from sklearn import config_context
 from sklearn.metrics import make_scorer
 from sklearn.model_selection import GridSearchCV
@@ -62,7 +62,7 @@ def test_k_must_count_labels(k):
 
 @pytest.mark.filterwarnings("error")
 def test_the_manuals_searches_run(monkeypatch):
-    root = Path(__file__).parents[1]
+    root = ROOT
     monkeypatch.chdir(root)
     manual = (root / "docs" / "python.md").read_text("utf-8")
     blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)

@@ -156,7 +156,7 @@ def test_a_typo_far_down_a_large_file_is_found(read):
 def test_limits(read, monkeypatch):
     with pytest.raises(InputError, match="10,001 columns, and the limit is 10,000"):
         read("1," * 10_000 + "1\n")
-    monkeypatch.setattr(records, "MOST_ROWS", 2)
+    monkeypatch.setattr(records, "MAX_ROWS", 2)
     assert len(read(CLEAN)) == 2
     with pytest.raises(InputError, match="3 rows, and the limit is 2"):
         read(CLEAN + "x,1,2\n")

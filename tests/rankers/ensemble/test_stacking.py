@@ -3,8 +3,12 @@ import pytest
 from scipy.special import expit, softmax
 
 from mlplr import _arrays as arrays
-from mlplr.rankers.ensemble.calibration import BinaryCalibration, first_scale, first_scores
-from mlplr.rankers.ensemble.stacking import stack
+from mlplr.rankers.ensemble.calibration import (
+    BinaryCalibration,
+    first_place_logits,
+    fit_first_place_scale,
+)
+from mlplr.rankers.ensemble.stacking import stacking_weights
 from mlplr.rankings import pairs
 from mlplr.rankings.positions import scores_to_ranks, strict_positions
 
@@ -23,15 +27,15 @@ def luce():
 
 def test_temperatures_undo_overconfidence(luce):
     scores, y = luce
-    odds = 4 * pairs.leads(scores)
-    assert BinaryCalibration.calibration(odds, pairs.outcomes(y), ONES) == pytest.approx(
+    odds = 4 * pairs.pair_differences(scores)
+    assert BinaryCalibration().fit_scale(odds, pairs.outcomes(y), ONES) == pytest.approx(
         0.25, rel=0.08
     )
-    assert first_scale(4 * scores, y, ONES) == pytest.approx(0.25, rel=0.08)
+    assert fit_first_place_scale(4 * scores, y, ONES) == pytest.approx(0.25, rel=0.08)
 
 
 def test_coupling_is_exact_for_plackett_luce(luce):
-    coupled = first_scores(pairs.square(pairs.leads(luce[0]), 4))
+    coupled = first_place_logits(pairs.pair_matrix(pairs.pair_differences(luce[0]), 4))
     np.testing.assert_allclose(np.exp(coupled), softmax(luce[0], axis=1))
 
 
@@ -39,7 +43,9 @@ def test_stacking_recovers_a_mixture():
     rng = np.random.default_rng(0)
     members = list(rng.random((3, 4000, 6)))
     won = (rng.random((4000, 6)) < 0.7 * members[0] + 0.3 * members[1]).astype(float)
-    shares, errors = stack([BinaryCalibration.errors(member, won, ONES) for member in members])
+    shares, errors = stacking_weights(
+        [BinaryCalibration().errors(member, won, ONES) for member in members]
+    )
     np.testing.assert_allclose(shares, [0.7, 0.3, 0], atol=0.03)
     np.testing.assert_allclose(errors, [((m - won) ** 2).mean(axis=1).sum() for m in members])
 
@@ -48,7 +54,9 @@ def test_stacking_heeds_row_weights_and_shares_between_twins():
     yes, no = np.ones((4000, 1)), np.zeros((4000, 1))
     won = np.tile([[1.0], [0.0]], (2000, 1))
     weights = np.tile([1.6, 0.4], 2000)
-    shares, _ = stack([BinaryCalibration.errors(member, won, weights) for member in (yes, yes, no)])
+    shares, _ = stacking_weights(
+        [BinaryCalibration().errors(member, won, weights) for member in (yes, yes, no)]
+    )
     np.testing.assert_allclose(shares, [0.4, 0.4, 0.2], atol=0.01)
 
 

@@ -1,7 +1,6 @@
-from pathlib import Path
-
 import pandas as pd
 import pytest
+from paths import FIXTURES
 
 from mlplr import InputError, run_study
 from mlplr.analysis.source import read_source
@@ -11,7 +10,7 @@ from mlplr.results.reading import read_results
 from mlplr.results.schema import COLUMNS
 from mlplr.results.store import ResultsStore
 
-FIXTURE = Path(__file__).parent / "fixtures" / "results-1.csv"
+FIXTURE = FIXTURES / "results-1.csv"
 
 
 @pytest.fixture

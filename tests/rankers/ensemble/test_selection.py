@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cases import CASES
+from paths import CASES
 from sklearn.base import BaseEstimator
 from synthetic import quick_ranker, scored_dataset
 

@@ -1,0 +1,58 @@
+"""The dataclasses that a fitted ranker may hold, and that files therefore store.
+
+Model files and pickles name each class by a tag and not by its module, so the class is free to
+move. Once released, a tag and the names of its fields are a promise.
+"""
+
+from dataclasses import fields
+from pkgutil import resolve_name
+from typing import Any
+
+STORED_CLASSES = {
+    "preparation": "mlplr.rankers.preparation:Preparation",
+    "schema": "mlplr.io.schema:TableSchema",
+    "forest": "mlplr.learners.forest.trees:Forest",
+    "regression_forest": "mlplr.learners.forest.regression:RegressionForest",
+    "voting_forest": "mlplr.learners.forest.voting:VotingForest",
+    "utility_forest": "mlplr.learners.forest.utility:UtilityForest",
+    "pairwise_logistic": "mlplr.learners.logistic:PairwiseLogistic",
+    "encoding": "mlplr.learners.network.encoding:Encoding",
+    "ranking_network": "mlplr.learners.network.ranking:RankingNetwork",
+    "mean_regressor": "mlplr.learners.score_regression:MeanRegressor",
+    "trees_regressor": "mlplr.learners.score_regression:TreesRegressor",
+    "neighbors_regressor": "mlplr.learners.score_regression:NeighborsRegressor",
+    "network_regressor": "mlplr.learners.score_regression:NetworkRegressor",
+    "member": "mlplr.rankers.ensemble.stacking:Member",
+    "selector": "mlplr.rankers.ensemble.selection:Selector",
+}
+_TAGS = {path: tag for tag, path in STORED_CLASSES.items()}
+
+
+class Stored:
+    """Base of the dataclasses in `STORED_CLASSES`, whose fields hold plain data or one another."""
+
+    def as_plain_data(self: Any) -> tuple[str, dict[str, Any]]:
+        """Return the tag and the fields from which `restore` makes this object again."""
+        tag = _TAGS[f"{type(self).__module__}:{type(self).__name__}"]
+        return tag, {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return restore, self.as_plain_data()
+
+
+def restore(tag: str, values: dict[str, Any]) -> Any:
+    """Make a stored object from its tag and its fields. Pickles name this function."""
+    stored_class = resolve_name(STORED_CLASSES[tag])
+    return stored_class(**values)
+
+
+def require(condition: Any) -> None:
+    """Raise an error unless something that must hold of a loaded model does hold."""
+    if not condition:
+        raise ValueError("the parts of the model do not fit together")
+
+
+def require_indices(values: Any, start: Any, stop: Any) -> None:
+    """Require integers from `start` to below `stop`, since compiled kernels check no bounds."""
+    require(values.dtype.kind in "iu")
+    require(((start <= values) & (values < stop)).all())

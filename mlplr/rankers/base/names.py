@@ -1,0 +1,61 @@
+"""Match the columns of new data to the features and labels of a fitted ranker, by name."""
+
+import warnings
+from typing import Any
+
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from mlplr._arrays import Features
+from mlplr.errors import InputError, format_names
+from mlplr.io.frames import are_default_names, as_pandas, column_names, has_names
+from mlplr.preprocessing.conversion import as_table
+
+
+def default_label_names(n_labels: int) -> list[str]:
+    """Return the names of labels that came without any: L1, L2 and so on."""
+    return [f"L{label + 1}" for label in range(n_labels)]
+
+
+def label_order(label_names: list[str], y: Any) -> list[str] | None:
+    """Return the names of a ranker's output columns. A ranker without any takes those of `y`."""
+    given = column_names(y)
+    is_unnamed = label_names == default_label_names(len(label_names))
+    is_unnamed = is_unnamed or are_default_names(label_names)
+    if is_unnamed and set(label_names).isdisjoint(given or []):
+        return given
+    return label_names
+
+
+def match_features(ranker: Any, X: Features) -> Features:
+    """Validate new rows, and put their columns in the order of the training features."""
+    check_is_fitted(ranker)
+    X = as_pandas(X)
+    table = as_table(X)
+    features = list(getattr(ranker, "feature_names_in_", []))
+    given = column_names(X) or []
+    if features and (has_names(X) or set(features) <= set(given)):
+        table = _select(table, features)
+
+    # Both messages are in scikit-learn's words, which its checks and its users' filters know.
+    ranker_name = type(ranker).__name__
+    if table.shape[1] != ranker.n_features_in_:
+        raise InputError(
+            f"X has {table.shape[1]} features, but {ranker_name} is expecting "
+            f"{ranker.n_features_in_} features as input"
+        )
+    if features and column_names(table) != features:
+        warnings.warn(
+            f"X does not have valid feature names, but {ranker_name} was fitted with feature names",
+            stacklevel=2,
+        )
+        table = pd.DataFrame(table).set_axis(features, axis=1)
+    return table
+
+
+def _select(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:
+    table = table.rename(columns=str)
+    missing = [name for name in features if name not in table]
+    if missing:
+        raise InputError(f"X lacks columns that the model needs: {format_names(missing)}")
+    return table[features]

@@ -1,0 +1,63 @@
+"""The networks, forests and logistic regressions that may enter the race of an ensemble."""
+
+from functools import partial
+
+import numpy as np
+
+from mlplr.learners.forest.growing import ForestSettings
+from mlplr.learners.forest.utility import UtilityForest
+from mlplr.learners.forest.voting import VotingForest
+from mlplr.learners.logistic import PairwiseLogistic
+from mlplr.learners.network.ranking import NetworkSettings, RankingNetwork
+from mlplr.rankers.ensemble.racing import Candidate
+from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.pairs import pair_targets
+
+NETWORKS = (
+    NetworkSettings((64, 64), "squares", 0.2),
+    NetworkSettings((64, 64), "squares", 3),
+    NetworkSettings((64, 64), "bins", 0.5),
+    NetworkSettings((64, 64), "plain", 1),
+)
+_LINEAR_MODELS = (
+    NetworkSettings((), "plain", 0.001),
+    NetworkSettings((), "plain", 0.5),
+    NetworkSettings((), "plain", 10),
+)
+_LINEAR_MODEL_FOR_TIES = NetworkSettings((), "bins", 1)
+
+
+def linear_models(*, ties: bool) -> tuple[NetworkSettings, ...]:
+    """Return the settings of the networks that have no hidden layer."""
+    return (*_LINEAR_MODELS, _LINEAR_MODEL_FOR_TIES) if ties else _LINEAR_MODELS
+
+
+def network_candidate(
+    settings: NetworkSettings, n_models: int, *, loss: str, ties: bool, steps: int | None = None
+) -> Candidate:
+    fit_network = partial(RankingNetwork.fit, settings=settings, loss=loss, ties=ties, steps=steps)
+
+    def fit(data: TrainingData, rng: np.random.Generator) -> RankingNetwork:
+        return fit_network(data.X, data.y, data.weights, rng)
+
+    # Linear models all come out alike, so one is enough.
+    return Candidate(str(settings), fit, n_models if settings.hidden else 1)
+
+
+def forest_candidate(
+    settings: ForestSettings, n_models: int, *, ties: bool, by_utilities: bool
+) -> Candidate:
+    def fit(data: TrainingData, rng: np.random.Generator) -> UtilityForest | VotingForest:
+        if by_utilities:
+            return UtilityForest.fit(data.X, data.y, rng, settings, ties=ties)
+        return VotingForest.fit(data.X, data.y, rng, settings, ties=ties)
+
+    name = "random forest" if settings.bootstrap else "extra trees"
+    return Candidate(f"{name}, leaf size {settings.leaf_size}", fit, n_models)
+
+
+def logistic_candidate() -> Candidate:
+    def fit(data: TrainingData, rng: np.random.Generator) -> PairwiseLogistic:
+        return PairwiseLogistic.fit(data.X, pair_targets(data.y, None), penalty=1.0, ties=False)
+
+    return Candidate("logistic regression for each pair", fit, n_models=1)
