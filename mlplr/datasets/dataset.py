@@ -27,6 +27,7 @@ from mlplr.splitting.codes import integer_codes
 # The fields that decide a split, with the name of each kind, which is also its flag's.
 SPLITS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
 SCENARIO = "cv.arff"  # the name of an ASlib scenario's own split
+SAME_FEATURES = "feature vector"  # the name of the groups, where no column names the cases
 _NO_TABLE = TableSchema()
 
 

@@ -16,8 +16,9 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats, Ints
-from mlplr.datasets.dataset import Dataset
-from mlplr.datasets.drift import drifts
+from mlplr.datasets.dataset import SAME_FEATURES, Dataset
+from mlplr.datasets.duplicates import find_duplicates
+from mlplr.datasets.similarity import drifts, groups_agree
 from mlplr.errors import format_names
 from mlplr.questions import Question
 
@@ -30,6 +31,8 @@ MAX_VARIATION = 0.05
 MIN_CHANCE_VARIATIONS = 3
 # A measurement has a few values less than the name that it follows from, where two coincide.
 NAME_PREFERENCE = 1.5
+# A name with more rows than this is an ordinary category, from which a model may well learn.
+MAX_ROWS_PER_NAME = 6
 MAX_PAIRS, MAX_RANDOM_PAIRS, MAX_SAMPLED_FEATURES = 500, 2000, 200
 _SHUFFLE = {"--shuffle": "if the rows are independent, or new rows will be like known ones"}
 
@@ -75,17 +78,40 @@ def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
     X.columns = dataset.feature_names
     hints = hints or _hints_in_memory(dataset, X)
     recurring = _recurring_features(X, hints.codes)
-    cases = _recurring_id(hints.id_name, hints.ids)
-    cases += [c for c in recurring if c.n_values >= MIN_CASES and 2 * c.n_fixed > c.n_others]
-    case = min(cases, key=lambda column: column.preference, default=None)
+    case = _case_column(_recurring_id(hints.id_name, hints.ids), recurring)
     # An id that recurs in a few rows settles nothing for all the others.
     if case is None or _recurring_share(case.groups) < MIN_RECURRING_SHARE:
-        dataset = replace(dataset, split_questions=_questions(dataset, recurring, hints))
-    if case is None:
-        return dataset
-    message = "%s: rows that share a value of %r stay in one fold (--shuffle parts them)"
-    logging.getLogger(__name__).info(message, hints.place, case.name)
-    return replace(dataset, groups=case.groups, split_name=case.name)
+        dataset = replace(dataset, split_questions=_questions(dataset, X, recurring, hints))
+    if case is not None:
+        groups, name, shared = case.groups, case.name, f"a value of {case.name!r}"
+    else:
+        duplicates = None if dataset.split_questions else find_duplicates(X, dataset.y)
+        if duplicates is None:
+            return dataset
+        groups, name, shared = duplicates.groups, SAME_FEATURES, "all their features"
+        if duplicates.condition:
+            shared += f" but {duplicates.condition!r}"
+    message = "%s: rows that share %s stay in one fold (--shuffle parts them)"
+    logging.getLogger(__name__).info(message, hints.place, shared)
+    return replace(dataset, groups=groups, split_name=name)
+
+
+def find_cases(dataset: Dataset, rows: Ints) -> Ints | None:
+    """Number the cases among some rows of `dataset.with_test`, whatever the dataset's split."""
+    whole = dataset.with_test
+    X = pd.DataFrame(whole.X).take(rows).reset_index(drop=True)
+    X.columns = dataset.feature_names
+    test_ids = dataset.test.ids if dataset.test else None
+    ids = [*(dataset.ids or []), *(test_ids or [])]
+    known_ids = [ids[row] or None for row in rows] if len(ids) == len(whole.y) else None
+    case = _case_column(_recurring_id("id", known_ids), _recurring_features(X, ()))
+    found = case or find_duplicates(X, whole.y[rows])
+    return None if found is None else found.groups
+
+
+def _case_column(ids: list[_Recurring], features: list[_Recurring]) -> _Recurring | None:
+    cases = [c for c in features if c.n_values >= MIN_CASES and 2 * c.n_fixed > c.n_others]
+    return min(ids + cases, key=lambda column: column.preference, default=None)
 
 
 def _hints_in_memory(dataset: Dataset, X: pd.DataFrame) -> Hints:
@@ -162,7 +188,19 @@ def _difference_rates(X: Floats, rows: Ints, partners: Ints) -> Floats:
     return np.asarray(((own < other) | (own > other)).mean(axis=0))
 
 
-def _questions(dataset: Dataset, recurring: list[_Recurring], hints: Hints) -> tuple[Question, ...]:
+def _name_of_alike_rows(X: pd.DataFrame, y: Floats, codes: Collection[str]) -> str | None:
+    """Return a column of many names, each of a few rows whose rankings are nearly the same."""
+    for name, values in X.items():
+        if values.dtype.kind == "O" or name in codes:
+            has_many_values = values.nunique() >= max(MIN_CASES, values.count() / MAX_ROWS_PER_NAME)
+            if has_many_values and groups_agree(y, _groups(values)):
+                return str(name)
+    return None
+
+
+def _questions(
+    dataset: Dataset, X: pd.DataFrame, recurring: list[_Recurring], hints: Hints
+) -> tuple[Question, ...]:
     """Return what the user must settle before an estimate. One answer settles all of it."""
     findings, answers = [], {}
     for name, times in hints.dates.items():
@@ -180,6 +218,10 @@ def _questions(dataset: Dataset, recurring: list[_Recurring], hints: Hints) -> t
             f"{column.n_fixed} of {column.n_others} other features"
         )
         groups.append(column.name)
+    alike = None if findings else _name_of_alike_rows(X, dataset.y, hints.codes)
+    if alike:
+        findings.append(f"the few rows of each {alike!r} have nearly the same ranking")
+        groups.append(alike)
     if not findings:
         return ()
     answers |= {f"--group {quote(name)}": f"to estimate for a new {name}" for name in groups}

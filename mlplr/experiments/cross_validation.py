@@ -7,6 +7,7 @@ import numpy as np
 
 from mlplr._arrays import Ints
 from mlplr.datasets import Dataset
+from mlplr.datasets.default_split import find_cases
 from mlplr.errors import InputError
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import dense_positions
@@ -78,3 +79,16 @@ def training_data_of(dataset: Dataset) -> TrainingData:
         for field in ("groups", "times")
     )
     return TrainingData(dataset.X, dataset.y, scores=dataset.scores, groups=groups, times=times)
+
+
+def with_cases_as_groups(data: TrainingData, dataset: Dataset, training: Ints) -> TrainingData:
+    """Keep a case's rows together in validation inside a fit, where a test set decides the split.
+
+    The cases are found among the `training` rows alone, so that the test rows affect no model.
+    """
+    cases = find_cases(dataset, training) if data.are_independent else None
+    if cases is None:
+        return data
+    groups = np.zeros(len(data.y), np.intp)
+    groups[training] = cases
+    return data._replace(groups=groups)

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
+
 from mlplr.datasets import Dataset
-from mlplr.experiments.cross_validation import training_data_of
+from mlplr.experiments.cross_validation import training_data_of, with_cases_as_groups
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import Task
 from mlplr.rankers.base.ranker import LabelRanker
@@ -19,7 +21,10 @@ class FinalFit(Task):
     def work(self, dataset: Dataset) -> Iterator[LabelRanker]:
         X, y = dataset.frames()
         ranker = seeded(self.method.estimator(), self.split.seed)
-        fit_estimator(ranker, training_data_of(dataset)._replace(X=X, y=y))
+        data = training_data_of(dataset)._replace(X=X, y=y)
+        if self.split.folds == 1:
+            data = with_cases_as_groups(data, dataset, np.arange(len(y)))
+        fit_estimator(ranker, data)
         ranker.schema_ = replace(dataset.schema, low_is_best=dataset.low_is_best)
         yield ranker
 

@@ -47,14 +47,31 @@ class HeldOut:
     def spare(self, other_rows: pd.DataFrame, discarded: Collection[Key]) -> None:
         """Keep the lines that other commands wrote, unless their results have been discarded.
 
-        Lines of this study's own methods and datasets, such as those of further repeats, stay only
-        if they belong to `other_rows` of the results file: otherwise their folds are unknown.
+        Lines that this study would replace with those of other folds are refused.
         """
+        study = self._study
         recorded = set(other_rows[KEY].itertuples(False, None)) if self._stored else set()
         for key, lines in self._stored.items():
-            is_own = key[0] in self._study.datasets and key[1] in self._study.methods
-            if key in recorded or not (is_own or key in discarded):
+            dataset, method, repeat, _ = key
+            if key in discarded or key in self._lines:
+                continue
+            is_own = dataset in study.datasets and method in study.methods and key not in recorded
+            if is_own and not self._is_of_own_fold(key, lines):
+                raise InputError(
+                    f"{self._path} holds predictions of {method} for other folds of {dataset}, "
+                    "which would be lost: choose another --predictions, or delete it first"
+                )
+            if not is_own or repeat >= study.repeats:
                 self._lines[key] = csv_lines(lines.to_numpy().tolist()).encode()
+
+    def _is_of_own_fold(self, key: Key, lines: pd.DataFrame) -> bool:
+        """Tell whether this study tests these lines' rows in their fold. Some may be lost."""
+        name, _, repeat, fold = key
+        dataset = self._study.datasets[name]
+        tested = self._study.trial(name, repeat).tested(fold)
+        rows = tested - (len(dataset.y) if dataset.test else 0)
+        numbers = (dataset.test or dataset).rows_in_file[rows]
+        return set(lines["row"]) <= set(map(str, numbers.tolist()))
 
     def add(self, results: list[Result]) -> None:
         if not self._started:

@@ -77,8 +77,7 @@ class Method:
     @property
     def source_digest(self) -> str:
         """Return a digest of a third-party estimator's code, or "" for one of mlplr's."""
-        estimator_class: type = type(self._untuned())
-        return source_digest(estimator_class)
+        return source_digest(_estimator_class(self.base), self._untuned())
 
     @property
     def parameters(self) -> str:

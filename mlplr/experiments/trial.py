@@ -9,7 +9,8 @@ import pandas as pd
 from mlplr._arrays import Floats, Ints, Mask
 from mlplr.datasets import Dataset
 from mlplr.datasets.aslib import with_feature_costs
-from mlplr.experiments.cross_validation import Split, training_data_of
+from mlplr.datasets.default_split import find_cases
+from mlplr.experiments.cross_validation import Split, training_data_of, with_cases_as_groups
 from mlplr.experiments.method import Method
 from mlplr.metrics.per_row import all_metrics, picked_scores
 from mlplr.rankers.training_data import TrainingData
@@ -28,9 +29,11 @@ class Trial:
         self.folds = folds._replace(of_row=folds.of_row[self._order])
 
     def rows(self, method: Method) -> TrainingData:
-        return self.split.drop_labels(
-            training_data_of(self.dataset).take(self._order), method.drop_labels
-        )
+        data = training_data_of(self.dataset)
+        if self.split.folds == 1:
+            training = np.sort(self._order[self.folds.training(0)])
+            data = with_cases_as_groups(data, self._source, training)
+        return self.split.drop_labels(data.take(self._order), method.drop_labels)
 
     def tested(self, fold: int) -> Ints:
         """A fold's rows in `dataset`."""
@@ -124,12 +127,10 @@ class Trial:
         return pd.DataFrame(lines)
 
     def _groups_among(self, tested: Ints) -> Ints:
-        """Number the test rows from 0, with one number for those of one group or one id."""
-        holder = self._source.test or self._source
-        in_holder = tested - (len(self._source.y) if self._source.test else 0)
-        keys = holder.groups if holder.groups is not None else holder.ids
-        if keys is None:
-            keys = range(len(holder.y))
+        """Number the test rows from 0, with one number for the rows of one group or case."""
+        groups = self._source.groups
+        if groups is None:
+            groups = find_cases(self._source, np.arange(len(self.dataset.y)))
         # Numbering in the file's order gives the same lines in every repeat.
-        codes = pd.Series(list(keys)).factorize()[0]
-        return np.unique(codes[in_holder], return_inverse=True)[1]
+        codes = tested if groups is None else pd.Series(list(groups)).factorize()[0][tested]
+        return np.unique(codes, return_inverse=True)[1]

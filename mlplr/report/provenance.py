@@ -7,7 +7,7 @@ import pandas as pd
 
 from mlplr.analysis.scores import CELL, aliases, by_cell, finished
 from mlplr.datasets.catalogue.entries import CATALOGUE
-from mlplr.datasets.dataset import SCENARIO
+from mlplr.datasets.dataset import SAME_FEATURES, SCENARIO
 from mlplr.report.document import Cell, Document, Heading, Number, Table
 from mlplr.report.wording import joined, protocol
 
@@ -75,7 +75,8 @@ def _commands(results: pd.DataFrame) -> Table:
 
 def _split_flags(split: str, folds: int) -> str:
     kind, _, source = split.partition(" ")
-    flags = [f"--{kind}", source or "COLUMN"] if kind and source != SCENARIO else []
+    is_default = not kind or source in (SCENARIO, SAME_FEATURES)
+    flags = [] if is_default else [f"--{kind}", source or "COLUMN"]
     if kind not in ("fold-column", "test"):
         flags += ["--folds", str(max(folds, 2))]
     return shlex.join(flags)

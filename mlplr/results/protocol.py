@@ -70,8 +70,12 @@ class Plan:
         if not conflicts.keys() <= self.protocols.keys() or _holds_users_work(at_stake):
             return ""
         others = [name for name in at_stake["method"].unique() if name not in self.methods]
-        is_same_data = all(old.checksum == new.checksum for old, new in conflicts.values())
-        if others and is_same_data:
+        # The checksum covers the split too, so under another split it says nothing of the data.
+        has_new_data = any(
+            old.checksum != new.checksum and old.split == new.split
+            for old, new in conflicts.values()
+        )
+        if others and not has_new_data:
             return ""
         advice = (
             f"compute only {format_names(conflicts)} again, by naming no other dataset and passing "

@@ -54,7 +54,8 @@ class ResultsStore:
                 self._kept = _opened(path)
                 self._rewrite = header_of(path) != list(self._kept)
             except InputError:
-                if not overwrite:
+                # A damaged results file may hold the rows of other datasets.
+                if not overwrite or holds_results(path):
                     raise
 
     @property

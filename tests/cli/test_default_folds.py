@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import mlplr
+from commands import mlplr, prose
 from paths import CASES, ROOT
 
-from mlplr import Dataset, InputError, load_dataset, run_study, scores_to_ranks
+from mlplr import ConstantRanker, Dataset, InputError, load_dataset, run_study, scores_to_ranks
+from mlplr.results.row_scores import unpack_row_scores
 
 DATA = ROOT / "data"
 HIGH, READING = "--scores 'y *' --best high", {"scores": "y *", "best": "high"}
@@ -176,3 +177,68 @@ def test_a_year_and_a_month_are_no_decimal(dropped):
     table = pd.read_csv("year-month.csv", dtype=str)
     with pytest.raises(InputError, match=r"column 's' holds both 202\d\.\d and 202\d\.1\d"):
         saved(table[~table["s"].isin([dropped, dropped.replace("2020", "2021")])], time="s")
+
+
+def repeated_noise(features, repeats=3, seed=0):
+    """Each row of features at several temperatures, with random scores of its own."""
+    rng = np.random.default_rng(seed)
+    scores = pd.DataFrame(rng.normal(size=(len(features), 4)), columns=list("abcd"))
+    table = pd.DataFrame(features).add_prefix("x").join(scores.add_prefix("y "))
+    table = table.loc[table.index.repeat(repeats)]
+    return table.assign(heat=np.resize(20 + 10 * np.arange(repeats), len(table)))
+
+
+@pytest.mark.parametrize("dropped", [[], ["heat"]])
+@pytest.mark.parametrize(("levels", "width"), [(2, 30), (5, 8), (10**6, 2)])
+def test_rows_that_repeat_their_features_are_a_case(levels, width, dropped):
+    features = np.random.default_rng(1).integers(levels, size=(40, width)) / 7
+    data = saved(repeated_noise(features).drop(columns=dropped))
+    assert data.groups.tolist() == np.repeat(np.arange(40), 3).tolist()
+
+
+def test_respondents_with_the_same_answers_are_no_case():
+    rng = np.random.default_rng(1)
+    one_hot = np.hstack([np.eye(6)[rng.integers(6, size=400)] for _ in range(3)])
+    data = saved(repeated_noise(one_hot, repeats=1))
+    assert (data.split, data.split_questions) == ("", ())
+
+
+@pytest.mark.parametrize(("repeats", "is_asked"), [(3, True), (20, False)])
+def test_a_name_with_a_few_rows_of_one_ranking_is_a_question(repeats, is_asked):
+    table = repeated_noise(np.empty((40, 0)), repeats)
+    data = saved(table.assign(substrate=[f"s{case}" for case in table.index]))
+    asked = [list(question.answers) for question in data.split_questions]
+    assert asked == [["--group substrate", "--shuffle"]] * is_asked
+
+
+def test_a_row_with_a_training_rows_id_and_features_is_not_tested():
+    lines = [f"r{row},{row % 2},a>b\n" for row in range(12)]
+    Path("a.csv").write_text("id,size,ranking\n" + "".join(lines[:8]), encoding="utf-8")
+    Path("b.csv").write_text("id,size,ranking\n" + "".join(lines[5:]), encoding="utf-8")
+    assert load_dataset("a.csv", test="b.csv").test.ids == ["r8", "r9", "r10", "r11"]
+    summary = mlplr("run --dataset a.csv --test b.csv --method constant --jobs 1").stdout
+    assert "7 rows of b.csv, 3 were left out" in prose(summary)
+
+
+@pytest.mark.parametrize("split", ["", "--test new.csv", "--fold-column split"])
+def test_cases_reach_every_fit_and_are_the_units_of_a_test_set(split, monkeypatch):
+    table = repeated_noise(np.random.default_rng(1).normal(size=(30, 3)), repeats=5)
+    is_test = table.index >= 24
+    table[is_test].to_csv("new.csv", index=False)
+    if "column" in split:
+        table["split"] = np.where(is_test, "test", "train")
+    (table[~is_test] if "new" in split else table).to_csv("t.csv", index=False)
+    group_sizes = set()
+
+    def fit(self, X, y):
+        group_sizes.update(np.unique(self._training_data(X, y).groups, return_counts=True)[1])
+        self.votes_ = np.zeros(4)
+
+    monkeypatch.setattr(ConstantRanker, "_fit", fit)
+    job = f"--dataset t.csv {HIGH} {split} --method constant --objective tau --jobs 1"
+    mlplr(f"train {job} --out m.mlplr")
+    assert group_sizes == {5}
+    if split:
+        mlplr(f"run {job} --out r.csv")
+        [cell] = pd.read_csv("r.csv")["row_scores"]
+        assert unpack_row_scores(cell)["test_rows"].tolist() == [5] * 6

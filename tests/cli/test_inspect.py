@@ -3,6 +3,7 @@ from dataclasses import fields
 
 import click
 from click.testing import CliRunner
+from paths import ROOT
 
 from mlplr.cli.commands.inspect import inspect
 from mlplr.cli.reading_options import reading_options, sheet_options

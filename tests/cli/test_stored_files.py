@@ -1,5 +1,6 @@
 """No command loses a file or a row that is not its own, and none reuses a stale one."""
 
+import importlib
 import os
 import re
 import shutil
@@ -204,3 +205,44 @@ def test_shuffled_rows_name_the_flag_that_gives_their_folds():
     for dataset in ("toy", "iris"):
         mlplr(f"report r.csv --dataset {dataset}")
         assert ("--shuffle" in read("report/index.html")) == (dataset == "toy")
+
+
+def test_a_damaged_results_file_keeps_its_other_datasets_under_overwrite():
+    mlplr(f"{RUN} --dataset wine --method constant --out r.csv")
+    pd.read_csv("r.csv", dtype=str).to_csv("r.csv", sep=";", index=False)
+    before = read("r.csv")
+    mlplr(f"{RUN} --method constant --out r.csv --overwrite", 1)
+    assert read("r.csv") == before
+
+
+def test_predictions_of_more_repeats_stay_and_those_of_other_folds_are_not_replaced():
+    run = f"{RUN} --method constant --predictions p.csv"
+    mlplr(f"{run} --repeats 3")
+    mlplr(run)
+    assert len(pd.read_csv("p.csv")) == 450
+    before = read("p.csv")
+    assert "--predictions" in mlplr(f"{run} --seed 1", 1).stderr
+    assert read("p.csv") == before
+
+
+def test_code_that_was_edited_after_its_import_is_never_reused(monkeypatch):
+    source = "import mlplr\n\ndef make():\n    return mlplr.NeighborsRanker(neighbors={})\n"
+    run = f"{RUN} --method factory:make --out r.csv"
+    monkeypatch.syspath_prepend(Path.cwd())
+    write("factory.py", source.format(1))
+    importlib.import_module("factory")
+    write("factory.py", source.format("2 + 3"))
+    mlplr(run)
+    assert set(pd.read_csv("r.csv")["source_digest"]) == {"unknown"}
+    del sys.modules["factory"]
+    assert "Reused 0 of 2" in mlplr(run).stderr
+    assert "Reused 2 of 2" in mlplr(run).stderr
+    del sys.modules["factory"]
+
+
+def test_another_split_is_no_reason_to_discard_other_methods():
+    study = {"folds": 2, "jobs": 1, "out": "r.csv"}
+    run_study(study, datasets=[scored_dataset()], methods=["constant", "LA"])
+    with pytest.raises(InputError, match="--shuffle") as refusal:
+        run_study(study, datasets=[scored_dataset(groups=np.arange(60) % 12)], methods=["LA"])
+    assert "--overwrite" not in str(refusal.value)

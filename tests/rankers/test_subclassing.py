@@ -130,3 +130,13 @@ def test_a_refit_keeps_only_parameters_and_what_it_learns():
     ranker.fit(*rankings())
     assert hasattr(ranker, "centre_")
     assert not hasattr(ranker, "stale_")
+
+
+def test_a_warm_start_keeps_what_was_learnt():
+    class Counting(ConstantRanker):
+        warm_start = True
+
+        def _fit(self, X, y):
+            self.n_fits_ = getattr(self, "n_fits_", 0) + 1
+
+    assert Counting().fit(*rankings()).fit(*rankings()).n_fits_ == 2

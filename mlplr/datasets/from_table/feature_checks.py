@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Floats
-from mlplr.datasets.drift import drifts
 from mlplr.datasets.from_table.columns import argument
 from mlplr.datasets.from_table.features import check_categories, counts_rows
 from mlplr.datasets.from_table.layout import Layout
 from mlplr.datasets.from_table.outcomes import ask_about_outcomes
 from mlplr.datasets.from_table.sentinels import ask_about_sentinels
+from mlplr.datasets.similarity import drifts
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 

@@ -91,7 +91,7 @@ def _target(sheet: Sheet, layout: Layout, labels: list[str], options: ReadOption
     absent = np.isnan(target.y).all(axis=0)
     if absent.any() and options.unlisted is None:
         raise InputError(
-            f"{sheet.path} never ranks {format_names(np.array(labels)[absent])}, as the training file "
-            "does: correct it, or pass --unlisted unobserved"
+            f"{sheet.path} never ranks {format_names(np.array(labels)[absent])}, as the training "
+            "file does: correct it, or pass --unlisted unobserved"
         )
     return target

@@ -19,7 +19,8 @@ def all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
     def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
         if "_is_fitting" in vars(self):  # An override has called `super().fit`.
             return fit(self, *args, **kwargs)
-        _clear_fitted_attributes(self)
+        if not getattr(self, "warm_start", False):  # scikit-learn's name for fitting further
+            _clear_fitted_attributes(self)
         try:
             self._is_fitting = True
             return fit(self, *args, **kwargs)

@@ -1,13 +1,16 @@
-"""Test whether rankings drift over time, in which case shuffled folds learn from the future."""
+"""Test whether rows that are close in time, or in one group, have more similar rankings."""
 
 import numpy as np
 
 from mlplr._arrays import Floats, Ints
 
-# Neighbours in time must agree by this much more tau than random pairs, and beyond chance.
-MIN_EXCESS_TAU, MIN_Z_SCORE = 0.2, 3
+# By how much tau the rows must agree more than random pairs do.
+MIN_EXCESS_IN_TIME = 0.2
+MIN_EXCESS_IN_GROUPS = 0.5
+MIN_Z_SCORE = 3
 MIN_ROWS = 10
-MAX_SAMPLED_ROWS, MAX_SAMPLED_LABELS = 2000, 30
+MAX_SAMPLED_ROWS = 2000
+MAX_SAMPLED_LABELS = 30
 RANDOM_PARTNERS = 5
 
 
@@ -19,10 +22,24 @@ def drifts(y: Floats, times: Floats) -> bool:
     if len(dated) < MIN_ROWS or np.ptp(times[dated]) == 0:
         return False
     in_order = dated[times[dated].argsort(kind="stable")]
-    places = rng.permutation(len(in_order) - 1)[:MAX_SAMPLED_ROWS]
+    places = np.arange(len(in_order) - 1)
+    return _neighbours_agree(y, in_order, places, MIN_EXCESS_IN_TIME, rng)
+
+
+def groups_agree(y: Floats, groups: Ints) -> bool:
+    """Return whether rows of one group have far more similar rankings than other rows."""
+    in_order = groups.argsort(kind="stable")
+    places = np.flatnonzero(np.diff(groups[in_order]) == 0)
+    return _neighbours_agree(y, in_order, places, MIN_EXCESS_IN_GROUPS, np.random.default_rng(0))
+
+
+def _neighbours_agree(
+    y: Floats, in_order: Ints, places: Ints, min_excess: float, rng: np.random.Generator
+) -> bool:
+    """Compare the rows at these places of `in_order` with the next row, and with random rows."""
+    places = rng.permutation(places)[:MAX_SAMPLED_ROWS]
     labels = rng.permutation(y.shape[1])[:MAX_SAMPLED_LABELS]
-    rows = in_order[places]
-    neighbours = _taus(y, labels, rows, in_order[places + 1])
+    neighbours = _taus(y, labels, in_order[places], in_order[places + 1])
     others = np.tile(places, RANDOM_PARTNERS)
     steps = rng.integers(1, len(in_order), size=len(others))
     strangers = _taus(y, labels, in_order[others], in_order[(others + steps) % len(in_order)])
@@ -30,7 +47,7 @@ def drifts(y: Floats, times: Floats) -> bool:
         return False
     excess = neighbours.mean() - strangers.mean()
     standard_error = strangers.std() * np.sqrt(1 / len(neighbours) + 1 / len(strangers))
-    return bool(excess >= MIN_EXCESS_TAU and excess > MIN_Z_SCORE * standard_error)
+    return bool(excess >= min_excess and excess > MIN_Z_SCORE * standard_error)
 
 
 def _taus(y: Floats, labels: Ints, rows: Ints, partners: Ints) -> Floats:
