@@ -1,8 +1,8 @@
 """The public names, as editors, `help()` and old pickles see them."""
 
 import ast
+import doctest
 import inspect
-import pydoc
 import re
 from dataclasses import fields
 from pathlib import Path
@@ -22,6 +22,7 @@ from mlplr.rankers.registry import ESTIMATORS
 from mlplr.rankings.aggregation import borda_votes
 
 PACKAGE = Path(mlplr.__file__).parent
+each_name = pytest.mark.parametrize("name", mlplr.__all__)
 KEYWORDS = {
     "load_dataset": [field.name for field in fields(ReadOptions)],
     "run_study": list(config._KEYS),
@@ -38,31 +39,52 @@ RELEASED = """
 """
 
 
-def unexplained(names, text):
-    """Those that start no line of the form `name: meaning` or `name, other: meaning`."""
-    lines = re.findall(r"^[ |]*(\w+(?:, \w+)*): \S", text, re.MULTILINE)
-    return set(names) - set(", ".join(lines).split(", "))
+def documented(docstring, *sections):
+    """Return the names that these numpydoc sections describe."""
+    parts = re.split(r"^(\w[\w ]*)\n-{3,}$", docstring or "", flags=re.MULTILINE)
+    text = "".join(
+        body for title, body in zip(parts[1::2], parts[2::2], strict=True) if title in sections
+    )
+    entries = re.findall(r"^\**(\w+(?:, \w+)*) : \S.*\n    \S", text, re.MULTILINE)
+    return set(", ".join(entries).split(", "))
 
 
-def test_the_stub_has_exactly_the_public_names():
+def test_the_stub_exports_the_public_names():
     stub = ast.parse((PACKAGE / "__init__.pyi").read_bytes()).body
     assert sorted(ast.literal_eval(stub[-1].value)) == mlplr.__all__
     assert (PACKAGE / "py.typed").exists()
 
 
-@pytest.mark.parametrize("name", mlplr.__all__)
-def test_help_explains_every_argument_and_the_manual_has_the_name(name):
-    thing = getattr(mlplr, name)
-    arguments = [] if name == "InputError" else inspect.signature(thing).parameters
-    assert not unexplained([*arguments, *KEYWORDS.get(name, [])], thing.__doc__)
+@each_name
+def test_every_parameter_is_documented_and_the_manual_has_the_name(name):
+    public = getattr(mlplr, name)
+    parameters = [] if name == "InputError" else inspect.signature(public).parameters
+    described = documented(inspect.getdoc(public), "Parameters", "Other Parameters")
+    assert {*parameters, *KEYWORDS.get(name, [])} <= described
     assert f"`{name}" in (ROOT / "docs" / "python.md").read_text("utf-8")
 
 
+@each_name
+def test_the_example_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    docstring = inspect.getdoc(getattr(mlplr, name))
+    example = doctest.DocTestParser().get_doctest(docstring, {"__name__": name}, name, None, 0)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    result = doctest.DocTestRunner(optionflags=flags).run(example)
+    assert "\nExamples\n--------\n" in docstring
+    assert (result.failed, result.attempted > 0) == (0, True)
+
+
 @pytest.mark.parametrize("name", ESTIMATORS)
-def test_help_explains_every_fitted_attribute(name):
+def test_every_fitted_attribute_and_method_is_documented(name):
     ranker = quick_ranker(name).fit(*table_with_text(4))
-    text = pydoc.render_doc(type(ranker), renderer=pydoc.plaintext) + mlplr.LabelRanker.fit.__doc__
-    assert not unexplained([name for name in vars(ranker) if name.endswith("_")], text)
+    described = documented(inspect.getdoc(type(ranker)), "Attributes")
+    described |= documented(inspect.getdoc(mlplr.LabelRanker), "Attributes")
+    assert {attribute for attribute in vars(ranker) if attribute.endswith("_")} <= described
+    for method_name in dir(type(ranker)):
+        if method_name.startswith(("fit", "predict", "decision_function", "score")):
+            docstring = inspect.getdoc(getattr(type(ranker), method_name))
+            assert "X" in documented(docstring, "Parameters"), method_name
 
 
 @pytest.mark.parametrize("place", RELEASED.split())

@@ -15,6 +15,7 @@ from mlplr.questions import ask
 _LOSS = re.compile(
     r"\w*(errors?|loss|losses)|err|n?r?msl?e|[sw]?ma[ps]?e|costs?|(run|wall|cpu)?times?|seconds"
     r"|secs?|duration|latency|distance|regret|perplexity|wer|cer|brier|nll|deviance|crps|par"
+    r"|ranks?|fid"
 )
 _FAILURE = re.compile(
     r"crash\w*|fail\w*|(time|timed|mem|memory)[ _-]?out|error|abort\w*|killed|oom|diverged|unsolved"

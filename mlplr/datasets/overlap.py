@@ -8,16 +8,21 @@ import pandas as pd
 from mlplr._arrays import Mask
 from mlplr.datasets.dataset import Dataset
 from mlplr.errors import InputError
+from mlplr.splitting.codes import UNTESTED
 
 MIN_CONTINUOUS_VALUES = 10
 
 
 def without_overlap(dataset: Dataset) -> Dataset:
-    """Return the dataset without the test rows that are training rows too."""
+    """Return the dataset with no training row among the rows of its one test set."""
+    if dataset.folds is not None:
+        return _without_overlap_in_column(dataset)
     test = dataset.test
     if test is None:
         return dataset
-    kept = np.flatnonzero(~_are_training_rows(dataset, test))
+    ids = None if dataset.ids is None or test.ids is None else [*dataset.ids, *test.ids]
+    is_test = np.repeat([False, True], [len(dataset.y), len(test.y)])
+    kept = np.flatnonzero(~_repeats_a_training_row(dataset.with_test, ids, is_test)[is_test])
     if len(kept) == len(test.y):
         return dataset
     if not len(kept):
@@ -33,25 +38,40 @@ def without_overlap(dataset: Dataset) -> Dataset:
     return replace(dataset, test=fewer, test_overlap=len(test.y) - len(kept))
 
 
-def _are_training_rows(training: Dataset, test: Dataset) -> Mask:
-    both = training.with_test
-    X = pd.DataFrame(both.X).reset_index(drop=True)
-    n_training = len(training.y)
-    found = np.zeros(len(test.y), bool)
-    if training.ids is not None and test.ids is not None:
-        ids = pd.Series([*training.ids, *test.ids])
-        found |= _occur_among_first(n_training, X, ids) & (ids[n_training:] != "").to_numpy()
+def _without_overlap_in_column(dataset: Dataset) -> Dataset:
+    """Where a column marks one test set, let its copies of training rows train too."""
+    folds = dataset.integer_codes("folds")
+    if folds.max() > 0:
+        return dataset
+    is_copy = _repeats_a_training_row(dataset, dataset.ids, folds == 0)
+    if not is_copy.any():
+        return dataset
+    if is_copy[folds == 0].all():
+        raise InputError(f"every test row of {dataset.name} is a training row: test on other rows")
+    folds = np.where(is_copy, UNTESTED, folds)
+    return replace(dataset, folds=folds, test_overlap=int(is_copy.sum()))
+
+
+def _repeats_a_training_row(dataset: Dataset, ids: list[str] | None, is_test: Mask) -> Mask:
+    """Return which rows are test rows that equal one of the other rows."""
+    X = pd.DataFrame(dataset.X).reset_index(drop=True)
+    target = pd.DataFrame(dataset.y if dataset.scores is None else dataset.scores)
+    found = np.zeros(len(X), bool)
+    if ids is not None:
+        names = pd.Series(ids)
+        found |= _equals_a_training_row(is_test, names, X)
+        if _has_continuous_feature(target[~is_test]):  # The features may have been rounded.
+            found |= _equals_a_training_row(is_test, names, target)
+        found &= (names != "").to_numpy()
     # With only a few possible values, two different cases are often alike by chance.
-    if _has_continuous_feature(X[:n_training]):
-        target = pd.DataFrame(both.y if both.scores is None else both.scores)
-        found |= _occur_among_first(n_training, X, target)
+    if _has_continuous_feature(X[~is_test]):
+        found |= _equals_a_training_row(is_test, X, target)
     return found
 
 
-def _occur_among_first(n_rows: int, *parts: pd.DataFrame | pd.Series) -> Mask:
-    """Return, for each later row of the parts side by side, whether one of the first equals it."""
+def _equals_a_training_row(is_test: Mask, *parts: pd.DataFrame | pd.Series) -> Mask:
     hashes = pd.util.hash_pandas_object(pd.concat(parts, axis=1), index=False)
-    return np.asarray(hashes[n_rows:].isin(hashes[:n_rows]))
+    return np.asarray(is_test & hashes.isin(hashes[~is_test]))
 
 
 def _has_continuous_feature(X: pd.DataFrame) -> bool:

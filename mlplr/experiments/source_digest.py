@@ -22,7 +22,7 @@ def source_digest(maker: Any, estimator: Any) -> str:
     """
     nested = [value for value in estimator.get_params().values() if hasattr(value, "fit")]
     classes = [base for each in (estimator, *nested) for base in inspect.getmro(type(each))]
-    definitions = [
+    definitions: list[Any] = [
         definition
         for definition in dict.fromkeys([*classes, maker])
         if (inspect.isclass(definition) or inspect.isfunction(definition))

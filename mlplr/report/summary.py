@@ -87,12 +87,11 @@ def run_summary(
 
 def overlap_sentence(dataset: Dataset) -> str | None:
     """Say how many rows of a dataset's test file were not tested, if any."""
-    if not dataset.test or not dataset.test_overlap:
+    if not dataset.test_overlap:
         return None
-    total = dataset.test_overlap + len(dataset.test.y)
     return (
-        f"Of the {total:,} rows of {dataset.split_name}, {dataset.test_overlap:,} were left out of "
-        f"the test, because {dataset.name} has them as training rows."
+        f"{counted(dataset.test_overlap, 'row')} of the test set {dataset.split_name} also stood "
+        f"among the training rows of {dataset.name}, and so were left out of the test."
     )
 
 

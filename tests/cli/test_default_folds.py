@@ -1,6 +1,7 @@
 """By default, no fold is tested on a case, or at a time, that its model has met."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -217,7 +218,7 @@ def test_a_row_with_a_training_rows_id_and_features_is_not_tested():
     Path("b.csv").write_text("id,size,ranking\n" + "".join(lines[5:]), encoding="utf-8")
     assert load_dataset("a.csv", test="b.csv").test.ids == ["r8", "r9", "r10", "r11"]
     summary = mlplr("run --dataset a.csv --test b.csv --method constant --jobs 1").stdout
-    assert "7 rows of b.csv, 3 were left out" in prose(summary)
+    assert re.search(r"\b3 rows .* b\.csv", prose(summary))
 
 
 @pytest.mark.parametrize("split", ["", "--test new.csv", "--fold-column split"])
@@ -242,3 +243,18 @@ def test_cases_reach_every_fit_and_are_the_units_of_a_test_set(split, monkeypatc
         mlplr(f"run {job} --out r.csv")
         [cell] = pd.read_csv("r.csv")["row_scores"]
         assert unpack_row_scores(cell)["test_rows"].tolist() == [5] * 6
+
+
+def test_training_rows_are_not_tested_when_rounded_or_marked_in_a_column():
+    training, test = pd.read_csv("overlap-train.csv"), pd.read_csv("overlap-test.csv")
+    both = pd.concat([training.assign(split="train"), test.assign(split="test")])
+    data = saved(both, fold_column="split")
+    assert (data.test_overlap, (data.folds == 0).sum()) == (40, 10)
+    test.round(dict.fromkeys(test.filter(like="x"), 0)).to_csv("rounded.csv", index=False)
+    assert load_dataset("overlap-train.csv", **READING, test="rounded.csv").test_overlap == 40
+
+
+def test_drift_is_found_in_a_date_that_is_written_as_a_number():
+    table = pd.read_csv("dated-drift.csv")
+    [question] = saved(table.assign(date=table["date"].str.replace("-", ""))).split_questions
+    assert "--time date" in question.answers

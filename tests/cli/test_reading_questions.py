@@ -168,3 +168,25 @@ def test_formulas_without_results_are_refused_only_where_they_are_used():
     book.save("b.xlsx")
     assert "row 3, column 'twice'" in mlplr("inspect b.xlsx", 1).stderr
     assert inspected("b.xlsx --ignore twice")["attributes"] == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "flag"),
+    [
+        ("y a stderr", lambda y: y["y b"] / 7, "--ignore 'y a stderr'"),
+        ("y a ±", lambda y: y["y b"] / 7, "--ignore 'y a ±'"),
+        ("y total", lambda y: y.sum(axis=1).round(), "--ignore 'y total'"),
+        ("y median", lambda y: y.median(axis=1), "--ignore 'y median'"),
+        ("best", lambda y: y.to_numpy().argmax(axis=1), "--ignore best"),
+        ("y a", lambda y: y["y a"].mask(y.index < 4, -888), "--unranked -888"),
+        ("x", lambda y: np.where(y.index < 4, -999.25, y.index), "--missing -999.25"),
+    ],
+)
+def test_other_spellings_of_summaries_winners_and_sentinels_are_questions(name, make, flag):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(0, 100, (60, 5)), columns=["x", "y a", "y b", "y c", "y d"])
+    table.round(1).to_csv("t.csv", index=False)
+    mlplr(f"inspect t.csv {HIGH}")
+    table[name] = make(table.filter(like="y "))
+    table.round(2).to_csv("t.csv", index=False)
+    assert flag in mlplr(f"inspect t.csv {HIGH}", 1).stderr

@@ -347,9 +347,7 @@ def test_the_example_tables_are_what_their_script_makes(tmp_path):
 
 
 def test_reading_imports_no_heavy_library():
-    code = (
-        "import sys, mlplr.datasets.table.reading; print({'numba', 'sklearn'} & set(sys.modules))"
-    )
+    code = "import sys, mlplr.datasets.from_table.reading; print({'numba', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

@@ -87,7 +87,7 @@ def test_an_outside_ranker_gets_dense_positions():
 
 def test_scores_that_run_backwards_are_refused():
     X, y = table_with_text()
-    with pytest.raises(InputError, match="negate costs"):
+    with pytest.raises(InputError, match="scores=-costs"):
         ConstantRanker(objective="regret").fit(X, y, scores=y)
 
 

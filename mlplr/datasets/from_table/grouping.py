@@ -1,5 +1,6 @@
 """Give a table that names no split its default one, from what the file says of its columns."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -10,11 +11,15 @@ from numpy.typing import NDArray
 from mlplr._arrays import Floats
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.default_split import MIN_CASES, Hints, with_default_split
+from mlplr.datasets.from_table.columns import fold
 from mlplr.datasets.from_table.features import is_code, is_named_as_id
 from mlplr.datasets.from_table.keys import value_key
 from mlplr.datasets.from_table.layout import Layout
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_date, to_seconds
+
+_DATE_NAME = re.compile(r"\b(date|datetime|timestamp|day)\b")
+MAX_CYCLE = 31  # With no more values, it may be the day of a week or of a month.
 
 
 def split_by_cases(
@@ -67,6 +72,12 @@ def _id_values(sheet: Sheet, column: int, layout: Layout) -> Any:
     return pd.Series(known, dtype=object).to_numpy()[codes]
 
 
+def _is_date(sheet: Sheet, column: int, numbers: Floats) -> bool:
+    """Tell whether a numeric feature is a date, perhaps written as 20240131 or as a day number."""
+    is_named = _DATE_NAME.search(fold(sheet.names[column]))
+    return sheet.holds_dates(column) or bool(is_named and len(set(numbers)) > MAX_CYCLE)
+
+
 def _dates(
     sheet: Sheet, layout: Layout, dataset: Dataset, features: dict[int, NDArray[Any]]
 ) -> dict[str, Floats]:
@@ -74,7 +85,7 @@ def _dates(
     dates = {
         sheet.names[column]: cells
         for column, cells in features.items()
-        if cells.dtype != object and sheet.holds_dates(column)
+        if cells.dtype != object and _is_date(sheet, column, cells)
     }
     if layout.id is not None and dataset.ids and sheet.holds_dates(layout.id):
         seconds = [to_seconds(each) if is_date(each) else None for each in dataset.ids]

@@ -24,6 +24,7 @@ ROWS_SEEN = 300
 COPY, NEAR = 0.98, 0.9
 # A column that holds the labels' own names is suspect sooner.
 NEAR_BY_NAME = 0.75
+_WINNER_NAME = re.compile(r"\b(best|winner|winning|chosen|selected|top|favou?rite)\b")
 
 
 class Leaks(NamedTuple):
@@ -60,6 +61,9 @@ def _likenesses(
     for column in seen.keys() - numbers.keys():
         share = _beyond_chance(partial(_names_a_place, seen[column], labels), y, NEAR_BY_NAME)
         yield [column], share and max(share, NEAR)
+    for column, cells in seen.items():
+        if _WINNER_NAME.search(fold(names[column])):
+            yield [column], min(_beyond_chance(partial(_codes_the_winner, cells), y, NEAR), NEAR)
     for group in chain(
         _named_after_labels(folded, labels), _runs_of_positions(numbers, len(labels))
     ):
@@ -161,6 +165,14 @@ def _names_a_place(cells: NDArray[Any], labels: list[str], y: Floats) -> float:
     at_place = np.sort(y[rows], axis=1) == positions[:, None]
     at_end = positions == np.fmax.reduce(y[rows], axis=1)
     return float(max(at_place.mean(axis=0).max(), at_end.mean()))
+
+
+def _codes_the_winner(cells: NDArray[Any], y: Floats) -> float:
+    """Return how often a column with no more values than labels tells which label is first."""
+    counts = pd.crosstab(cells, np.nan_to_num(y, nan=np.inf).argmin(axis=1))
+    if not 1 < len(counts) <= y.shape[1]:
+        return 0.0
+    return float(counts.max(axis=1).sum() / len(y))
 
 
 def _label_in(cell: str, labels: list[str]) -> int:

@@ -18,7 +18,7 @@ from mlplr.rankings.validation import invalid_positions, irregular_rows
 # Names that speak of a place: `first choice`, `pick 2`, `Order these [Rank 1]` or `Q3[1]`.
 _PLACE_NAME = re.compile(
     r"\b(first|second|third|1st|2nd|3rd)( (choice|place|pick|preference|best))?$"
-    r"|^(choice|place|pick|pref|preference|top|order) ?\d+$"
+    r"|\b(choice|place|pick|pref|preference|top|order) ?\d+$"
     r"|\b(rank|pos|position) ?\d+[\])]?$|\[\d+\]$"
 )
 _BEST_WORD = re.compile(r"\b(best|first|top|favou?rite|most (preferred|liked|important))\b", re.I)

@@ -107,6 +107,7 @@ def _understand(own: Sheet, options: ReadOptions) -> Reading:
     if layout.split is not None:
         is_text = layout.split in layout.text
         dataset = replace(dataset, **read_split(sheet, layout.split, cases, options, is_text))
+        dataset = without_overlap(dataset)
     elif options.test:
         test = read_test_file(own, layout, dataset, options)
         dataset = without_overlap(replace(dataset, test=test, split_name=Path(options.test).name))

@@ -19,7 +19,8 @@ MAX_OUTLIERS = 3
 # With fewer values, or fewer distinct ones, a column may be the levels of a design.
 MIN_VALUES = 10
 _REPEATED_DIGIT = re.compile(r"-?(\d)\1\1+")
-_NINES = re.compile(r"-?99+(\.9+)?")
+# Nines, the -999.25 of well logs, and a negative number of one repeated digit.
+_USUAL_SENTINEL = re.compile(r"-?99+(\.9+)?|-999\.25|-(\d)\2\2+")
 
 
 def ask_about_sentinels(sheet: Sheet, features: Mapping[int, Floats], real: set[float]) -> None:
@@ -122,7 +123,7 @@ def _outliers(distinct: Floats, counts: Floats) -> set[float]:
 def _nines(distinct: Floats) -> set[float]:
     """Return the values such as -99 and 999 that stand well apart from all the others."""
     ends = {*distinct[:MAX_OUTLIERS].tolist(), *distinct[-MAX_OUTLIERS:].tolist()}
-    nines = {value for value in ends if _NINES.fullmatch(f"{value:.15g}")}
+    nines = {value for value in ends if _USUAL_SENTINEL.fullmatch(f"{value:.15g}")}
     others = distinct[~np.isin(distinct, list(nines))]
     if len(others) < 2:
         return set()

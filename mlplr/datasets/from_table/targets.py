@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats, Mask
-from mlplr.datasets.from_table.columns import argument
+from mlplr.datasets.from_table.columns import argument, fold
 from mlplr.datasets.from_table.label_names import column_labels
 from mlplr.datasets.from_table.labels import check_size
 from mlplr.datasets.from_table.layout import Layout
@@ -35,6 +35,7 @@ from mlplr.questions import ask
 from mlplr.rankings.positions import dense_positions, scores_to_ranks
 
 # What people add beside a row of scores.
+_SUMMARY_NAME = re.compile(r"\b(total|sum|mean|average|avg|median|max|min|best|worst)\b")
 SUMMARIES = ("max", "min", "mean", "sum")
 
 
@@ -169,8 +170,11 @@ def _ask_about_summaries(sheet: Sheet, columns: list[int], values: Floats) -> No
         own, others = sample[label], sample.drop(columns=label)
         if own.nunique() <= 10:  # Few distinct values, such as ratings, can agree by chance.
             continue
-        for summary in SUMMARIES:
-            if ((own - others.agg(summary, axis=1)).abs() <= 0.01 * own.std()).all():
+        # A column that is named as a summary may have been rounded more.
+        is_named = _SUMMARY_NAME.search(fold(sheet.names[column]))
+        tolerance = (0.1 if is_named else 0.01) * own.std()
+        for summary in (*SUMMARIES, "median") if is_named else SUMMARIES:
+            if ((own - others.agg(summary, axis=1)).abs() <= tolerance).all():
                 finding = f"it is the {summary} of the other scores"
                 _ask_if_labels(sheet, sheet.place(column=column), finding, [column])
                 return

@@ -104,7 +104,8 @@ def names_of(headings: list[list[str]]) -> list[str]:
 
 def named_as_spreads(names: list[str]) -> list[str]:
     """Such as `A_std` beside `A`."""
-    stems = [re.sub(r"(?i)[\W_]+(sd|std|stdev|sem?|var|ci|err)\W*$", "", name) for name in names]
+    suffix = r"(?i)([\W_]+(sd|std(dev|ev|err)?|sem?|var|ci|err(or)?|n)|[\s_(]*(±|\+/?-))\W*$"
+    stems = [re.sub(suffix, "", name) for name in names]
     return [name for name, stem in zip(names, stems, strict=True) if stem != name and stem in names]
 
 
