@@ -1,7 +1,8 @@
-"""Questions about input that can be read in more than one way.
+"""Questions to the user about input that can be interpreted in more than one way.
 
-Code that meets an ambiguity calls `ask`, and goes on with its best reading. The caller gathers the
-questions with `asking`, so that the user meets all of a file's questions in one error.
+Nothing here is interactive: a question is shown as an error, which lists the flags that answer it.
+Code that meets an ambiguity calls `ask`, and continues with its best guess. A caller further up
+wraps the work in `asking`, so that the user sees all of a file's questions in one error.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -14,10 +15,18 @@ from mlplr.errors import InputError
 
 @dataclass(frozen=True)
 class Question:
-    """What was found and where, and for each possible answer the reading that it chooses.
+    """An ambiguity in the input, and the ways to resolve it.
 
-    An answer is a flag, such as `--unlisted last`, or an action, such as `correct it`. A reading
-    completes the sentence: `if the rows are top-k lists`.
+    Attributes
+    ----------
+    place : str
+        Where the ambiguity is, such as "runs.csv, column 'y a'".
+    finding : str
+        What was found there.
+    answers : mapping of str to str
+        Each possible answer, and when it is the right one. An answer is a flag, such as
+        "--unlisted last", or an action, such as "correct it". Its value completes the sentence:
+        "if the rows are top-k lists".
     """
 
     place: str
@@ -25,16 +34,19 @@ class Question:
     answers: Mapping[str, str]
 
     def __str__(self) -> str:
-        width = max(map(len, self.answers))
-        lines = [f"  {answer:{width}}  {reading}" for answer, reading in self.answers.items()]
-        return "\n".join([f"{self.place}: {self.finding}. Which is meant?", *lines])
+        lines = [f"{self.place}: {self.finding}. Which is meant?"]
+        width = max(len(answer) for answer in self.answers)
+        for answer, condition in self.answers.items():
+            lines.append(f"  {answer:{width}}  {condition}")
+        return "\n".join(lines)
 
 
+# The list that `ask` adds to. It is set only within one of the context managers below.
 _COLLECTED: ContextVar[list[Question]] = ContextVar("questions")
 
 
 def ask(place: str, finding: str, answers: Mapping[str, str]) -> None:
-    """Add a question to those being collected. If none are, raise it at once."""
+    """Add a question to those being collected, or raise it at once if nothing collects them."""
     question = Question(place, finding, answers)
     questions = _COLLECTED.get(None)
     if questions is None:
@@ -45,7 +57,7 @@ def ask(place: str, finding: str, answers: Mapping[str, str]) -> None:
 
 @contextmanager
 def collecting() -> Iterator[list[Question]]:
-    """Collect the questions that the block asks, and leave them to the caller."""
+    """Yield a list that receives the questions asked within the block, without raising them."""
     questions: list[Question] = []
     token = _COLLECTED.set(questions)
     try:
@@ -53,7 +65,7 @@ def collecting() -> Iterator[list[Question]]:
     except InputError as error:
         if not questions:
             raise
-        # A wrong reading may be what led to the error, so the user needs both.
+        # A wrong guess may be what led to the error, so the user needs both.
         raise InputError(f"{questions_text(questions)}\n\n{error}") from error
     finally:
         _COLLECTED.reset(token)
@@ -63,7 +75,7 @@ def collecting() -> Iterator[list[Question]]:
 def asking() -> Iterator[None]:
     """Run the block to its end, then raise all the questions that it asked as one error.
 
-    Within another such block, the questions are left to that one.
+    Within an outer block that collects questions, leave them to that block.
     """
     if _COLLECTED.get(None) is not None:
         yield
@@ -76,7 +88,7 @@ def asking() -> Iterator[None]:
 
 @contextmanager
 def not_asking() -> Iterator[None]:
-    """Drop the questions that the block asks, and so take its best reading."""
+    """Discard the questions that the block asks, and so accept its best guesses."""
     token = _COLLECTED.set([])
     try:
         yield

@@ -1,4 +1,4 @@
-"""Data frames of any library: converting them to pandas, and matching one with another."""
+"""Convert data frames of any library to pandas, and match the columns or rows of two frames."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -10,19 +10,20 @@ import pandas as pd
 
 from mlplr.errors import InputError, format_names
 
-# A text column gets an indicator for each of its commonest values, so its width is bounded.
+# Only this many of a categorical feature's most frequent values are one-hot encoded, so that the
+# number of encoded columns is bounded.
 MAX_CATEGORIES = 100
-# In a DataFrame's `attrs`, the columns that a file wrote as 45%, and that now hold 0.45. Each has
-# its largest value, so that any block of the rows is judged as the whole would be.
+# The key in a DataFrame's `attrs` under which `note_percentages` records its columns.
 PERCENTAGES = "mlplr_percentages"
 
 
 def as_pandas(table: Any) -> Any:
-    """Convert a table of polars, pyarrow or the like to a DataFrame. Leave all else as it is."""
+    """Convert a table of polars, pyarrow or the like to a DataFrame. Return all else unchanged."""
     if table is None or isinstance(table, np.ndarray | pd.DataFrame | list | tuple):
         return table
     import narwhals
 
+    # pyarrow is optional, and a table can only be one of its own if it is imported already.
     pyarrow = sys.modules.get("pyarrow")
     if pyarrow and isinstance(table, pyarrow.RecordBatch):  # narwhals knows only whole tables.
         table = pyarrow.Table.from_batches([table])
@@ -35,23 +36,40 @@ def as_pandas(table: Any) -> Any:
         )
     if not isinstance(frame, narwhals.DataFrame):
         return table
-    # Column by column, since converting the whole would take pyarrow.
-    return pd.DataFrame({name: _column(frame[name]) for name in frame.columns})
+    # Converting the whole frame at once would need pyarrow.
+    return pd.DataFrame({name: _convert_column(frame[name]) for name in frame.columns})
+
+
+def _convert_column(series: Any) -> Any:
+    """Convert a narwhals Series to a float array if it is numeric, or else to a pandas Series."""
+    import narwhals
+
+    if series.dtype.is_integer():  # pyarrow's own cast refuses to round integers above 2**53.
+        return series.to_numpy().astype(np.float64)
+    if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
+        return series.cast(narwhals.Float64).to_numpy()
+    values = pd.Series(series.to_list(), dtype=object)
+    is_categorical = series.dtype in (narwhals.Categorical, narwhals.Enum)
+    return values.astype("category") if is_categorical else values
 
 
 def as_features(table: Any) -> Any:
-    """Return a float array if all columns are numbers, or else a DataFrame."""
+    """Return a float array if all columns are numeric, or else a DataFrame.
+
+    Either has the shape (n_samples, n_features).
+    """
     frame = pd.DataFrame(table, copy=False)
     for index, dtype in enumerate(frame.dtypes):
         if is_decimal(dtype):
             frame.isetitem(index, frame.iloc[:, index].astype(np.float64))
-    if all(dtype.kind in "biuf" for dtype in frame.dtypes):
-        return np.require(frame.to_numpy(np.float64), requirements=["C", "W"])
+    numeric_kinds = "biuf"  # NumPy's codes for Boolean, signed, unsigned and floating-point
+    if all(dtype.kind in numeric_kinds for dtype in frame.dtypes):
+        return np.require(frame.to_numpy(np.float64), requirements=["C_CONTIGUOUS", "WRITEABLE"])
     return frame
 
 
 def is_decimal(dtype: Any) -> bool:
-    """Tell whether this is pyarrow's decimal type, which has the `kind` of a text column."""
+    """Tell whether this is pyarrow's decimal type, whose `dtype.kind` is that of a text column."""
     return bool(dtype.kind == "O" and pd.api.types.is_numeric_dtype(dtype))
 
 
@@ -63,83 +81,86 @@ def column_names(table: Any) -> list[str] | None:
 
 
 def are_default_names(names: Sequence[str]) -> bool:
-    """Tell whether these are the names that pandas or polars gives to the columns of an array."""
+    """Tell whether these are pandas' default names (0, 1, ...) or polars' (column_0, ...)."""
     numbers = [name.removeprefix("column_") for name in names]
     return numbers == [str(number) for number in range(len(names))]
 
 
 def has_names(table: Any) -> bool:
-    """Tell whether this is a DataFrame whose columns somebody has named."""
+    """Tell whether this is a DataFrame whose column names are not the default ones."""
     names = column_names(table)
     return names is not None and not are_default_names(names)
 
 
 def match_columns(table: Any, names: Sequence[str] | None, what: str, owner: str) -> Any:
-    """Put the columns of `table` in the order of `names`, or refuse a table with other names.
+    """Return `table` with its columns in the order of `names`. Raise an error if it has others.
 
-    If either side has no names, or only default ones, columns are matched by position.
-
-    what, owner: how a message calls the table, and whatever `names` came from.
+    If either side has no names, or only default ones, the columns are matched by position.
+    The error message calls the table `what`, and calls the source of the names `owner`.
     """
     table = as_pandas(table)
-    found = column_names(table)
-    if found is None or names is None or found == list(names):
+    actual_names = column_names(table)
+    if actual_names is None or names is None or actual_names == list(names):
         return table
-    if sorted(found) == sorted(names) and len(set(found)) == len(found):
-        return table.set_axis(found, axis=1)[list(names)]
-    if are_default_names(found) or are_default_names(names):
+    are_unique = len(set(actual_names)) == len(actual_names)
+    if are_unique and sorted(actual_names) == sorted(names):
+        with_text_names = table.set_axis(actual_names, axis=1)
+        return with_text_names[list(names)]
+    if are_default_names(actual_names) or are_default_names(names):
         return table
     raise InputError(
-        f"the columns of {what} do not match {owner}: {_difference(found, names)}. Rename them, "
-        "or pass an array, such as `.to_numpy()`, to match by position"
+        f"the columns of {what} do not match {owner}: {_describe_mismatch(actual_names, names)}. "
+        "Rename them, or pass an array, such as `.to_numpy()`, to match by position"
     )
 
 
-def _difference(found: Sequence[str], wanted: Sequence[str]) -> str:
-    missing = [repr(name) for name in wanted if name not in found]
-    unknown = [repr(name) for name in found if name not in wanted]
-    faults = []
+def _describe_mismatch(actual_names: Sequence[str], expected_names: Sequence[str]) -> str:
+    missing = [repr(name) for name in expected_names if name not in actual_names]
+    unexpected = [repr(name) for name in actual_names if name not in expected_names]
+    differences = []
     if missing:
-        faults.append(f"it lacks {format_names(missing)}")
-    if unknown:
-        faults.append(f"it adds {format_names(unknown)}")
-    return ", and ".join(faults) or f"a name occurs twice in {format_names(map(repr, found))}"
+        differences.append(f"it lacks {format_names(missing)}")
+    if unexpected:
+        differences.append(f"it adds {format_names(unexpected)}")
+    if differences:
+        return ", and ".join(differences)
+    return f"a name occurs twice in {format_names(map(repr, actual_names))}"
 
 
 def check_row_order(**tables: Any) -> None:
-    """Refuse pandas objects that have the same index in different orders.
+    """Raise an error if two pandas objects have the same index values in different orders.
 
     Rows are paired by position, as in scikit-learn. Aligning them by index would be a guess,
-    because one index may only have been reset.
+    because one index may only have been reset. The keywords name the tables in the message.
     """
     indexes = {
         name: table.index
         for name, table in tables.items()
         if isinstance(table, pd.DataFrame | pd.Series)
     }
-    for (first, one), (second, other) in combinations(indexes.items(), 2):
-        if len(one) != len(other) or one.equals(other) or set(one) != set(other):
-            continue
-        raise InputError(
-            f"{first} and {second} have the same index in different orders "
-            f"({format_names(one[:3])}, ... and {format_names(other[:3])}, ...). Pass "
-            f"`{second}.loc[{first}.index]` to pair rows by index, or "
-            f"`{second}.set_axis({first}.index)` to pair them by position"
-        )
+    for first, second in combinations(indexes, 2):
+        if _is_reordered(indexes[first], indexes[second]):
+            first_values = format_names(indexes[first][:3])
+            second_values = format_names(indexes[second][:3])
+            raise InputError(
+                f"{first} and {second} have the same index in different orders "
+                f"({first_values}, ... and {second_values}, ...). Pass "
+                f"`{second}.loc[{first}.index]` to pair rows by index, or "
+                f"`{second}.set_axis({first}.index)` to pair them by position"
+            )
 
 
-def _column(series: Any) -> Any:
-    import narwhals
-
-    if series.dtype.is_integer():  # pyarrow refuses to round those above 2**53.
-        return series.to_numpy().astype(np.float64)
-    if series.dtype.is_numeric() or series.dtype == narwhals.Boolean:
-        return series.cast(narwhals.Float64).to_numpy()
-    values = pd.Series(series.to_list(), dtype=object)
-    is_category = series.dtype in (narwhals.Categorical, narwhals.Enum)
-    return values.astype("category") if is_category else values
+def _is_reordered(index: pd.Index, other: pd.Index) -> bool:
+    return len(index) == len(other) and not index.equals(other) and set(index) == set(other)
 
 
 def note_percentages(table: pd.DataFrame, names: Iterable[str]) -> None:
-    if largest := table.filter(list(names)).select_dtypes("number").abs().max().to_dict():
-        table.attrs[PERCENTAGES] = largest
+    """Record in `table.attrs` the columns that a file wrote as 45%, and that now hold 0.45.
+
+    Each column's largest absolute value is recorded with it. A check of the columns' scale then
+    gives the same result for any block of the rows as for the whole table.
+    """
+    percentage_columns = table.filter(list(names)).select_dtypes("number")
+    largest_values = percentage_columns.abs().max().to_dict()
+    if largest_values:
+        table.attrs[PERCENTAGES] = largest_values

@@ -1,4 +1,4 @@
-"""What a model remembers of its training table, so that new tables are read in the same way."""
+"""The schema that a model stores of its training table, to read new tables in the same way."""
 
 from dataclasses import dataclass, field
 
@@ -12,13 +12,15 @@ class TableSchema(Stored):
     Attributes
     ----------
     low_is_best : bool
-        Whether the scores were negated on reading. Expected scores are then negated back.
+        Whether low scores are best, as with costs. Such scores are negated on reading, and
+        predicted scores are negated back.
     missing : tuple of str
         The table's own spellings of a missing value, as given to ``--missing``.
     label_columns : tuple of str
         In a long table, which has a line for each id and label, the columns that name the label.
     id_values : dict of str to list of str
-        If the id is made of several columns, the values of those that are no categorical features.
+        If the id is made of several columns, the values seen in each of those columns that is not
+        also a categorical feature.
     """
 
     low_is_best: bool = False

@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost, and so that text stays text in a spreadsheet."""
+"""Write files atomically, and write CSV whose text a spreadsheet will not run as formulas."""
 
 import csv
 import io
@@ -15,15 +15,21 @@ from uuid import uuid4
 from mlplr.errors import InputError
 
 SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# Text that itself starts with apostrophes gains one more, so that reading undoes writing exactly.
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+# A spreadsheet takes text that starts with =, +, -, @, a tab or a carriage return for a formula.
+# Such text is escaped even if it has leading apostrophes already, so that unescaping is exact.
+_FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+# A number such as -1.5 or +2e-3, which needs no escaping although it starts like a formula.
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+# A draft is the temporary file that `replacing` writes. These are the ones now being written.
 _DRAFTS: set[Path] = set()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file whole or not at all: the old one stays until the new one is complete."""
+    """Yield a stream whose content replaces the file atomically when the block ends.
+
+    The stream writes to a draft in the same folder. If the block fails, the old file is unchanged.
+    """
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file: name a file to write")
     target = path.resolve()
@@ -33,28 +39,31 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as stream:
             yield stream
-            _flush(stream)
+            _flush_to_disk(stream)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        if isinstance(error.__cause__, OSError):  # Of another file, which it names already.
+        # An error from a nested `replacing` names its own file already.
+        if isinstance(error.__cause__, OSError):
             raise
+        # The user knows the file by `path`, not by the name of its draft.
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         _discard(draft)
 
 
 def replace_together(contents: Mapping[Path, bytes]) -> None:
-    """No file is replaced until all the new ones are on the disk."""
-    with ExitStack() as drafts:
+    """Write several files, and replace none until all the new ones are on the disk."""
+    with ExitStack() as stack:
         for path, content in contents.items():
-            (stream := drafts.enter_context(replacing(path))).write(content)
-            _flush(stream)
+            stream = stack.enter_context(replacing(path))
+            stream.write(content)
+            _flush_to_disk(stream)
 
 
 def discard_drafts() -> None:
-    """For a process that must end at once, wherever it is."""
+    """Delete all unfinished drafts, for a process that must exit without its usual clean-up."""
     for draft in list(_DRAFTS):
         _discard(draft)
 
@@ -65,15 +74,15 @@ def _discard(draft: Path) -> None:
     _DRAFTS.discard(draft)
 
 
-def _flush(stream: BinaryIO) -> None:
-    """Or a power cut could leave an empty file in the old one's place."""
+def _flush_to_disk(stream: BinaryIO) -> None:
+    # Without this, a power cut could leave an empty file in place of the old one.
     stream.flush()
     os.fsync(stream.fileno())
 
 
 @contextmanager
 def appending(path: Path) -> Iterator[BinaryIO]:
-    """Add to a file that a run resumes from."""
+    """Yield a stream that appends to a file from which an interrupted run can resume."""
     try:
         with path.open("ab") as stream:
             yield stream
@@ -83,22 +92,30 @@ def appending(path: Path) -> Iterator[BinaryIO]:
 
 
 def expand_home(path: str | Path) -> Path:
-    """With a leading ~ expanded. Unlike pathlib's, this leaves a name such as ~$book.xlsx alone."""
+    """Return the path with a leading ~ replaced by the home folder.
+
+    Unlike `Path.expanduser`, this leaves a name such as ~$book.xlsx alone.
+    """
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def protect_inputs(output: Path | None, inputs: Iterable[str | Path]) -> None:
-    """Refuse an output that is one of the inputs, or that is named as a spreadsheet."""
-    if output and output.suffix.lower() in SPREADSHEETS:
+    """Raise an error if the output is one of the inputs, or has a spreadsheet's file extension."""
+    if not output:
+        return
+    if output.suffix.lower() in SPREADSHEETS:
         raise InputError(f"{output}: mlplr writes no spreadsheets, so choose another file name")
-    if output and (target := output.resolve()).exists():
-        for path in map(expand_home, inputs):
-            if path.exists() and path.samefile(target):
-                raise InputError(f"{output} is also an input, and would be lost: write elsewhere")
+    target = output.resolve()
+    if not target.exists():
+        return
+    for path in map(expand_home, inputs):
+        if path.exists() and path.samefile(target):
+            raise InputError(f"{output} is also an input, and would be lost: write elsewhere")
 
 
 def check_writable(path: Path) -> None:
-    """Fail now, rather than after the work, if `replacing` would."""
+    """Raise an error now, rather than after the work, if `replacing` could not write this file."""
+    # `replacing` creates any missing folders, so the nearest existing one decides.
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"cannot write {path}: {folder} is not a writable folder")
@@ -106,23 +123,30 @@ def check_writable(path: Path) -> None:
 
 def escape_formula(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
+    if isinstance(cell, str) and _FORMULA_START.match(cell) and not _NUMBER.fullmatch(cell):
+        return f"'{cell}"
+    return cell
 
 
 def unescape_formula(text: str) -> str:
-    """Undo `guard`."""
-    return text[1:] if text.startswith("'") and escape_formula(text[1:]) == text else text
+    """Remove the apostrophe that `escape_formula` added, if it added one."""
+    if text.startswith("'") and escape_formula(text[1:]) == text:
+        return text[1:]
+    return text
 
 
 def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
-    """Rows as CSV, with every cell guarded. None is an empty cell."""
+    """Return the rows as CSV text, with formulas escaped. None becomes an empty cell."""
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(escape_formula, row) for row in rows)
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows(map(escape_formula, row) for row in rows)
     return text.getvalue()
 
 
 def csv_text(frame: Any, *, header: bool = True) -> str:
-    """A DataFrame as guarded CSV, without its index."""
+    """Return a DataFrame as CSV text, with formulas escaped and without its index."""
     cells = frame.astype(object).where(frame.notna(), None)
-    return csv_lines(chain([frame.columns] * header, cells.itertuples(index=False, name=None)))
+    rows = cells.itertuples(index=False, name=None)
+    if header:
+        rows = chain([frame.columns], rows)
+    return csv_lines(rows)

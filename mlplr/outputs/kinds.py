@@ -1,7 +1,4 @@
-"""Whether a file may be written, which is asked before the work.
-
-A command replaces only an empty file, or mlplr's own output of the same kind.
-"""
+"""The kinds of file that mlplr writes, and how to recognise an existing file of each kind."""
 
 import csv
 import json
@@ -17,7 +14,11 @@ from mlplr.results.schema import KEY
 
 HELD_OUT_HEADER = [*KEY, "row", "id", "ranking"]
 _FOLDS_HEADER = ["dataset", "repeat", "row", "fold"]
-_MAX_HEADER = 10**6  # characters
+_MAX_HEADER_CHARACTERS = 10**6
+# The columns of a prediction table that describe a whole row: "top 1", "top 2", "probability".
+_SUMMARY_COLUMN = re.compile(r"top \d+|probability")
+# The optional columns that a prediction table has for each label, such as "score A", in order.
+_PER_LABEL_QUANTITIES = ("score", "expected", "chance")
 
 
 class OutputKind(NamedTuple):
@@ -34,23 +35,28 @@ def prediction_tables(labels: Sequence[str]) -> OutputKind:
 
 
 def _is_prediction_table(path: Path, labels: Sequence[str]) -> bool:
-    header = _header(path)
-    if "ranking" not in header[:2]:  # Any column may stand before it, as the id.
+    """Tell whether the header is an optional id, "ranking", summaries and the labels' columns."""
+    header = _read_header(path)
+    if "ranking" not in header[:2]:  # The id may have any name.
         return False
     columns = header[header.index("ranking") + 1 :]
-    while columns and re.fullmatch(r"top \d+|probability", columns[0]) and columns[0] not in labels:
+    while columns and _SUMMARY_COLUMN.fullmatch(columns[0]) and columns[0] not in labels:
         columns.pop(0)
-    for prefix in ("", "position "):
-        # --exclude may have left some labels out.
-        kept = [label for label in labels if prefix + label in columns]
-        expected = [prefix + label for label in kept]
-        for quantity in ("score", "expected", "chance"):
-            block = [f"{quantity} {label}" for label in kept]
-            if set(block) <= set(columns):
-                expected += block
-        if kept and columns == expected:
-            return True
-    return False
+    return any(_are_label_columns(columns, labels, prefix) for prefix in ("", "position "))
+
+
+def _are_label_columns(columns: list[str], labels: Sequence[str], position_prefix: str) -> bool:
+    """Tell whether these are the labels' positions, followed by any per-label quantities."""
+    # --exclude may have left some labels out.
+    present_labels = [label for label in labels if position_prefix + label in columns]
+    if not present_labels:
+        return False
+    expected_columns = [position_prefix + label for label in present_labels]
+    for quantity in _PER_LABEL_QUANTITIES:
+        quantity_columns = [f"{quantity} {label}" for label in present_labels]
+        if set(quantity_columns) <= set(columns):
+            expected_columns += quantity_columns
+    return columns == expected_columns
 
 
 def _is_model(path: Path) -> bool:
@@ -62,20 +68,22 @@ def _is_model(path: Path) -> bool:
 
 
 def _is_held_out_table(path: Path) -> bool:
-    return _header(path) == HELD_OUT_HEADER
+    return _read_header(path) == HELD_OUT_HEADER
 
 
 def _is_fold_table(path: Path) -> bool:
-    return _header(path) in (_FOLDS_HEADER, [*_FOLDS_HEADER, "split"])
+    return _read_header(path) in (_FOLDS_HEADER, [*_FOLDS_HEADER, "split"])
 
 
-def _header(path: Path) -> list[str]:
+def _read_header(path: Path) -> list[str]:
+    """Return the column names of a CSV file, or an empty list if its first line is not CSV."""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        first_line = stream.readline(_MAX_HEADER)
+        first_line = stream.readline(_MAX_HEADER_CHARACTERS)
     try:
-        return [unescape_formula(name) for name in next(csv.reader([first_line]), [])]
+        names = next(csv.reader([first_line]), [])
     except csv.Error:
         return []
+    return [unescape_formula(name) for name in names]
 
 
 MODEL = OutputKind("a model that mlplr wrote", _is_model)

@@ -1,4 +1,4 @@
-"""Refuse, before the work starts, an output file that would destroy something.
+"""Check, before a command starts its work, that its output would not overwrite a user's data.
 
 A command replaces only an empty file, or mlplr's own output of the same kind.
 """
@@ -18,16 +18,18 @@ def check_output(
     kind: OutputKind,
     overwrite: bool | None = None,
 ) -> None:
-    """Refuse an output that cannot be written, or that would destroy something.
+    """Raise an error if `path` cannot be written, or holds something that must not be replaced.
 
-    `overwrite` is the flag of that name, or None if the output has no such flag.
+    An input of the command and a results file are never replaced. Any other file that is not of
+    this `kind` is replaced only with `overwrite`. That is the value of the --overwrite flag, or
+    None if this output has no such flag.
     """
     if path is None:
         return
     protect_inputs(path, inputs)
     check_writable(path)
     target = path.resolve()
-    if not target.is_file() or not target.stat().st_size:
+    if not target.is_file() or target.stat().st_size == 0:
         return
     if holds_results(target):
         raise InputError(f"{path} is a results file, and would be lost: write elsewhere")

@@ -1,14 +1,17 @@
-"""Tables as people save them: from a text file, ARFF or a spreadsheet to cells, and on to numbers.
+"""Read a table from delimited text, ARFF or a spreadsheet, and give its columns as text or numbers.
 
-sheet = read_sheet(path)
-sheet.names                 # the columns' names
-sheet.text(0)               # a column's cells, as they are spelt
-sheet.numbers(1)            # a column's numbers, or an InputError that names the bad cell
-sheet.place(row=4, column=1)  # "scores.csv, line 6, column 'A'", to start a message
+A file is first split into `Records`, which are its non-empty rows. The title and the header are
+then taken off, and the rest becomes a `Sheet`: a table of named columns, from any file format.
+
+    sheet = read_sheet(path)
+    sheet.names                   # the column names
+    sheet.text(0)                 # a column's cells, as they are written
+    sheet.numbers(1)              # a column's numbers, or an InputError that names the bad cell
+    sheet.place(row=4, column=1)  # "scores.csv, line 6, column 'A'", to start a message
 """
 
 from mlplr.io.tables.cells import is_missing
-from mlplr.io.tables.opening import read_sheet
+from mlplr.io.tables.reading import read_sheet
 from mlplr.io.tables.sheet import Sheet
 
 __all__ = ["Sheet", "is_missing", "read_sheet"]

@@ -1,4 +1,8 @@
-"""WEKA's ARFF, and WEKA-LR's xarff, which adds `@attribute L RANKING {a,b,c}`."""
+"""Read WEKA's ARFF format, and WEKA-LR's xarff, which adds `@attribute L RANKING {a,b,c}`.
+
+In ARFF, an attribute is any column, whether a feature or the target. A nominal attribute is a
+categorical column, which lists its values in place of a type. A % starts a comment.
+"""
 
 import logging
 import re
@@ -10,142 +14,249 @@ from typing import NamedTuple
 from mlplr.errors import BadRows, InputError, format_names
 from mlplr.io.tables.cells import clean
 from mlplr.io.tables.records import Records
-from mlplr.io.tables.sheet import Declared, Sheet, rectangular
+from mlplr.io.tables.shape import make_rectangular
+from mlplr.io.tables.sheet import Declared, Sheet
 
+# In these patterns, *+ never backtracks, which keeps them fast on very long lines.
+# Text in single or double quotes, within which a backslash escapes the next character.
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\w*)\s*(?:\{{(.*)\}}|(.*))", re.I)
-_BETWEEN_COMMAS = re.compile(rf",\s*+((?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*+)")
-_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
+_ATTRIBUTE = re.compile(
+    rf"@attribute\s+({_QUOTED}|[^\s{{]+)"  # the name,
+    r"\s*(\w*)"  # the type, which a nominal attribute lacks,
+    r"\s*(?:\{(.*)\}|(.*))",  # and either the values in braces or a date format
+    re.IGNORECASE,
+)
+_HEADER_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
+# A comma and the value after it, which is either quoted as a whole or runs to the next comma.
+_COMMA_AND_VALUE = re.compile(rf",\s*+((?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*+)")
+# A quoted value, or one that runs to the next comma or space.
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
+# All before the first % outside quotes. A quote opens only at a value's start, so not in O'Neill.
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
+# A sample weight, such as {0.5}, after the last value of a row.
 _WEIGHT = re.compile(r"(?<=\S)[\s,]+\{\s*[\d.eE+-]+\s*\}$")
 _WEIGHT_OF_ONE = re.compile(r"\{\s*1(\.0*)?\s*\}")
-_SPECIAL = re.compile(r"""[\s%'"{]""")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d"}
-_JAVA_DATES |= {"HH": "%H", "mm": "%M", "ss": "%S", "SSS": "%f", "Z": "%z", "'": ""}
+# A row without a space, a comment, a quote or a brace can simply be split at its commas.
+_SPECIAL_CHARACTER = re.compile(r"""[\s%'"{]""")
+_BACKSLASH_ESCAPE = re.compile(r"\\(.)")
+_ESCAPED_CHARACTERS = {"n": "\n", "t": "\t", "r": "\r"}
+# The parts of a Java date format, and their equivalents for `strptime`. A part must come before
+# any shorter one that it starts with.
+_JAVA_DATE_PARTS = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "dd": "%d",
+    "HH": "%H",
+    "mm": "%M",
+    "ss": "%S",
+    "SSS": "%f",
+    "Z": "%z",
+    "'": "",  # Java quotes literal text, as in 'T'.
+}
+_JAVA_DATE_PART = re.compile("|".join(_JAVA_DATE_PARTS))
+_NUMERIC_TYPES = ("numeric", "real", "integer", "date")
+_MISSING_VALUES = ("?", "")
 
 
 class _Attribute(NamedTuple):
+    """What an `@attribute` line declares about a column."""
+
     name: str
-    kind: str
-    values: list[str]  # those of a nominal attribute or a ranking
+    type: str  # in lower case, and empty for a nominal attribute
+    values: list[str]  # the categories of a nominal attribute, or the labels of a ranking
     date_format: str
+
+    @property
+    def is_nominal(self) -> bool:
+        return not self.type and bool(self.values)
 
 
 def is_arff(lines: list[str]) -> bool:
-    first = next(filter(None, map(_statement, lines)), "")
-    return bool(re.match(r"@(relation|attribute)\s", first, re.IGNORECASE))
+    """Tell whether the first line that is neither empty nor a comment starts an ARFF header."""
+    for line in lines:
+        content = _strip_comment(line)
+        if content:
+            return bool(_HEADER_START.match(content))
+    return False
 
 
 def read_arff(path: Path, lines: list[str], decimal: str | None, skip: Collection[int]) -> Sheet:
-    attributes, start = _header(path, lines)
-    declared = Declared()
-    for column, attribute in enumerate(attributes):
-        if attribute.kind == "ranking":
-            declared.rankings[column] = attribute.values
-        elif attribute.kind in ("numeric", "real", "integer", "date"):
-            declared.numeric.add(column)
-        else:
-            declared.text.add(column)
-    data = [(n, line.strip()) for n, line in enumerate(lines[start:], start + 1) if n not in skip]
-    weights = [_WEIGHT.search(_statement(line)) for _, line in data if "{" in line]
-    declared.has_weights = any(not _WEIGHT_OF_ONE.search(found[0]) for found in weights if found)
-    rows = ((number, _row(path, number, line, attributes)) for number, line in data)
-    names = [attribute.name for attribute in attributes]
-    sheet = rectangular(
-        Sheet(Records.of_cells(path, rows, ","), names, True, decimal, None, declared)
+    """Return the table in the lines of an ARFF file. The options are those of `read_sheet`."""
+    attributes, n_header_lines = _parse_header(path, lines)
+    data_lines = [
+        (line_number, line.strip())
+        for line_number, line in enumerate(lines[n_header_lines:], start=n_header_lines + 1)
+        if line_number not in skip
+    ]
+    declared = _declared_types(attributes)
+    declared.has_weights = any(_has_weight(line) for _, line in data_lines if "{" in line)
+    numbered_rows = (
+        (line_number, _parse_row(path, line_number, line, attributes))
+        for line_number, line in data_lines
     )
+    records = Records.from_cells(path, numbered_rows, file_separator=",")
+    names = [attribute.name for attribute in attributes]
+    sheet = Sheet(records, names, decimal=decimal, declared=declared)
+    make_rectangular(sheet)
     for column, attribute in enumerate(attributes):
-        if attribute.kind == "" and attribute.values:
-            _check_nominal(sheet, column, attribute.values)
+        if attribute.is_nominal:
+            _log_undeclared_value(sheet, column, attribute.values)
     return sheet
 
 
-def _header(path: Path, lines: list[str]) -> tuple[list[_Attribute], int]:
-    """The attributes, and the number of the line `@data`."""
+def _parse_header(path: Path, lines: list[str]) -> tuple[list[_Attribute], int]:
+    """Return the attributes, and the number of lines up to and including `@data`."""
     attributes: list[_Attribute] = []
-    for number, line in enumerate(map(_statement, lines), start=1):
-        if line.lower().startswith("@data"):
-            return attributes, number
-        if (found := _ATTRIBUTE.match(line)) and found[2].lower() != "relational":
-            name, kind, values, rest = found.groups("")
-            words = (
-                _BETWEEN_COMMAS.findall(f",{values}") if "," in values else _WORD.findall(values)
-            )
-            listed = [clean(_unquoted(word)) for word in words if word.strip()]
-            attributes.append(
-                _Attribute(clean(_unquoted(name)), kind.lower(), listed, _unquoted(rest))
-            )
-        elif line and not line.lower().startswith("@relation"):
+    for line_number, line in enumerate(lines, start=1):
+        content = _strip_comment(line)
+        if not content or content.lower().startswith("@relation"):
+            continue
+        if content.lower().startswith("@data"):
+            return attributes, line_number
+        attribute = _parse_attribute(content)
+        if attribute is None or attribute.type == "relational":
             raise InputError(
-                f"{path}, line {number}: expected @data, or @attribute with a name and a type that "
-                "is not relational"
+                f"{path}, line {line_number}: expected @data, or @attribute with a name and a "
+                "type that is not relational"
             )
+        attributes.append(attribute)
     raise InputError(f"{path} has no @data line: check that it was saved or copied whole")
 
 
-def _row(path: Path, number: int, line: str, attributes: list[_Attribute]) -> list[str]:
-    if not _SPECIAL.search(line):
-        cells = line.split(",")
-    elif not (statement := _WEIGHT.sub("", _statement(line))):
-        return []
-    elif statement.startswith("{"):
-        cells = _sparse(path, number, statement, attributes)
+def _parse_attribute(line: str) -> _Attribute | None:
+    match = _ATTRIBUTE.match(line)
+    if not match:
+        return None
+    name, type_name, value_list, date_format = match.groups(default="")
+    raw_values = _split_at_commas(value_list) if "," in value_list else _TOKEN.findall(value_list)
+    values = [clean(_unquote(value)) for value in raw_values if value.strip()]
+    return _Attribute(clean(_unquote(name)), type_name.lower(), values, _unquote(date_format))
+
+
+def _declared_types(attributes: list[_Attribute]) -> Declared:
+    declared = Declared()
+    for column, attribute in enumerate(attributes):
+        if attribute.type == "ranking":
+            declared.rankings[column] = attribute.values
+        elif attribute.type in _NUMERIC_TYPES:
+            declared.numeric.add(column)
+        else:
+            declared.text.add(column)
+    return declared
+
+
+def _has_weight(line: str) -> bool:
+    """Tell whether the row ends in a sample weight other than 1."""
+    weight = _WEIGHT.search(_strip_comment(line))
+    return weight is not None and not _WEIGHT_OF_ONE.search(weight[0])
+
+
+def _parse_row(path: Path, line_number: int, line: str, attributes: list[_Attribute]) -> list[str]:
+    """Return the cells of a line of data, with dates in ISO 8601. A comment has no cells."""
+    if _SPECIAL_CHARACTER.search(line):
+        content = _WEIGHT.sub("", _strip_comment(line))
+        if not content:
+            return []
+        if content.startswith("{"):
+            cells = _parse_sparse_row(path, line_number, content, attributes)
+        else:
+            cells = _parse_dense_row(line, content, len(attributes))
     else:
-        # WEKA parts values at spaces too. Other writers leave a space or a % in one unquoted.
-        readings = [_BETWEEN_COMMAS.findall(f",{statement}"), _WORD.findall(statement)]
-        readings.append(_BETWEEN_COMMAS.findall(f",{line}"))
-        words = next((each for each in readings if len(each) == len(attributes)), readings[0])
-        cells = list(map(_unquoted, words))
+        cells = line.split(",")
     for column, attribute in enumerate(attributes[: len(cells)]):
-        if attribute.date_format and attribute.kind == "date" and cells[column] not in ("?", ""):
-            cells[column] = _iso(path, number, cells[column], attribute.date_format)
+        has_date_format = attribute.date_format and attribute.type == "date"
+        if has_date_format and cells[column] not in _MISSING_VALUES:
+            cells[column] = _to_iso_date(path, line_number, cells[column], attribute.date_format)
     return cells
 
 
-def _sparse(path: Path, number: int, line: str, attributes: list[_Attribute]) -> list[str]:
-    """What a row leaves out is 0, or the first of the declared values."""
-    cells = [
-        a.values[0] if a.values and not a.kind else "?" if a.values else "0" for a in attributes
+def _parse_dense_row(line: str, content: str, n_columns: int) -> list[str]:
+    """Return the cells of a row that lists all its values.
+
+    `content` is the `line` without its comment and weight. Programs differ in how they write
+    ARFF, so take the first way of splitting that gives a value for each column.
+    """
+    possible_splits = [
+        _split_at_commas(content),  # Some programs leave a space in a value unquoted.
+        _TOKEN.findall(content),  # WEKA separates values at spaces too.
+        _split_at_commas(line),  # Some programs leave a % in a value unquoted.
     ]
-    words = _WORD.findall(line.strip("{}"))
-    indices = [int(word) if word.isdecimal() else len(cells) for word in words[::2]]
-    if len(words) % 2 or any(index >= len(cells) for index in indices):
-        message = f"{path}, line {number}: write a sparse row as {{index value, index value}}"
-        raise BadRows(message, path, [number], spoilt=True)
-    for index, word in zip(indices, words[1::2], strict=True):
-        cells[index] = _unquoted(word)
+    complete_splits = (values for values in possible_splits if len(values) == n_columns)
+    values = next(complete_splits, possible_splits[0])
+    return [_unquote(value) for value in values]
+
+
+def _parse_sparse_row(
+    path: Path, line_number: int, content: str, attributes: list[_Attribute]
+) -> list[str]:
+    """Return all the cells of a row that is written as {index value, index value}."""
+    tokens = _TOKEN.findall(content.strip("{}"))
+    indices = tokens[0::2]
+    values = tokens[1::2]
+    are_valid = all(index.isdecimal() and int(index) < len(attributes) for index in indices)
+    if len(indices) != len(values) or not are_valid:
+        message = f"{path}, line {line_number}: write a sparse row as {{index value, index value}}"
+        raise BadRows(message, path, [line_number], spoilt=True)
+    cells = [_omitted_value(attribute) for attribute in attributes]
+    for index, value in zip(indices, values, strict=True):
+        cells[int(index)] = _unquote(value)
     return cells
 
 
-def _iso(path: Path, number: int, cell: str, java_format: str) -> str:
-    pattern = re.sub("|".join(_JAVA_DATES), lambda part: _JAVA_DATES[part[0]], java_format)
+def _omitted_value(attribute: _Attribute) -> str:
+    """Return the value of a column that a sparse row leaves out."""
+    if attribute.is_nominal:
+        return attribute.values[0]
+    if attribute.values:  # A ranking has no default, and so is missing.
+        return "?"
+    return "0"
+
+
+def _to_iso_date(path: Path, line_number: int, cell: str, java_format: str) -> str:
+    python_format = _JAVA_DATE_PART.sub(lambda match: _JAVA_DATE_PARTS[match[0]], java_format)
     try:
-        return datetime.strptime(cell, pattern).isoformat()
+        return datetime.strptime(cell, python_format).isoformat()
     except ValueError as error:
         raise InputError(
-            f"{path}, line {number}: {cell!r} cannot be read as {java_format}: write dates as "
+            f"{path}, line {line_number}: {cell!r} cannot be read as {java_format}: write dates as "
             "2024-01-31, and declare no format"
         ) from error
 
 
-def _check_nominal(sheet: Sheet, column: int, values: list[str]) -> None:
-    codes, words = sheet.distinct(column)
-    if odd := [code for code, word in enumerate(words) if word not in ("?", "", *values)]:
-        place = sheet.place(int((codes == odd[0]).argmax()), column)
-        message = "%s: %r is not among the declared %s, and is read as a value of its own"
-        logging.getLogger(__name__).info(message, place, words[odd[0]], format_names(values))
+def _log_undeclared_value(sheet: Sheet, column: int, declared_values: list[str]) -> None:
+    """Log the first value of a nominal column that its `@attribute` line does not list."""
+    _, values = sheet.distinct(column)
+    for code, value in enumerate(values):
+        if value not in _MISSING_VALUES and value not in declared_values:
+            message = "%s: %r is not among the declared %s, and is read as a value of its own"
+            place = sheet.place_of_value(column, code)
+            logging.getLogger(__name__).info(message, place, value, format_names(declared_values))
+            return
 
 
-def _statement(line: str) -> str:
-    """A line without its comment."""
-    before = _BEFORE_COMMENT.match(line) if "%" in line else None
-    return (before[0] if before else line).strip()
+def _split_at_commas(text: str) -> list[str]:
+    """Split at the commas outside quotes. The values keep their quotes."""
+    return _COMMA_AND_VALUE.findall(f",{text}")
 
 
-def _unquoted(value: str) -> str:
-    if not re.fullmatch(_QUOTED, value := value.strip()):
+def _strip_comment(line: str) -> str:
+    """Return the line without its comment and its outer spaces."""
+    if "%" in line:
+        before_comment = _BEFORE_COMMENT.match(line)
+        if before_comment:
+            line = before_comment[0]
+    return line.strip()
+
+
+def _unquote(value: str) -> str:
+    """Return the value without its quotes, and with its backslash escapes resolved."""
+    value = value.strip()
+    if not re.fullmatch(_QUOTED, value):
         return value
-    if value[1:-1] == "?":  # Only a bare one is a gap.
+    text = value[1:-1]
+    if text == "?":  # Only an unquoted ? is a missing value, so this one must stay different.
         return "'?'"
-    return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), value[1:-1])
+    return _BACKSLASH_ESCAPE.sub(lambda match: _ESCAPED_CHARACTERS.get(match[1], match[1]), text)

@@ -1,4 +1,8 @@
-"""What one cell says: a text, a number, or nothing."""
+"""Parse the text of one cell as a number, a date or a missing value.
+
+A numeral is text that is meant as a number in some country's notation, such as 1.234,5 or $12.
+Not every numeral can be parsed, but a column of numerals must not be mistaken for categories.
+"""
 
 import re
 import unicodedata
@@ -7,76 +11,106 @@ from datetime import UTC, datetime
 
 from mlplr.io.writing import unescape_formula
 
-_ERRORS = {"#div/0!", "#n/a", "#name?", "#null!", "#num!", "#ref!", "#value!", "#spill!", "#calc!"}
-# Stands in a cell whose formula has no saved result. Only a column in use is refused for it.
-UNSAVED = "#unsaved!"
-MISSING_WORDS = {"", "?", "-", "\N{EN DASH}", "na", "n/a", "<na>", "nan", "null", UNSAVED, *_ERRORS}
+# Stands for a spreadsheet formula that was saved without its result. It counts as a missing value,
+# and is an error only in a column that is used.
+UNSAVED_FORMULA = "#unsaved!"
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
-_PLAIN = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.IGNORECASE)
-# Wider than what is read: a column of these is meant as numbers, and must not pass for text.
+_SPREADSHEET_ERRORS = {
+    "#div/0!",
+    "#n/a",
+    "#name?",
+    "#null!",
+    "#num!",
+    "#ref!",
+    "#value!",
+    "#spill!",
+    "#calc!",
+}
+_MISSING_VALUES = {"", "?", "-", "\N{EN DASH}", "na", "n/a", "<na>", "nan", "null"}
+_MISSING_VALUES |= {UNSAVED_FORMULA, *_SPREADSHEET_ERRORS}
+
+# In these patterns, ++ and *+ never backtrack, which keeps them fast on very long cells.
+# A number as Python writes it, such as -1.5, .5, 2e-3 or inf.
+_FLOAT = re.compile(r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity)", re.IGNORECASE)
 _NUMERAL = re.compile(
-    r"[(+\-\N{MINUS SIGN}]?[$€£]? ?"
-    r"(?:[.,]?\d++(?:[.,]\d*+|['\s]\d{3})*+(?:e[+-]?\d++)?|inf|infinity)"
-    r"\s?[%$€£)\-]?",
+    r"[(+\-\N{MINUS SIGN}]?[$€£]? ?"  # a sign or an accountant's bracket, and a currency
+    r"(?:[.,]?\d++(?:[.,]\d*+|['\s]\d{3})*+"  # digits, with any decimal or thousands separators,
+    r"(?:e[+-]?\d++)?|inf|infinity)"  # and an exponent; or else infinity
+    r"\s?[%$€£)\-]?",  # a percent sign, a currency, the closing bracket or a trailing minus
     re.IGNORECASE,
 )
-_GROUPED = {
+# For each decimal mark, a number with thousands separators, such as 1,234.5 or 1 234,5.
+_WITH_THOUSANDS = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:[.'\s]\d{3})+(?:,\d*)?"),
 }
-_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?)?")
-_EITHER_WAY = re.compile(r"[+\-\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
+# Up to three digits, a point or a comma, and exactly three digits.
+_AMBIGUOUS_NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
+_ISO_DATE = re.compile(
+    r"\d{4}-\d\d-\d\d"  # the day
+    r"([ T]\d\d:\d\d(:\d\d(\.\d+)?)?"  # optionally a time,
+    r" ?(Z|[+-]\d\d:?\d\d)?)?"  # which may name its zone
+)
+_SPACE_BEFORE_ZONE = re.compile(r" (?=[Z+-])")
 
 
 def clean(cell: str) -> str:
-    """Without outer spaces or the apostrophe that guards a formula, and with accents composed."""
+    """Return the cell without outer spaces or formula escaping, and with its accents composed."""
     return unescape_formula(unicodedata.normalize("NFC", cell.strip()))
 
 
 def is_missing(cell: str) -> bool:
-    return cell.casefold() in MISSING_WORDS and cell != "Na"  # That one is sodium.
+    """Tell whether the cell is empty, or is a usual spelling of a missing value, such as NA."""
+    return cell.casefold() in _MISSING_VALUES and cell != "Na"  # Na is sodium.
 
 
 def is_numeral(cell: str) -> bool:
-    """Whether a cell is meant as a number, in any country's spelling."""
+    """Tell whether the cell is meant as a number, in any country's notation."""
     return bool(_NUMERAL.fullmatch(cell))
 
 
 def is_date(cell: str) -> bool:
-    """Only ISO 8601 counts, since 01/02/2024 has two meanings."""
-    return bool(_DATE.fullmatch(cell))
+    """Tell whether the cell is an ISO 8601 date. Others, such as 01/02/2024, are ambiguous."""
+    return bool(_ISO_DATE.fullmatch(cell))
 
 
 def to_seconds(cell: str) -> float | None:
-    """A date as seconds since 1970, in UTC unless it names its zone. None if it is no date."""
+    """Return a date as seconds since 1970, or None if it is no date. The default zone is UTC."""
     try:
-        moment = datetime.fromisoformat(re.sub(r" (?=[Z+-])", "", cell))
+        moment = datetime.fromisoformat(_SPACE_BEFORE_ZONE.sub("", cell))
     except ValueError:
         return None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return moment.timestamp()
 
 
 def is_ambiguous(cell: str) -> bool:
-    """Whether a number's one mark could set off either decimals or thousands, as in 1,234."""
-    return bool(_EITHER_WAY.fullmatch(cell))
+    """Tell whether a number's one separator could mark either decimals or thousands: 1,234."""
+    return bool(_AMBIGUOUS_NUMBER.fullmatch(cell))
 
 
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks that some cell needs in order to be a number."""
-    numerals = (cell.rstrip("% ") for cell in cells if is_numeral(cell))
-    readings = ([mark for mark in ".," if to_number(cell, mark) is not None] for cell in numerals)
-    return {marks[0] for marks in readings if len(marks) == 1}
+def required_decimal_marks(cells: Iterable[str]) -> set[str]:
+    """Return each decimal mark for which some cell is a number with that mark but not the other."""
+    required_marks = set()
+    for cell in filter(is_numeral, cells):
+        numeral = cell.rstrip("% ")
+        possible_marks = [mark for mark in ".," if to_number(numeral, mark) is not None]
+        if len(possible_marks) == 1:
+            required_marks.add(possible_marks[0])
+    return required_marks
 
 
-def to_number(cell: str, mark: str) -> float | None:
-    """A cell's value under a decimal mark: NaN if it is missing, None if it is no number."""
+def to_number(cell: str, decimal_mark: str) -> float | None:
+    """Return the cell's value, NaN if it is missing, or None if it is no number with this mark."""
     if is_missing(cell):
         return float("nan")
     cell = cell.replace("\N{MINUS SIGN}", "-")
-    if _GROUPED[mark].fullmatch(cell):
-        cell = re.sub(rf"[^\d+\-{mark}]", "", cell)
-    if mark == "," and "." in cell:
+    if _WITH_THOUSANDS[decimal_mark].fullmatch(cell):
+        # The thousands separators are all that is not a digit, a sign or the decimal mark.
+        cell = re.sub(rf"[^\d+\-{decimal_mark}]", "", cell)
+    if decimal_mark == "," and "." in cell:
         return None
-    cell = cell.replace(mark, ".")
-    return float(cell) if _PLAIN.fullmatch(cell) else None
+    cell = cell.replace(decimal_mark, ".")
+    return float(cell) if _FLOAT.fullmatch(cell) else None

@@ -1,4 +1,8 @@
-"""A table with further or other columns, each still read, and blamed, where it came from."""
+"""Sheets with joined or rewritten columns.
+
+Each column is still parsed by the sheet that it came from, with that file's decimal mark, and an
+error in it names the cell's place in that file.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
@@ -8,35 +12,42 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats, Ints
-from mlplr.io.tables.records import CELL_END
+from mlplr.io.tables.records import CELL_SEPARATOR
 from mlplr.io.tables.sheet import NUMBER_CURE, Declared, Sheet
 
 
 class Origin(NamedTuple):
-    """A column of some sheet, and its row for each of ours."""
+    """Where a column of a `DerivedSheet` comes from."""
 
     sheet: Sheet
     column: int
-    rows: Ints
+    rows: Ints  # (n_rows,): for each row of the derived sheet, its row in `sheet`
 
 
 class DerivedSheet(Sheet):
-    """`base` with columns `added` at its end, and others in the place of those `replaced`."""
+    """The sheet `base`, with the columns `added` at its end and the columns `replaced` by index."""
 
     def __init__(
         self, base: Sheet, added: Sequence[Origin] = (), replaced: Mapping[int, Origin] = {}
     ) -> None:
-        every = np.arange(len(base))
-        own = [replaced.get(c, Origin(base, c, every)) for c in range(len(base.names))]
-        self._origins = [*own, *added]
+        all_rows = np.arange(len(base))
+        self._origins = [
+            replaced.get(column, Origin(base, column, all_rows))
+            for column in range(len(base.names))
+        ]
+        self._origins += added
         self._own_width = base.own_width
+
         declared = Declared(rankings=base.declared.rankings)
-        for column, (sheet, source, _) in enumerate(self._origins):
-            declared.text |= {column} if source in sheet.declared.text else set()
-            declared.numeric |= {column} if source in sheet.declared.numeric else set()
+        for column, origin in enumerate(self._origins):
+            if origin.column in origin.sheet.declared.text:
+                declared.text.add(column)
+            if origin.column in origin.sheet.declared.numeric:
+                declared.numeric.add(column)
         names = [origin.sheet.names[origin.column] for origin in self._origins]
         super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
-        self.headings = [*base.headings, *([] for _ in added)] if base.headings else []
+        if base.headings:
+            self.headings = base.headings + [[] for _ in added]
 
     @property
     def own_width(self) -> int:
@@ -45,51 +56,63 @@ class DerivedSheet(Sheet):
     def place(self, row: int | None = None, column: int | None = None) -> str:
         if column is None:
             return super().place(row)
-        sheet, source, rows = self._origins[column]
-        return sheet.place(None if row is None else int(rows[row]), source)
-
-    def of_cells(self, column: int, words: list[str]) -> Sheet:
-        sheet, source, rows = self._origins[column]
-        alone = sheet.of_cells(source, words)
-        alone.records = replace(alone.records, lines=np.array(sheet.records.lines)[rows].tolist())
-        return alone
-
-    def load_text(self, columns: Collection[int]) -> None:
-        wanted = {c: self._origins[c] for c in columns if c not in self._distinct}
-        for sheet in {origin.sheet for origin in wanted.values()}:
-            sheet.load_text([origin.column for origin in wanted.values() if origin.sheet is sheet])
-        for column, (sheet, source, rows) in wanted.items():
-            codes, words = sheet.distinct(source)
-            codes, used = pd.factorize(codes[rows])
-            self._distinct[column] = codes, [words[code] for code in used]
-
-    def head(self, column: int) -> list[str]:
-        sheet, source, _ = self._origins[column]
-        return sheet.head(source)
+        origin = self._origins[column]
+        origin_row = None if row is None else int(origin.rows[row])
+        return origin.sheet.place(origin_row, origin.column)
 
     def is_plain(self, column: int) -> bool:
-        sheet, source, _ = self._origins[column]
-        return sheet.is_plain(source)
+        origin = self._origins[column]
+        return origin.sheet.is_plain(origin.column)
+
+    def head(self, column: int) -> list[str]:
+        origin = self._origins[column]
+        return origin.sheet.head(origin.column)
+
+    def load_text(self, columns: Collection[int]) -> None:
+        uncached = [column for column in columns if column not in self._distinct_cache]
+        origins = {column: self._origins[column] for column in uncached}
+        # Each source sheet loads all its columns in one pass.
+        for sheet in {origin.sheet for origin in origins.values()}:
+            sheet.load_text([origin.column for origin in origins.values() if origin.sheet is sheet])
+        for column, origin in origins.items():
+            origin_codes, origin_values = origin.sheet.distinct(origin.column)
+            # A join may repeat, reorder or leave out the source's rows, so the codes are new.
+            codes, used_codes = pd.factorize(origin_codes[origin.rows])
+            values = [origin_values[code] for code in used_codes]
+            self._distinct_cache[column] = codes, values
 
     def numbers(self, column: int, cure: str = NUMBER_CURE) -> Floats:
-        sheet, source, rows = self._origins[column]
-        return sheet.numbers(source, cure).take(rows)
+        origin = self._origins[column]
+        return origin.sheet.numbers(origin.column, cure).take(origin.rows)
+
+    def column_with_cells(self, column: int, cells: list[str]) -> Sheet:
+        origin = self._origins[column]
+        sheet = origin.sheet.column_with_cells(origin.column, cells)
+        origin_lines = np.array(origin.sheet.records.lines)[origin.rows]
+        sheet.records = replace(sheet.records, lines=origin_lines.tolist())
+        return sheet
 
 
 def with_text(sheet: Sheet, name: str, cells: list[str]) -> Sheet:
-    """With one more column, which stands on the same lines."""
-    records = replace(sheet.records, rows=cells, separator=CELL_END)
-    alone = Sheet(records, [name], declared=Declared(text={0}))
-    return DerivedSheet(sheet, [Origin(alone, 0, np.arange(len(sheet)))])
+    """Return the sheet with a text column added at its end. `cells` has one item for each row."""
+    records = replace(sheet.records, rows=cells, separator=CELL_SEPARATOR)
+    new_column = Sheet(records, [name], declared=Declared(text={0}))
+    all_rows = np.arange(len(sheet))
+    return DerivedSheet(sheet, added=[Origin(new_column, 0, all_rows)])
 
 
 def rewritten(sheet: Sheet, columns: Collection[int], rewrite: Callable[[str], str]) -> Sheet:
-    """With other cells in these columns."""
+    """Return the sheet with `rewrite` applied to each distinct value of these columns."""
     sheet.load_text(columns)
+    all_rows = np.arange(len(sheet))
     replaced = {}
     for column in columns:
-        codes, words = sheet.distinct(column)
-        if (new := list(map(rewrite, words))) != words:
-            cells = np.array(new, object)[codes].tolist()
-            replaced[column] = Origin(sheet.of_cells(column, cells), 0, np.arange(len(sheet)))
-    return DerivedSheet(sheet, replaced=replaced) if replaced else sheet
+        codes, values = sheet.distinct(column)
+        new_values = [rewrite(value) for value in values]
+        if new_values != values:
+            new_cells = np.array(new_values, object)[codes].tolist()
+            new_column = sheet.column_with_cells(column, new_cells)
+            replaced[column] = Origin(new_column, 0, all_rows)
+    if not replaced:
+        return sheet
+    return DerivedSheet(sheet, replaced=replaced)

@@ -1,8 +1,7 @@
-"""A table's columns, as text or as numbers, and the place of every cell in its file."""
+"""The `Sheet`: a table whose columns can be had as text or numbers, and that locates its cells."""
 
 import csv
 import warnings
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -16,287 +15,424 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Floats, Ints, Mask
-from mlplr.errors import BadRows, InputError, format_names
-from mlplr.io.tables import cells
-from mlplr.io.tables.header import Counts
-from mlplr.io.tables.records import CELL_END, ROW_END, Records
+from mlplr.errors import BadRows, InputError
+from mlplr.io.tables.cells import (
+    DECIMAL_MARKS,
+    UNSAVED_FORMULA,
+    clean,
+    is_ambiguous,
+    is_date,
+    is_missing,
+    is_numeral,
+    to_number,
+    to_seconds,
+)
+from mlplr.io.tables.counts_line import Counts
+from mlplr.io.tables.decimal_mark import detect_decimal_mark
+from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
 
-# Where more of the rows than this are bad, it is the reading that is wrong.
+# If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
 MAX_BAD_ROWS = 1 / 3
 NUMBER_CURE = "correct it, or leave it empty"
-# Before 3.1, pandas needs this argument to get a number's last digit right. Later, it warns.
-_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
-EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
+_N_HEAD_CELLS = 20  # A quick look at a column takes this many of its cells.
+_MAX_QUOTED_CHARACTERS = 60  # A message quotes no more of a cell.
+
+_PANDAS_VERSION = tuple(int(part) for part in pd.__version__.split(".")[:2])
+# Before 3.1, `read_csv` needs this argument to get a number's last digit right. Later, it warns.
+EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS_VERSION < (3, 1) else {}
 
 
 @dataclass
 class Declared:
-    """What a file says of its columns, by their indices."""
+    """The column types that a file declares, as an ARFF header does. Columns are given by index."""
 
     text: set[int] = field(default_factory=set)
     numeric: set[int] = field(default_factory=set)
-    rankings: dict[int, list[str]] = field(default_factory=dict)
-    has_weights: bool = False  # whether some rows count more than others
+    rankings: dict[int, list[str]] = field(default_factory=dict)  # each such column's labels
+    has_weights: bool = False  # whether some row has a sample weight other than 1
 
     @property
     def columns(self) -> set[int]:
+        """All the columns that have a declared type."""
         return {*self.text, *self.numeric, *self.rankings}
 
     def only(self, columns: Sequence[int]) -> "Declared":
-        return Declared(
-            {new for new, old in enumerate(columns) if old in self.text},
-            {new for new, old in enumerate(columns) if old in self.numeric},
-            {new: self.rankings[old] for new, old in enumerate(columns) if old in self.rankings},
-        )
+        """Return the types of these columns, renumbered from 0 in this order."""
+        selected = Declared()
+        for new_index, column in enumerate(columns):
+            if column in self.text:
+                selected.text.add(new_index)
+            if column in self.numeric:
+                selected.numeric.add(new_index)
+            if column in self.rankings:
+                selected.rankings[new_index] = self.rankings[column]
+        return selected
 
 
 @dataclass(eq=False)
 class Sheet:
-    """Rows and columns count from 0. Without a header, the columns are named A1, A2 and so on."""
+    """A table of named columns, from any file format. Rows and columns are indexed from 0.
+
+    The cells are kept as text, and parsed when they are first needed. The caller thus decides
+    whether a column is text or numbers, and an id such as 007 keeps its spelling.
+
+    Attributes
+    ----------
+    records : Records
+        The rows of data, without the title and the header.
+    names : list of str
+        The column names. Without a header, they are A1, A2 and so on.
+    has_header : bool
+        Whether the names come from the file.
+    decimal : {"point", "comma"} or None
+        The decimal mark that the user named. None detects it from the numbers.
+    counts : Counts or None
+        The shape that a first line such as 150,4,3 declares.
+    declared : Declared
+        The column types that the file declares.
+    headings : list of list of str
+        The header cells above each column, from the top down. This is empty unless the header has
+        several rows, or names that span several columns.
+    skipped : collection of int
+        The line numbers of the bad rows that were left out.
+    """
 
     records: Records
     names: list[str]
     has_header: bool = True
-    decimal: str | None = None  # "point" or "comma"; None finds it from the numbers
-    counts: Counts | None = None  # what a first line such as 150,4,3 promises
+    decimal: str | None = None
+    counts: Counts | None = None
     declared: Declared = field(default_factory=Declared)
-    # Where names span columns or rows: what stands above each column, from the top down.
     headings: list[list[str]] = field(default_factory=list)
-    skipped: Collection[int] = ()  # the lines that were left out
-    _distinct: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
+    skipped: Collection[int] = ()
+    _distinct_cache: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.records.rows)
 
     @property
     def path(self) -> Path:
+        """The file that the table was read from."""
         return self.records.path
 
     @property
     def own_width(self) -> int:
-        """How many of the columns are the file's own, and so can be named by their number."""
+        """The number of columns in the file itself. Only these can be selected by number."""
         return len(self.names)
 
     @property
     def row_numbers(self) -> Ints | None:
-        """If lines were left out, each row's place among all."""
+        """Each row's index if the skipped rows are counted too, or None if none was skipped."""
         if not self.skipped:
             return None
-        return np.arange(len(self)) + np.searchsorted(sorted(self.skipped), self.records.lines)
+        n_skipped_above = np.searchsorted(sorted(self.skipped), self.records.lines)
+        return np.arange(len(self)) + n_skipped_above
+
+    # Error messages
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
-        """The start of a message, such as "scores.csv, line 6, column 'A'"."""
-        line = "" if row is None else f", {self.line(row)}"
-        name = "" if column is None else f", column {self.names[column] or int(column) + 1!r}"
-        return f"{self.path}{line}{name}"
+        """Return the start of a message, such as "scores.csv, line 6, column 'A'"."""
+        parts = [str(self.path)]
+        if row is not None:
+            parts.append(self.line(row))
+        if column is not None:
+            name = self.names[column]
+            parts.append(f"column {name!r}" if name else f"column {column + 1}")
+        return ", ".join(parts)
 
     def line(self, row: int) -> str:
-        """Return where a row stands in its file: "line 6", or "row 6" in a spreadsheet."""
+        """Return where a row is in its file: "line 6", or "row 6" in a spreadsheet."""
         unit = "line" if self.records.file_separator else "row"
         return f"{unit} {self.records.lines[row]}"
 
     def fault(
-        self, rows: Mask, column: int | None, complaint: str, *, spoilt: bool = False
+        self, is_bad: Mask, column: int | None, problem: str, *, spoilt: bool = False
     ) -> InputError:
-        """An error at the first of these rows. `complaint` follows the place."""
-        message = self.place(int(rows.argmax()), column) + complaint
-        if rows.sum() > max(MAX_BAD_ROWS * len(self), 1):
+        """Return an error whose message is the place of the first bad row, followed by `problem`.
+
+        `is_bad` has the shape (n_rows,). If the bad rows are few enough to be left out, the error
+        is a `BadRows`, to which `spoilt` is passed on.
+        """
+        message = self.place(int(is_bad.argmax()), column) + problem
+        max_bad_rows = max(MAX_BAD_ROWS * len(self), 1)
+        if is_bad.sum() > max_bad_rows:
             return InputError(message)
-        return BadRows(message, self.path, np.array(self.records.lines)[rows].tolist(), spoilt)
+        bad_lines = np.array(self.records.lines)[is_bad].tolist()
+        return BadRows(message, self.path, bad_lines, spoilt)
 
-    def is_gap(self, column: int, word: str) -> bool:
-        """Where a file declares a column as text, NA or - is a value like any other."""
-        return word in ("", "?") if column in self.declared.text else cells.is_missing(word)
+    # What a column holds
 
-    def check_saved(self, column: int) -> None:
-        """Refuse a column with formulas that were saved without their results."""
-        if not self.is_plain(column) and cells.UNSAVED in self.distinct(column)[1]:
-            row = int((self.text(column) == cells.UNSAVED).argmax())
-            raise InputError(
-                f"{self.place(row, column)} is a formula that was saved without its result: open "
-                "the file in a spreadsheet and save it again, or leave the column out with --ignore"
-            )
+    def is_gap(self, column: int, cell: str) -> bool:
+        """Tell whether the cell is a missing value in this column.
 
-    def holds_percentages(self, column: int) -> bool:
-        return not self.is_plain(column) and any(w.endswith("%") for w in self.distinct(column)[1])
-
-    def holds_dates(self, column: int) -> bool:
-        if self.is_plain(column) or not any(map(cells.is_date, self.distinct(column)[1][:20])):
-            return False
-        words = [word for word in self.distinct(column)[1] if not cells.is_missing(word)]
-        return 2 * sum(map(cells.is_date, words)) > len(words)
-
-    def text(self, column: int) -> NDArray[np.object_]:
-        """A column's cells as they are spelt, but for outer spaces. An empty one is ""."""
-        codes, words = self.distinct(column)
-        return np.array(words, dtype=object)[codes]
-
-    def distinct(self, column: int) -> tuple[Ints, list[str]]:
-        """A column's distinct cells in order of appearance, after each row's index among them."""
-        self.load_text([column])
-        return self._distinct[column]
-
-    def load_text(self, columns: Collection[int]) -> None:
-        """Get columns ready for `text`. Numeric ones take a pass over the rows, so ask for all."""
-        wanted = [column for column in columns if column not in self._distinct]
-        plain = list(filter(self.is_plain, wanted))
-        spelt = self._parse(plain, as_text=plain) if plain else {}
-        for column in wanted:
-            codes, spellings = pd.factorize(spelt.get(column, self._columns[column]))
-            merged, words = pd.factorize(np.array(list(map(cells.clean, spellings)), dtype=object))
-            self._distinct[column] = merged[codes], words.tolist()
-
-    def only(self, columns: Sequence[int]) -> "Sheet":
-        """These columns, in this order."""
-        separator = self.records.separator
-        split = (row.split(separator) for row in self.records.rows)
-        rows = [separator.join([found[column] for column in columns]) for found in split]
-        names = [self.names[column] for column in columns]
-        headings = [self.headings[column] for column in columns] if self.headings else []
-        declared = self.declared.only(columns)
-        records = replace(self.records, rows=rows)
-        return replace(self, records=records, names=names, declared=declared, headings=headings)
-
-    def of_cells(self, column: int, words: list[str]) -> "Sheet":
-        """A table whose first column is this one with other cells, read as its own would be."""
-        # A second, empty column keeps an empty cell from being an empty line.
-        records = replace(self.records, rows=[w + CELL_END for w in words], separator=CELL_END)
-        alone = replace(self, records=records, names=[self.names[column], ""], headings=[])
-        alone.declared, alone._mark = self.declared.only([column]), self._mark
-        return alone
-
-    def head(self, column: int) -> list[str]:
-        """A column's first few cells, at no cost."""
-        return [row[column] for row in self._first_rows]
+        In a column that the file declares as text, NA or - is a value like any other.
+        """
+        if column in self.declared.text:
+            return cell in ("", "?")
+        return is_missing(cell)
 
     def is_plain(self, column: int) -> bool:
-        """Whether a column is known, at no cost, to hold only numbers and gaps."""
-        return bool(self._columns[column].dtype != object)
+        """Tell whether pandas parsed the whole column as numbers and missing values.
+
+        This test is cheap. A column that fails it may still be numeric, such as one of percentages.
+        """
+        return bool(self._parsed_columns[column].dtype != object)
 
     def is_numeric(self, column: int) -> bool:
-        """Whether half of a column's values, or most of its distinct ones, are meant as numbers."""
+        """Tell whether half of a column's values, or most of its distinct ones, are numerals."""
         if self.is_plain(column):
             return True
-        codes, words = self.distinct(column)
-        votes = [0 if cells.is_missing(w) else 1 if cells.is_numeral(w) else -1 for w in words]
-        return bool(np.array(votes)[codes].sum() >= 0 or sum(votes) > 0)
+        codes, values = self.distinct(column)
+        is_number = np.array([is_numeral(value) for value in values], bool)
+        is_present = np.array([not is_missing(value) for value in values], bool)
+        is_text = is_present & ~is_number
+        half_of_rows = is_number[codes].sum() >= is_text[codes].sum()
+        most_distinct_values = is_number.sum() > is_text.sum()
+        return bool(half_of_rows or most_distinct_values)
+
+    def holds_percentages(self, column: int) -> bool:
+        """Tell whether any cell of the column ends in a percent sign."""
+        if self.is_plain(column):
+            return False
+        _, values = self.distinct(column)
+        return any(value.endswith("%") for value in values)
+
+    def holds_dates(self, column: int) -> bool:
+        """Tell whether most of a column's distinct values, and one of its first, are dates."""
+        if self.is_plain(column):
+            return False
+        _, values = self.distinct(column)
+        if not any(map(is_date, values[:_N_HEAD_CELLS])):
+            return False
+        present_values = [value for value in values if not is_missing(value)]
+        dates = [value for value in present_values if is_date(value)]
+        return len(dates) > len(present_values) / 2
+
+    def check_saved(self, column: int) -> None:
+        """Raise an error if the column has a formula that was saved without its result."""
+        if self.is_plain(column):
+            return
+        _, values = self.distinct(column)
+        if UNSAVED_FORMULA in values:
+            place = self.place_of_value(column, values.index(UNSAVED_FORMULA))
+            raise InputError(
+                f"{place} is a formula that was saved without its result: open the file in a "
+                "spreadsheet and save it again, or leave the column out with --ignore"
+            )
+
+    # Columns as text
+
+    def text(self, column: int) -> NDArray[np.object_]:
+        """Return a column's cells as written, without outer spaces, of shape (n_rows,)."""
+        codes, values = self.distinct(column)
+        return np.array(values, dtype=object)[codes]
+
+    def head(self, column: int) -> list[str]:
+        """Return a column's first few cells, without parsing the table."""
+        return [row[column] for row in self._first_rows]
+
+    def distinct(self, column: int) -> tuple[Ints, list[str]]:
+        """Return a column's codes and distinct values, as `pandas.factorize` does.
+
+        The values are text, in order of appearance. The codes have the shape (n_rows,), and give
+        each row's index among the values.
+        """
+        self.load_text([column])
+        return self._distinct_cache[column]
+
+    def place_of_value(self, column: int, code: int) -> str:
+        """Return the place of the first cell that holds the distinct value with this code."""
+        codes, _ = self.distinct(column)
+        first_row = int((codes == code).argmax())
+        return self.place(first_row, column)
+
+    def load_text(self, columns: Collection[int]) -> None:
+        """Cache these columns for `text` and `distinct`.
+
+        Columns that were parsed as numbers must be parsed again as text. One pass over the rows
+        serves any number of them, so it is faster to load them together.
+        """
+        uncached = [column for column in columns if column not in self._distinct_cache]
+        numeric = [column for column in uncached if self.is_plain(column)]
+        reparsed = self._parse(numeric, text_columns=numeric) if numeric else {}
+        for column in uncached:
+            raw_cells = reparsed.get(column, self._parsed_columns[column])
+            # Only the distinct cells are cleaned. Some then become equal, such as "a" and " a".
+            raw_codes, raw_values = pd.factorize(raw_cells)
+            cleaned_values = np.array([clean(value) for value in raw_values], dtype=object)
+            code_of_raw_value, values = pd.factorize(cleaned_values)
+            self._distinct_cache[column] = code_of_raw_value[raw_codes], values.tolist()
+
+    # Columns as numbers
 
     def numbers(self, column: int, cure: str = NUMBER_CURE) -> Floats:
-        """A column's finite numbers, or dates as seconds, with NaN where one is missing."""
-        values = self._columns[column]
-        numbers = self._convert(column, cure) if values.dtype == object else values.astype(float)
-        if (infinite := np.isinf(numbers)).any():
-            raise self.fault(infinite, column, " is infinite: write a number, or leave it empty")
+        """Return a column's numbers, of shape (n_rows,), with NaN for missing values.
+
+        Dates become seconds since 1970, and percentages become fractions. An infinite number is an
+        error. So is a cell that is no number, and `cure` ends that message.
+        """
+        parsed = self._parsed_columns[column]
+        if parsed.dtype == object:
+            numbers = self._convert_text(column, cure)
+        else:
+            numbers = parsed.astype(float)
+        is_infinite = np.isinf(numbers)
+        if is_infinite.any():
+            raise self.fault(is_infinite, column, " is infinite: write a number, or leave it empty")
         return numbers
 
-    def _convert(self, column: int, cure: str) -> Floats:
+    def _convert_text(self, column: int, cure: str) -> Floats:
+        """Return the numbers of a column that pandas could not parse, of shape (n_rows,)."""
         self.check_saved(column)
-        codes, words = self.distinct(column)
-        if self.holds_dates(column):
-            numbers = [np.nan if cells.is_missing(w) else cells.to_seconds(w) for w in words]
-        elif all(word.endswith("%") or cells.is_missing(word) for word in words):
-            words = [word.removesuffix("%").rstrip() or word for word in words]
-            numbers = [self._number(column, code, word) for code, word in enumerate(words)]
-            # As in a spreadsheet, 45% is 0.45. Dividing a float could miss that by one bit.
-            numbers = [n and float(Decimal(repr(n)).scaleb(-2)) for n in numbers]
+        codes, values = self.distinct(column)
+        holds_dates = self.holds_dates(column)
+        if holds_dates:
+            numbers = [np.nan if is_missing(value) else to_seconds(value) for value in values]
+        elif all(value.endswith("%") or is_missing(value) for value in values):
+            values = [_strip_percent_sign(value) for value in values]
+            percentages = self._to_numbers(column, values)
+            numbers = [_percentage_to_fraction(percentage) for percentage in percentages]
         else:
-            numbers = [self._number(column, code, word) for code, word in enumerate(words)]
-        if (bad := np.array([number is None for number in numbers])[codes]).any():
-            kind = "date" if self.holds_dates(column) else "number"
-            word = words[codes[bad.argmax()]]
-            raise self.fault(bad, column, f": {word[:60]!r} is not a {kind}: {cure}")
+            numbers = self._to_numbers(column, values)
+
+        is_bad = np.array([number is None for number in numbers])[codes]
+        if is_bad.any():
+            expected = "date" if holds_dates else "number"
+            bad_value = values[codes[is_bad.argmax()]][:_MAX_QUOTED_CHARACTERS]
+            raise self.fault(is_bad, column, f": {bad_value!r} is not a {expected}: {cure}")
         return np.array(numbers, np.float64)[codes]
 
-    def _number(self, column: int, code: int, word: str) -> float | None:
-        """None for a word that is no number under either decimal mark."""
-        number = cells.to_number(word, self._mark or ".")
-        # 1,234 is read with the file's own decimal mark, but as thousands only on request.
-        in_doubt = not self.decimal and cells.is_ambiguous(word) and word[-4] != self._mark
-        if number is not None and not in_doubt:
-            return number
-        if all(cells.to_number(word, mark) is None for mark in ".,"):
-            return None
-        place = self.place(int((self.distinct(column)[0] == code).argmax()), column)
+    def _to_numbers(self, column: int, values: list[str]) -> list[float | None]:
+        """Parse a column's distinct values. Give None for one that is no number with either mark.
+
+        Raise an error for a number that is ambiguous, or that needs the other decimal mark.
+        """
+        numbers: list[float | None] = []
+        for code, value in enumerate(values):
+            number = to_number(value, self._decimal_mark or ".")
+            if number is not None and not self._needs_decimal_flag(value):
+                numbers.append(number)
+            elif to_number(value, ".") is None and to_number(value, ",") is None:
+                numbers.append(None)
+            else:
+                raise self._decimal_mark_error(self.place_of_value(column, code), value)
+        return numbers
+
+    def _needs_decimal_flag(self, value: str) -> bool:
+        """Tell whether this is a number such as 1,234 whose separator is not the detected mark.
+
+        That separator is taken to mark thousands only if the user has named the decimal mark.
+        """
+        if self.decimal or not is_ambiguous(value):
+            return False
+        separator = value[-4]  # Exactly three digits follow it.
+        return separator != self._decimal_mark
+
+    def _decimal_mark_error(self, place: str, value: str) -> InputError:
         if self.decimal:
-            raise InputError(
-                f"{place}: {word!r} is not a number with a decimal {self.decimal}: correct it"
+            return InputError(
+                f"{place}: {value!r} is not a number with a decimal {self.decimal}: correct it"
             )
-        raise InputError(
-            f"{place}: {word!r} depends on the decimal mark: use one mark throughout, and name it "
+        return InputError(
+            f"{place}: {value!r} depends on the decimal mark: use one mark throughout, and name it "
             "with --decimal point or --decimal comma"
         )
 
+    # New sheets
+
+    def only(self, columns: Sequence[int]) -> "Sheet":
+        """Return a sheet of these columns, in this order."""
+        separator = self.records.separator
+        rows = []
+        for row in self.records.rows:
+            cells = row.split(separator)
+            rows.append(separator.join([cells[column] for column in columns]))
+        return replace(
+            self,
+            records=replace(self.records, rows=rows),
+            names=[self.names[column] for column in columns],
+            declared=self.declared.only(columns),
+            headings=[self.headings[column] for column in columns] if self.headings else [],
+        )
+
+    def column_with_cells(self, column: int, cells: list[str]) -> "Sheet":
+        """Return a sheet whose column 0 has these cells, and is parsed as `column` would be."""
+        # A second, empty column keeps an empty cell from being an empty line.
+        rows = [cell + CELL_SEPARATOR for cell in cells]
+        sheet = replace(
+            self,
+            records=replace(self.records, rows=rows, separator=CELL_SEPARATOR),
+            names=[self.names[column], ""],
+            declared=self.declared.only([column]),
+            headings=[],
+        )
+        sheet._decimal_mark = self._decimal_mark  # One column may not show which mark it is.
+        return sheet
+
+    # Parsing
+
     @cached_property
     def _first_rows(self) -> list[list[str]]:
-        return [self.records.cells(row) for row in range(min(len(self), 20))]
+        n_rows = min(len(self), _N_HEAD_CELLS)
+        return [self.records.cells(row) for row in range(n_rows)]
 
     @cached_property
-    def _mark(self) -> str | None:
-        """The decimal mark, or None where a semicolon file leaves 1.234 open to both readings."""
+    def _decimal_mark(self) -> str | None:
+        """The decimal mark, "." or ",". It is None if the user must name it."""
         if self.decimal:
-            return cells.DECIMAL_MARKS[self.decimal]
-        if self.records.separator == ",":
-            return "."
-        step = 1 + len(self) * len(self.names) // 100_000
-        sample = self.records.separator.join(self.records.rows[::step])
-        if "," not in sample and self.records.file_separator != ";":
-            return "."
-        words = {word.strip() for word in sample.split(self.records.separator)}
-        if marks := cells.decimal_marks(words):
-            return "." if "." in marks else ","
-        in_doubt = self.records.file_separator == ";" and any(map(cells.is_ambiguous, words))
-        return None if in_doubt else "."
+            return DECIMAL_MARKS[self.decimal]
+        return detect_decimal_mark(self.records, len(self.names))
 
     @cached_property
-    def _columns(self) -> dict[int, NDArray[Any]]:
-        """Numbers where pandas' fast parser can make them, and text everywhere else."""
-        every = range(len(self.names))
-        as_text = {c for c in every if not any(map(cells.is_numeral, self.head(c)))}
-        columns = self._parse(every, as_text if self._mark else every)
-        others = [c for c in every if c not in as_text and columns[c].dtype.kind not in "iuf"]
-        return columns | (self._parse(others, others) if others and self._mark else {})
+    def _parsed_columns(self) -> dict[int, NDArray[Any]]:
+        """Each column as numbers if pandas' fast parser can make them, or else as raw text."""
+        columns = range(len(self.names))
+        if self._decimal_mark is None:
+            return self._parse(columns, text_columns=columns)
+        text_columns = {column for column in columns if not any(map(is_numeral, self.head(column)))}
+        parsed = self._parse(columns, text_columns)
+        # A column that only starts with numbers may come back as a mix of numbers and text.
+        mixed_columns = [
+            column
+            for column in columns
+            if column not in text_columns and not np.issubdtype(parsed[column].dtype, np.number)
+        ]
+        if mixed_columns:
+            parsed |= self._parse(mixed_columns, text_columns=mixed_columns)
+        return parsed
 
-    def _parse(self, columns: Collection[int], as_text: Collection[int]) -> dict[int, NDArray[Any]]:
-        types = dict.fromkeys(as_text, object)
+    def _parse(
+        self, columns: Collection[int], text_columns: Collection[int]
+    ) -> dict[int, NDArray[Any]]:
+        """Parse these columns with pandas, which infers the types of all but `text_columns`."""
+        dtypes = dict.fromkeys(text_columns, object)
+        missing_values = {column: ["", "?", "NA"] for column in columns if column not in dtypes}
+        content = ROW_SEPARATOR.join([*self.records.rows, ""]).encode()
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
-                BytesIO(ROW_END.join([*self.records.rows, ""]).encode()),
+                BytesIO(content),
                 sep=self.records.separator,
-                lineterminator=ROW_END,
+                lineterminator=ROW_SEPARATOR,
                 quoting=csv.QUOTE_NONE,
                 skip_blank_lines=False,
                 names=range(len(self.names)),
                 usecols=list(columns),
-                dtype=types,
+                dtype=dtypes,
                 keep_default_na=False,
-                na_values={column: ["", "?", "NA"] for column in columns if column not in types},
-                decimal=self._mark or ".",
+                na_values=missing_values,
+                decimal=self._decimal_mark or ".",
                 **EXACT_DIGITS,
             )
         return {column: values.to_numpy() for column, values in frame.items()}
 
 
-def rectangular(sheet: Sheet) -> Sheet:
-    """Give every row a cell for each column. Only empty cells at a row's end may differ."""
-    if not len(sheet):
-        raise InputError(f"{sheet.path} has a header but no rows of data: add them below it")
-    if twice := [repr(name) for name, count in Counter(sheet.names).items() if name and count > 1]:
-        cure = "rename one or, if the header has several rows, say how many with --header-rows"
-        raise InputError(f"{sheet.path} has two columns named {format_names(twice)}: {cure}")
-    rows, separator, width = sheet.records.rows, sheet.records.separator, len(sheet.names)
-    needed = max((i + 1 for i, name in enumerate(sheet.names) if name), default=width)
-    ragged = np.zeros(len(rows), bool)
-    for row in [row for row, text in enumerate(rows) if text.count(separator) != width - 1]:
-        found = rows[row].split(separator)
-        ragged[row] = len(found) < needed or any(map(str.strip, found[width:]))
-        if not ragged[row]:
-            rows[row] = separator.join((found + [""] * width)[:width])
-    if not ragged.any():
-        return sheet
-    size = rows[ragged.argmax()].count(separator) + 1
-    cure = (
-        "complete the row, with a separator for every empty cell"
-        if size < needed
-        else "put quotes round any cell that holds the separator, and name every column"
-    )
-    raise sheet.fault(ragged, None, f" ends at cell {size}, not {needed}: {cure}", spoilt=True)
+def _strip_percent_sign(cell: str) -> str:
+    # A lone % is kept, because an empty cell would pass for a missing value.
+    return cell.removesuffix("%").rstrip() or cell
+
+
+def _percentage_to_fraction(percentage: float | None) -> float | None:
+    """Return 0.45 for 45, as a spreadsheet does. Dividing the float could be off by one bit."""
+    if percentage is None or percentage == 0:
+        return percentage
+    return float(Decimal(repr(percentage)).scaleb(-2))

@@ -1,125 +1,113 @@
-"""From a spreadsheet to records."""
+"""Read one worksheet of an Excel or OpenDocument file into records, with python-calamine."""
 
 import logging
-import re
-from itertools import product
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import BadZipFile
 
 from mlplr.errors import InputError, format_names, match_name
-from mlplr.io.tables.cells import UNSAVED
-from mlplr.io.tables.records import CELL_END, MAX_BYTES, ROW_END, Records, check_size
-
-# The reader holds every cell up to the farthest, so one stray cell can cost gigabytes.
-MAX_EMPTY_CELLS = 5_000_000
-_MAX_PART_SEARCHED = 2 * 10**7
-_UNSAVED = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]*"str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
+from mlplr.io.tables.cells import UNSAVED_FORMULA
+from mlplr.io.tables.records import CELL_SEPARATOR, MAX_BYTES, ROW_SEPARATOR, Records, check_size
+from mlplr.io.tables.xlsx import check_no_stray_cells, find_unsaved_formulas
 
 
-def read_spreadsheet(path: Path, name: str | None, mark: str) -> Records:
-    """The records of the named sheet, or of the first that holds more than a note."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+def read_spreadsheet(path: Path, sheet_name: str | None, decimal_mark: str) -> Records:
+    """Return the records of the named worksheet, or of the first visible one with a table.
+
+    The records hold text, in which numbers are written with `decimal_mark`.
+    """
+    from python_calamine import CalamineError
 
     check_size(path, path.stat().st_size, MAX_BYTES, "bytes")
     try:
-        if not name:
-            _check_no_strays(path)
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            names = [match_name(name, book.sheet_names, f"sheet of {path}")] if name else shown
-            sheets = map(book.get_sheet_by_name, names)
-            sheet = max(sheets, key=lambda s: (min(s.width, 2), min(s.height, 2)), default=None)
-        unsaved = _unsaved_formulas(path, sheet.name) if sheet else []
+        if not sheet_name:
+            check_no_stray_cells(path)
+        worksheet, candidate_names = _load_worksheet(path, sheet_name)
+        unsaved_cells = find_unsaved_formulas(path, worksheet.name) if worksheet else []
     except (CalamineError, BadZipFile) as error:
         cure = "save it again as xlsx, without a password, or as CSV"
         raise InputError(f"{path} cannot be read as a spreadsheet ({error}): {cure}") from error
-    if sheet is None or sheet.start is None:
-        return Records.of_cells(path, [], None)
-    if len(names) > 1:
+    if worksheet is None or worksheet.start is None:
+        return Records.from_cells(path, [], file_separator=None)
+    if len(candidate_names) > 1:
         message = "%s: reading the sheet %r; --sheet chooses among %s"
-        logging.getLogger(__name__).info(message, path, sheet.name, format_names(names))
-    values = _unmerged(sheet)
-    _mark_unsaved(values, unsaved, *sheet.start)
-    rows = ([_spelling(value, mark) for value in row] for row in values)
-    return Records.of_cells(path, enumerate(rows, sheet.start[0] + 1), None)
+        choices = format_names(candidate_names)
+        logging.getLogger(__name__).info(message, path, worksheet.name, choices)
+
+    # calamine leaves out the empty rows above `top` and the empty columns before `left`.
+    top, left = worksheet.start
+    rows = worksheet.to_python()
+    _fill_merged_cells(rows, worksheet.merged_cell_ranges or [], top, left)
+    _mark_unsaved_formulas(rows, unsaved_cells, top, left)
+    text_rows = ([_to_text(value, decimal_mark) for value in row] for row in rows)
+    return Records.from_cells(path, enumerate(text_rows, start=top + 1), file_separator=None)
 
 
-def _unmerged(sheet: Any) -> list[list[Any]]:
-    """A merged cell's value fills its range. Above all numbers it may be a title: only down."""
-    rows: list[list[Any]] = sheet.to_python()
-    top, left = sheet.start
-    body = next((i for i, row in enumerate(rows) if float in map(type, row)), len(rows))
-    for (first, start), (last, stop) in sheet.merged_cell_ranges or []:
-        across = range(start - left, min(stop + 1 - left, len(rows[0])))
-        across = across if first - top >= body else across[:1]
-        if first >= top and across and across[0] >= 0:
-            for row, column in product(rows[first - top : last + 1 - top], across):
-                row[column] = rows[first - top][across[0]]
-    return rows
+def _load_worksheet(path: Path, sheet_name: str | None) -> tuple[Any, list[str]]:
+    """Return the worksheet to read, or None, and the names of those that it was chosen from."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+        if sheet_name:
+            names = [match_name(sheet_name, workbook.sheet_names, f"sheet of {path}")]
+        else:
+            names = [
+                metadata.name
+                for metadata in workbook.sheets_metadata
+                if metadata.visible == SheetVisibleEnum.Visible
+            ]
+        worksheets = (workbook.get_sheet_by_name(name) for name in names)
+        return max(worksheets, key=_capped_size, default=None), names
 
 
-def _unsaved_formulas(path: Path, name: str) -> list[tuple[int, int]]:
-    """Return the row and column, from 0, of each formula without a result in an xlsx sheet.
+def _capped_size(worksheet: Any) -> tuple[int, int]:
+    """Return the width and height, capped at 2: any table beats a note, and all tables tie."""
+    return min(worksheet.width, 2), min(worksheet.height, 2)
 
-    The reader gives these as empty cells.
+
+def _fill_merged_cells(
+    rows: list[list[Any]],
+    merged_ranges: list[tuple[tuple[int, int], tuple[int, int]]],
+    top: int,
+    left: int,
+) -> None:
+    """Copy the value of each merged cell to the rest of its range, in place.
+
+    Above the first row with a number, a merged cell may be a title. It is then copied only down.
     """
-    if not is_zipfile(path):
-        return []
-    with ZipFile(path) as book:
-        if "xl/workbook.xml" not in book.namelist():
-            return []
-        sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        sheet = next(each.attrib for each in sheets if each.get("name") == name)
-        link = next(value for key, value in sheet.items() if key.endswith("}id"))
-        links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
-        part = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-        xml = book.read(part[1:] if part.startswith("/") else f"xl/{part}")
-    return [(int(row) - 1, _column_number(letters) - 1) for letters, row in _UNSAVED.findall(xml)]
+    rows_with_numbers = (index for index, row in enumerate(rows) if float in map(type, row))
+    first_data_row = next(rows_with_numbers, len(rows))
+    for (range_top, range_left), (range_bottom, range_right) in merged_ranges:
+        first_row = range_top - top
+        last_row = range_bottom - top
+        first_column = range_left - left
+        last_column = min(range_right - left, len(rows[0]) - 1)
+        if first_row < 0 or first_column < 0 or first_column > last_column:
+            continue  # The range starts outside the table, so it is empty.
+        if first_row < first_data_row:
+            last_column = first_column
+        for row in rows[first_row : last_row + 1]:
+            for column in range(first_column, last_column + 1):
+                row[column] = rows[first_row][first_column]
 
 
-def _mark_unsaved(rows: list[list[Any]], cells: list[tuple[int, int]], top: int, left: int) -> None:
-    width = len(rows[0])
-    for row, column in cells:
-        if row >= top and 0 <= column - left < width:
-            # The reader ends the table above rows that hold nothing but such formulas.
-            rows += [[""] * width for _ in range(row - top + 1 - len(rows))]
-            rows[row - top][column - left] = UNSAVED
+def _mark_unsaved_formulas(
+    rows: list[list[Any]], unsaved_cells: list[tuple[int, int]], top: int, left: int
+) -> None:
+    """Put `UNSAVED_FORMULA` into these cells, in place."""
+    n_columns = len(rows[0])
+    for sheet_row, sheet_column in unsaved_cells:
+        row = sheet_row - top
+        column = sheet_column - left
+        if row >= 0 and 0 <= column < n_columns:
+            # calamine ends the table above any last rows that hold nothing but such formulas.
+            while len(rows) <= row:
+                rows.append([""] * n_columns)
+            rows[row][column] = UNSAVED_FORMULA
 
 
-def _check_no_strays(path: Path) -> None:
-    """Refuse an xlsx file that would cost the reader gigabytes for one stray cell."""
-    if not is_zipfile(path):
-        return
-    with ZipFile(path) as book:
-        sheets = (part for part in book.infolist() if "/worksheets/" in part.filename)
-        for xml in (book.read(part) for part in sheets if part.file_size < _MAX_PART_SEARCHED):
-            cells = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*>', xml)
-            _check_filled(path, [(letters, int(row)) for letters, row in cells])
-
-
-def _check_filled(path: Path, cells: list[tuple[bytes, int]]) -> None:
-    if not cells:
-        return
-    letters, row = max(cells, key=lambda cell: cell[1])
-    widest = max({cell[0] for cell in cells}, key=lambda name: (len(name), name))
-    width = _column_number(widest)
-    if row * width > max(MAX_EMPTY_CELLS, 100 * len(cells)):
-        raise InputError(
-            f"{path} has a stray cell far from its table, near {letters.decode()}{row} or in "
-            f"column {widest.decode()}: delete it, or name a sheet without one with --sheet"
-        )
-
-
-def _column_number(letters: bytes) -> int:
-    """Return 1 for A, and 27 for AA."""
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _spelling(value: object, mark: str) -> str:
+def _to_text(value: object, decimal_mark: str) -> str:
+    """Return a cell's value as text, without the characters that records cannot hold."""
     if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", mark)
-    return str(value).replace(CELL_END, " ").replace(ROW_END, " ").replace("\0", "")
+        return repr(value).removesuffix(".0").replace(".", decimal_mark)
+    return str(value).replace(CELL_SEPARATOR, " ").replace(ROW_SEPARATOR, " ").replace("\0", "")
