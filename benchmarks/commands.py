@@ -1,4 +1,9 @@
-"""Times whole commands, each in a new process and an empty folder. Needs POSIX."""
+"""Measure the time and memory of an mlplr command, in a new process and an empty folder.
+
+    python benchmarks/commands.py ARGUMENT ...
+
+This prints [seconds, megabytes]. The other benchmarks call it through `cost`. It needs POSIX.
+"""
 
 import json
 import os
@@ -12,26 +17,38 @@ from typing import NamedTuple
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # the peak of the largest process
+    megabytes: float  # the peak memory of the largest process
 
 
 def peak_megabytes(who=resource.RUSAGE_SELF):
-    return resource.getrusage(who).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    """Return the peak memory of this process or, with RUSAGE_CHILDREN, of its largest child."""
+    # macOS reports bytes, and Linux reports kilobytes.
+    units_per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(who).ru_maxrss / units_per_megabyte
 
 
 def cost(*arguments, **environment):
-    """A child's peak memory starts at its parent's, so a small process does the measuring."""
+    """Return the cost of running mlplr with these arguments and extra environment variables."""
+    # A child's peak memory starts at its parent's, so a small process does the measuring.
     command = [sys.executable, __file__, *map(str, arguments)]
-    return Cost(*json.loads(subprocess.check_output(command, env=os.environ | environment)))
+    output = subprocess.check_output(command, env=os.environ | environment)
+    return Cost(*json.loads(output))
 
 
-def median_cost(*arguments, runs=5):
-    return sorted(cost(*arguments) for _ in range(runs))[runs // 2]
+def median_cost(*arguments, n_runs=5):
+    """Run the command several times, and return the cost of the run with the median time."""
+    costs = sorted(cost(*arguments) for _ in range(n_runs))
+    return costs[n_runs // 2]
+
+
+def main(arguments):
+    command = [sys.executable, "-m", "mlplr", *arguments]
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.perf_counter()
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        seconds = time.perf_counter() - start
+    print(json.dumps([seconds, peak_megabytes(resource.RUSAGE_CHILDREN)]))
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "mlplr", *sys.argv[1:]]
-        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-        print([time.perf_counter() - start, peak_megabytes(resource.RUSAGE_CHILDREN)])
+    main(sys.argv[1:])

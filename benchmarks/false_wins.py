@@ -1,9 +1,9 @@
-"""How often is a method called better than the constant on datasets of pure noise?
+"""Count how often a method is declared better than the constant ranking on pure noise.
 
     python benchmarks/false_wins.py [--datasets 200] [--method forest]
 
 Each dataset has 100 rows, 5 features and 4 labels, and its rankings do not depend on its features.
-An exact 95% interval would lie above zero on 2.5% of them.
+Every win is thus a false positive. An exact 95% interval would lie above zero on 2.5% of them.
 """
 
 from dataclasses import replace
@@ -17,30 +17,37 @@ from mlplr.analysis.leads import BETTER
 from mlplr.analysis.scores import score_results
 
 
-def noise(seed: int) -> Dataset:
+def make_noise_dataset(seed: int) -> Dataset:
     rng = np.random.default_rng(seed)
-    X, scores = rng.normal(size=(100, 5)), rng.normal(size=(100, 4))
-    return Dataset(f"noise-{seed}", X, scores_to_ranks(scores), list("pqrst"), list("abcd"))
+    X = rng.normal(size=(100, 5))
+    y = scores_to_ranks(rng.normal(size=(100, 4)))
+    feature_names = list("pqrst")
+    label_names = list("abcd")
+    return Dataset(f"noise-{seed}", X, y, feature_names, label_names)
 
 
 @click.command(help=__doc__)
-@click.option("--datasets", default=200)
+@click.option("--datasets", "n_datasets", default=200)
 @click.option("--method", default="forest")
 @click.option("--repeats", default=1)
 @click.option("--jobs", type=int)
-def main(datasets: int, method: str, repeats: int, jobs: int | None) -> None:
-    data = [noise(seed) for seed in range(datasets)]
-    results = run_study(datasets=data, methods=[method, "constant"], repeats=repeats, jobs=jobs)
+def main(n_datasets: int, method: str, repeats: int, jobs: int | None) -> None:
+    datasets = [make_noise_dataset(seed) for seed in range(n_datasets)]
+    results = run_study(datasets=datasets, methods=[method, "constant"], repeats=repeats, jobs=jobs)
     scores = score_results(results)
-    wins = {"a positive mean lead": 0, "the plain t-test": 0, "the corrected t-test": 0}
-    for dataset in data:
+    n_wins = {"a positive mean lead": 0, "the plain t-test": 0, "the corrected t-test": 0}
+    for dataset in datasets:
         paired = scores.paired(dataset.name)
-        lead = paired.lead(method, "constant")
+        corrected = paired.lead(method, "constant")
+        # The correction for overlapping training sets vanishes with the test-to-training ratio.
         uncorrected = replace(paired, test_ratio=0).lead(method, "constant")
-        wins["a positive mean lead"] += lead.mean > 0
-        wins["the plain t-test"] += uncorrected.verdict == BETTER
-        wins["the corrected t-test"] += lead.verdict == BETTER
-    print(tabulate(wins.items(), ["a win is", f"wins in {datasets} datasets"], "github"))
+        if corrected.mean > 0:
+            n_wins["a positive mean lead"] += 1
+        if uncorrected.verdict == BETTER:
+            n_wins["the plain t-test"] += 1
+        if corrected.verdict == BETTER:
+            n_wins["the corrected t-test"] += 1
+    print(tabulate(n_wins.items(), ["a win is", f"wins in {n_datasets} datasets"], "github"))
 
 
 if __name__ == "__main__":

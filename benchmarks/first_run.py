@@ -1,4 +1,4 @@
-"""What compiling adds to the first `train` on a machine."""
+"""Measure how much time numba's compilation adds to the first `train` on a machine."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,8 +6,16 @@ from tempfile import TemporaryDirectory
 from commands import cost
 
 DATA = Path(__file__).resolve().parents[1] / "data" / "reactions.csv"
-TRAIN = "train", "--dataset", DATA, "--id", "substrate", "--scores", "yield *", "--best", "high"
+READING_OPTIONS = ["--id", "substrate", "--scores", "yield *", "--best", "high"]
+TRAIN = ["train", "--dataset", DATA, *READING_OPTIONS, "--out", "model"]
 
-with TemporaryDirectory() as cache:
-    first, later = (cost(*TRAIN, "--out", "m", NUMBA_CACHE_DIR=cache).seconds for _ in range(2))
-print(f"first {first:.1f} s, later {later:.1f} s: compiling adds {first - later:.1f} s")
+
+def main():
+    with TemporaryDirectory() as cache:
+        first = cost(*TRAIN, NUMBA_CACHE_DIR=cache).seconds
+        later = cost(*TRAIN, NUMBA_CACHE_DIR=cache).seconds
+    print(f"first {first:.1f} s, later {later:.1f} s: compiling adds {first - later:.1f} s")
+
+
+if __name__ == "__main__":
+    main()

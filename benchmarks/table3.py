@@ -1,9 +1,14 @@
-"""The time and the memory of the whole `reproduce-table3` command, once compiled."""
+"""Measure the time and memory of the whole `reproduce-table3` command, once it is compiled."""
 
 from commands import cost
 from joblib import cpu_count
 
-if __name__ == "__main__":
-    cost("reproduce-table3", "--dataset", "iris")
+
+def main():
+    cost("reproduce-table3", "--dataset", "iris")  # This fills numba's cache.
     seconds, megabytes = cost("reproduce-table3")
     print(f"{seconds:.0f} s on {cpu_count()} cores; the largest process took {megabytes:.0f} MB.")
+
+
+if __name__ == "__main__":
+    main()

@@ -12,61 +12,90 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-KNOWN_ROWS, NEW_ROWS = 120, 5
-SCREENED, TEMPERATURES = 50, (25, 60, 100)
+N_TRAINING_ROWS = 120
+N_NEW_ROWS = 5
+N_SCREENED_SUBSTRATES = 50
+TEMPERATURES = (25, 60, 100)
+MISSING_YIELD_RATE = 0.02
+MISSING_LOGP_RATE = 0.04
 
 
-def substrates(rng: np.random.Generator, rows: int) -> pd.DataFrame:
+def make_substrates(rng: np.random.Generator, n_rows: int) -> pd.DataFrame:
+    """Return a table with an id and six random features for each substrate."""
     return pd.DataFrame(
         {
-            "substrate": [f"{row:03}" for row in range(1, rows + 1)],
-            "mass": rng.uniform(110, 420, rows).round(1),
-            "logP": rng.normal(2.2, 1.1, rows).round(2),
-            "bulk": rng.uniform(0, 1, rows).round(2),
-            "charge": rng.normal(0, 0.2, rows).round(3),
-            "halide": rng.choice(["chloride", "bromide", "iodide"], rows),
-            "ring": rng.choice(["benzene", "pyridine", "thiophene"], rows, p=[0.5, 0.3, 0.2]),
+            "substrate": [f"{row:03}" for row in range(1, n_rows + 1)],
+            "mass": rng.uniform(110, 420, n_rows).round(1),
+            "logP": rng.normal(2.2, 1.1, n_rows).round(2),
+            "bulk": rng.uniform(0, 1, n_rows).round(2),
+            "charge": rng.normal(0, 0.2, n_rows).round(3),
+            "halide": rng.choice(["chloride", "bromide", "iodide"], n_rows),
+            "ring": rng.choice(["benzene", "pyridine", "thiophene"], n_rows, p=[0.5, 0.3, 0.2]),
         }
     )
 
 
-def yields(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
-    """Percentages. Each condition suits other substrates, and mass matters to none."""
-    bulk, charge, greasy = table["bulk"] - 0.5, table["charge"], table["logP"] - 2.2
-    chloride, iodide = table["halide"] == "chloride", table["halide"] == "iodide"
-    pyridine = table["ring"] == "pyridine"
-    merit = pd.DataFrame(
+def make_yields(rng: np.random.Generator, substrates: pd.DataFrame) -> pd.DataFrame:
+    """Return each substrate's yield, in percent, under each of five conditions.
+
+    Each condition suits different substrates, and mass matters to none.
+    """
+    # The numeric features are centred, and the categorical ones are indicators.
+    bulk = substrates["bulk"] - 0.5
+    log_p = substrates["logP"] - 2.2
+    charge = substrates["charge"]
+    chloride = substrates["halide"] == "chloride"
+    iodide = substrates["halide"] == "iodide"
+    pyridine = substrates["ring"] == "pyridine"
+    logits = pd.DataFrame(
         {
             "Pd-dioxane": 0.8 - 2.5 * bulk - 1.2 * chloride,
-            "Pd-water": 0.1 - 0.7 * greasy + 0.6 * pyridine,
+            "Pd-water": 0.1 - 0.7 * log_p + 0.6 * pyridine,
             "Ni-THF": -0.1 + 1.5 * chloride + 2.0 * charge - 0.9 * pyridine,
             "Cu-DMF": -0.6 + 1.8 * iodide - 2.0 * charge,
-            "Fe-toluene": -0.4 + 0.5 * greasy + 2.2 * bulk,
+            "Fe-toluene": -0.4 + 0.5 * log_p + 2.2 * bulk,
         }
     )
-    percent = 100 / (1 + np.exp(-merit - rng.normal(0, 0.3, merit.shape)))
-    return percent.round().astype("Int64").add_prefix("yield ")
+    noise = rng.normal(0, 0.3, logits.shape)
+    percentages = 100 / (1 + np.exp(-logits - noise))
+    return percentages.round().astype("Int64").add_prefix("yield ")
 
 
-def screen(rng: np.random.Generator, table: pd.DataFrame) -> pd.DataFrame:
-    """Each substrate at three temperatures, with much the same yields. Heat helps copper alone."""
-    rows = table.join(yields(rng, table)).merge(pd.Series(TEMPERATURES, name="celsius"), "cross")
-    measured = rows.filter(like="yield") + rng.normal(0, 3, (len(rows), 5))
-    measured["yield Cu-DMF"] += 0.3 * (rows["celsius"] - 60)
-    return rows.drop(columns=measured.columns).join(measured.clip(0, 100).round().astype(int))
+def make_reactions(rng: np.random.Generator, substrates: pd.DataFrame) -> pd.DataFrame:
+    """Return the substrates with their yields, and with a few values missing."""
+    yields = make_yields(rng, substrates)
+    yields = yields.mask(rng.random(yields.shape) < MISSING_YIELD_RATE)
+    reactions = substrates.join(yields)
+    reactions["logP"] = reactions["logP"].mask(rng.random(len(reactions)) < MISSING_LOGP_RATE)
+    return reactions
+
+
+def make_screen(rng: np.random.Generator, substrates: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each substrate and temperature.
+
+    A substrate's yields are much the same at every temperature, except that heat helps copper.
+    """
+    temperatures = pd.Series(TEMPERATURES, name="celsius")
+    screen = substrates.join(make_yields(rng, substrates)).merge(temperatures, how="cross")
+    yields = screen.filter(like="yield")
+    yields = yields + rng.normal(0, 3, yields.shape)
+    yields["yield Cu-DMF"] += 0.3 * (screen["celsius"] - 60)
+    yields = yields.clip(0, 100).round().astype(int)
+    return screen.drop(columns=yields.columns).join(yields)
 
 
 def main(folder: Path) -> None:
     rng = np.random.default_rng(0)
-    table = substrates(rng, KNOWN_ROWS + NEW_ROWS)
-    known, new = table[:KNOWN_ROWS], table[KNOWN_ROWS:]
-    measured = yields(rng, known)
-    known = known.join(measured.mask(rng.random(measured.shape) < 0.02))
-    known["logP"] = known["logP"].mask(rng.random(KNOWN_ROWS) < 0.04)
-    known.to_csv(folder / "reactions.csv", index=False, lineterminator="\n")
-    new.to_csv(folder / "new-reactions.csv", index=False, lineterminator="\n")
-    screen(rng, table[:SCREENED]).to_csv(folder / "screen.csv", index=False, lineterminator="\n")
-    new.assign(celsius=60).to_csv(folder / "new-screen.csv", index=False, lineterminator="\n")
+    substrates = make_substrates(rng, N_TRAINING_ROWS + N_NEW_ROWS)
+    new_substrates = substrates[N_TRAINING_ROWS:]
+    tables = {
+        "reactions.csv": make_reactions(rng, substrates[:N_TRAINING_ROWS]),
+        "new-reactions.csv": new_substrates,
+        "screen.csv": make_screen(rng, substrates[:N_SCREENED_SUBSTRATES]),
+        "new-screen.csv": new_substrates.assign(celsius=60),
+    }
+    for name, table in tables.items():
+        table.to_csv(folder / name, index=False, lineterminator="\n")
 
 
 if __name__ == "__main__":
