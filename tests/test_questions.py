@@ -1,3 +1,5 @@
+"""Questions about ambiguous input are collected, and raised together."""
+
 import pytest
 
 from mlplr import InputError
@@ -12,7 +14,9 @@ def test_all_questions_come_in_one_error_and_each_once():
     with pytest.raises(InputError) as raised, asking():
         for column in "aba":
             ask_about(column)
-    assert [str(raised.value).count(f"--ignore {column}") for column in "ab"] == [1, 1]
+    message = str(raised.value)
+    assert message.count("--ignore a") == 1
+    assert message.count("--ignore b") == 1
 
 
 def test_a_question_that_nobody_collects_is_raised():

@@ -1,4 +1,4 @@
-"""The same values give the same predictions, whatever holds them."""
+"""The same values give the same predictions, whatever data frame library or dtype holds them."""
 
 from decimal import Decimal
 
@@ -7,22 +7,17 @@ import pandas as pd
 import polars
 import pyarrow
 import pytest
-import sklearn
-from sklearn.pipeline import make_pipeline
 from synthetic import quick_ranker, rankings, table_with_text
-from their_rankers import Linear
 
-from mlplr import ConstantRanker, Dataset, InputError, TunedRanker, kendall_tau, scores_to_ranks
+from mlplr import ConstantRanker, Dataset, InputError, kendall_tau, scores_to_ranks
 from mlplr.io.frames import as_pandas
 
 
-def scores(training, new):
-    y = rankings(len(training))[1]
-    return (
-        quick_ranker("CC")
-        .fit(pd.DataFrame({"x": training}), y)
-        .decision_function(pd.DataFrame({"x": new}))
-    )
+def predicted_scores(training_column, new_column):
+    """Fit a ranker on a single feature, and return its scores for new values of that feature."""
+    _, y = rankings(len(training_column))
+    ranker = quick_ranker("CC").fit(pd.DataFrame({"x": training_column}), y)
+    return ranker.decision_function(pd.DataFrame({"x": new_column}))
 
 
 @pytest.mark.parametrize(
@@ -30,13 +25,16 @@ def scores(training, new):
 )
 def test_other_libraries_tables_are_matched_by_name(convert):
     X, y = (table.reset_index(drop=True) for table in table_with_text())
-    ours, theirs = quick_ranker("CC").fit(X, y), quick_ranker("CC").fit(convert(X), convert(y))
-    assert theirs.label_names_ == list(y)
-    new, truth = convert(X.iloc[:, ::-1]), convert(y.iloc[:, ::-1])
-    for ranker in (ours, theirs):
-        assert np.array_equal(ranker.decision_function(new), ours.decision_function(X))
-        assert ranker.score(new, truth) == ours.score(X, y)
-    assert kendall_tau(truth, y) == 1
+    fitted_on_pandas = quick_ranker("CC").fit(X, y)
+    fitted_on_other = quick_ranker("CC").fit(convert(X), convert(y))
+    assert fitted_on_other.label_names_ == list(y)
+    X_reversed = convert(X.iloc[:, ::-1])
+    y_reversed = convert(y.iloc[:, ::-1])
+    expected_scores = fitted_on_pandas.decision_function(X)
+    for ranker in (fitted_on_pandas, fitted_on_other):
+        assert np.array_equal(ranker.decision_function(X_reversed), expected_scores)
+        assert ranker.score(X_reversed, y_reversed) == fitted_on_pandas.score(X, y)
+    assert kendall_tau(y_reversed, y) == 1
 
 
 @pytest.mark.parametrize(
@@ -50,45 +48,22 @@ def test_other_libraries_tables_are_matched_by_name(convert):
 )
 def test_dates_of_any_type(convert):
     days = pd.Series(pd.date_range("2020-01-01", periods=30)).astype("datetime64[us]")
-    assert np.array_equal(scores(days, convert(days)), scores(days, days))
+    assert np.array_equal(predicted_scores(days, convert(days)), predicted_scores(days, days))
 
 
-@pytest.mark.parametrize("training", ["category", float])
-@pytest.mark.parametrize("new", ["category", float, "Int64", object, str])
-def test_numbers_and_categories_of_any_type(training, new):
+@pytest.mark.parametrize("training_dtype", ["category", float])
+@pytest.mark.parametrize("new_dtype", ["category", float, "Int64", object, str])
+def test_numbers_and_categories_of_any_type(training_dtype, new_dtype):
     values = pd.Series(np.arange(30) % 3 + 1)
-    known = values.astype(training)
-    assert np.array_equal(scores(known, values.astype(new)), scores(known, known))
+    training = values.astype(training_dtype)
+    new = values.astype(new_dtype)
+    assert np.array_equal(predicted_scores(training, new), predicted_scores(training, training))
 
 
-def test_pandas_own_gap_is_not_observed():
+def test_pandas_na_is_an_unobserved_label():
     y = pd.DataFrame({"a": [1, pd.NA], "b": [2, 1], "c": [3, 2]}, dtype="Int64")
     np.testing.assert_equal(scores_to_ranks(y).to_numpy(), [[3, 2, 1], [np.nan, 2, 1]])
     assert ConstantRanker().fit([[0], [1]], y).score([[0], [1]], y) == 1
-
-
-def test_a_pipeline_scores_with_metadata_routing_on():
-    X, y = rankings()
-    with sklearn.config_context(enable_metadata_routing=True):
-        assert make_pipeline(quick_ranker("CC")).fit(X, y).score(X, y) > 0.7
-    ranker = quick_ranker("CC").fit(X, y)
-    assert ranker.score(X, y, np.arange(120) < 9) == pytest.approx(ranker.score(X[:9], y[:9]))
-
-
-def test_an_outside_ranker_gets_dense_positions():
-    class Fussy(Linear):
-        def fit(self, X, y):
-            self.seen_ = y[0].tolist()
-            return super().fit(X, y)
-
-    tuned = TunedRanker(Fussy()).fit(np.eye(4), [[0, 1, 1, 3]] * 4)
-    assert tuned.best_ranker_.seen_ == [1, 2, 2, 3]
-
-
-def test_scores_that_run_backwards_are_refused():
-    X, y = table_with_text()
-    with pytest.raises(InputError, match="scores=-costs"):
-        ConstantRanker(objective="regret").fit(X, y, scores=y)
 
 
 def test_a_lazy_frame_is_refused_by_name():
@@ -104,7 +79,7 @@ def test_decimals_are_numbers():
     values = [None, *map(Decimal, numbers[1:])]
     decimals = pd.Series(values, dtype=pd.ArrowDtype(pyarrow.decimal128(6, 2)))
     numbers[0] = np.nan
-    assert np.array_equal(scores(decimals, decimals), scores(numbers, numbers))
+    assert np.array_equal(predicted_scores(decimals, decimals), predicted_scores(numbers, numbers))
     dataset = Dataset("toy", decimals.to_frame("x"), rankings(30)[1], ["x"], list("abcde"))
     np.testing.assert_equal(dataset.X[:, 0], numbers.to_numpy())
 

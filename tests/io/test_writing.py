@@ -1,3 +1,5 @@
+"""Atomic writes, and the escaping of formulas in CSV."""
+
 import os
 import random
 
@@ -8,12 +10,12 @@ from mlplr import InputError
 from mlplr.io.writing import csv_text, escape_formula, replace_together, replacing, unescape_formula
 
 
-def test_formulas_are_guarded_and_numbers_are_not():
+def test_formulas_are_escaped_and_numbers_are_not():
     frame = pd.DataFrame({"=name": ["=1+1", "-x", "@a", "-1.5", "007"], "n": [-1, 2, 3, 4, None]})
     assert csv_text(frame) == "'=name,n\n'=1+1,-1.0\n'-x,2.0\n'@a,3.0\n-1.5,4.0\n007,\n"
 
 
-def test_reading_undoes_guarding():
+def test_unescaping_undoes_escaping():
     rng = random.Random(0)
     for _ in range(2000):
         text = "".join(rng.choices("'=+-@1.a", k=rng.randint(0, 4)))
@@ -32,10 +34,12 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_only_regular_files_are_replaced(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
-    with pytest.raises(InputError, match="not a regular file"), replacing(tmp_path / "pipe"):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with pytest.raises(InputError) as raised, replacing(pipe):
         pass
-    assert (tmp_path / "pipe").is_fifo()
+    assert str(pipe) in str(raised.value)
+    assert pipe.is_fifo()
 
 
 def test_no_file_is_replaced_unless_all_can_be(tmp_path):
@@ -46,11 +50,15 @@ def test_no_file_is_replaced_unless_all_can_be(tmp_path):
 
 
 def test_a_file_is_on_the_disk_before_it_replaces_another(tmp_path, monkeypatch):
-    (path := tmp_path / "model").write_bytes(b"old")
-    seen = []
-    monkeypatch.setattr(
-        os, "fsync", lambda fd: seen.append((os.fstat(fd).st_size, path.read_bytes()))
-    )
+    path = tmp_path / "model"
+    path.write_bytes(b"old")
+    states_at_sync = []
+
+    def record_state(descriptor):
+        draft_size = os.fstat(descriptor).st_size
+        states_at_sync.append((draft_size, path.read_bytes()))
+
+    monkeypatch.setattr(os, "fsync", record_state)
     with replacing(path) as stream:
         stream.write(b"newer")
-    assert seen == [(5, b"old")]
+    assert states_at_sync == [(len(b"newer"), b"old")]
