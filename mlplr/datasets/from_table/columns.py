@@ -1,4 +1,4 @@
-"""From what a user calls columns to their indices: names, globs, 5, 5-7 or last:3."""
+"""Find the columns that a user names: by name, by glob, or by number as in 5, 5-7 or last:3."""
 
 import re
 from collections.abc import Collection
@@ -11,94 +11,140 @@ from mlplr.datasets.from_table.options import Names
 from mlplr.errors import InputError, format_names
 from mlplr.io.tables import Sheet
 
+_NUMBER_OR_RANGE = re.compile(r"(?P<first>\d{1,6})(?:-(?P<last>\d{1,6}))?")  # 5 or 5-7
+_LAST_COLUMNS = re.compile(r"last:(?P<count>\d{1,6})")  # last:3
 
-def fold(name: str) -> str:
-    """A name without regard to letter case, or to how its words are set apart."""
+
+def normalize_name(name: str) -> str:
+    """Return a name in lower case, with one space for each run of spaces and underscores."""
     return re.sub(r"[\s_]+", " ", normalize("NFC", name)).casefold()
 
 
-def items(names: Names | None) -> list[str]:
-    words = names.split(",") if isinstance(names, str) else names or []
-    return [word.strip() for word in words if word.strip()]
+def as_list(names: Names | None) -> list[str]:
+    """Return the items of an option that is a list or a comma list, without blank ones."""
+    if names is None:
+        return []
+    items = names.split(",") if isinstance(names, str) else names
+    return [item.strip() for item in items if item.strip()]
 
 
 def named(sheet: Sheet, name: str) -> int | None:
-    """The column of this name, or else the only one that is spelt much the same."""
+    """Return the column with this name, or None.
+
+    Letter case, spaces and underscores are ignored unless a column has the exact name.
+    """
     if name in sheet.names:
         return sheet.names.index(name)
-    wanted = fold(name).replace(" ", "")
-    found = [c for c, other in enumerate(sheet.names) if fold(other).replace(" ", "") == wanted]
-    if len(found) > 1:
-        alike = format_names(repr(sheet.names[column]) for column in found)
-        raise InputError(f"{sheet.path}: {name!r} could be any of {alike}: spell it exactly")
-    return found[0] if found else None
+    wanted = _without_spaces(name)
+    matches = [
+        column for column, other in enumerate(sheet.names) if _without_spaces(other) == wanted
+    ]
+    if len(matches) > 1:
+        candidates = format_names(repr(sheet.names[column]) for column in matches)
+        raise InputError(f"{sheet.path}: {name!r} could be any of {candidates}: spell it exactly")
+    return matches[0] if matches else None
 
 
-def select(sheet: Sheet, names: Names | None, flag: str, taken: Collection[int] = ()) -> list[int]:
-    """The columns in the order given. Globs pass over those that are `taken`; names may not."""
-    whole = isinstance(names, str) and named(sheet, names) is not None
-    chosen: list[int] = []
-    for item in [str(names)] if whole else items(names):
-        column = named(sheet, item)
-        found = _numbered(sheet, item) if column is None else [column]
-        if clash := [column for column in found if column in taken]:
-            place = sheet.place(column=clash[0])
-            raise InputError(f"{place} is named by {flag} and by another option: choose one")
-        found = found or [column for column in _globbed(sheet, item) if column not in taken]
-        if not found:
-            raise InputError(f"{sheet.path} has no column {item!r} for {flag}: {hint(sheet, item)}")
-        chosen += found
-    return list(dict.fromkeys(chosen))
+def select_columns(
+    sheet: Sheet, names: Names | None, flag: str, taken: Collection[int] = ()
+) -> list[int]:
+    """Return the columns that the value of `flag` names, in the order given.
+
+    `taken` holds the columns that other flags name. A glob skips them, and naming one is an error.
+    """
+    # The name of one column may contain a comma.
+    is_one_name = isinstance(names, str) and named(sheet, names) is not None
+    items = [str(names)] if is_one_name else as_list(names)
+    selected: list[int] = []
+    for item in items:
+        named_column = named(sheet, item)
+        matches = _match_numbers(sheet, item) if named_column is None else [named_column]
+        for column in matches:
+            if column in taken:
+                place = sheet.place(column=column)
+                raise InputError(f"{place} is named by {flag} and by another option: choose one")
+        if not matches:
+            matches = [column for column in _match_glob(sheet, item) if column not in taken]
+        if not matches:
+            hint = missing_column_hint(sheet, item)
+            raise InputError(f"{sheet.path} has no column {item!r} for {flag}: {hint}")
+        selected += matches
+    return list(dict.fromkeys(selected))
 
 
-def select_one(
+def select_one_column(
     sheet: Sheet, name: str | None, flag: str, taken: Collection[int] = ()
 ) -> int | None:
-    found = select(sheet, name, flag, taken)
-    if len(found) > 1:
-        raise InputError(f"{flag} takes one column, but {name!r} is {len(found)} of {sheet.path}")
-    return found[0] if found else None
+    """Return the one column that the value of `flag` names, or None if the flag is not given."""
+    columns = select_columns(sheet, name, flag, taken)
+    if len(columns) > 1:
+        raise InputError(f"{flag} takes one column, but {name!r} is {len(columns)} of {sheet.path}")
+    return columns[0] if columns else None
 
 
-def argument(sheet: Sheet, columns: Collection[int]) -> str:
+def as_flag_value(sheet: Sheet, columns: Collection[int]) -> str:
     """Return these columns as the value of a flag, ready to be pasted into a shell."""
     names = [sheet.names[column] for column in columns]
-    if all(names) and (len(names) == 1 or not any("," in name for name in names)):
+    has_comma = any("," in name for name in names)
+    if all(names) and (len(names) == 1 or not has_comma):
         return quote(",".join(names))
     return ",".join(str(column + 1) for column in columns)
 
 
-def hint(sheet: Sheet, name: str) -> str:
-    """What to tell someone who looked for a column in vain."""
+def missing_column_hint(sheet: Sheet, name: str) -> str:
+    """Return advice for a user who gave a `name` that no column has."""
     if not sheet.has_header:
         return (
             f"it seems to have no header (--header overrules), so its columns are A1 to "
             f"A{len(sheet.names)}"
         )
-    if close := get_close_matches(name, sheet.names, n=1):
-        return f"did you mean {close[0]!r}?"
+    similar = get_close_matches(name, sheet.names, n=1)
+    if similar:
+        return f"did you mean {similar[0]!r}?"
     return f"its columns are {format_names(sheet.names)}"
 
 
-def _numbered(sheet: Sheet, item: str) -> list[int]:
-    width = sheet.own_width
-    if span := re.fullmatch(r"(\d{1,6})(?:-(\d{1,6}))?", item):
-        first, last = int(span[1]), int(span[2] or span[1])
-        if span[1] in sheet.names or span[2] in sheet.names:
+def _without_spaces(name: str) -> str:
+    return normalize_name(name).replace(" ", "")
+
+
+def _match_numbers(sheet: Sheet, item: str) -> list[int]:
+    """Return the columns that `5`, `5-7` or `last:3` names. Users count columns from 1."""
+    n_columns = sheet.own_width
+    span = _NUMBER_OR_RANGE.fullmatch(item)
+    tail = _LAST_COLUMNS.fullmatch(item)
+    if span:
+        if span["first"] in sheet.names or span["last"] in sheet.names:
             raise InputError(
                 f"{sheet.path}: {item!r} could mean columns by name or by number: list their names"
             )
-    elif span := re.fullmatch(r"last:(\d{1,6})", item):
-        first, last = width + 1 - int(span[1]), width
+        first = int(span["first"])
+        last = int(span["last"] or span["first"])
+    elif tail:
+        first = n_columns + 1 - int(tail["count"])
+        last = n_columns
     else:
         return []
-    return list(range(first - 1, last)) if first >= 1 and last <= width else []
+    if first < 1 or last > n_columns:
+        return []
+    return list(range(first - 1, last))
 
 
-def _globbed(sheet: Sheet, item: str) -> list[int]:
-    # Survey tools put brackets into names, so they are first taken literally.
-    for pattern in (fold(item).replace("[", "[[]"), fold(item)):
-        if found := [c for c, name in enumerate(sheet.names) if fnmatchcase(fold(name), pattern)]:
-            return found
-    below = enumerate(sheet.headings)
-    return [c for c, parts in below if any(fnmatchcase(fold(p), fold(item)) for p in parts)]
+def _match_glob(sheet: Sheet, item: str) -> list[int]:
+    """Return the columns whose name matches a glob, or else those below a heading that does."""
+    glob = normalize_name(item)
+    # Survey tools put brackets into names, so brackets are first taken literally.
+    with_literal_brackets = glob.replace("[", "[[]")
+    for pattern in (with_literal_brackets, glob):
+        matches = [
+            column
+            for column, name in enumerate(sheet.names)
+            if fnmatchcase(normalize_name(name), pattern)
+        ]
+        if matches:
+            return matches
+    return [
+        column
+        for column, headings in enumerate(sheet.headings)
+        if any(fnmatchcase(normalize_name(heading), glob) for heading in headings)
+    ]

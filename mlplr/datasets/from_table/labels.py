@@ -1,136 +1,106 @@
-"""The labels that a file names in its cells, and the slips that would pass for new labels."""
+"""Collect the labels that a table names in its cells, and merge the spellings of each."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from difflib import get_close_matches
 from itertools import chain
-from shlex import quote
 
-from mlplr.datasets.from_table.columns import fold
+from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.errors import InputError, format_names
-from mlplr.questions import ask
 from mlplr.rankings.notation import natural_key
 
 MAX_LABELS = 500
-MAX_POSITIONS = 500_000_000  # rows x labels, which a small file of short lists can make huge
+MAX_POSITIONS = 500_000_000  # n_samples * n_labels, which a small file of short lists can make huge
 
-# A ranking's labels with their positions.
+# The position of each label that one row names, keyed by the label as it is spelt there.
 Ranking = Mapping[str, float]
-# Where the file first has a name, as the start of a message.
-Locate = Callable[[str], str]
 
 
-class Labels:
-    """`names` in their order, and `index`, which leads from every spelling to a place in it."""
+class LabelVocabulary:
+    """The labels of a table, and the label that each spelling in its cells stands for.
+
+    `rankings` are the table's distinct rankings, and `n_rows_by_ranking` says how often each
+    occurs. `declared` lists all the labels if the file or the user does so, and is empty otherwise.
+    `locate` returns the place at which a spelling first occurs.
+    """
+
+    names: list[str]  # the labels, in the order of the columns of y
+    index: dict[str, int]  # for each spelling, the index of its label in `names`
+    counts: Counter[str]  # for each spelling, the number of rows that have it
 
     def __init__(
-        self, rankings: Sequence[Ranking], rows: Sequence[int], declared: list[str], locate: Locate
+        self,
+        rankings: Sequence[Ranking],
+        n_rows_by_ranking: Sequence[int],
+        declared: list[str],
+        locate: Callable[[str], str],
     ) -> None:
-        """`rows` says how often each ranking occurs."""
-        self._rankings, self._locate = rankings, locate
-        self._counts: Counter[str] = Counter(chain.from_iterable(rankings))
-        for ranking, count in zip(rankings, rows, strict=True):
-            if count > 1:
-                self._counts.update(dict.fromkeys(ranking, count - 1))
-        if self._counts:
-            check_size(
-                sum(rows), len(set(map(fold, self._counts))), locate(next(iter(self._counts)))
-            )
-        meant = self._as_declared(declared) if declared else self._in_one_case()
-        self.names = declared or sorted(set(meant.values()), key=natural_key)
-        self.index = {spelling: self.names.index(name) for spelling, name in meant.items()}
+        self.rankings = rankings
+        self.locate = locate
+        # Most rankings occur once, so it is faster to count them all once and add the repeats.
+        self.counts = Counter(chain.from_iterable(rankings))
+        for ranking, n_rows in zip(rankings, n_rows_by_ranking, strict=True):
+            if n_rows > 1:
+                self.counts.update(dict.fromkeys(ranking, n_rows - 1))
+        if self.counts:
+            n_labels = len({normalize_name(spelling) for spelling in self.counts})
+            first_spelling = next(iter(self.counts))
+            check_target_size(sum(n_rows_by_ranking), n_labels, locate(first_spelling))
 
-    def check_spelling(self, *, expect_complete: bool, letters: bool | None = False) -> None:
-        """Ask about names that may be slips."""
-        counts: Counter[str] = Counter()
-        for spelling, count in self._counts.items():
-            counts[self.names[self.index[spelling]]] += count
-        longest = max(map(len, self._rankings), default=0)
-        if longest == len(counts):
-            return
-        by_count = [name for name, _ in counts.most_common()]
-        for name in by_count:
-            self._check_not_several(name, letters)
-        usual, extra = by_count[:longest], by_count[longest:]
-        # Rankings that are complete but for a few rare names are hardly incomplete ones.
-        are_rare = 3 * sum(counts[name] for name in extra) <= counts[usual[-1]]
-        if expect_complete and longest > 1 and are_rare:
-            close = get_close_matches(extra[0], usual, n=1)
-            self._ask_if_slip(
-                extra[0], repr(close[0]) if close else f"one of {format_names(usual)}"
-            )
-            return
-        for place, name in enumerate(by_count):
-            commoner = [other for other in by_count[:place] if counts[other] >= 3 * counts[name]]
-            for other in get_close_matches(name, commoner, n=1, cutoff=0.8):
-                if differ_in_letters(name, other) and self._apart(name, other):
-                    self._ask_if_slip(name, repr(other))
+        label_of = self._match_declared(declared) if declared else self._merge_spellings()
+        self.names = declared or sorted(set(label_of.values()), key=natural_key)
+        self.index = {spelling: self.names.index(label) for spelling, label in label_of.items()}
 
-    def _ask_if_slip(self, name: str, meant: str) -> None:
-        answers = {
-            "correct it": "if it is a slip",
-            f"--unranked {quote(name)}": "if it stands for no answer",
-            "--labels NAMES": "with all the labels, if it is one",
-        }
-        ask(self._locate(name), f"{name!r} looks like a slip for {meant}", answers)
+    def occurs_only_without(self, spelling: str, other: str) -> bool:
+        """Return whether `spelling` occurs in the table, but never in a ranking with `other`."""
+        if spelling not in self.counts:
+            return False
+        return not any(other in ranking and spelling in ranking for ranking in self.rankings)
 
-    def _check_not_several(self, name: str, letters: bool | None) -> None:
-        """A name made of other labels, none of which ever stands beside it, is a tie misspelt."""
-        words = re.split(r"\s*[,;~<|≻\s]\s*", name.strip("{}()[]"))
-        if len(words) > 1 and all(self._apart(name, word) for word in words):
-            cure = "write = between ties, or list all labels with --labels if it is one"
-        elif letters is None and len(name) > 1 and name.isalpha() and self._is_run(name):
-            cure = "pass --letters if tied one-letter labels are run together, else --no-letters"
-        else:
-            return
-        raise InputError(f"{self._locate(name)}: {name!r} looks like several labels: {cure}")
+    def _merge_spellings(self) -> dict[str, str]:
+        """Map spellings that differ only in letter case or spacing to the commonest of them.
 
-    def _is_run(self, name: str) -> bool:
-        known = [letter for letter in name if letter in self._counts]
-        is_set = len(set(name)) == len(name) and 2 * len(known) >= len(name)
-        return is_set and all(self._apart(name, letter) for letter in known)
+        Two that occur in one ranking, such as Co and CO, stay two labels.
+        """
+        commonest_of: dict[str, str] = {}
+        label_of = {}
+        for spelling, _ in self.counts.most_common():
+            commonest = commonest_of.setdefault(normalize_name(spelling), spelling)
+            if commonest != spelling and self.occurs_only_without(commonest, spelling):
+                label_of[spelling] = commonest
+            else:
+                label_of[spelling] = spelling
+        return label_of
 
-    def _apart(self, name: str, other: str) -> bool:
-        """Whether `other` is a label that no ranking has together with `name`."""
-        together = (name in ranking and other in ranking for ranking in self._rankings)
-        return other in self._counts and not any(together)
-
-    def _in_one_case(self) -> dict[str, str]:
-        """The commonest spelling stands for the others, unless a ranking has both, as Co and CO."""
-        commonest: dict[str, str] = {}
-        meant = {}
-        for name, _ in self._counts.most_common():
-            first = commonest.setdefault(fold(name), name)
-            meant[name] = first if first == name or self._apart(name, first) else name
-        return meant
-
-    def _as_declared(self, declared: list[str]) -> dict[str, str]:
-        folded = {fold(name): name for name in declared}
-        meant = {
-            name: name if name in declared else folded.get(fold(name)) for name in self._counts
-        }
-        for name in (name for name, known in meant.items() if known is None):
-            is_run = set(name) <= set(declared)
-            cure = "pass --letters if it is a tie" if is_run else "correct it, or declare it"
-            place = self._locate(name)
-            raise InputError(f"{place}: {name!r} is not among {format_names(declared)}: {cure}")
-        return {name: known for name, known in meant.items() if known}
+    def _match_declared(self, declared: list[str]) -> dict[str, str]:
+        """Map each spelling to its declared label, and refuse one that has none."""
+        by_normalized_name = {normalize_name(label): label for label in declared}
+        label_of = {}
+        for spelling in self.counts:
+            if spelling in declared:
+                label_of[spelling] = spelling
+            elif normalize_name(spelling) in by_normalized_name:
+                label_of[spelling] = by_normalized_name[normalize_name(spelling)]
+            else:
+                all_letters_are_labels = set(spelling) <= set(declared)
+                cure = "correct it, or declare it"
+                if all_letters_are_labels:
+                    cure = "pass --letters if it is a tie"
+                raise InputError(
+                    f"{self.locate(spelling)}: {spelling!r} is not among "
+                    f"{format_names(declared)}: {cure}"
+                )
+        return label_of
 
 
-def differ_in_letters(name: str, other: str) -> bool:
-    """Return whether two similar names differ by more than a number, as L12 and L13 do not."""
-    return re.sub(r"\d", "", name) != re.sub(r"\d", "", other)
-
-
-def check_size(rows: int, labels: int, place: str) -> None:
-    if labels > MAX_LABELS:
+def check_target_size(n_samples: int, n_labels: int, place: str) -> None:
+    """Refuse a target that is too large, before memory is allocated for it."""
+    if n_labels > MAX_LABELS:
         raise InputError(
-            f"{place}: there are {labels:,} labels, and the limit is {MAX_LABELS}: check that "
+            f"{place}: there are {n_labels:,} labels, and the limit is {MAX_LABELS}: check that "
             "this is the target, or keep fewer labels"
         )
-    if rows * labels > MAX_POSITIONS:
+    if n_samples * n_labels > MAX_POSITIONS:
         raise InputError(
-            f"{place}: there are {rows:,} rows of {labels} labels, and the limit on their product "
-            f"is {MAX_POSITIONS:,}: use a sample"
+            f"{place}: there are {n_samples:,} rows of {n_labels} labels, and the limit on their "
+            f"product is {MAX_POSITIONS:,}: use a sample"
         )

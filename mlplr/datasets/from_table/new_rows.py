@@ -1,24 +1,30 @@
-"""Read the rows that a trained model is asked about, finding its features by name."""
+"""Read the rows that a trained model is to predict, finding its features by name."""
 
 import logging
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
-from mlplr.datasets.from_table.columns import hint, named, select
-from mlplr.datasets.from_table.combining import JOINER, with_joins, with_key
-from mlplr.datasets.from_table.features import read_words
-from mlplr.datasets.from_table.keys import value_key, with_one_spelling
-from mlplr.datasets.from_table.long import Cases
-from mlplr.datasets.from_table.marks import blanked
-from mlplr.datasets.from_table.opening import read_rows
+from mlplr.datasets.from_table.cleaning.joins import with_joined_files
+from mlplr.datasets.from_table.cleaning.keys import (
+    KEY_SEPARATOR,
+    value_key,
+    with_key_column,
+    with_one_spelling,
+)
+from mlplr.datasets.from_table.cleaning.markers import without_markers
+from mlplr.datasets.from_table.cleaning.opening import open_and_read
+from mlplr.datasets.from_table.columns import missing_column_hint, named, select_columns
+from mlplr.datasets.from_table.features import read_text
 from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.errors import InputError, format_names
 from mlplr.io.frames import note_percentages
 from mlplr.io.schema import TableSchema
@@ -26,12 +32,14 @@ from mlplr.io.tables import Sheet
 
 logger = logging.getLogger(__name__)
 
+_DEFAULT_COLUMN_NAME = re.compile(r"A\d+")  # Without a header, the columns are A1, A2 and so on.
+
 
 class ModelColumns(NamedTuple):
     """What a model needs from a table of new rows, and what it knows of its training table."""
 
     features: list[str]
-    categorical: list[str]
+    categorical: list[str]  # those of the features that are categorical
     labels: list[str]
     id_name: str | None
     schema: TableSchema
@@ -39,12 +47,12 @@ class ModelColumns(NamedTuple):
 
 @dataclass(frozen=True)
 class NewRows:
-    """The features of new rows, indexed by their ids if the file has them."""
+    """The features of new rows, and where each value stands in its file."""
 
-    X: pd.DataFrame
+    X: pd.DataFrame  # indexed by the ids, if the file has them
     sheet: Sheet
     columns: dict[str, int]  # the column of the sheet that holds each feature
-    sheet_rows: Ints  # the first row of the sheet for each row of X
+    sheet_rows: Ints  # for each row of X, its first row in the sheet
 
     def note(self, feature: str, rows: Ints, message: str) -> None:
         """Log a note on some rows of a feature, with their values and their lines in the file."""
@@ -55,56 +63,61 @@ def read_new_rows(path: Path, model: ModelColumns, options: ReadOptions) -> NewR
     """Read a file as the model's training table was read, unless `options` say otherwise."""
     if options.missing is None and model.schema.missing:
         options = replace(options, missing=model.schema.missing)
-    return read_rows(path, options, lambda sheet: _read(sheet, model, options))
+    return open_and_read(path, options, lambda sheet: _read_sheet(sheet, model, options))
 
 
-def _read(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewRows:
-    sheet = with_joins(sheet, options, model.id_name)
+def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewRows:
+    sheet = with_joined_files(sheet, options, model.id_name)
     columns = dict(zip(model.features, _find_features(sheet, model.features), strict=True))
-    sheet = blanked(sheet, columns.values(), options.missing)
+    sheet = without_markers(sheet, columns.values(), options.missing)
     sheet.load_text([columns[name] for name in model.categorical])
-    values = {
-        name: read_words(sheet, column) if name in model.categorical else sheet.numbers(column)
+    features = {
+        name: read_text(sheet, column) if name in model.categorical else sheet.numbers(column)
         for name, column in columns.items()
     }
     _note_new_id_values(sheet, model.schema)
 
     sheet_rows = np.arange(len(sheet))
     index: pd.Index = pd.RangeIndex(len(sheet))
-    id_parts = select(sheet, options.id, "--id") or _find_id(sheet, model, columns.values())
+    id_groups = None
+    id_parts = select_columns(sheet, options.id, "--id") or _find_id(sheet, model, columns.values())
     if id_parts:
-        keyed, id_column = with_key(sheet, id_parts)
-        index = pd.Index(keyed.text(id_column).tolist(), name=keyed.names[id_column] or "id")
+        with_id, id_column = with_key_column(sheet, id_parts)
+        index = pd.Index(with_id.text(id_column).tolist(), name=with_id.names[id_column] or "id")
         label_columns = _find_label_columns(sheet, model, {*id_parts, *columns.values()})
-        cases = _long_table_cases(sheet, id_parts, label_columns)
-        collapsed = {name: cases.collapse(cells) for name, cells in values.items()} if cases else {}
-        if cases and all(differing is None for _, differing in collapsed.values()):
-            values = {name: cells for name, (cells, _) in collapsed.items()}
-            sheet_rows = np.unique(cases.codes, return_index=True)[1]
+        id_groups = _group_if_long(sheet, id_parts, label_columns)
+    if id_groups:
+        features_by_id = _collapse_features(id_groups, features)
+        if features_by_id is not None:
+            features = features_by_id
+            _, sheet_rows = np.unique(id_groups.codes, return_index=True)
             index = index[sheet_rows]
             message = "%s is a long table: its %d rows are read as one for each of %d ids"
             logger.info(message, sheet.path, len(sheet), len(index))
 
-    X = pd.DataFrame(values, index=index)
-    note_percentages(X, (name for name, c in columns.items() if sheet.holds_percentages(c)))
+    X = pd.DataFrame(features, index=index)
+    percentages = [name for name, column in columns.items() if sheet.holds_percentages(column)]
+    note_percentages(X, percentages)
     return NewRows(X, sheet, columns, sheet_rows)
 
 
 def _find_features(sheet: Sheet, names: list[str]) -> list[int]:
+    """Return the column of each of the model's features, and refuse a sheet that lacks one."""
     columns = [named(sheet, name) for name in names]
-    were_unnamed = all(re.fullmatch(r"A\d+", name) for name in names)
-    if not sheet.has_header and were_unnamed and len(sheet.names) == len(names):
+    trained_without_header = all(_DEFAULT_COLUMN_NAME.fullmatch(name) for name in names)
+    if not sheet.has_header and trained_without_header and len(sheet.names) == len(names):
         return list(range(len(names)))
     # Two features that differ only in letter case must not both find the same column.
-    missing = [
+    absent = [
         name
         for name, column in zip(names, columns, strict=True)
         if column is None or (sheet.names[column] != name and columns.count(column) > 1)
     ]
-    if missing:
+    if absent:
         raise InputError(
-            f"{sheet.path} lacks columns that the model needs, {format_names(map(repr, missing))}: "
-            f"add or rename them, or bring them with --join; {hint(sheet, missing[0])}"
+            f"{sheet.path} lacks columns that the model needs, {format_names(map(repr, absent))}: "
+            "add or rename them, or bring them with --join; "
+            f"{missing_column_hint(sheet, absent[0])}"
         )
     if not sheet.has_header:
         message = "%s has no header, so its columns must stand where they did in training"
@@ -116,57 +129,84 @@ def _find_id(sheet: Sheet, model: ModelColumns, features: Collection[int]) -> li
     """Return the columns that make the model's id, or none if the sheet lacks any of them."""
     if not model.id_name:
         return []
-    whole = named(sheet, model.id_name)
-    if whole is not None:
-        return [] if whole in features else [whole]
-    parts = [named(sheet, part) for part in model.id_name.split(JOINER)]
+    id_column = named(sheet, model.id_name)
+    if id_column is not None:
+        return [] if id_column in features else [id_column]
+    parts = [named(sheet, part) for part in model.id_name.split(KEY_SEPARATOR)]
     if None not in parts:
         return [column for column in parts if column is not None]
-    # An index that was saved without a name goes by "id".
-    return [0] if model.id_name == "id" and not sheet.names[0] else []
+    # An index that was saved without a name is called "id".
+    if model.id_name == "id" and not sheet.names[0]:
+        return [0]
+    return []
 
 
 def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> list[int]:
-    """Return the columns that name each line's label, if the sheet is a long table."""
+    """Return the columns that name each row's label, if the sheet is a long table."""
     remembered = [named(sheet, name) for name in model.schema.label_columns]
     if remembered and None not in remembered:
         return [column for column in remembered if column is not None]
+
     # The model may have learnt from a wide table, or in a release that kept no schema.
-    parts = [part for label in model.labels for part in label.split(JOINER)]
-    spellings = {value_key(word) for word in [*model.labels, *parts]}
-    free = [column for column in range(len(sheet.names)) if column not in taken]
-    candidates = [c for c in free if value_key(sheet.head(c)[0].strip()) in spellings]
-    return [c for c in candidates if spellings.issuperset(map(value_key, sheet.distinct(c)[1]))]
+    label_keys = set()
+    for label in model.labels:
+        label_keys.add(value_key(label))
+        label_keys.update(value_key(part) for part in label.split(KEY_SEPARATOR))
+    label_columns = []
+    for column in range(len(sheet.names)):
+        # The first cell rules out most columns, and costs no pass over the rows.
+        if column in taken or value_key(sheet.head(column)[0].strip()) not in label_keys:
+            continue
+        _, cells = sheet.distinct(column)
+        if all(value_key(cell) in label_keys for cell in cells):
+            label_columns.append(column)
+    return label_columns
 
 
-def _long_table_cases(sheet: Sheet, id_parts: list[int], label_columns: list[int]) -> Cases | None:
-    """Return the rows of each id, if ids recur and the label columns tell their rows apart."""
+def _group_if_long(sheet: Sheet, id_parts: list[int], label_columns: list[int]) -> IdGroups | None:
+    """Group the rows by id, if ids recur and the label columns tell their rows apart."""
     if not label_columns:
         return None
-    sheet, id_column = with_key(with_one_spelling(sheet, id_parts), id_parts)
+    sheet = with_one_spelling(sheet, id_parts)
+    sheet, id_column = with_key_column(sheet, id_parts)
     codes, ids = sheet.distinct(id_column)
     if "" in ids or len(ids) == len(sheet):
         return None
-    lines = pd.MultiIndex.from_arrays([codes, *map(sheet.text, label_columns)])
-    return Cases(id_column, codes, ids) if lines.is_unique else None
+    labels = [sheet.text(column) for column in label_columns]
+    ids_and_labels = pd.MultiIndex.from_arrays([codes, *labels])
+    return IdGroups(id_column, codes, ids) if ids_and_labels.is_unique else None
+
+
+def _collapse_features(
+    id_groups: IdGroups, features: dict[str, NDArray[Any]]
+) -> dict[str, NDArray[Any]] | None:
+    """Return the features with one value for each id, or None if any varies within an id."""
+    collapsed = {}
+    for name, values in features.items():
+        collapsed[name], differing_row = id_groups.collapse(values)
+        if differing_row is not None:
+            return None
+    return collapsed
 
 
 def _note_new_id_values(sheet: Sheet, schema: TableSchema) -> None:
-    for name, values in schema.id_values.items():
+    """Log the values, in each part of a combined id, that the training table did not have."""
+    for name, training_values in schema.id_values.items():
         column = named(sheet, name)
         if column is None:
             continue
-        codes, words = sheet.distinct(column)
-        known = {"", *values}
-        is_new = np.array([value_key(word) not in known for word in words])
+        codes, cells = sheet.distinct(column)
+        known = {"", *training_values}
+        is_new = np.array([value_key(cell) not in known for cell in cells])
         if is_new.any():
             message = "this part of the id has values that no training row had"
             _note_cells(sheet, column, np.flatnonzero(is_new[codes]), message)
 
 
 def _note_cells(sheet: Sheet, column: int, rows: Ints, message: str) -> None:
-    """Log `message`, then each distinct value in these rows with the line where it first stands."""
+    """Log `message`, then each distinct value in these rows with the line where it first occurs."""
     cells = pd.Series(sheet.text(column)[rows], index=rows).drop_duplicates()
-    values = [f"{cell!r} ({sheet.line(row)})" for row, cell in cells.items() if cell]
-    found = f": {format_names(values, most=5)}" if values else ""
-    logger.info("%s, column %r: %s%s", sheet.path, sheet.names[column], message, found)
+    examples = [f"{cell!r} ({sheet.line(row)})" for row, cell in cells.items() if cell]
+    if examples:
+        message += f": {format_names(examples, most=5)}"
+    logger.info("%s, column %r: %s", sheet.path, sheet.names[column], message)

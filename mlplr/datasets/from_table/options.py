@@ -1,4 +1,4 @@
-"""What a user can say about a file. The names serve as keywords, as keys in TOML and as flags."""
+"""The options for reading a table. Each is a keyword in Python, a key in TOML and a flag."""
 
 import math
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 from mlplr.errors import InputError, match_name
 
-# A comma list, or a list. See columns.py for what an item may be.
+# A list, or one string with commas between the items. columns.py says how an item names columns.
 Names: TypeAlias = str | Sequence[str]
 
-_LISTS = {
+_LIST_OPTIONS = {
     "unranked",
     "missing",
     "id",
@@ -24,7 +24,7 @@ _LISTS = {
     "text",
     "labels",
 }
-_SWITCHES = {"orderings", "letters", "header", "skip_bad_rows", "shuffle"}
+_BOOLEAN_OPTIONS = {"orderings", "letters", "header", "skip_bad_rows", "shuffle"}
 _CHOICES = {
     "best": ["high", "low"],
     "decimal": ["point", "comma"],
@@ -33,7 +33,10 @@ _CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """None leaves a matter to the file. docs/formats.md describes each option."""
+    """How to read a table. An option that is None is inferred from the file.
+
+    `load_dataset` and docs/formats.md describe each option.
+    """
 
     ranking: str | None = None
     ranking_separator: str | None = None
@@ -66,93 +69,95 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            if (value := getattr(self, field.name)) is not None:
-                object.__setattr__(self, field.name, _checked(field.name, value))
-        if complaint := next((text for is_wrong, text in self._conflicts() if is_wrong), None):
-            raise InputError(complaint)
+            value = getattr(self, field.name)
+            if value is not None:
+                object.__setattr__(self, field.name, _validate(field.name, value))
+        self._check_alternatives()
+        self._check_target_options()
+        if self.header is not None and self.header_rows is not None:
+            has_header_rows = self.header_rows > 0
+            if self.header != has_header_rows:
+                raise InputError(
+                    "--header-rows says whether there is a header: leave out --header or "
+                    "--no-header"
+                )
 
-    def _conflicts(self) -> list[tuple[object, str]]:
-        columns = self.ranks or self.scores
-        return [
-            (
-                sum(map(bool, (self.ranking, self.ranks, self.scores))) > 1,
-                "give only one of --ranking, --ranks and --scores",
-            ),
-            (
-                sum(map(bool, (self.group, self.fold_column, self.time, self.test, self.shuffle)))
-                > 1,
-                "give only one of --group, --fold-column, --time, --test and --shuffle",
-            ),
-            (
-                isinstance(self.unlisted, float) and not self.scores,
-                "--unlisted takes a number only with --scores: pass last or unobserved",
-            ),
-            (
-                self.scores and not self.best,
-                "--scores needs a direction: add --best high or --best low",
-            ),
-            (
-                self.best and not self.scores,
-                "--best is the direction of scores: name their columns with --scores",
-            ),
-            (
-                self.label_column and not columns,
-                "--label-column needs the column of values: add --scores or --ranks",
-            ),
-            (
-                self.orderings and (self.ranking or self.scores or self.label_column),
-                "--orderings describes several columns: name them with --ranks",
-            ),
-            (
-                (self.letters or self.ranking_separator) and columns,
-                "--letters and --ranking-separator describe one column: name it with --ranking",
-            ),
-            (
-                self.header_rows is not None and self.header not in (None, bool(self.header_rows)),
-                "--header-rows says whether there is a header: leave out --header or --no-header",
-            ),
-        ]
+    def _check_alternatives(self) -> None:
+        """Refuse more than one way to name the target, or to split the rows."""
+        if _n_given(self.ranking, self.ranks, self.scores) > 1:
+            raise InputError("give only one of --ranking, --ranks and --scores")
+        if _n_given(self.group, self.fold_column, self.time, self.test, self.shuffle) > 1:
+            raise InputError(
+                "give only one of --group, --fold-column, --time, --test and --shuffle"
+            )
+
+    def _check_target_options(self) -> None:
+        """Refuse options that do not apply to the way in which the target is named."""
+        value_columns = self.ranks or self.scores
+        if isinstance(self.unlisted, float) and not self.scores:
+            raise InputError(
+                "--unlisted takes a number only with --scores: pass last or unobserved"
+            )
+        if self.scores and not self.best:
+            raise InputError("--scores needs a direction: add --best high or --best low")
+        if self.best and not self.scores:
+            raise InputError("--best is the direction of scores: name their columns with --scores")
+        if self.label_column and not value_columns:
+            raise InputError("--label-column needs the column of values: add --scores or --ranks")
+        if self.orderings and (self.ranking or self.scores or self.label_column):
+            raise InputError("--orderings describes several columns: name them with --ranks")
+        if (self.letters or self.ranking_separator) and value_columns:
+            raise InputError(
+                "--letters and --ranking-separator describe one column: name it with --ranking"
+            )
 
 
-def _checked(option: str, value: object) -> object:
-    if option in _SWITCHES:
+def _n_given(*values: object) -> int:
+    return len([value for value in values if value])
+
+
+def _validate(option: str, value: object) -> object:
+    """Return an option's value in the form in which it is stored, or refuse it."""
+    if option in _BOOLEAN_OPTIONS:
         if isinstance(value, bool):
             return value
         raise InputError(f"{option} must be true or false, not {value!r}")
     if option == "header_rows":
-        if type(value) is int and value >= 0:
+        if type(value) is int and value >= 0:  # `isinstance` would let True through.
             return value
         raise InputError(f"--header-rows must be a whole number from 0 up, not {value!r}")
+    # Unlike other text, a separator may be a space.
     if option == "ranking_separator" and isinstance(value, str) and value not in ("", "="):
         return value
     if option == "unlisted":
-        return _unlisted(_word(option, value))
+        return _parse_unlisted(_as_text(option, value))
+    # A single path must not be split at its commas.
     if option == "join" and not isinstance(value, list | tuple):
         value = [value]
-    if option in _LISTS and isinstance(value, list | tuple):
-        return tuple(_word(option, item) for item in value)
+    if option in _LIST_OPTIONS and isinstance(value, list | tuple):
+        return tuple(_as_text(option, item) for item in value)
     if option in _CHOICES:
-        return match_name(_word(option, value), _CHOICES[option], f"value of --{option}")
-    return _word(option, value)
+        return match_name(_as_text(option, value), _CHOICES[option], f"value of --{option}")
+    return _as_text(option, value)
 
 
-def _unlisted(word: str) -> str | float:
+def _parse_unlisted(text: str) -> str | float:
+    """Return the value of `--unlisted`: a finite score, "last" or "unobserved"."""
     try:
-        number = float(word)
+        number = float(text)
     except ValueError:
         number = math.nan
     if math.isfinite(number):
         return number
-    if word.strip().casefold() in ("last", "unobserved"):
-        return word.strip().casefold()
-    raise InputError(f"--unlisted must be last, unobserved or a finite number, not {word!r}")
+    word = text.strip().casefold()
+    if word in ("last", "unobserved"):
+        return word
+    raise InputError(f"--unlisted must be last, unobserved or a finite number, not {text!r}")
 
 
-def _word(option: str, value: object) -> str:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, str | int | float | PathLike)
-        or not str(value).strip()
-    ):
+def _as_text(option: str, value: object) -> str:
+    """Return a string, a number or a path as text that is not blank, and refuse anything else."""
+    has_valid_type = isinstance(value, str | int | float | PathLike) and not isinstance(value, bool)
+    if not has_valid_type or not str(value).strip():
         raise InputError(f"--{option.replace('_', '-')} needs a name, not {value!r}")
     return str(value)

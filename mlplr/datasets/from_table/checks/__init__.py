@@ -1,0 +1,1 @@
+"""Look for data that may not mean what it seems to, and ask the user or refuse it."""

@@ -1,0 +1,72 @@
+"""Ask about score columns that summarise other scores, and so are not labels.
+
+A glob such as `yield *` easily takes in a column such as `yield max` or `yield a sd`.
+"""
+
+import re
+
+import pandas as pd
+
+from mlplr._arrays import Floats
+from mlplr.datasets.from_table.columns import as_flag_value, normalize_name
+from mlplr.errors import format_names
+from mlplr.io.tables import Sheet
+from mlplr.io.tables.header import named_as_spreads
+from mlplr.questions import ask
+
+ROW_STATISTICS = ("max", "min", "mean", "sum")  # what people add beside a row of scores
+MAX_SAMPLED_ROWS = 200
+MAX_RATING_LEVELS = 10  # So few distinct values can equal a statistic by chance.
+# How far a column may be from the statistic, in standard deviations of the column. One that is
+# named as a summary may have been rounded more.
+TOLERANCE = 0.01
+TOLERANCE_IF_NAMED = 0.1
+_SUMMARY_NAME = re.compile(r"\b(total|sum|mean|average|avg|median|max|min|best|worst)\b")
+
+
+def ask_about_summaries(sheet: Sheet, columns: list[int], scores: Floats) -> None:
+    """Ask about the target `columns` that are spreads, or a statistic of the other columns.
+
+    `scores` holds their values, and has shape (n_samples, n_columns).
+    """
+    spreads = named_as_spreads([sheet.names[column] for column in columns])
+    if spreads:
+        finding = f"the names {format_names(map(repr, spreads))} speak of a spread, not of a label"
+        spread_columns = [sheet.names.index(name) for name in spreads]
+        _ask_if_labels(sheet, sheet.place(), finding, spread_columns)
+    if len(columns) <= 2:
+        return
+    sample = pd.DataFrame(scores[:MAX_SAMPLED_ROWS])
+    for index, column in enumerate(columns):
+        statistic = _matching_statistic(sample, index, sheet.names[column])
+        if statistic:
+            finding = f"it is the {statistic} of the other scores"
+            _ask_if_labels(sheet, sheet.place(column=column), finding, [column])
+            return
+
+
+def _matching_statistic(scores: pd.DataFrame, index: int, name: str) -> str | None:
+    """Return the statistic of the other columns that column `index` equals in every row, if any."""
+    values = scores[index]
+    if values.nunique() <= MAX_RATING_LEVELS:
+        return None
+    if _SUMMARY_NAME.search(normalize_name(name)):
+        statistics = [*ROW_STATISTICS, "median"]
+        tolerance = TOLERANCE_IF_NAMED * values.std()
+    else:
+        statistics = list(ROW_STATISTICS)
+        tolerance = TOLERANCE * values.std()
+    other_scores = scores.drop(columns=index)
+    for statistic in statistics:
+        distances = (values - other_scores.agg(statistic, axis=1)).abs()
+        if (distances <= tolerance).all():
+            return statistic
+    return None
+
+
+def _ask_if_labels(sheet: Sheet, place: str, finding: str, columns: list[int]) -> None:
+    answers = {
+        f"--ignore {as_flag_value(sheet, columns)}": "if it is no label",
+        "--labels NAMES": "with all the labels, if it is one",
+    }
+    ask(place, finding, answers)

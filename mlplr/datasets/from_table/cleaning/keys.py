@@ -1,0 +1,69 @@
+"""Keys: the values of id, group, fold and join columns, which say which rows belong together.
+
+Keys are compared as values, so that 3 equals 3.0. One key may be made of several columns.
+"""
+
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, time
+
+from mlplr.errors import InputError
+from mlplr.io.tables import Sheet
+from mlplr.io.tables.cells import is_date, to_seconds
+from mlplr.io.tables.derived import rewritten, with_text
+
+KEY_SEPARATOR = "/"  # between the parts of a combined key, and between those of its name
+# A number with a decimal point or comma. A zero-padded one such as 007 is a code, and a comma
+# before exactly three digits may mark thousands, so neither matches.
+_DECIMAL = re.compile(r"(?P<whole>-?(?:0|[1-9]\d*))(?:\.|,(?!\d{3}$))(?P<fraction>\d*)")
+
+
+def value_key(cell: str) -> str:
+    """Return one text for all spellings of a number or a date. Other cells stay as they are."""
+    number = _DECIMAL.fullmatch(cell)
+    if number:
+        fraction = number["fraction"].rstrip("0")
+        return f"{number['whole']}.{fraction}" if fraction else number["whole"]
+    has_time_of_day = ":" in cell and is_date(cell)
+    seconds = to_seconds(cell) if has_time_of_day else None
+    if seconds is None:
+        return cell
+    moment = datetime.fromtimestamp(seconds, UTC)
+    is_midnight = moment.time() == time.min
+    return moment.date().isoformat() if is_midnight else moment.isoformat()
+
+
+def with_one_spelling(sheet: Sheet, columns: Iterable[int]) -> Sheet:
+    """Return the sheet with each value of these columns spelt as it is where it first occurs."""
+    for column in columns:
+        sheet = _with_first_spellings(sheet, column)
+    return sheet
+
+
+def with_key_column(sheet: Sheet, parts: list[int]) -> tuple[Sheet, int]:
+    """Return the sheet, and the one column that holds the key made of the columns in `parts`.
+
+    If there are several parts, that column is appended, with values such as `B1/water`.
+    """
+    if len(parts) == 1:
+        return sheet, parts[0]
+    sheet.load_text(parts)
+    rows = list(zip(*(sheet.text(column) for column in parts), strict=True))
+    for row, cells in enumerate(rows):
+        if "" in cells:
+            place = sheet.place(row, parts[cells.index("")])
+            raise InputError(f"{place} is empty, but is part of a key: fill it in")
+    keys = [KEY_SEPARATOR.join(cells) for cells in rows]
+    name = KEY_SEPARATOR.join(sheet.names[column] for column in parts)
+    if len(set(keys)) < len(set(rows)):
+        raise InputError(
+            f"{sheet.path}: {KEY_SEPARATOR} in the values of {name} makes different keys look the "
+            "same: replace it"
+        )
+    key_column = len(sheet.names)
+    return with_text(sheet, name, keys), key_column
+
+
+def _with_first_spellings(sheet: Sheet, column: int) -> Sheet:
+    first_spelling: dict[str, str] = {}
+    return rewritten(sheet, [column], lambda cell: first_spelling.setdefault(value_key(cell), cell))

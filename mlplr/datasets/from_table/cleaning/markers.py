@@ -1,0 +1,39 @@
+"""Empty the cells that hold a marker for a missing value, named by `--missing` or `--unranked`."""
+
+import re
+from collections.abc import Callable, Collection
+
+from mlplr.datasets.from_table.columns import as_list
+from mlplr.datasets.from_table.options import Names
+from mlplr.io.tables import Sheet
+from mlplr.io.tables.cells import to_number
+from mlplr.io.tables.derived import rewritten
+
+# A comma before one or two last digits, as in -99,0. Before three, it may mark thousands.
+_DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
+
+
+def marker_matcher(markers: Names | None) -> Callable[[str], bool]:
+    """Return a function that tells whether a cell is one of the markers.
+
+    Letter case is ignored, and numbers compare as values, so -99 also matches -99.0.
+    """
+    spellings = {marker.casefold() for marker in as_list(markers)}
+    numbers = {to_number(spelling, ".") for spelling in spellings} - {None}
+
+    def is_marker(cell: str) -> bool:
+        if cell.casefold() in spellings:
+            return True
+        if not numbers:
+            return False
+        return to_number(_DECIMAL_COMMA.sub(".", cell), ".") in numbers
+
+    return is_marker
+
+
+def without_markers(sheet: Sheet, columns: Collection[int], markers: Names | None) -> Sheet:
+    """Return the sheet with an empty cell in place of each marker in these columns."""
+    if not markers:
+        return sheet
+    is_marker = marker_matcher(markers)
+    return rewritten(sheet, columns, lambda cell: "" if is_marker(cell) else cell)

@@ -1,0 +1,86 @@
+"""Open a file as a sheet and read it, leaving out its bad rows under `--skip-bad-rows`."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from mlplr.datasets.from_table.cleaning.totals import check_no_totals
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.errors import BadRows, InputError, format_names
+from mlplr.io.tables import Sheet, read_sheet
+from mlplr.io.tables.sheet import MAX_BAD_ROWS
+from mlplr.questions import not_asking
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+
+def open_and_read(path: Path, options: ReadOptions, read: Callable[[Sheet], Result]) -> Result:
+    """Open a file, and return what `read` returns for its sheet.
+
+    Only reading shows which rows are bad, so under `--skip-bad-rows` it is called several times.
+    """
+    bad_lines = _find_bad_lines(path, options, read) if options.skip_bad_rows else set()
+    try:
+        return read(_open(path, options, bad_lines))
+    except BadRows as error:
+        message = str(error)
+        if error.spoilt and error.path == path:
+            message += "; --skip-bad-rows leaves such rows out"
+        raise InputError(message) from error
+
+
+def _open(path: Path, options: ReadOptions, skipped_lines: set[int]) -> Sheet:
+    sheet = read_sheet(
+        path,
+        sheet=options.sheet,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        header=options.header,
+        header_rows=options.header_rows,
+        skip=skipped_lines,
+    )
+    check_no_totals(sheet)
+    sheet.skipped = skipped_lines
+    return sheet
+
+
+def _find_bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], object]) -> set[int]:
+    """Read the file until no row fails, each time without those that did. Return their lines."""
+    bad_lines: set[int] = set()
+    errors: list[BadRows] = []
+    while True:
+        try:
+            with _without_notes(), not_asking():
+                sheet = _open(path, options, bad_lines)
+                n_rows = len(sheet) + len(bad_lines)
+                if len(bad_lines) > max(MAX_BAD_ROWS * n_rows, 1):
+                    raise InputError(f"{errors[0]} (too many rows are bad to leave them out)")
+                read(sheet)
+            break
+        except BadRows as error:
+            # Skipping cures neither a row of another file nor one that is skipped already.
+            if error.path != path or error.lines <= bad_lines:
+                raise InputError(str(error)) from error
+            errors.append(error)
+            bad_lines |= error.lines
+    for cause in errors:
+        noun = "lines" if len(cause.lines) > 1 else "line"
+        line_numbers = format_names(sorted(cause.lines), most=100)
+        logger.info("left out %s %s, for %s", noun, line_numbers, cause)
+    return bad_lines
+
+
+@contextmanager
+def _without_notes() -> Iterator[None]:
+    """Silence the notes of a trial reading, since the final reading logs them."""
+    package_logger = logging.getLogger("mlplr")
+    level = package_logger.level
+    package_logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        package_logger.setLevel(level)

@@ -1,0 +1,102 @@
+"""Recognise columns that identify rows, by their names and their values."""
+
+import re
+
+import numpy as np
+
+from mlplr.datasets.from_table.cleaning.units import share_a_unit
+from mlplr.datasets.from_table.columns import normalize_name
+from mlplr.errors import InputError
+from mlplr.io.tables import Sheet
+
+# In fewer rows than this, a feature's values may all differ, or count up, by chance.
+MIN_ROWS = 10
+MIN_ROWS_FOR_FIRST_COLUMN = 4  # Ids usually come first, so there less evidence is needed.
+MIN_DISTINCT_SHARE = 0.9
+
+# These three match names as `normalize_name` returns them.
+# Names for a row: `sample name`, `run no.`, `index`, `row number`.
+_ROW_NAME = re.compile(r"(.* )?(name|no\.?|nr\.?|#)|index|idx|row( number)?|entry|number")
+# Names for a subject, which may have several rows: `user id`, `patient`.
+_SUBJECT_NAME = re.compile(r"(.* )?id|id .*|respondent|participant|subject|patient|sample")
+_GENERIC_FEATURE_NAME = re.compile(r"[a-z] ?\d*")  # `x`, `a1`
+
+_CAMEL_CASE_ID = re.compile(r"[a-z]I[dD]$")  # userId
+_ZERO_PADDED = re.compile(r"0\d+")  # 007
+_NO_FRACTION = re.compile(r"\w*(\.0)?")  # 12 or 12.0, but neither 12.5 nor -12
+
+
+def identifies_rows(sheet: Sheet, column: int) -> bool:
+    """Return whether a column is an id, by its name or by values that only tell rows apart."""
+    name = normalize_name(sheet.names[column])
+    is_first = column == 0
+    # pandas saves its index without a name, and reads that back as `Unnamed: 0`.
+    if name in ("id", "unnamed: 0") or (is_first and not name):
+        return True
+    has_id_name = bool(_ROW_NAME.fullmatch(name)) or is_named_as_subject(sheet, column)
+
+    if not sheet.is_numeric(column):
+        if has_id_name:
+            return _is_mostly_distinct(sheet, column)
+        if not is_first and sheet.holds_dates(column):
+            return False
+        min_rows = MIN_ROWS_FOR_FIRST_COLUMN if is_first else MIN_ROWS
+        return len(sheet) >= min_rows and _is_mostly_distinct(sheet, column)
+
+    if not all(_NO_FRACTION.fullmatch(cell) for cell in sheet.head(column)):
+        return False
+    if has_id_name or holds_codes(sheet, column):
+        return _is_mostly_distinct(sheet, column)
+    return is_first and counts_rows(sheet, column) and not _GENERIC_FEATURE_NAME.fullmatch(name)
+
+
+def holds_codes(sheet: Sheet, column: int) -> bool:
+    """Return whether a column's numbers are names, by its header or by padding such as 007."""
+    if is_named_as_subject(sheet, column):
+        return True
+    return any(_ZERO_PADDED.fullmatch(cell) for cell in sheet.head(column))
+
+
+def is_named_as_subject(sheet: Sheet, column: int) -> bool:
+    """Return whether a column has a header such as `patient`, `sample_id` or `userId`."""
+    name = sheet.names[column]
+    return bool(_SUBJECT_NAME.fullmatch(normalize_name(name)) or _CAMEL_CASE_ID.search(name))
+
+
+def counts_rows(sheet: Sheet, column: int) -> bool:
+    """Return whether a column holds each number from 0 or 1 up once, in any order."""
+    if len(sheet) < MIN_ROWS or not sheet.is_plain(column):
+        return False
+    numbers = np.sort(sheet.numbers(column))
+    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+
+
+def find_long_table_id(sheet: Sheet, columns: list[int]) -> int:
+    """Return the id of a long table: the candidate with the most distinct values, if they recur.
+
+    The candidates are the text columns among `columns`, and the first unless it has decimals.
+    """
+    candidates = [column for column in columns if not sheet.is_numeric(column)]
+    if columns and not any("." in cell for cell in sheet.head(columns[0])):
+        candidates.insert(0, columns[0])
+    n_distinct = {}
+    for column in candidates:
+        _, cells = sheet.distinct(column)
+        if len(cells) < len(sheet):
+            n_distinct[column] = len(cells)
+    if not n_distinct:
+        raise InputError(f"{sheet.path}: name the column that groups a long table's rows with --id")
+    return max(n_distinct, key=lambda column: n_distinct[column])
+
+
+def _is_mostly_distinct(sheet: Sheet, column: int) -> bool:
+    # The first rows rule out most columns, and cost no pass over the file.
+    first_cells = sheet.head(column)
+    if len(set(first_cells)) <= len(first_cells) / 2:
+        return False
+    # Measurements with a unit differ in every row as well.
+    if column > 0 and share_a_unit(cell for cell in first_cells if cell):
+        return False
+    _, cells = sheet.distinct(column)
+    n_distinct = len([cell for cell in cells if cell])
+    return n_distinct >= MIN_DISTINCT_SHARE * len(sheet)

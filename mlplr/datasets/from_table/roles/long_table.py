@@ -1,0 +1,65 @@
+"""Group the rows of a long table, which has one row for each id and label, by their id."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlplr._arrays import Ints
+from mlplr.errors import InputError, format_names
+from mlplr.io.tables import Sheet
+
+
+@dataclass(frozen=True)
+class IdGroups:
+    """The rows of a long table, grouped by id. Each id becomes one sample."""
+
+    column: int  # the id column
+    codes: Ints  # for each row, the index of its id in `ids`
+    ids: list[str]  # in order of appearance
+
+    @classmethod
+    def from_column(cls, sheet: Sheet, column: int) -> Self:
+        """Group the rows by the cells of this column."""
+        codes, ids = factorize_required_column(sheet, column)
+        return cls(column, codes, ids)
+
+    def one_value_per_id(
+        self, sheet: Sheet, column: int, values: NDArray[Any], cure: str
+    ) -> NDArray[Any]:
+        """Reduce a column's `values` from shape (n_rows,) to (n_ids,).
+
+        If the rows of an id disagree, raise an error that ends in `cure`.
+        """
+        value_by_id, differing_row = self.collapse(values)
+        if differing_row is not None:
+            _, cells = sheet.distinct(column)
+            differing_id = self.ids[self.codes[differing_row]]
+            raise InputError(
+                f"{sheet.place(differing_row, column)} differs from the other rows of "
+                f"{differing_id!r} (it holds {format_names(cells, most=5)}), but a case has one "
+                f"value of each feature: {cure}"
+            )
+        return value_by_id
+
+    def collapse(self, values: NDArray[Any]) -> tuple[NDArray[Any], int | None]:
+        """Return each id's first value, of shape (n_ids,), and the first row that differs, if any.
+
+        `values` has shape (n_rows,). Missing values are skipped, and never differ.
+        """
+        first_values = pd.Series(values, dtype=values.dtype).groupby(self.codes).first()
+        value_by_id = first_values.to_numpy(na_value=np.nan)
+        differs = pd.notna(values) & (values != value_by_id[self.codes])
+        differing_row = int(differs.argmax()) if differs.any() else None
+        return value_by_id, differing_row
+
+
+def factorize_required_column(sheet: Sheet, column: int) -> tuple[Ints, list[str]]:
+    """Return `sheet.distinct(column)` for the id or the label column, and refuse an empty cell."""
+    codes, cells = sheet.distinct(column)
+    if "" in cells:
+        complaint = " is empty: a long table needs the id and the label in every row"
+        raise sheet.fault(codes == cells.index(""), column, complaint)
+    return codes, cells

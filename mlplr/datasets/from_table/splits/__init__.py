@@ -1,0 +1,1 @@
+"""Read or choose how the rows of a table are split into training and test rows."""

@@ -1,0 +1,133 @@
+"""Give a table its default split, where no option names one.
+
+`mlplr.datasets.default_split` chooses it, so that the rows of one case, such as one patient, stay
+in one fold. This module tells it what only the file shows: which columns are ids, codes or dates.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlplr._arrays import Floats
+from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.default_split import MIN_CASES, Hints, with_default_split
+from mlplr.datasets.from_table.cleaning.keys import value_key
+from mlplr.datasets.from_table.columns import normalize_name
+from mlplr.datasets.from_table.roles.ids import holds_codes, is_named_as_subject
+from mlplr.datasets.from_table.roles.layout import Layout
+from mlplr.io.tables import Sheet, is_missing
+from mlplr.io.tables.cells import is_date, to_seconds
+
+MAX_DAYS_IN_CYCLE = 31  # With no more values, a column may be the day of a week or of a month.
+_DATE_NAME = re.compile(r"\b(date|datetime|timestamp|day)\b")
+
+
+def apply_default_split(
+    sheet: Sheet, layout: Layout, dataset: Dataset, features: dict[int, NDArray[Any]]
+) -> tuple[Dataset, Layout]:
+    """Return the dataset with its default split, and the layout with the column of its groups.
+
+    A column that names the cases stops being a feature, as under `--group`, since a new case has
+    a new name. A measurement that tells them apart stays a feature.
+    """
+    nominal_columns = {
+        column
+        for column, values in features.items()
+        if values.dtype == object or holds_codes(sheet, column)
+    }
+    hints = _hints(sheet, layout, dataset, features, nominal_columns)
+    dataset = with_default_split(dataset, hints)
+
+    kept_by_user = set(layout.kept) - set(layout.id_parts)
+    removable = nominal_columns - kept_by_user
+    group_columns = [column for column in removable if sheet.names[column] == dataset.split_name]
+    if not group_columns or len(features) == 1:
+        return dataset, layout
+
+    layout = replace(layout, split=group_columns[0])
+    if layout.id is None:
+        layout = replace(layout, id=layout.split)
+    X, _ = dataset.frames()
+    X = X.drop(columns=dataset.split_name).reset_index(drop=True)
+    id_name = dataset.id_name or dataset.split_name
+    dataset = replace(dataset, X=X, feature_names=list(X), id_name=id_name, ids=layout.ids(sheet))
+    return dataset, layout
+
+
+def _hints(
+    sheet: Sheet,
+    layout: Layout,
+    dataset: Dataset,
+    features: dict[int, NDArray[Any]],
+    nominal_columns: set[int],
+) -> Hints:
+    id_column = layout.id
+    if id_column is None:
+        id_column = _find_recurring_id(sheet, layout, features)
+    id_name = "id"
+    ids = None
+    if id_column is not None:
+        id_name = sheet.names[id_column] or "id"
+        if not layout.is_long:  # In a long table, each id is one sample, and so cannot recur.
+            ids = _read_ids(sheet, id_column, as_text=id_column in layout.text)
+    return Hints(
+        sheet.place(),
+        id_name=id_name,
+        ids=ids,
+        id_parts=[sheet.names[column] for column in layout.combined_id_parts],
+        codes={sheet.names[column] for column in nominal_columns},
+        dates=_find_dates(sheet, layout, dataset, features),
+    )
+
+
+def _find_recurring_id(sheet: Sheet, layout: Layout, features: Collection[int]) -> int | None:
+    """Return a column such as `patient_id`, which was not taken for the id because it recurs."""
+    for column in features:
+        if column in layout.kept or not is_named_as_subject(sheet, column):
+            continue
+        _, cells = sheet.distinct(column)
+        has_fractions = any("." in value_key(cell) for cell in cells)
+        is_measurement = has_fractions and sheet.is_numeric(column)
+        if len(cells) >= MIN_CASES and not is_measurement:
+            return column
+    return None
+
+
+def _read_ids(sheet: Sheet, column: int, *, as_text: bool) -> Any:
+    """Return each row's id as a key, of shape (n_rows,), with None where it is missing."""
+    codes, cells = sheet.distinct(column)
+    keys: list[str | None] = []
+    for cell in cells:
+        if is_missing(cell):
+            keys.append(None)
+        else:
+            keys.append(cell if as_text else value_key(cell))
+    return pd.Series(keys, dtype=object).to_numpy()[codes]
+
+
+def _find_dates(
+    sheet: Sheet, layout: Layout, dataset: Dataset, features: dict[int, NDArray[Any]]
+) -> dict[str, Floats]:
+    """Return the values, of shape (n_samples,), of each feature or id that holds dates."""
+    dates = {
+        sheet.names[column]: values
+        for column, values in features.items()
+        if values.dtype != object and _is_date_feature(sheet, column, values)
+    }
+    if layout.id is not None and dataset.ids and sheet.holds_dates(layout.id):
+        seconds = [to_seconds(cell) if is_date(cell) else None for cell in dataset.ids]
+        name = sheet.names[layout.id] or "1"  # An id without a name is the first column.
+        dates[name] = pd.Series(seconds, dtype=float).to_numpy()
+    return dates
+
+
+def _is_date_feature(sheet: Sheet, column: int, values: Floats) -> bool:
+    """Return whether a numeric feature is a date, perhaps written as 20240131 or a day number."""
+    if sheet.holds_dates(column):
+        return True
+    is_named_as_date = bool(_DATE_NAME.search(normalize_name(sheet.names[column])))
+    return is_named_as_date and len(set(values)) > MAX_DAYS_IN_CYCLE

@@ -1,0 +1,144 @@
+"""Read the file that `--test` names. Each column has the role that it has in the training file."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlplr._arrays import Floats
+from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.from_table.checks.sentinels import ask_about_feature_sentinels
+from mlplr.datasets.from_table.cleaning.joins import with_joined_files
+from mlplr.datasets.from_table.cleaning.keys import with_key_column, with_one_spelling
+from mlplr.datasets.from_table.cleaning.markers import without_markers
+from mlplr.datasets.from_table.cleaning.opening import open_and_read
+from mlplr.datasets.from_table.columns import as_list
+from mlplr.datasets.from_table.features import read_text
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.roles.layout import Layout
+from mlplr.datasets.from_table.targets.reading import read_target
+from mlplr.datasets.from_table.targets.target import Target
+from mlplr.errors import InputError, format_names
+from mlplr.io.tables import Sheet
+from mlplr.io.writing import expand_home
+
+# A column seems to hold 45 for 45%, and not 0.45, if its largest value exceeds MAX_FRACTION and is
+# more than MAX_SCALE_RATIO times that of the other file.
+MAX_FRACTION = 2
+MAX_SCALE_RATIO = 10
+
+
+def read_test_file(
+    training_sheet: Sheet, layout: Layout, training: Dataset, options: ReadOptions
+) -> Dataset:
+    """Return the test rows as a dataset with the features and labels of `training`.
+
+    `training_sheet` is the training file's own, without joined columns. `layout` is that file's.
+    """
+    path = expand_home(str(options.test))
+    if path.samefile(training_sheet.path):
+        raise InputError(f"{path} is the training file itself: give --test other rows")
+
+    def read(sheet: Sheet) -> Dataset:
+        return _read_sheet(_align_columns(sheet, training_sheet), layout, training, options)
+
+    return open_and_read(path, options, read)
+
+
+def _align_columns(sheet: Sheet, training_sheet: Sheet) -> Sheet:
+    """Return the sheet with the training sheet's order of columns, and refuse other columns."""
+    cure = f"give it the columns of {training_sheet.path}"
+    absent = [repr(name) for name in training_sheet.names if name not in sheet.names]
+    if absent:
+        raise InputError(f"{sheet.path} lacks {format_names(absent)}: {cure}")
+    extra = [repr(name) for name in sheet.names if name not in training_sheet.names]
+    if extra:
+        raise InputError(f"{sheet.path} adds {format_names(extra)}: {cure}")
+    if sheet.names == training_sheet.names:
+        return sheet
+    return sheet.only([sheet.names.index(name) for name in training_sheet.names])
+
+
+def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOptions) -> Dataset:
+    row_numbers = None if layout.is_long else sheet.row_numbers
+    sheet = with_joined_files(sheet, options)
+    sheet = _with_key_columns(sheet, layout)
+    sheet = without_markers(sheet, layout.candidate_features(sheet), options.missing)
+    features = _read_features(sheet, layout, training)
+    target = _read_test_target(sheet, layout, training.label_names, options)
+    return replace(
+        training,
+        name=sheet.path.stem,
+        X=pd.DataFrame(features, index=range(len(target.y))),
+        y=target.y,
+        scores=target.scores,
+        ids=layout.ids(sheet),
+        row_numbers=row_numbers,
+    )
+
+
+def _with_key_columns(sheet: Sheet, layout: Layout) -> Sheet:
+    """Return the sheet with its ids and labels prepared as the training sheet's were."""
+    if layout.id is not None and (layout.is_long or layout.combined_id_parts):
+        id_parts = layout.id_parts or [layout.id]
+        sheet = with_one_spelling(sheet, set(id_parts) - set(layout.text))
+    for parts in (layout.label_parts, layout.id_parts):
+        if parts:
+            sheet, _ = with_key_column(sheet, parts)
+    return sheet
+
+
+def _read_features(sheet: Sheet, layout: Layout, training: Dataset) -> dict[str, NDArray[Any]]:
+    """Return each training feature's values, of shape (n_samples,), with the type it had there."""
+    id_groups = layout.id_groups(sheet)
+    training_X, _ = training.frames()
+    features = {}
+    unconfirmed_numeric = {}
+    for name, dtype in training_X.dtypes.items():
+        column = sheet.names.index(name)
+        values: NDArray[Any]
+        if dtype.kind == "f":
+            values = sheet.numbers(column)
+            if sheet.holds_percentages(column) != (name in training.percentages):
+                _check_same_scale(sheet, column, values, training_X[name])
+            if column not in layout.kept:
+                unconfirmed_numeric[column] = values
+        else:
+            values = read_text(sheet, column)
+        if id_groups:
+            values = id_groups.one_value_per_id(sheet, column, values, "correct it")
+        features[name] = values
+    ask_about_feature_sentinels(sheet, unconfirmed_numeric, layout.real_values)
+    return features
+
+
+def _check_same_scale(
+    sheet: Sheet, column: int, values: Floats, training_values: pd.Series
+) -> None:
+    """Check that where only one file writes a percent sign, the other holds fractions."""
+    maxima = [pd.Series(values).abs().max(), training_values.abs().max()]
+    smaller, larger = sorted(maxima)
+    if larger > max(MAX_FRACTION, MAX_SCALE_RATIO * smaller):
+        raise InputError(
+            f"{sheet.place(column=column)} has a percent sign in only one of the two files, and "
+            "45% is 0.45: write both in the same way"
+        )
+
+
+def _read_test_target(
+    sheet: Sheet, layout: Layout, training_labels: list[str], options: ReadOptions
+) -> Target:
+    """Return the target, with the training file's labels in the same order."""
+    if layout.has_column_per_label:  # The same columns give the same labels.
+        return read_target(sheet, layout, None, as_list(options.labels), options)
+    target = read_target(sheet, layout, layout.id_groups(sheet), training_labels, options)
+    is_never_ranked = np.isnan(target.y).all(axis=0)
+    if is_never_ranked.any() and options.unlisted is None:
+        names = format_names(np.array(training_labels)[is_never_ranked])
+        raise InputError(
+            f"{sheet.path} never ranks {names}, as the training file does: correct it, or pass "
+            "--unlisted unobserved"
+        )
+    return target

@@ -1,0 +1,183 @@
+"""Read a target that lists labels by name: as text such as `c>a>b`, or as an ordering `c,a,b`.
+
+Each distinct cell, or row of cells, is parsed once. `codes` has shape (n_rows,), and gives each
+row's index among the distinct ones.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from mlplr._arrays import Ints
+from mlplr.datasets.from_table.checks.placeholders import ask_about_placeholders
+from mlplr.datasets.from_table.checks.separators import check_no_arrows, check_not_lists
+from mlplr.datasets.from_table.checks.typos import ask_about_label_typos
+from mlplr.datasets.from_table.cleaning.markers import marker_matcher
+from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
+from mlplr.datasets.from_table.columns import normalize_name
+from mlplr.datasets.from_table.labels import LabelVocabulary, Ranking, check_target_size
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.targets.target import Target
+from mlplr.errors import InputError
+from mlplr.io.tables import Sheet, is_missing
+from mlplr.rankings.notation import natural_key, parse_ranking
+
+Unparsed = TypeVar("Unparsed")
+
+# A column of label numbers that has missing values is often saved as 1.0, 2.0.
+_WHOLE_FLOAT = re.compile(r"^(\d+)\.0$")
+
+
+def read_ranking_column(
+    sheet: Sheet, column: int, declared_labels: list[str], options: ReadOptions
+) -> Target:
+    """Return the target in one column of rankings such as `a>b=c`."""
+    codes, cells = sheet.distinct(column)
+    missing_cells = {cell: code for code, cell in enumerate(cells) if is_missing(cell)}
+    separator = options.ranking_separator or ">"
+    separator_is_assumed = not (declared_labels or options.ranking_separator)
+    if separator_is_assumed:
+        check_no_arrows(sheet, column, cells)
+    if options.ranking_separator:
+        cells = [_without_numbering(cell, separator) for cell in cells]
+    # A marker may fill several positions, so it must go before it is refused as a repeated label.
+    if options.unranked and not options.letters:
+        is_marker = marker_matcher(options.unranked)
+        cells = [_without_marked_positions(cell, separator, is_marker) for cell in cells]
+
+    def parse(cell: str) -> Ranking:
+        if cell in missing_cells:
+            return {}
+        return parse_ranking(cell, letters=bool(options.letters), separator=separator)
+
+    rankings = _parse_all(sheet, column, codes, cells, parse)
+    if separator_is_assumed and max(map(len, rankings)) < 2:
+        check_not_lists(sheet, column, cells)
+    # A cell such as NA is a missing value, unless NA is a label elsewhere.
+    for cell, code in missing_cells.items():
+        if cell in declared_labels or any(cell in ranking for ranking in rankings):
+            rankings[code] = {cell: 1}
+    return _to_target(sheet, column, rankings, codes, declared_labels, options, options.letters)
+
+
+def read_orderings(
+    sheet: Sheet, columns: list[int], declared_labels: list[str], options: ReadOptions
+) -> Target:
+    """Return the target in columns that name the best label, the second best, and so on."""
+    # Columns such as `choice 2` and `choice 10` are ordered by their numbers.
+    names_without_digits = {
+        re.sub(r"\d+", "", normalize_name(sheet.names[column])) for column in columns
+    }
+    if len(names_without_digits) == 1:
+        columns = sorted(columns, key=lambda column: natural_key(sheet.names[column]))
+    if not declared_labels and holds_ordinals(sheet, columns):
+        raise InputError(
+            f"{sheet.place(column=columns[0])} holds places, not labels: leave out --orderings "
+            "or, if they are labels, name them all with --labels"
+        )
+    sheet.load_text(columns)
+    rows = list(zip(*(sheet.text(column) for column in columns), strict=True))
+    codes, orderings = pd.Series(rows).factorize()
+    parse = partial(_parse_ordering, declared_labels=declared_labels)
+    rankings = _parse_all(sheet, None, codes, list(orderings), parse)
+    if not declared_labels:
+        ask_about_placeholders(sheet, rankings, codes)
+    return _to_target(sheet, None, rankings, codes, declared_labels, options, letters=False)
+
+
+def _parse_ordering(cells: tuple[str, ...], declared_labels: list[str]) -> Ranking:
+    listed = [cell for cell in cells if cell in declared_labels or not is_missing(cell)]
+    labels = [_WHOLE_FLOAT.sub(r"\1", cell) for cell in listed]
+    for label in labels:
+        if labels.count(label) > 1:
+            raise InputError(
+                f"{label!r} is twice in one ordering: name each label once or, if it stands "
+                "for no answer, pass it to --unranked"
+            )
+    return {label: position for position, label in enumerate(labels, start=1)}
+
+
+def _parse_all(
+    sheet: Sheet,
+    column: int | None,
+    codes: Ints,
+    distinct: list[Unparsed],
+    parse: Callable[[Unparsed], Ranking],
+) -> list[Ranking]:
+    """Return the ranking for each distinct cell or row, or raise one error for all bad rows."""
+    rankings = []
+    errors = {}
+    for code, unparsed in enumerate(distinct):
+        try:
+            rankings.append(parse(unparsed))
+        except InputError as error:
+            errors[code] = error
+    if errors:
+        is_bad = np.isin(codes, list(errors))
+        first_error = errors[min(errors)]
+        raise sheet.fault(is_bad, column, f": {first_error}", spoilt=True)
+    return rankings
+
+
+def _without_marked_positions(cell: str, separator: str, is_marker: Callable[[str], bool]) -> str:
+    parts = [part for part in cell.split(separator) if not is_marker(part.strip())]
+    return separator.join(parts)
+
+
+def _without_numbering(cell: str, separator: str) -> str:
+    """Return `1. Tea; 2. Milk` as `Tea;Milk`, and a cell that is not numbered so as it is."""
+    parts = [part.strip() for part in cell.split(separator) if part.strip()]
+    labels = []
+    for number, part in enumerate(parts, start=1):
+        numbered = re.fullmatch(rf"{number}[.)] (?P<label>.+)", part)
+        if not numbered:
+            return cell
+        labels.append(numbered["label"])
+    return separator.join(labels) if labels else cell
+
+
+def _to_target(
+    sheet: Sheet,
+    column: int | None,
+    rankings: Sequence[Ranking],
+    codes: Ints,
+    declared_labels: list[str],
+    options: ReadOptions,
+    letters: bool | None,
+) -> Target:
+    """Collect the labels of the distinct `rankings`, and return each row's positions."""
+
+    def locate(spelling: str) -> str:
+        code = next(code for code, ranking in enumerate(rankings) if spelling in ranking)
+        first_row = int((codes == code).argmax())
+        return sheet.place(first_row, column)
+
+    vocabulary = LabelVocabulary(rankings, np.bincount(codes).tolist(), declared_labels, locate)
+    n_labels = len(vocabulary.names)
+    check_target_size(len(codes), n_labels, sheet.place(column=column))
+    if not declared_labels:
+        ask_about_label_typos(vocabulary, expect_complete=options.unlisted is None, letters=letters)
+
+    # The matrix is sparse until the end, since rankings may be short and labels many.
+    lengths = np.array([len(ranking) for ranking in rankings])
+    row_starts = np.append(0, lengths.cumsum())
+    all_spellings = chain.from_iterable(rankings)
+    label_indices = np.fromiter((vocabulary.index[name] for name in all_spellings), dtype=int)
+    all_positions = chain.from_iterable(ranking.values() for ranking in rankings)
+    positions = np.fromiter(all_positions, dtype=float)
+    sparse_y = csr_array((positions, label_indices, row_starts), shape=(len(rankings), n_labels))
+
+    sparse_y.sum_duplicates()
+    repeats_a_label = np.diff(sparse_y.indptr) < lengths
+    if repeats_a_label.any():
+        complaint = " has a label twice, in two spellings: name each label once"
+        raise sheet.fault(repeats_a_label[codes], column, complaint, spoilt=True)
+    y = sparse_y[codes].toarray()
+    y[y == 0] = np.nan
+    return Target(y, vocabulary.names)

@@ -1,0 +1,105 @@
+"""Name the labels of a table that has a column for each, from the headers of those columns."""
+
+import re
+
+from mlplr.datasets.from_table.columns import as_list, normalize_name
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.errors import InputError, format_names
+from mlplr.io.tables import Sheet
+
+# How survey tools name the column of one item of a question.
+_SURVEY_HEADERS = (
+    re.compile(r"(?P<question>.*?) ?\[(?P<item>.+)\]"),  # Order these [Tea]
+    re.compile(r"(?P<question>.+) - (?P<item>.+)"),  # Order these - Tea, split at the last dash
+    re.compile(r"(?P<question>.+?) - (?P<item>.+)"),  # the same, split at the first dash
+)
+_WORD_BREAK = r"(?:[\s_:]+|[.-])"  # between `yield` and `a` in `yield a`, `yield: a` or `yield.a`
+
+
+def labels_of_columns(
+    sheet: Sheet, columns: list[int], declared_labels: list[str], options: ReadOptions
+) -> list[str]:
+    """Return the label of each target column.
+
+    `declared_labels` name the columns of a sheet without a header, and must match any other's.
+    """
+    if sheet.has_header:
+        labels = _labels_in_header(sheet, columns, options)
+        if not declared_labels or set(declared_labels) == set(labels):
+            return labels
+    else:
+        labels = [f"L{index + 1}" for index in range(len(columns))]
+        if not declared_labels:
+            return labels
+        if len(declared_labels) == len(columns):
+            return declared_labels
+    raise InputError(
+        f"{sheet.path}: --labels must have one name for each of the target's {len(columns)} "
+        f"columns, which are the labels {format_names(labels)}"
+    )
+
+
+def _labels_in_header(sheet: Sheet, columns: list[int], options: ReadOptions) -> list[str]:
+    names = [sheet.names[column] for column in columns]
+    if "" in names:
+        unnamed = columns[names.index("")]
+        raise InputError(f"{sheet.place(column=unnamed)} needs its label's name")
+    header_row = _lowest_distinctive_header_row(sheet, columns)
+    if header_row:
+        return _survey_items(header_row) or header_row
+    items = _survey_items(names) if options.ranks else []
+    return items or _without_glob_words(names, options)
+
+
+def _lowest_distinctive_header_row(sheet: Sheet, columns: list[int]) -> list[str]:
+    """Return the lowest of several header rows that tells the columns apart by more than a number.
+
+    The list is empty if there is no such row.
+    """
+    if not sheet.headings:
+        return []
+    headings = [sheet.headings[column] for column in columns]
+    header_rows = list(zip(*headings, strict=False))
+    for cells in reversed(header_rows):
+        without_digits = {re.sub(r"\d+", "", cell) for cell in cells}
+        if all(cells) and len(without_digits) == len(cells):
+            return list(cells)
+    return []
+
+
+def _survey_items(names: list[str]) -> list[str]:
+    """Return the item in each name, if they are the items of one question. Else return none."""
+    for pattern in _SURVEY_HEADERS:
+        matches = [match for match in map(pattern.fullmatch, names) if match]
+        questions = {match["question"] for match in matches}
+        items = [match["item"] for match in matches]
+        if len(questions) == 1 and len(set(items)) == len(names):
+            return [item.strip() for item in items]
+    return []
+
+
+def _without_glob_words(names: list[str], options: ReadOptions) -> list[str]:
+    """Return the names without the whole words that a single glob spells out.
+
+    So `yield a` becomes `a` under `yield *`, but `L1` stays as it is under `L*`.
+    """
+    globs = as_list(options.scores or options.ranks)
+    if len(globs) != 1 or globs[0].count("*") != 1:
+        return names
+    before_star, after_star = globs[0].split("*")
+    prefix = _pattern_for_words(before_star)
+    suffix = _pattern_for_words(after_star)
+    pattern = "(?P<label>.+?)"
+    if prefix:
+        pattern = prefix + _WORD_BREAK + pattern
+    if suffix:
+        pattern = pattern + _WORD_BREAK + suffix
+    matches = [re.fullmatch(pattern, name, re.IGNORECASE) for name in names]
+    labels = [match["label"] for match in matches if match]
+    return labels if len(set(labels)) == len(names) else names
+
+
+def _pattern_for_words(text: str) -> str:
+    """Return a regular expression for the words of `text`, with spaces or underscores between."""
+    words = normalize_name(text).strip(" :.-").split()
+    return r"[\s_]+".join(re.escape(word) for word in words)

@@ -1,0 +1,152 @@
+"""Read a target of numbers, which are positions or scores, from a wide or a long table."""
+
+from dataclasses import replace
+from shlex import quote
+
+import numpy as np
+
+from mlplr._arrays import Floats
+from mlplr.datasets.from_table.checks.positions import (
+    ask_if_one_is_best,
+    ask_if_several_rankings,
+    validate_positions,
+)
+from mlplr.datasets.from_table.checks.sentinels import mask_score_sentinels
+from mlplr.datasets.from_table.checks.summaries import ask_about_summaries
+from mlplr.datasets.from_table.checks.typos import ask_about_id_typos
+from mlplr.datasets.from_table.cleaning.markers import marker_matcher, without_markers
+from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals, with_ordinals_as_numbers
+from mlplr.datasets.from_table.labels import check_target_size
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.roles.layout import Layout
+from mlplr.datasets.from_table.roles.long_table import IdGroups
+from mlplr.datasets.from_table.targets.label_names import labels_of_columns
+from mlplr.datasets.from_table.targets.pivot import pivot_rows
+from mlplr.datasets.from_table.targets.target import Target
+from mlplr.errors import InputError
+from mlplr.io.tables import Sheet
+from mlplr.io.tables.cells import to_number
+from mlplr.questions import ask
+from mlplr.rankings.positions import dense_positions, scores_to_ranks
+
+
+def read_wide_target(
+    sheet: Sheet, layout: Layout, declared_labels: list[str], options: ReadOptions
+) -> Target:
+    """Return the target of a table that has a column of positions or scores for each label."""
+    sheet = _clean_target_cells(sheet, layout, options)
+    columns = sorted(layout.target)
+    check_target_size(len(sheet), len(columns), sheet.place())
+    label_names = labels_of_columns(sheet, columns, declared_labels, options)
+    cure = _cure_for_text(sheet, columns, options)
+    values = np.column_stack([sheet.numbers(column, cure) for column in columns])
+    _check_all_or_no_percentages(sheet, columns, values)
+
+    if not options.scores:
+        values = validate_positions(values, lambda row, label: sheet.place(row, columns[label]))
+        ask_if_several_rankings(sheet, columns, values)
+        return Target(dense_positions(values), label_names)
+    if not declared_labels:
+        ask_about_summaries(sheet, columns, values)
+    values = mask_score_sentinels(
+        sheet, columns, values, best=options.best, real_values=layout.real_values
+    )
+    return _target_from_scores(values, label_names, options)
+
+
+def read_long_target(
+    sheet: Sheet,
+    layout: Layout,
+    id_groups: IdGroups,
+    declared_labels: list[str],
+    options: ReadOptions,
+) -> Target:
+    """Return the target of a table that has a row for each id and label."""
+    assert layout.label is not None
+    sheet = _clean_target_cells(sheet, layout, options)
+    label_names, rows = pivot_rows(sheet, id_groups, layout.label, declared_labels)
+    has_row = rows >= 0
+    id_parts = layout.id_parts or [id_groups.column]
+    ids_are_literal = set(id_parts) <= set(layout.text)
+    if not ids_are_literal:
+        ask_about_id_typos(sheet, id_groups, has_row, id_parts)
+
+    [column] = layout.target
+    numbers = sheet.numbers(column)[:, None]
+    if options.scores:
+        numbers = mask_score_sentinels(
+            sheet, [column], numbers, best=options.best, real_values=layout.real_values
+        )
+    values = np.append(numbers, np.nan)[rows]  # An absent row is -1, which selects the NaN.
+    if options.scores:
+        return replace(_target_from_scores(values, label_names, options), has_row=has_row)
+    values = validate_positions(
+        values, lambda sample, label: sheet.place(rows[sample, label], column)
+    )
+    return Target(dense_positions(values), label_names, has_row=has_row)
+
+
+def _clean_target_cells(sheet: Sheet, layout: Layout, options: ReadOptions) -> Sheet:
+    """Return the sheet with `2nd choice` as 2, and without doubtful markers of `--missing`."""
+    doubtful_marker = _find_feature_marker(sheet, layout, options)
+    if doubtful_marker:
+        _ask_about_feature_marker(sheet, *doubtful_marker)
+        sheet = without_markers(sheet, layout.target, options.missing)
+    if not holds_ordinals(sheet, layout.target):
+        return sheet
+    if layout.coding == "positions":
+        ask_if_one_is_best(sheet, layout.target)
+    return with_ordinals_as_numbers(sheet, layout.target)
+
+
+def _find_feature_marker(
+    sheet: Sheet, layout: Layout, options: ReadOptions
+) -> tuple[int, str] | None:
+    """Return the column and the text of a target cell that `--missing` names, if there is one."""
+    if not options.missing:
+        return None
+    is_marker = marker_matcher(options.missing)
+    for column in layout.target:
+        _, cells = sheet.distinct(column)
+        for cell in cells:
+            if is_marker(cell) and to_number(cell, ".") not in layout.real_values:
+                return column, cell
+    return None
+
+
+def _ask_about_feature_marker(sheet: Sheet, column: int, marker: str) -> None:
+    answers = {f"--unranked {quote(marker)}": "if it marks a missing score too"}
+    if to_number(marker, ".") is not None:
+        answers[f"--keep {float(marker)}"] = "if it is a real score"
+    first_row = int((sheet.text(column) == marker).argmax())
+    finding = f"the target holds {marker}, and --missing is for features only"
+    ask(sheet.place(first_row, column), finding, answers)
+
+
+def _cure_for_text(sheet: Sheet, columns: list[int], options: ReadOptions) -> str:
+    """Return the advice for a cell of these target columns that is not a number."""
+    if options.scores:
+        return "give it a score, a bad one if it failed, or leave it empty if it was not measured"
+    if any(sheet.is_numeric(column) for column in columns):
+        return "correct it, or pass it to --unranked if it means that"
+    return "write places as numbers or, if the cells name labels, best first, add --orderings"
+
+
+def _check_all_or_no_percentages(sheet: Sheet, columns: list[int], values: Floats) -> None:
+    """Refuse a target in which only some columns are percentages. Empty columns do not count."""
+    has_values = np.isfinite(values).any(axis=0)
+    filled = [columns[index] for index in np.flatnonzero(has_values)]
+    percentages = [column for column in filled if sheet.holds_percentages(column)]
+    if 0 < len(percentages) < len(filled):
+        raise InputError(
+            f"{sheet.place(column=percentages[0])} holds percentages, but not all of the target's "
+            "columns do: write them all in one way"
+        )
+
+
+def _target_from_scores(values: Floats, label_names: list[str], options: ReadOptions) -> Target:
+    """Return the target for scores as the file writes them, of shape (n_samples, n_labels)."""
+    if isinstance(options.unlisted, float):
+        values = np.where(np.isnan(values), options.unlisted, values)
+    scores = values if options.best == "high" else -values
+    return Target(scores_to_ranks(scores), label_names, scores)

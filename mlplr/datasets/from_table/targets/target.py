@@ -1,0 +1,15 @@
+"""The target of a table, once it has been read."""
+
+from dataclasses import dataclass
+
+from mlplr._arrays import Floats, Mask
+
+
+@dataclass(frozen=True)
+class Target:
+    """The rankings of a table and the names of their labels. Arrays are (n_samples, n_labels)."""
+
+    y: Floats  # each label's position, from 1, with NaN where it is unobserved
+    label_names: list[str]
+    scores: Floats | None = None  # if the table has scores, negated where low is best
+    has_row: Mask | None = None  # in a long table, whether each id has a row for each label
