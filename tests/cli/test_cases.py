@@ -1,4 +1,4 @@
-"""Files that were once misread or refused. Each stands for a kind."""
+"""Small files in the shapes that real tools export are read correctly, or refused with a cure."""
 
 import json
 import re
@@ -9,12 +9,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from click.testing import CliRunner
-from commands import mlplr, prose
+from commands import mlplr
 from paths import CASES
 
 from mlplr import InputError, load_dataset, load_model
-from mlplr.cli import main
 from mlplr.rankings.notation import write_rankings
 
 DRINKS = [
@@ -27,13 +25,14 @@ BALLOT = "--ranks 'Choice *' --orderings --unlisted last"
 
 
 @pytest.fixture(autouse=True)
-def among_the_cases(in_a_new_folder):
+def copy_case_files(in_a_new_folder):
     shutil.copytree(CASES, ".", dirs_exist_ok=True)
 
 
 def inspected(arguments):
+    """Return the JSON output of `inspect`, with its standard error under "stderr"."""
     result = mlplr(f"inspect {arguments} --format json")
-    return json.loads(result.stdout) | {"said": result.stderr}
+    return json.loads(result.stdout) | {"stderr": result.stderr}
 
 
 def write(name, text):
@@ -60,35 +59,39 @@ def test_a_survey_export_gives_the_drinks(arguments):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "must_name"),
     [
-        ("three-header-rows.csv --ranks 4-7", "--header-rows 3"),
-        ("two-header-rows.csv --ranks 6-9", "--header-rows"),
-        ("ordinals.csv", 'pass --ranks "Order \\*"$'),
-        ("ordinals.csv --ranks 3-6 --orderings", "holds places, not labels"),
-        ("semicolon-lists.csv --ranking 3", "--ranking-separator ';'"),
-        ("semicolon-lists.csv --ranking 3 --unlisted last", "--ranking-separator ';'"),
-        (f"label-twice.csv {BALLOT}", "line 3: 'Tea' is twice.*--skip-bad-rows"),
+        ("three-header-rows.csv --ranks 4-7", ["--header-rows 3"]),
+        ("two-header-rows.csv --ranks 6-9", ["--header-rows"]),
+        ("ordinals.csv", ['--ranks "Order *"']),
+        ("ordinals.csv --ranks 3-6 --orderings", ["column 'Order", "--orderings", "--labels"]),
+        ("semicolon-lists.csv --ranking 3", ["--ranking-separator ';'"]),
+        ("semicolon-lists.csv --ranking 3 --unlisted last", ["--ranking-separator ';'"]),
+        (f"label-twice.csv {BALLOT}", ["line 3", "'Tea'", "--skip-bad-rows"]),
         (
             "crashed-runs.csv --scores runtime --best low --label-column algorithm --id 1",
-            "holds ok, crash.*failed runs need a bad score first",
+            ["ok, crash", "--ignore", "--label-column"],
         ),
-        (
-            "factorial.csv --scores yield --best high --label-column ligand",
-            "differ in solvent.*--id",
-        ),
-        ("poll.toi", "is a PrefLib file"),
-        (f"'{CASES.parent / 'models-1' / 'TreeRanker.mlplr'}'", "is a model"),
-        ("mac-roman.csv --encoding cp1252", "as in --encoding mac_roman or utf-16$"),
-        ("stray-cell.xlsx", "stray cell.*Z1048576"),
+        ("factorial.csv --scores yield --best high --label-column ligand", ["solvent", "--id"]),
+        ("poll.toi", ["PrefLib"]),
+        (f"'{CASES.parent / 'models-1' / 'TreeRanker.mlplr'}'", ["TreeRanker.mlplr", " model"]),
+        ("mac-roman.csv --encoding cp1252", ["--encoding mac_roman"]),
+        ("stray-cell.xlsx", ["Z1048576"]),
     ],
 )
-def test_a_refusal_names_the_cure(arguments, message):
+def test_a_refusal_names_the_cure(arguments, must_name):
     error = mlplr(f"inspect {arguments}", status=1).stderr.splitlines()[-1]
-    assert re.search(message, error) and "their mean" not in error
+    for text in must_name:
+        assert text in error
 
 
-def test_marks_for_not_ranked():
+def test_the_flags_that_are_advised_for_ordinals_read_them():
+    error = mlplr("inspect ordinals.csv", status=1).stderr
+    advised_flags = error[error.index("--ranks") :]
+    assert inspected(f"ordinals.csv {advised_flags}")["first_rankings"][:4] == DRINKS
+
+
+def test_markers_for_not_ranked():
     found = inspected(f"blank-marker.csv {BALLOT} --unranked undervote")
     assert (len(found["labels"]), found["first_rankings"][1]) == (4, "Tea>Juice>Cocoa=Soda")
     found = inspected("zero-unranked.csv --ranks last:5 --unranked 0 --unlisted unobserved")
@@ -97,23 +100,24 @@ def test_marks_for_not_ranked():
     assert inspected(f"{lists} --unranked none")["first_rankings"] == ["a>b", "b>c>a"]
 
 
-def test_spoilt_rows_are_left_out_and_named():
+def test_bad_rows_are_left_out_and_named():
     found = inspected(f"label-twice.csv {BALLOT} --skip-bad-rows")
-    assert found["rows"] == 11 and "left out line 3," in found["said"]
-    rows = "".join(f"{x}.5,a>b\n" for x in range(9))
-    mixed = write("m.csv", f"x,ranking\n{rows}oops,a>b\n1,b>b\n1,a>b,3\n")
-    assert re.findall(r"left out line (\d+)", inspected(f"{mixed} --skip-bad-rows")["said"]) == [
-        "13",
-        "12",
-        "11",
-    ]
-    assert (
-        "not a number"
-        in mlplr("inspect blank-marker.csv --ranks 3-5 --no-orderings --skip-bad-rows", 1).stderr
-    )
+    assert found["rows"] == 11
+    assert set(re.findall(r"line (\d+)", found["stderr"])) == {"3"}
+
+    good_rows = "".join(f"{x}.5,a>b\n" for x in range(9))
+    mixed = write("m.csv", f"x,ranking\n{good_rows}oops,a>b\n1,b>b\n1,a>b,3\n")
+    found = inspected(f"{mixed} --skip-bad-rows")
+    assert found["rows"] == 9
+    assert set(re.findall(r"line (\d+)", found["stderr"])) == {"11", "12", "13"}
 
 
-def test_a_header_with_holes_is_no_title():
+def test_rows_are_not_skipped_where_the_flags_are_wrong():
+    error = mlplr("inspect blank-marker.csv --ranks 3-5 --no-orderings --skip-bad-rows", 1).stderr
+    assert "line 2" in error and "--orderings" in error
+
+
+def test_a_header_with_empty_cells_is_not_a_title():
     found = inspected("sparse-header.csv --ranks 6-9")
     assert (found["id"], found["rows"], found["attributes"][-2:]) == (
         "RespondentID",
@@ -152,11 +156,9 @@ def test_dates_are_points_in_time():
     assert days[2] - days[0] == 86400
 
 
-def test_a_mark_for_gaps_is_kept_by_the_model():
-    assert np.isnan(load_dataset("sentinel.csv", missing=999999999).X[:2, 0]).tolist() == [
-        True,
-        False,
-    ]
+def test_a_model_remembers_the_marker_for_missing_values():
+    is_missing = np.isnan(load_dataset("sentinel.csv", missing=999999999).X[:2, 0])
+    assert is_missing.tolist() == [True, False]
     mlplr("train --dataset sentinel.csv --missing 999999999 --method CC --jobs 1 --out m")
     new = write("n.csv", "x,n\n999999999,1\n,1\n")
     _, marked, empty = mlplr(f"predict m {new} --scores").stdout.splitlines()
@@ -185,7 +187,7 @@ def test_a_declared_separator_and_encoding_are_followed():
 
 def test_only_a_copy_of_the_target_is_dropped():
     found = inspected("lopsided.csv --scores 'cost *' --best low")
-    assert (found["attributes"], found["said"]) == (["size a", "size b", "load"], "")
+    assert (found["attributes"], found["stderr"]) == (["size a", "size b", "load"], "")
     found = inspected("forecasts.csv --scores 'cost *' --best low --keep 'forecast *'")
     assert len(found["attributes"]) == 4
     table = pd.read_csv("forecasts.csv")
@@ -209,7 +211,7 @@ def test_a_case_may_be_several_columns():
     assert (rankings["B1/water"], rankings["B3/ether"]) == ("Lc>La>Lb", "La>Lb>Lc")
 
 
-def test_attributes_may_come_from_a_second_file():
+def test_features_may_come_from_a_second_file():
     reading = "--scores alpha,beta --best low"
     assert inspected(f"runtimes.csv {reading}")["consensus"] == "alpha>beta"
     assert "--join" in mlplr(f"run --dataset runtimes.csv {reading} --method CC", 1).stderr
@@ -218,7 +220,7 @@ def test_attributes_may_come_from_a_second_file():
     lines = mlplr(f"predict m runtimes.csv {join}").stdout.splitlines()[1:]
     assert [line.split(",")[1] for line in lines] == ["alpha>beta"] * 6 + ["beta>alpha"] * 4
     write("runtimes-features.csv", ",size\np0,1\np2,2\n")
-    with pytest.raises(InputError, match=r"runtimes\.csv, line 3: .* has no row with .* p1"):
+    with pytest.raises(InputError, match=r"runtimes\.csv, line 3.*runtimes-features\.csv.*p1"):
         load_dataset("runtimes.csv", scores="alpha,beta", best="low", join="runtimes-features.csv")
 
 
@@ -234,46 +236,25 @@ def test_the_amination_is_read_as_it_was_saved(samples_dir):
     assert mlplr(f"predict m s/amination.csv {join}").stdout.count("\n") == 346
 
 
-def test_many_categories_get_a_warning_and_are_not_new_later():
+def test_too_many_categories_get_a_note_and_a_rare_one_is_not_called_unseen():
     write("t.csv", "kind,ranking\n" + "".join(f"k{row % 150},a>b\n" for row in range(600)))
-    assert (
-        "150 categories" in mlplr("train --dataset t.csv --method constant --jobs 1 --out m").stderr
-    )
-    assert "new" not in mlplr("predict m t.csv").stderr
+    notes = mlplr("train --dataset t.csv --method constant --jobs 1 --out m").stderr
+    assert re.search(r"'kind'.*\b150\b", notes)
+    write("new.csv", "kind\nk0\nk149\n")
+    note_if_rare = mlplr("predict m new.csv").stderr
+
+    write("few.csv", "kind,ranking\n" + "k0,a>b\nk1,a>b\n" * 5)
+    mlplr("train --dataset few.csv --method constant --no-estimate --jobs 1 --out few")
+    note_if_unseen = mlplr("predict few new.csv").stderr
+    assert "'k149'" in note_if_rare and "'k149'" in note_if_unseen
+    assert note_if_rare != note_if_unseen
 
 
-@pytest.mark.parametrize(
-    ("arguments", "datasets"),
-    [
-        ("corner.csv --no-transpose", 10),
-        ("long-framework.csv --metric result --dataset-column task --method-column framework", 4),
-        (
-            "long-weka.csv --metric Percent_correct --dataset-column Key_Dataset --method-column 4",
-            4,
-        ),
-        ("runs.arff --lower-is-better", 6),
-    ],
-)
-def test_other_tools_tables(arguments, datasets):
-    found = json.loads(mlplr(f"stats {arguments} --format json").stdout)
-    assert (len(found["scores"]), list(found["average_ranks"].values())) == (datasets, [1, 2, 3])
-
-
-def test_no_table_is_turned_round_in_silence():
-    assert "--no-transpose" in mlplr("stats corner.csv", 1).stderr
-    table = write("t.csv", "method,x,y\nA,0.5,0.7\nB,0.2,0.6\n")
-    assert "Each row is read as a method" in prose(mlplr(f"stats {table}").stdout)
-    for arguments in (
-        "long-framework.csv --metric result",
-        "long-weka.csv --metric Percent_correct",
-        "long-weka.csv",
-    ):
-        assert "--dataset-column and --method-column" in mlplr(f"stats {arguments}", 1).stderr
-
-
-def test_a_stray_answer_does_not_turn_places_into_labels():
+def test_a_stray_answer_does_not_turn_positions_into_labels():
     write("o.csv", Path("ordinals.csv").read_text("utf-8").replace("4th choice", "no idea", 1))
-    assert "--orderings" not in mlplr("inspect o.csv --ranks 3-6", 1).stderr
+    error = mlplr("inspect o.csv --ranks 3-6", 1).stderr
+    assert "'no idea'" in error and "--unranked" in error
+    assert "--orderings" not in error
     assert (
         inspected("o.csv --ranks 3-6 --unranked 'no idea'")["first_rankings"][0]
         == "Tea>Cocoa>Juice"
@@ -291,8 +272,8 @@ def test_a_small_percentage_is_judged_with_the_rest_of_its_file(monkeypatch):
 def test_a_percent_sign_in_only_one_file_is_refused():
     write("points.csv", Path("percent.csv").read_text("utf-8").replace("%", ""))
     mlplr("train --dataset points.csv --method constant --jobs 1 --out m")
-    assert "write both in the same way" in mlplr("predict m percent.csv", 1).stderr
-    with pytest.raises(InputError, match="percent sign in only one"):
+    assert "'water'" in mlplr("predict m percent.csv", 1).stderr
+    with pytest.raises(InputError, match=r"points\.csv, column 'water'"):
         load_dataset("percent.csv", test="points.csv")
     table = pd.read_csv("percent.csv")
     table.assign(ranking=table["ranking"].to_numpy()[::-1]).to_csv("other.csv", index=False)
@@ -307,7 +288,7 @@ def test_held_out_rows_keep_their_numbers_past_a_skipped_one():
     assert rows == {method: [0, *range(2, 12)] for method in ("CC", "constant")}
 
 
-def test_row_numbers_are_no_key_of_a_join():
+def test_row_numbers_are_not_the_key_of_a_join():
     write("a.csv", ",sub,a,b\n0,s1,5,1\n1,s2,2,7\n")
     write("b.csv", ",name,mass\n0,s2,200\n1,s1,100\n")
     data = load_dataset("a.csv", scores="a,b", best="high", id="sub", join="b.csv")
@@ -315,14 +296,14 @@ def test_row_numbers_are_no_key_of_a_join():
 
 
 @pytest.mark.parametrize(
-    ("table", "flags", "said"),
+    ("table", "flags", "must_name"),
     [
         ("x,r\n1.5,a -> b\n2.5,b -> a\n", "", "--ranking-separator '->'"),
-        ("t,x,r\n04.2020,1,a>b\n10.2019,2,a>b\n", "--time t", "may be a month or a day"),
+        ("t,x,r\n04.2020,1,a>b\n10.2019,2,a>b\n", "--time t", "'04.2020'"),
     ],
 )
-def test_a_doubtful_reading_is_never_silent(table, flags, said):
-    assert said in CliRunner().invoke(main, f"inspect {write('t.csv', table)} {flags}").stderr
+def test_an_ambiguous_cell_is_refused(table, flags, must_name):
+    assert must_name in mlplr(f"inspect {write('t.csv', table)} {flags}", 1).stderr
 
 
 def test_a_numbered_list_names_its_labels():

@@ -18,6 +18,7 @@ LONG_FLAGS = "--scores yield --best high --id substrate --label-column base,solv
 
 
 def predictions(file, flags=""):
+    """Return the table that `predict` prints, and its standard error."""
     result = mlplr(f"predict m.mlplr {file} {flags}")
     return pd.read_csv(io.StringIO(result.stdout)), result.stderr
 
@@ -44,7 +45,7 @@ def test_replicates_in_a_wide_table_each_get_a_prediction():
     assert predictions("new.csv")[0]["substrate"].tolist() == ["s", "s", "t", "t"]
 
 
-def test_a_far_value_is_named_with_its_line():
+def test_an_out_of_range_value_is_named_with_its_line():
     mlplr(f"train --dataset {CASES / 'dose.csv'} --scores 'y *' --best high {QUICK}")
     assert "'-99' (line 3)" in predictions(CASES / "dose-new-mark.csv")[1]
     assert predictions(CASES / "dose.csv")[1] == ""
@@ -66,7 +67,7 @@ def test_a_new_value_of_a_part_of_the_id_is_named_with_its_line(split):
 
 
 @pytest.mark.parametrize("release", ["1.1.0", "today"])
-def test_a_model_remembers_the_direction_of_its_scores_and_the_marks_for_missing(release):
+def test_a_model_remembers_the_direction_of_its_scores_and_its_missing_markers(release):
     folder = FIXTURES / "costs"
     if release == "today":
         flags = "--scores 'y *' --best low --missing -99"

@@ -1,4 +1,4 @@
-"""A file with two readings stops the command, and each flag that is offered settles it."""
+"""An ambiguous file stops the command with a question, and each flag offered settles it."""
 
 import json
 import re
@@ -14,19 +14,20 @@ from paths import CASES
 
 from mlplr import InputError, load_dataset
 
-HIGH, LOW = "--scores 'y *' --best high", "--scores 'y *' --best low"
+HIGH = "--scores 'y *' --best high"
+LOW = "--scores 'y *' --best low"
 BALLOT = "--ranks 'Choice *' --orderings --unlisted last"
 LONG = "--scores y --best high --id who --label-column with"
-INVENTED = {
+MORE_FILES = {
     "in-target.csv": "x,y a,y b\n1.5,-7,5\n2.5,1,2\n",
-    "slip.csv": "x,ranking\n1.5,coffee>tea\n2.5,coffee>tea\n3.5,coffee>tea\n4.5,cofee\n",
+    "typo.csv": "x,ranking\n1.5,coffee>tea\n2.5,coffee>tea\n3.5,coffee>tea\n4.5,cofee\n",
     "numbered.csv": "x,Q3[1],Q3[2],Q3[3]\n1.5,2,3,1\n2.5,2,3,1\n",
     "two-ids.csv": "who,x,with,y\np,1,a,7\np,1,b,5\np,1,c,4\nq,2,a,9\nq,2,b,2\nQ,2,c,1\n",
     "blank-runs.csv": "who,x,with,y\n"
     + "".join(f"p{i},1,a,\np{i},1,b,2\n" for i in range(4))
     + "q,2,a,1\nq,2,b,2\n",
     "sorted.csv": "n,x,r\n"
-    + "".join(f"{i},{i % 7}.5,{'ab'[i < 20]}>{'ba'[i < 20]}\n" for i in range(40)),
+    + "".join(f"{i},{i % 7}.5,{'b>a' if i < 20 else 'a>b'}\n" for i in range(40)),
     "minus-one.csv": "x,y a,y b\n"
     + "".join(f"{i}.5,{-1 if i < 2 else i + 20},15\n" for i in range(30)),
     "by-suffix.csv": "x,a yield,b yield,c yield\n1.5,1,5,8\n2.5,7,2,3\n",
@@ -34,9 +35,9 @@ INVENTED = {
 
 
 @pytest.fixture(autouse=True)
-def among_the_cases(in_a_new_folder):
+def copy_case_files(in_a_new_folder):
     shutil.copytree(CASES, ".", dirs_exist_ok=True)
-    for name, text in INVENTED.items():
+    for name, text in MORE_FILES.items():
         Path(name).write_text(text, encoding="utf-8")
 
 
@@ -72,7 +73,7 @@ def inspected(arguments, status=0):
         ("two-questions.csv --ranks 'Snack_*'", "Later_1", ["--ignore Snack_1,Snack_2,Snack_3"]),
         ("display-order.csv --ranks 'Q1_*'", "Q1_DO_1", ["--ignore Q1_DO_1,Q1_DO_2,Q1_DO_3"]),
         (f"blank-marker.csv {BALLOT}", "line 3", ["--unranked undervote"]),
-        ("slip.csv --unlisted last", "line 5", ["--unranked cofee"]),
+        ("typo.csv --unlisted last", "line 5", ["--unranked cofee"]),
         (f"two-ids.csv {LONG}", "line 7", ["--text who"]),
         ("sorted.csv", "column 'n'", ["--id n", "--keep n"]),
         (f"dose-with-unit.csv {HIGH}", "column 'dose'", ["--text dose"]),
@@ -101,7 +102,8 @@ def test_ratings_are_not_taken_for_positions(name, consensus):
 
 def test_all_of_a_files_questions_come_at_once():
     table = pd.read_csv("dated-drift.csv")
-    table.loc[::5, "y a"], table.loc[::9, ["x1", "x2"]] = np.nan, -999
+    table.loc[::5, "y a"] = np.nan
+    table.loc[::9, ["x1", "x2"]] = -999
     table.assign(**{"y b sd": 1.5}).to_csv("t.csv", index=False)
     flags = ["--ignore 'y b sd'", "--unlisted", "--missing -999", "--time date"]
     error = mlplr(f"run --dataset t.csv {HIGH} --method constant", 1).stderr
@@ -109,6 +111,7 @@ def test_all_of_a_files_questions_come_at_once():
     assert all(flag in error for flag in flags)
     with pytest.raises(InputError) as raised:
         load_dataset("t.csv", scores="y *", best="high")
+    # Only an estimate asks about the folds.
     assert [flag in str(raised.value) for flag in flags] == [True, True, True, False]
 
 
@@ -126,7 +129,7 @@ def test_a_blank_timeout_gets_its_cost(answer, cost):
     assert (data.y[written["y a"].isna(), 0] == 3).all()
 
 
-def test_a_number_is_no_answer_for_rankings():
+def test_a_number_is_not_an_answer_for_rankings():
     assert "--scores" in mlplr("inspect top-two.csv --unlisted 300", 1).stderr
     assert "'nan'" in mlplr(f"inspect blank-timeouts.csv {LOW} --unlisted nan", 1).stderr
 
@@ -151,9 +154,10 @@ def test_a_number_is_no_answer_for_rankings():
     ids=range(10),
 )
 def test_an_ordinary_file_gets_no_question(table, flags):
-    if "\n" in table:
+    if not table.endswith(".csv"):  # It is the content of a file, not its name.
         Path("t.csv").write_text(table, encoding="utf-8")
-    found = inspected(f"{'t.csv' if chr(10) in table else table} {flags}")
+        table = "t.csv"
+    found = inspected(f"{table} {flags}")
     assert found["questions"] == found["split_questions"] == []
 
 
@@ -190,3 +194,20 @@ def test_other_spellings_of_summaries_winners_and_sentinels_are_questions(name, 
     table[name] = make(table.filter(like="y "))
     table.round(2).to_csv("t.csv", index=False)
     assert flag in mlplr(f"inspect t.csv {HIGH}", 1).stderr
+
+
+@pytest.mark.parametrize("sentinels", [["-999,0"], ["-999,0", "9999"], ["-999,0"] * 20])
+def test_the_advice_on_sentinels_masks_them_and_no_others(sentinels):
+    cells = sentinels + [f"{number / 10}".replace(".", ",") for number in range(30)]
+    lines = [f"{cell};{'a>b' if row % 3 else 'b>a'}\n" for row, cell in enumerate(cells)]
+    Path("sentinels.csv").write_text("x;ranking\n" + "".join(lines), "utf-8")
+    advice = re.findall(r"--missing (\S+)", mlplr("inspect sentinels.csv", 1).stderr)
+    values = load_dataset("sentinels.csv", missing=advice).X[:, 0]
+    assert np.isnan(values).tolist() == [True] * len(sentinels) + [False] * 30
+
+
+def test_doses_and_long_tails_are_not_sentinels():
+    rng = np.random.default_rng(0)
+    table = {"dose": rng.choice([0, 1, 1000], 300), "tail": np.exp(2 * rng.normal(size=300))}
+    pd.DataFrame(table).assign(ranking=["a>b", "b>a"] * 150).to_csv("doses.csv", index=False)
+    assert mlplr("inspect doses.csv").stderr == ""
