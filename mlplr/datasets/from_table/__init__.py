@@ -1,12 +1,15 @@
 """Turn the cells of a user's table into a `Dataset`, or into new rows to predict.
 
-Start at `reading.py`, which calls the subpackages. Each imports only from those listed before it.
+Start at `reading.py`, or at `new_rows.py` for prediction. They call these subpackages, of which
+none imports a later one:
 
     cleaning/   opens the file, skips bad rows, joins other files, and rewrites cells
     roles/      decides which columns are the target, the id, the split and the features
     checks/     looks for data that may not mean what it seems to: leaks, sentinels, typos
     targets/    reads the target as each label's position, and as scores if it has them
     splits/     reads or chooses the groups, folds, times or test rows
+
+The subpackages share `options.py`, `columns.py`, `labels.py` and `features.py`.
 
 These terms are used throughout:
 
