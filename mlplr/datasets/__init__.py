@@ -1,4 +1,4 @@
-"""The catalogue, and reading users' files."""
+"""`Dataset`, and the ways to get one: the catalogue, ASlib scenarios and users' tables."""
 
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.loading import load_dataset

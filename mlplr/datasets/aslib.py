@@ -1,4 +1,8 @@
-"""An algorithm-selection scenario, as ASlib ships it (Bischl et al. 2016)."""
+"""Read an algorithm-selection scenario in the format of ASlib (Bischl et al. 2016).
+
+A scenario is a folder that records the runs of several algorithms on problem instances. Each
+instance becomes a row, and each algorithm a label.
+"""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,14 +19,17 @@ from mlplr.io.tables import Sheet, read_sheet
 from mlplr.io.tables.records import read_lines
 from mlplr.rankings.positions import scores_to_ranks
 
-PENALTY = 10  # PAR10: a failed run costs this many times the cutoff.
-_RUNS, _FEATURES = "algorithm_runs.arff", "feature_values.arff"
-_FOLDS, _COSTS = "cv.arff", "feature_costs.arff"
-_CURE = "copy the scenario again, or correct it"
+PAR_FACTOR = 10  # In the penalised average runtime PAR10, a failed run costs ten times the cutoff.
+_DESCRIPTION_FILE = "description.txt"
+_FEATURES_FILE = "feature_values.arff"
+_RUNS_FILE = "algorithm_runs.arff"
+_FOLDS_FILE = "cv.arff"
+_COSTS_FILE = "feature_costs.arff"
+_ADVICE = "copy the scenario again, or correct it"
 
 
-class Description(NamedTuple):
-    """The first performance measure. Only a runtime has a cutoff."""
+class _Description(NamedTuple):
+    """A scenario's first performance measure. Only a runtime has a cutoff."""
 
     measure: str
     maximize: bool
@@ -30,118 +37,176 @@ class Description(NamedTuple):
 
 
 def read_scenario(folder: Path) -> Dataset:
-    description = _description(_present(folder / "description.txt"))
-    features = _by_instance(read_sheet(_present(folder / _FEATURES)))
-    scores, failed = _runs(read_sheet(_present(folder / _RUNS)), description)
-    scores, failed = (_aligned(table, features, folder / _RUNS) for table in (scores, failed))
-    folds = _aligned(_folds(read_sheet(_present(folder / _FOLDS))), features, folder / _FOLDS)
-    costs = None
-    if description.cutoff and (path := folder / _COSTS).exists():
-        costs = _aligned(_by_instance(read_sheet(path)), features, path).sum(axis=1).to_numpy()
+    """Return the scenario in a folder as a dataset, with its predefined folds."""
+    description = _read_description(_required_file(folder, _DESCRIPTION_FILE))
+    features = _read_instance_means(_required_file(folder, _FEATURES_FILE))
+    instances = features.index
+
+    runs_path = _required_file(folder, _RUNS_FILE)
+    scores, always_failed = _read_runs(runs_path, description)
+    scores = _align(scores, instances, runs_path)
+    always_failed = _align(always_failed, instances, runs_path)
+
+    folds_path = _required_file(folder, _FOLDS_FILE)
+    folds = _align(_read_folds(folds_path), instances, folds_path)
+
+    costs_path = folder / _COSTS_FILE
+    feature_costs = None
+    if description.cutoff and costs_path.exists():
+        cost_of_each_step = _align(_read_instance_means(costs_path), instances, costs_path)
+        feature_costs = cost_of_each_step.sum(axis=1).to_numpy()
+
     return Dataset(
         name=folder.resolve().name,
         X=features,
-        y=scores_to_ranks(np.where(failed, -np.inf, scores)),
-        feature_names=list(features),
-        label_names=list(scores),
+        y=scores_to_ranks(np.where(always_failed, -np.inf, scores)),
+        feature_names=list(features.columns),
+        label_names=list(scores.columns),
         scores=scores.to_numpy(),
         id_name="instance_id",
-        ids=list(features.index),
+        ids=list(instances),
         low_is_best=not description.maximize,
         folds=folds.to_numpy(),
         split_name=SCENARIO,
         cutoff=description.cutoff,
-        feature_costs=costs,
+        feature_costs=feature_costs,
     )
 
 
 def with_feature_costs(scores: Floats, costs: Floats, cutoff: float) -> Floats:
-    """Negated runtimes with the time for the features added, which may turn one into a timeout."""
-    total = costs - scores
-    return np.where(-scores >= cutoff, scores, -np.where(total > cutoff, PENALTY * cutoff, total))
+    """Add the time that the features took to each run, which may turn it into a timeout.
+
+    `scores` and the result are negated runtimes. All arrays have the shape (n_samples,).
+    """
+    runtimes = -scores
+    total_times = runtimes + costs
+    penalised_times = np.where(total_times > cutoff, PAR_FACTOR * cutoff, total_times)
+    had_failed = runtimes >= cutoff
+    return np.where(had_failed, scores, -penalised_times)
 
 
-def _present(path: Path) -> Path:
+def _required_file(folder: Path, name: str) -> Path:
+    path = folder / name
     if not path.is_file():
         raise InputError(f"{path} is missing: a folder is read as an ASlib scenario, which has one")
     return path
 
 
-def _description(path: Path) -> Description:
+def _read_description(path: Path) -> _Description:
     try:
         fields = yaml.safe_load("\n".join(read_lines(path, None)))
     except yaml.YAMLError as error:
-        raise InputError(f"{path} is not YAML ({' '.join(str(error).split())}): {_CURE}") from error
+        reason = " ".join(str(error).split())
+        raise InputError(f"{path} is not YAML ({reason}): {_ADVICE}") from error
 
-    def first(name: str, kind: type) -> Any:
+    def first_value(name: str, expected_type: type) -> Any:
+        """Return a field's value or, if it has one for each performance measure, the first."""
         value = fields.get(name) if isinstance(fields, dict) else None
-        value = value[0] if isinstance(value, list) and value else value
-        if kind is float:  # YAML takes 1e8 for text.
-            number = float(pd.to_numeric(str(value), errors="coerce"))
-            value = number if 0 < number < np.inf else None
-        if not isinstance(value, kind):
-            raise InputError(f"{path} has no usable {name}: {_CURE}")
+        if isinstance(value, list) and value:
+            value = value[0]
+        if expected_type is float:
+            value = _positive_number(value)
+        if not isinstance(value, expected_type):
+            raise InputError(f"{path} has no usable {name}: {_ADVICE}")
         return value
 
-    is_runtime = first("performance_type", str) == "runtime"
-    if (maximize := first("maximize", bool)) and is_runtime:
-        raise InputError(f"{path} asks to maximize a runtime: {_CURE}")
-    cutoff = first("algorithm_cutoff_time", float) if is_runtime else None
-    return Description(first("performance_measures", str), maximize, cutoff)
+    is_runtime = first_value("performance_type", str) == "runtime"
+    maximize = first_value("maximize", bool)
+    if maximize and is_runtime:
+        raise InputError(f"{path} asks to maximize a runtime: {_ADVICE}")
+    cutoff = first_value("algorithm_cutoff_time", float) if is_runtime else None
+    return _Description(first_value("performance_measures", str), maximize, cutoff)
 
 
-def _column(sheet: Sheet, name: str) -> int:
-    if (column := named(sheet, name)) is None:
-        raise InputError(f"{sheet.path} has no attribute {name}: {_CURE}")
-    return column
+def _positive_number(value: object) -> float | None:
+    """Return the value as a finite, positive number, or None. YAML reads 1e8 as text."""
+    number = float(pd.to_numeric(str(value), errors="coerce"))
+    return number if 0 < number < np.inf else None
 
 
-def _keys(sheet: Sheet, *names: str) -> pd.MultiIndex:
-    """What tells the rows apart: the instance, these columns, and the repetition."""
-    names = ("instance_id", *names, "repetition")
-    keys = pd.MultiIndex.from_arrays([sheet.text(_column(sheet, n)) for n in names], names=names)
-    if (again := keys.duplicated()).any():
-        raise InputError(f"{sheet.place(int(again.argmax()))} repeats an earlier row: {_CURE}")
-    return keys
+def _read_instance_means(path: Path) -> pd.DataFrame:
+    """Return each instance's mean over the repetitions, of shape (n_instances, n_columns)."""
+    sheet = read_sheet(path)
+    keys = _row_keys(sheet)
+    key_columns = {_column(sheet, name) for name in keys.names}
+    values = {
+        name: sheet.numbers(column)
+        for column, name in enumerate(sheet.names)
+        if column not in key_columns
+    }
+    return pd.DataFrame(values, index=keys).groupby("instance_id", sort=False).mean()
 
 
-def _by_instance(sheet: Sheet) -> pd.DataFrame:
-    """Every column of numbers, as its mean over the repetitions."""
-    keys = _keys(sheet)
-    columns = sorted(set(range(len(sheet.names))) - {_column(sheet, name) for name in keys.names})
-    table = pd.DataFrame({sheet.names[column]: sheet.numbers(column) for column in columns}, keys)
-    return table.groupby("instance_id", sort=False).mean()
+def _read_runs(path: Path, description: _Description) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the mean scores, in which higher is better, and whether every repetition failed.
 
-
-def _runs(sheet: Sheet, description: Description) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Instances x algorithms: the higher-is-better scores, and whether every repetition failed."""
-    values = sheet.numbers(_column(sheet, description.measure))
-    values = values if description.maximize else -values
-    failed = (sheet.text(_column(sheet, "runstatus")) != "ok") | np.isnan(values)
-    if description.cutoff:
-        failed |= -values >= description.cutoff
+    Both tables have the shape (n_instances, n_algorithms).
+    """
+    sheet = read_sheet(path)
+    cutoff = description.cutoff
+    measured = sheet.numbers(_column(sheet, description.measure))
+    scores = measured if description.maximize else -measured
+    statuses = sheet.text(_column(sheet, "runstatus"))
+    failed = (statuses != "ok") | np.isnan(scores)
+    if cutoff:
+        failed |= measured >= cutoff
     if failed.all():
-        raise InputError(f"{sheet.path} has no run with the status ok and a score: {_CURE}")
-    worst = -PENALTY * description.cutoff if description.cutoff else values[~failed].min()
-    runs = pd.DataFrame({"score": np.where(failed, worst, values), "failed": failed})
-    means = runs.set_axis(_keys(sheet, "algorithm")).groupby(level=[0, 1]).mean().unstack()
-    if (absent := means["score"].isna()).any(axis=None):
-        instance, algorithm = absent.stack().idxmax()
-        raise InputError(f"{sheet.path} has no run of {algorithm} on {instance}: {_CURE}")
+        raise InputError(f"{sheet.path} has no run with the status ok and a score: {_ADVICE}")
+
+    failure_score = -PAR_FACTOR * cutoff if cutoff else scores[~failed].min()
+    runs = pd.DataFrame(
+        {"score": np.where(failed, failure_score, scores), "failed": failed},
+        index=_row_keys(sheet, "algorithm"),
+    )
+    means = runs.groupby(level=["instance_id", "algorithm"]).mean().unstack()
+    has_no_run = means["score"].isna()
+    if has_no_run.any(axis=None):
+        instance, algorithm = has_no_run.stack().idxmax()
+        raise InputError(f"{sheet.path} has no run of {algorithm} on {instance}: {_ADVICE}")
     return means["score"], means["failed"] == 1
 
 
-def _folds(sheet: Sheet) -> pd.Series:
-    """Those of the first repetition."""
-    folds = sheet.numbers(column := _column(sheet, "fold"))
-    if np.isnan(folds).any():
-        raise InputError(f"{sheet.place(int(np.isnan(folds).argmax()), column)} is empty: {_CURE}")
-    repetition = sheet.numbers(_column(sheet, "repetition"))
-    return pd.Series(folds, _keys(sheet).get_level_values(0))[repetition == repetition.min()]
+def _read_folds(path: Path) -> pd.Series:
+    """Return each instance's fold in the first repetition of the cross-validation."""
+    sheet = read_sheet(path)
+    fold_column = _column(sheet, "fold")
+    folds = sheet.numbers(fold_column)
+    is_missing = np.isnan(folds)
+    if is_missing.any():
+        place = sheet.place(int(is_missing.argmax()), fold_column)
+        raise InputError(f"{place} is empty: {_ADVICE}")
+    repetitions = sheet.numbers(_column(sheet, "repetition"))
+    instances = _row_keys(sheet).get_level_values("instance_id")
+    return pd.Series(folds, index=instances)[repetitions == repetitions.min()]
 
 
-def _aligned(table: Any, features: pd.DataFrame, path: Path) -> Any:
-    for verb, one, other in (("lacks", features, table), ("adds", table, features)):
-        if len(odd := one.index.difference(other.index)):
-            raise InputError(f"{path} {verb} the instance {odd[0]}, unlike {_FEATURES}: {_CURE}")
-    return table.loc[features.index]
+def _column(sheet: Sheet, name: str) -> int:
+    column = named(sheet, name)
+    if column is None:
+        raise InputError(f"{sheet.path} has no column {name}: {_ADVICE}")
+    return column
+
+
+def _row_keys(sheet: Sheet, *further_names: str) -> pd.MultiIndex:
+    """Return each row's unique key: its instance, any further columns, and its repetition."""
+    names = ("instance_id", *further_names, "repetition")
+    columns = [sheet.text(_column(sheet, name)) for name in names]
+    keys = pd.MultiIndex.from_arrays(columns, names=names)
+    is_duplicate = keys.duplicated()
+    if is_duplicate.any():
+        place = sheet.place(int(is_duplicate.argmax()))
+        raise InputError(f"{place} repeats an earlier row: {_ADVICE}")
+    return keys
+
+
+def _align(table: Any, instances: pd.Index, path: Path) -> Any:
+    """Return a table's rows in the order of `instances`, which must be exactly those it has."""
+    absent = instances.difference(table.index)
+    if len(absent):
+        raise InputError(
+            f"{path} lacks the instance {absent[0]}, unlike {_FEATURES_FILE}: {_ADVICE}"
+        )
+    extra = table.index.difference(instances)
+    if len(extra):
+        raise InputError(f"{path} adds the instance {extra[0]}, unlike {_FEATURES_FILE}: {_ADVICE}")
+    return table.loc[instances]

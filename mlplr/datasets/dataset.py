@@ -1,4 +1,4 @@
-"""All that is known of some rows: attributes, rankings, names, and how they may be split."""
+"""`Dataset`: features and rankings with their names, and how the rows are split into folds."""
 
 import hashlib
 from dataclasses import KW_ONLY, dataclass
@@ -24,42 +24,104 @@ from mlplr.questions import Question
 from mlplr.rankings.validation import as_numbers, check_not_ratings, check_rankings
 from mlplr.splitting.codes import integer_codes
 
-# The fields that decide a split, with the name of each kind, which is also its flag's.
-SPLITS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
-SCENARIO = "cv.arff"  # the name of an ASlib scenario's own split
-SAME_FEATURES = "feature vector"  # the name of the groups, where no column names the cases
-_NO_TABLE = TableSchema()
+# The fields that can decide the split, each with the name of its kind, which is also its flag's.
+_SPLIT_KINDS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
+SCENARIO = "cv.arff"  # the `split_name` of an ASlib scenario's predefined folds
+SAME_FEATURES = "feature vector"  # the `split_name` of groups of rows with the same features
+_CHECKSUM_LENGTH = 16
+_DEFAULT_SCHEMA = TableSchema()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """Attributes and rankings with their names, from `load_dataset` or from data in memory.
+    """Features and rankings with their names, from `load_dataset` or from data in memory.
 
-    It holds arrays of floats without copying them, so leave them as they are.
+    Arrays of floats are held without a copy, so do not change them afterwards. The columns of a
+    DataFrame are put in the order of the names, or are renamed if all the names are new.
 
-    name: what results files and tables call it.
-    X: a float array, or a DataFrame if an attribute is text.
-    y: each label's position in each row, with ties as 1, 2, 2, 3 and NaN where not observed.
-    feature_names, label_names: one for each column of X, and of y.
-    scores: if the target was scores, those, negated where low was best.
-    id_name, ids: the column that names the rows, if there is one, and its values.
-    row_numbers: where bad rows were left out, each row's place among those of its file.
-    percentages: the attributes that the file wrote as 45%, and that hold 0.45.
-    low_is_best: whether the scores were negated, which is undone wherever one is shown.
-    cutoff: if the scores are runtimes, the time at which a run failed and cost ten times as much.
-    feature_costs: with a cutoff, the time that each row's attributes took to compute.
+    By default a study keeps the rows of one case in one fold. A case is something that several
+    rows are about, such as a patient. To choose the split yourself, give one of `groups`, `times`,
+    `folds`, `test` and `shuffle`.
 
-    A study keeps the rows of one case in one fold, unless one of these says otherwise:
+    Parameters
+    ----------
+    name : str
+        What results files and tables call the dataset.
+    X : array-like or DataFrame of shape (n_samples, n_features)
+        The features. They are kept as a float array, or as a DataFrame if one of them is text.
+    y : array-like of shape (n_samples, n_labels)
+        The position of each label, where 1 is best. Ties are written as 1, 2, 2, 3, and an
+        unobserved label as NaN.
+    feature_names : list of str
+        A name for each column of `X`.
+    label_names : list of str
+        A name for each column of `y`.
+    scores : array-like of shape (n_samples, n_labels), default=None
+        The scores behind the rankings. Higher is better, so costs are negated.
+    id_name : str, default=None
+        The name of the column that identifies the rows.
+    ids : list of str, default=None
+        That column's value in each row.
+    groups : array-like of shape (n_samples,), default=None
+        Rows that share a value stay in one fold.
+    times : array-like of shape (n_samples,), default=None
+        A number or a date for each row. Each fold is trained on earlier rows only.
+    folds : array-like of shape (n_samples,), default=None
+        The name of the fold that tests each row. Rows marked "train" or -1 are not tested.
+    test : Dataset, default=None
+        A test set with the same features and labels. Only its rows are tested.
+    shuffle : bool, default=False
+        Whether to use plain shuffled folds, whatever the rows have in common.
 
-    groups: a value for each row. Rows that share one stay in one fold.
-    times: a number or a date for each row. Each fold is trained on earlier rows only.
-    folds: a value for each row, which names the fold that tests it. "train" or -1 is not tested.
-    test: another Dataset with the same names, whose rows alone are tested.
-    shuffle: true for plain shuffled folds, whatever the rows share.
-    split_name: the column or the file that the split came from.
-    split_questions: what must be settled before an estimate, if the right split is unclear.
-    test_overlap: how many test rows were left out for being training rows.
-    schema: how its table was laid out, which `mlplr train` stores with the model.
+    Other Parameters
+    ----------------
+    row_numbers : ndarray of shape (n_samples,), default=None
+        The index of each row among those of its file, if some rows were left out.
+    percentages : tuple of str, default=()
+        The features that the file wrote as 45%, and that `X` holds as 0.45.
+    low_is_best : bool, default=False
+        Whether `scores` holds negated costs. They are negated back wherever one is shown.
+    cutoff : float, default=None
+        If the scores are runtimes, the time limit. A run that fails costs ten times as much.
+    feature_costs : ndarray of shape (n_samples,), default=None
+        With a `cutoff`, the time that each row's features took to compute.
+    split_name : str, default=""
+        The column or the file that the split came from.
+    split_questions : tuple of Question, default=()
+        What the user must answer before a cross-validation, if the right split is unclear.
+    test_overlap : int, default=0
+        How many test rows were left out because they are also training rows.
+    schema : TableSchema, default=TableSchema()
+        How the table was laid out and read, which ``mlplr train`` stores with the model.
+
+    Attributes
+    ----------
+    split : str
+        The kind of split and its name, such as "group halide". It is empty for shuffled folds.
+    checksum : str
+        A digest of the values and the split, by which a results file recognises the data.
+
+    See Also
+    --------
+    load_dataset : Load a named dataset, or read a file.
+
+    Examples
+    --------
+    >>> from mlplr import Dataset
+    >>> X = [[20.0, 1.5], [60.0, 1.5], [20.0, 3.0], [60.0, 3.0]]
+    >>> y = [[1, 2, 3], [2, 1, 3], [3, 2, 1], [2, 2, 1]]
+    >>> data = Dataset(
+    ...     "solvents", X, y, ["heat", "mass"], ["water", "ethanol", "oil"], groups=list("aabb")
+    ... )
+    >>> data
+    <Dataset solvents: 4 rows, 2 features, 3 labels>
+    >>> data.split
+    'group'
+    >>> features, positions = data.frames()
+    >>> positions.head(2)
+       water  ethanol  oil
+    0    1.0      2.0  3.0
+    1    2.0      1.0  3.0
     """
 
     name: str
@@ -84,121 +146,192 @@ class Dataset:
     split_name: str = ""
     split_questions: tuple[Question, ...] = ()
     test_overlap: int = 0
-    schema: TableSchema = _NO_TABLE
+    schema: TableSchema = _DEFAULT_SCHEMA
 
     def __post_init__(self) -> None:
-        splits = {"groups": self.groups, "times": self.times, "folds": self.folds}
-        check_row_order(X=self.X, y=self.y, scores=self.scores, **splits)
-        X = as_features(_in_order(self.X, self.feature_names, "X", "feature_names"))
+        """Check the arguments, and replace `X`, `y` and `scores` with their converted forms."""
+        split_columns = {"groups": self.groups, "times": self.times, "folds": self.folds}
+        check_row_order(X=self.X, y=self.y, scores=self.scores, **split_columns)
+        X = as_features(_order_columns(self.X, self.feature_names, "X", "feature_names"))
         if isinstance(X, pd.DataFrame):
             note_percentages(X, self.percentages)
-        y = _in_order(self.y, self.label_names, "y", "label_names")
+        y_table = _order_columns(self.y, self.label_names, "y", "label_names")
+        # A frozen dataclass refuses a plain assignment.
         object.__setattr__(self, "X", X)
-        object.__setattr__(self, "y", check_rankings(y))
+        object.__setattr__(self, "y", check_rankings(y_table))
         check_not_ratings(self.y)
-        rows, attributes, labels = len(self.y), len(self.feature_names), len(self.label_names)
-        if (X.shape, self.y.shape) != ((rows, attributes), (rows, labels)):
-            raise InputError(
-                f"{self.name}: X is {X.shape} and y {self.y.shape}, with {attributes} and {labels} "
-                "names: give both the same rows, and each column a name"
-            )
+        self._check_shapes()
         if self.scores is not None:
-            scores = as_pandas(self.scores)
-            if _shares_a_name(scores, self.label_names):
-                scores = _in_order(scores, self.label_names, "scores", "label_names")
-            else:
-                scores = match_columns(scores, column_names(y), "scores", "those of y")
-            object.__setattr__(self, "scores", as_numbers(scores, "scores"))
-            if self.scores.shape != self.y.shape:
-                raise InputError(f"{self.name}: scores must have the shape of y, {self.y.shape}")
+            object.__setattr__(self, "scores", self._checked_scores(y_table))
         self._check_split()
 
+    def __repr__(self) -> str:
+        n_samples, n_features = self.X.shape
+        n_labels = len(self.label_names)
+        return f"<Dataset {self.name}: {n_samples} rows, {n_features} features, {n_labels} labels>"
+
     def frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """`X` and `y` with their names and ids. A ranker that is fit on these keeps the names."""
+        """Return `X` and `y` as DataFrames. A ranker that is fitted to these keeps the names.
+
+        Returns
+        -------
+        X : DataFrame of shape (n_samples, n_features)
+            The features, with `feature_names` as columns and any `ids` as the index.
+        y : DataFrame of shape (n_samples, n_labels)
+            The positions, with `label_names` as columns and the same index.
+        """
         index = pd.Index(self.ids or range(len(self.y)), name=self.id_name)
         X = pd.DataFrame(self.X).set_axis(self.feature_names, axis=1).set_axis(index)
         note_percentages(X, self.percentages)
-        return X, pd.DataFrame(self.y, index, self.label_names)
+        y = pd.DataFrame(self.y, index=index, columns=self.label_names)
+        return X, y
+
+    def integer_codes(self, field: str) -> Ints:
+        """Return the groups, the times or the folds as integers.
+
+        Parameters
+        ----------
+        field : {"groups", "times", "folds"}
+            The field to encode, which must not be None.
+
+        Returns
+        -------
+        codes : ndarray of shape (n_samples,)
+            Integers from 0. A row that no fold tests has -1.
+        """
+        return integer_codes(field, getattr(self, field), len(self.y))
 
     @property
     def split(self) -> str:
-        """The kind of split and its name, such as `group halide`. Empty for shuffled folds."""
-        return "".join(f"{SPLITS[field]} {self.split_name}".strip() for field in self._splits)
+        """Return the kind of split and its name, such as "group halide", or "" for shuffling."""
+        if not self._split_fields:
+            return ""
+        kind = _SPLIT_KINDS[self._split_fields[0]]
+        return f"{kind} {self.split_name}".strip()
 
     @cached_property
     def checksum(self) -> str:
-        """Identifies the values and the split, whatever the file's format and its spelling."""
-        whole = self.with_test
-        digest = hashlib.sha256(str((whole.X.shape, whole.y.shape)).encode())
-        for table in (whole.X, whole.y, whole.scores):
+        """Return a digest of the values and the split, whatever the file's format and spelling."""
+        all_rows = self.with_test
+        shapes = all_rows.X.shape, all_rows.y.shape
+        digest = hashlib.sha256(str(shapes).encode())
+        for table in (all_rows.X, all_rows.y, all_rows.scores):
             for _, column in pd.DataFrame(table).items():
-                is_text = column.dtype.kind not in "biuf"
-                values = column.factorize()[0] if is_text else column
-                # Zero and NaN each have several bit patterns.
-                numbers = np.nan_to_num(np.asarray(values, dtype=np.float64) + 0.0, nan=np.inf)
-                digest.update(b"text" * is_text + numbers.astype("<f8").tobytes())
-        for field in self._splits:
-            parts = np.array(len(self.y)) if self.test else self.integer_codes(field)
-            digest.update(field.encode() + parts.astype("<i8").tobytes())
+                digest.update(_canonical_bytes(column))
+        for field in self._split_fields:
+            # With a test set, the number of training rows says where the rows are split.
+            codes = np.array(len(self.y)) if self.test else self.integer_codes(field)
+            digest.update(field.encode() + codes.astype("<i8").tobytes())
         if self.cutoff:
             costs = [] if self.feature_costs is None else self.feature_costs.tolist()
             digest.update(np.array([self.cutoff, *costs]).astype("<f8").tobytes())
-        return digest.hexdigest()[:16]
-
-    @property
-    def _splits(self) -> list[str]:
-        return [field for field in SPLITS if getattr(self, field) is not None]
+        return digest.hexdigest()[:_CHECKSUM_LENGTH]
 
     @property
     def rows_in_file(self) -> Ints:
-        """The number of each row, from 0, in the file that holds it."""
-        return np.arange(len(self.y)) if self.row_numbers is None else self.row_numbers
+        """Return the index of each row among those of its file, of shape (n_samples,)."""
+        if self.row_numbers is None:
+            return np.arange(len(self.y))
+        return self.row_numbers
 
     @property
     def with_test(self) -> "Dataset":
-        """The rows of both files, those to train on first."""
+        """Return one dataset of the training rows, followed by the rows of any test set."""
         if not self.test:
             return self
-        X, y = map(pd.concat, zip(self.frames(), self.test.frames(), strict=True))
-        both = [self.scores, self.test.scores]
-        scores = None if self.scores is None else np.vstack(both)  # type: ignore[arg-type]
-        names = self.feature_names, self.label_names
-        return Dataset(self.name, X, y, *names, scores, low_is_best=self.low_is_best)
-
-    def integer_codes(self, field: str) -> Ints:
-        """The `field` groups, times or folds, as whole numbers from 0."""
-        return integer_codes(field, getattr(self, field), len(self.y))
-
-    def _check_split(self) -> None:
-        if len(self._splits) > 1:
-            raise InputError(f"{self.name}: give only one of {' and '.join(self._splits)}")
-        if self.test and self.cutoff:
-            raise InputError(f"{self.name}: a scenario is split by its folds, so leave out test")
-        if self.test:
-            if self._columns != self.test._columns:
-                raise InputError(f"{self.name}: give its test rows the same attributes and labels")
-        elif self._splits and not np.ptp(self.integer_codes(field := self._splits[0])):
-            raise InputError(
-                f"{self.name}: all rows have the same {field}, so none can be held out"
-            )
+        X_train, y_train = self.frames()
+        X_test, y_test = self.test.frames()
+        scores = None
+        if self.scores is not None and self.test.scores is not None:
+            scores = np.vstack([self.scores, self.test.scores])
+        return Dataset(
+            self.name,
+            pd.concat([X_train, X_test]),
+            pd.concat([y_train, y_test]),
+            self.feature_names,
+            self.label_names,
+            scores,
+            low_is_best=self.low_is_best,
+        )
 
     @property
-    def _columns(self) -> Any:
-        return list(self.feature_names), list(self.label_names), self.scores is None
+    def _split_fields(self) -> list[str]:
+        """Return the fields that decide the split. A valid dataset has at most one."""
+        return [field for field in _SPLIT_KINDS if getattr(self, field) is not None]
 
-    def __repr__(self) -> str:
-        rows, attributes = self.X.shape
-        shape = f"{rows} rows, {attributes} attributes, {len(self.label_names)} labels"
-        return f"<Dataset {self.name}: {shape}>"
+    def _check_shapes(self) -> None:
+        n_samples = len(self.y)
+        n_features = len(self.feature_names)
+        n_labels = len(self.label_names)
+        if self.X.shape != (n_samples, n_features) or self.y.shape != (n_samples, n_labels):
+            raise InputError(
+                f"{self.name}: X is {self.X.shape} and y {self.y.shape}, with {n_features} and "
+                f"{n_labels} names: give both the same rows, and each column a name"
+            )
+
+    def _checked_scores(self, y_table: Any) -> Floats:
+        """Return the scores as an array whose columns are in the order of the labels."""
+        table = as_pandas(self.scores)
+        if _shares_a_name(table, self.label_names):
+            table = _order_columns(table, self.label_names, "scores", "label_names")
+        else:
+            # `label_names` may have renamed the columns of y, whose old names the scores have.
+            table = match_columns(table, column_names(y_table), "scores", "those of y")
+        scores = as_numbers(table, "scores")
+        if scores.shape != self.y.shape:
+            raise InputError(f"{self.name}: scores must have the shape of y, {self.y.shape}")
+        return scores
+
+    def _check_split(self) -> None:
+        fields = self._split_fields
+        if len(fields) > 1:
+            raise InputError(f"{self.name}: give only one of {' and '.join(fields)}")
+        if self.test:
+            self._check_test_set(self.test)
+        elif fields and np.ptp(self.integer_codes(fields[0])) == 0:
+            raise InputError(
+                f"{self.name}: all rows have the same {fields[0]}, so none can be held out"
+            )
+
+    def _check_test_set(self, test: "Dataset") -> None:
+        if self.cutoff:
+            raise InputError(f"{self.name}: a scenario is split by its folds, so leave out test")
+        has_same_columns = (
+            list(self.feature_names) == list(test.feature_names)
+            and list(self.label_names) == list(test.label_names)
+            and (self.scores is None) == (test.scores is None)
+        )
+        if not has_same_columns:
+            raise InputError(f"{self.name}: give its test rows the same features and labels")
 
 
-def _in_order(table: Any, names: list[str], what: str, owner: str) -> Any:
-    """Put a table's columns in the order of `names`. Names that are all new rename them."""
+def _canonical_bytes(column: pd.Series) -> bytes:
+    """Return bytes that stand for a column's values, whatever its dtype or category names."""
+    is_numeric = column.dtype.kind in "biuf"  # boolean, integer, unsigned or float
+    if is_numeric:
+        prefix = b""
+        numbers = np.asarray(column, dtype=np.float64)
+    else:
+        prefix = b"text"
+        numbers = np.asarray(column.factorize()[0], dtype=np.float64)
+    # Zero and NaN each have several bit patterns. Adding 0.0 turns -0.0 into 0.0.
+    numbers = np.nan_to_num(numbers + 0.0, nan=np.inf)
+    return prefix + numbers.astype("<f8").tobytes()
+
+
+def _order_columns(table: Any, names: list[str], table_argument: str, names_argument: str) -> Any:
+    """Put a table's columns in the order of `names`. If it has none of them, its order stays.
+
+    The last two arguments are what an error message calls the table and the names.
+    """
     table = as_pandas(table)
     if not _shares_a_name(table, names):
         return table
-    return match_columns(table, [str(name) for name in names], what, owner)
+    return match_columns(table, [str(name) for name in names], table_argument, names_argument)
 
 
 def _shares_a_name(table: Any, names: list[str]) -> bool:
-    return has_names(table) and not set(map(str, names)).isdisjoint(map(str, table.columns))
+    if not has_names(table):
+        return False
+    columns = {str(column) for column in table.columns}
+    return any(str(name) in columns for name in names)

@@ -1,229 +1,185 @@
-"""Choose the split of a dataset that names none, so that its estimate does not flatter.
+"""Choose the split of a dataset that names none, so that its estimate is not optimistic.
 
-A case is something that several rows are about, such as a substrate that was run at three
-temperatures. Shuffled folds would test a model on cases that it has met, so rows of one case stay
-in one fold. Where the data cannot tell, the dataset carries a question for whoever makes an
-estimate from it.
+A *case* is something that several rows are about, such as a substrate that was run at three
+temperatures. Shuffled folds would test a model on cases that it was trained on, so the rows of one
+case become a group and stay in one fold. Where the data cannot tell what the cases are, the dataset
+carries a question, which the user must answer before a cross-validation.
 """
 
 import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from shlex import quote
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats, Ints
 from mlplr.datasets.dataset import SAME_FEATURES, Dataset
 from mlplr.datasets.duplicates import find_duplicates
+from mlplr.datasets.recurring import (
+    RecurringColumn,
+    coarsest,
+    group_by_value,
+    recurring_features,
+    recurring_id,
+    recurs_often,
+)
 from mlplr.datasets.similarity import drifts, groups_agree
 from mlplr.errors import format_names
 from mlplr.questions import Question
 
-MIN_CASES, MIN_POSSIBLE_CASES = 10, 5
-MIN_RECURRING_SHARE = 1 / 5
-MIN_FIXED_FEATURES = 2
-# A fixed feature may vary within a case this much of what it does by chance, as through typos.
-MAX_VARIATION = 0.05
-# A feature that would rarely vary by chance says nothing of whether a column fixes it.
-MIN_CHANCE_VARIATIONS = 3
-# A measurement has a few values less than the name that it follows from, where two coincide.
-NAME_PREFERENCE = 1.5
+MIN_CASES = 10
 # A name with more rows than this is an ordinary category, from which a model may well learn.
 MAX_ROWS_PER_NAME = 6
-MAX_PAIRS, MAX_RANDOM_PAIRS, MAX_SAMPLED_FEATURES = 500, 2000, 200
-_SHUFFLE = {"--shuffle": "if the rows are independent, or new rows will be like known ones"}
 
 
 @dataclass(frozen=True)
 class Hints:
-    """What a file says of its columns, and its dataset does not."""
+    """What a file says about its columns that its `Dataset` does not hold.
+
+    Attributes
+    ----------
+    place : str
+        What messages call the file.
+    id_name : str
+        The name of the id column.
+    ids : array-like of shape (n_samples,) or None
+        The id of each row, with one spelling for each value, and None where it is empty.
+    id_parts : collection of str
+        The columns that make up the id, if there are several.
+    codes : collection of str
+        The features that hold names, including those that look like numbers, such as 007.
+    dates : dict of str to ndarray of shape (n_samples,)
+        The columns that hold dates, as numbers that sort in the order of time.
+    """
 
     place: str
     id_name: str
-    # The values of the id, in one spelling and None where empty.
     ids: Any = None
     id_parts: Collection[str] = ()
-    # Features whose numbers are names, such as 007.
     codes: Collection[str] = ()
     dates: Mapping[str, Floats] = field(default_factory=dict)
 
 
-class _Recurring(NamedTuple):
-    """A column whose values recur, and how many of the other varying features they fix."""
-
-    name: str
-    groups: Ints
-    is_name: bool
-    n_fixed: int = 0
-    n_others: int = 0
-
-    @property
-    def n_values(self) -> int:
-        return int(self.groups.max()) + 1
-
-    @property
-    def preference(self) -> float:
-        """Return a key that sorts the fewest values first, and a name before a number."""
-        return self.n_values * (1 if self.is_name else NAME_PREFERENCE)
-
-
 def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
-    """Return the dataset grouped by its cases, or with its questions about the folds."""
+    """Return the dataset with its cases as groups, or with its questions about the split."""
     if dataset.split or dataset.shuffle or dataset.split_questions:
         return dataset
     X = pd.DataFrame(dataset.X, copy=False)
     X.columns = dataset.feature_names
-    hints = hints or _hints_in_memory(dataset, X)
-    recurring = _recurring_features(X, hints.codes)
-    case = _case_column(_recurring_id(hints.id_name, hints.ids), recurring)
+    hints = hints or _hints_without_a_file(dataset, X)
+    recurring = recurring_features(X, hints.codes)
+    case_column = _case_column(recurring_id(hints.id_name, hints.ids), recurring)
     # An id that recurs in a few rows settles nothing for all the others.
-    if case is None or _recurring_share(case.groups) < MIN_RECURRING_SHARE:
-        dataset = replace(dataset, split_questions=_questions(dataset, X, recurring, hints))
-    if case is not None:
-        groups, name, shared = case.groups, case.name, f"a value of {case.name!r}"
-    else:
-        duplicates = None if dataset.split_questions else find_duplicates(X, dataset.y)
-        if duplicates is None:
-            return dataset
-        groups, name, shared = duplicates.groups, SAME_FEATURES, "all their features"
-        if duplicates.condition:
-            shared += f" but {duplicates.condition!r}"
-    message = "%s: rows that share %s stay in one fold (--shuffle parts them)"
-    logging.getLogger(__name__).info(message, hints.place, shared)
-    return replace(dataset, groups=groups, split_name=name)
+    if case_column is None or not recurs_often(case_column.groups):
+        dataset = replace(dataset, split_questions=_split_questions(dataset, X, recurring, hints))
+
+    if case_column is not None:
+        _log_grouping(hints.place, shared=f"a value of {case_column.name!r}")
+        return replace(dataset, groups=case_column.groups, split_name=case_column.name)
+    if dataset.split_questions:
+        return dataset
+    duplicates = find_duplicates(X, dataset.y)
+    if duplicates is None:
+        return dataset
+    exception = f" but {duplicates.varying_feature!r}" if duplicates.varying_feature else ""
+    _log_grouping(hints.place, shared=f"all their features{exception}")
+    return replace(dataset, groups=duplicates.groups, split_name=SAME_FEATURES)
 
 
 def find_cases(dataset: Dataset, rows: Ints) -> Ints | None:
-    """Number the cases among some rows of `dataset.with_test`, whatever the dataset's split."""
-    whole = dataset.with_test
-    X = pd.DataFrame(whole.X).take(rows).reset_index(drop=True)
+    """Number the cases among some rows of `dataset.with_test`, whatever the dataset's split.
+
+    The result has the shape of `rows`, or is None if no cases are found.
+    """
+    all_rows = dataset.with_test
+    X = pd.DataFrame(all_rows.X).take(rows).reset_index(drop=True)
     X.columns = dataset.feature_names
-    test_ids = dataset.test.ids if dataset.test else None
-    ids = [*(dataset.ids or []), *(test_ids or [])]
-    known_ids = [ids[row] or None for row in rows] if len(ids) == len(whole.y) else None
-    case = _case_column(_recurring_id("id", known_ids), _recurring_features(X, ()))
-    found = case or find_duplicates(X, whole.y[rows])
-    return None if found is None else found.groups
+    all_ids = list(dataset.ids or [])
+    if dataset.test:
+        all_ids += dataset.test.ids or []
+    ids = None
+    if len(all_ids) == len(all_rows.y):
+        ids = [all_ids[row] or None for row in rows]
+
+    case_column = _case_column(recurring_id("id", ids), recurring_features(X, name_columns=()))
+    if case_column is not None:
+        return case_column.groups
+    duplicates = find_duplicates(X, all_rows.y[rows])
+    return None if duplicates is None else duplicates.groups
 
 
-def _case_column(ids: list[_Recurring], features: list[_Recurring]) -> _Recurring | None:
-    cases = [c for c in features if c.n_values >= MIN_CASES and 2 * c.n_fixed > c.n_others]
-    return min(ids + cases, key=lambda column: column.preference, default=None)
+def _case_column(
+    id_column: RecurringColumn | None, features: list[RecurringColumn]
+) -> RecurringColumn | None:
+    """Return the column that names the cases: the id, or a feature that fixes most others."""
+    candidates = [] if id_column is None else [id_column]
+    for column in features:
+        if column.n_values >= MIN_CASES and column.n_fixed > column.n_varying / 2:
+            candidates.append(column)
+    return coarsest(candidates) if candidates else None
 
 
-def _hints_in_memory(dataset: Dataset, X: pd.DataFrame) -> Hints:
-    dates = X.select_dtypes(["datetime", "datetimetz"])
-    order = {name: column.rank().to_numpy() for name, column in dates.items()}
-    ids = None if dataset.ids is None else [None if each == "" else each for each in dataset.ids]
-    return Hints(dataset.name, dataset.id_name or "id", ids=ids, dates=order)
+def _hints_without_a_file(dataset: Dataset, X: pd.DataFrame) -> Hints:
+    date_columns = X.select_dtypes(["datetime", "datetimetz"])
+    dates = {name: column.rank().to_numpy() for name, column in date_columns.items()}
+    ids = None
+    if dataset.ids is not None:
+        ids = [None if row_id == "" else row_id for row_id in dataset.ids]
+    return Hints(dataset.name, dataset.id_name or "id", ids=ids, dates=dates)
 
 
-def _groups(values: Any) -> Ints:
-    """Number the values. Each row without one is a group of its own."""
-    groups: Ints = pd.Series(values).factorize()[0]
-    is_missing = groups < 0
-    groups[is_missing] = groups.max() + 1 + np.arange(is_missing.sum())
-    return groups
+def _log_grouping(place: str, shared: str) -> None:
+    message = "%s: rows that share %s stay in one fold (--shuffle turns this off)"
+    logging.getLogger(__name__).info(message, place, shared)
 
 
-def _recurring_share(groups: Ints) -> float:
-    return float((np.bincount(groups)[groups] > 1).mean())
-
-
-def _recurring_id(name: str, ids: Any) -> list[_Recurring]:
-    if ids is None:
-        return []
-    column = _Recurring(name, _groups(ids), is_name=True)
-    return [column] if 1 < column.n_values < len(ids) else []
-
-
-def _recurring_features(X: pd.DataFrame, codes: Collection[str]) -> list[_Recurring]:
-    """Return the features whose values recur, and fix at least a third of the others."""
-    if X.shape[1] <= MIN_FIXED_FEATURES:
-        return []
-    rng = np.random.default_rng(0)
-    sampled = np.unique(np.linspace(0, X.shape[1] - 1, MAX_SAMPLED_FEATURES).astype(int))
-    sample = _as_numbers(X if len(sampled) == X.shape[1] else X.iloc[:, sampled])
-    chance_rates = _difference_rates(sample, *rng.integers(len(X), size=(2, MAX_RANDOM_PAIRS)))
-    found = []
-    for index, (name, values) in enumerate(X.items()):
-        groups = _groups(values)
-        n_values = groups.max() + 1 - values.isna().sum()
-        if n_values < MIN_POSSIBLE_CASES or _recurring_share(groups) < MIN_RECURRING_SHARE:
-            continue
-        rows, partners = _pairs_within(groups, rng)
-        varies = (chance_rates * len(rows) >= MIN_CHANCE_VARIATIONS) & (sampled != index)
-        is_steady = _difference_rates(sample, rows, partners) <= MAX_VARIATION * chance_rates
-        n_fixed, n_others = int((varies & is_steady).sum()), int(varies.sum())
-        if n_fixed >= MIN_FIXED_FEATURES and 3 * n_fixed >= n_others:
-            is_name = name in codes or values.dtype.kind != "f" or (values % 1 == 0).all()
-            found.append(_Recurring(name, groups, bool(is_name), n_fixed, n_others))
-    return found
-
-
-def _as_numbers(X: pd.DataFrame) -> Floats:
-    """Return a matrix in which equal values are equal numbers, and missing ones NaN."""
-    if all(dtype == np.float64 for dtype in X.dtypes):
-        return np.asarray(X)
-    codes = np.column_stack([values.factorize()[0] for _, values in X.items()])
-    return np.where(codes < 0, np.nan, codes)
-
-
-def _pairs_within(groups: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Return a sample of the rows that repeat a group, and the first row of each one's group."""
-    every_row = np.arange(len(groups))
-    first_row = np.full(groups.max() + 1, len(groups))
-    np.minimum.at(first_row, groups, every_row)
-    repeats = np.flatnonzero(first_row[groups] != every_row)
-    rows = rng.choice(repeats, min(len(repeats), MAX_PAIRS), replace=False)
-    return rows, first_row[groups[rows]]
-
-
-def _difference_rates(X: Floats, rows: Ints, partners: Ints) -> Floats:
-    """Return, for each feature, the share of the pairs whose values are known to differ."""
-    own, other = X[rows], X[partners]
-    return np.asarray(((own < other) | (own > other)).mean(axis=0))
-
-
-def _name_of_alike_rows(X: pd.DataFrame, y: Floats, codes: Collection[str]) -> str | None:
-    """Return a column of many names, each of a few rows whose rankings are nearly the same."""
-    for name, values in X.items():
-        if values.dtype.kind == "O" or name in codes:
-            has_many_values = values.nunique() >= max(MIN_CASES, values.count() / MAX_ROWS_PER_NAME)
-            if has_many_values and groups_agree(y, _groups(values)):
-                return str(name)
-    return None
-
-
-def _questions(
-    dataset: Dataset, X: pd.DataFrame, recurring: list[_Recurring], hints: Hints
+def _split_questions(
+    dataset: Dataset, X: pd.DataFrame, recurring: list[RecurringColumn], hints: Hints
 ) -> tuple[Question, ...]:
-    """Return what the user must settle before an estimate. One answer settles all of it."""
-    findings, answers = [], {}
+    """Return one question that lists all signs of dependent rows, or none if there is no sign."""
+    findings = []
+    answers = {}
     for name, times in hints.dates.items():
         if drifts(dataset.y, times):
             findings.append(f"rows that are close in {name!r} have similar rankings")
             answers[f"--time {quote(name)}"] = "to estimate for rows that come later"
             answers["--group COLUMN"] = "if such rows share a case that this column names"
-    groups = list(hints.id_parts)
-    if groups:
-        findings.append(f"each row is a combination of {format_names(map(repr, groups))}")
+
+    group_columns = list(hints.id_parts)
+    if group_columns:
+        findings.append(f"each row is a combination of {format_names(map(repr, group_columns))}")
     if recurring:
-        column = min(recurring, key=lambda column: column.preference)
+        column = coarsest(recurring)
         findings.append(
             f"rows that share one of the {column.n_values:,} values of {column.name!r} also share "
-            f"{column.n_fixed} of {column.n_others} other features"
+            f"{column.n_fixed} of {column.n_varying} other features"
         )
-        groups.append(column.name)
-    alike = None if findings else _name_of_alike_rows(X, dataset.y, hints.codes)
-    if alike:
-        findings.append(f"the few rows of each {alike!r} have nearly the same ranking")
-        groups.append(alike)
+        group_columns.append(column.name)
     if not findings:
-        return ()
-    answers |= {f"--group {quote(name)}": f"to estimate for a new {name}" for name in groups}
-    finding = f"{', and '.join(findings)}, so shuffled folds may flatter a model"
-    return (Question(hints.place, finding, answers | _SHUFFLE),)
+        name_column = _column_that_gives_away_rankings(X, dataset.y, hints.codes)
+        if not name_column:
+            return ()
+        findings.append(f"the few rows of each {name_column!r} have nearly the same ranking")
+        group_columns.append(name_column)
+
+    for name in group_columns:
+        answers[f"--group {quote(name)}"] = f"to estimate for a new {name}"
+    answers["--shuffle"] = "if the rows are independent, or new rows will be like known ones"
+    finding = f"{', and '.join(findings)}, so shuffled folds may overrate a model"
+    return (Question(hints.place, finding, answers),)
+
+
+def _column_that_gives_away_rankings(
+    X: pd.DataFrame, y: Floats, name_columns: Collection[str]
+) -> str | None:
+    """Return a column of many names, each with a few rows whose rankings are nearly the same."""
+    for name, values in X.items():
+        is_text = values.dtype.kind == "O"
+        if not is_text and name not in name_columns:
+            continue
+        min_names = max(MIN_CASES, values.count() / MAX_ROWS_PER_NAME)
+        if values.nunique() >= min_names and groups_agree(y, group_by_value(values)):
+            return str(name)
+    return None

@@ -1,4 +1,7 @@
-"""Find cases that no column names: rows that repeat all their features, or all but one."""
+"""Find groups of rows that have the same features, or the same but for one feature.
+
+Such rows are probably about one case, even though no column names it.
+"""
 
 from typing import NamedTuple
 
@@ -9,17 +12,19 @@ from mlplr._arrays import Floats, Ints
 from mlplr.datasets.similarity import groups_agree
 
 MIN_DISTINCT_ROWS = 10
-MIN_REPEATED_SHARE = 1 / 5
+MIN_REPEATED_SHARE = 1 / 5  # of the rows, which must have a duplicate
 # Rows must repeat this many times as often as they would if the features were independent.
 MIN_RATIO_TO_CHANCE = 5
-MAX_VALUES_OF_CONDITION = 20
+# The feature that varies within a group is a setting, such as a temperature, and has few values.
+MAX_VALUES_OF_VARYING_FEATURE = 20
+_HASH_RANGE = 2**50  # Collisions are then rare, and thousands of hashes sum within 64 bits.
 
 
 class Duplicates(NamedTuple):
     """Each row's group, and the one feature that varies within the groups, if any does."""
 
     groups: Ints
-    condition: str | None
+    varying_feature: str | None
 
 
 def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
@@ -27,30 +32,44 @@ def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
 
     The rows of a survey with a few coarse features also repeat, but their rankings differ.
     """
-    codes = {name: values.factorize() for name, values in X.items()}
-    # With a feature that never recurs, no row repeats, and nothing more need be computed.
-    if any(len(values) > (1 - MIN_REPEATED_SHARE / 2) * len(X) for _, values in codes.values()):
+    codes = {}
+    n_values = {}
+    for name, values in X.items():
+        codes[name], distinct_values = values.factorize()
+        n_values[name] = len(distinct_values)
+    if len(codes) < 2:
         return None
-    rng = np.random.default_rng(0)
-    # A random integer for each value. Their sum identifies a row, and one is easily taken off.
-    hashes = {
-        name: rng.integers(2**50, size=len(values) + 1)[column]
-        for name, (column, values) in codes.items()
-    }
-    shuffled = {name: rng.permutation(column) for name, column in hashes.items()}
-    row_hashes = np.sum(list(hashes.values()), axis=0)
-    chance_hashes = np.sum(list(shuffled.values()), axis=0)
+    # If one feature hardly ever recurs, too few rows repeat, and nothing more need be computed.
+    if max(n_values.values()) > (1 - MIN_REPEATED_SHARE / 2) * len(X):
+        return None
 
-    conditions = [name for name in codes if len(codes[name][1]) <= MAX_VALUES_OF_CONDITION]
-    for condition in [None, *conditions] if len(codes) > 1 else []:
-        keys = pd.Series(row_hashes - hashes.get(condition, 0))
-        repeated_share = keys.duplicated(keep=False).mean()
+    # Each value gets a random integer, and a row's hash is the sum of those of its values. A
+    # feature can then be left out by a subtraction.
+    rng = np.random.default_rng(0)
+    hashes = {}
+    for name in codes:
+        # The extra integer is for the code -1 of a missing value.
+        hash_of_value = rng.integers(_HASH_RANGE, size=n_values[name] + 1)
+        hashes[name] = hash_of_value[codes[name]]
+    row_hashes = np.sum(list(hashes.values()), axis=0)
+    # Shuffling each feature separately shows how often rows would repeat by chance.
+    shuffled_hashes = {name: rng.permutation(column) for name, column in hashes.items()}
+    shuffled_row_hashes = np.sum(list(shuffled_hashes.values()), axis=0)
+
+    may_vary = [name for name in codes if n_values[name] <= MAX_VALUES_OF_VARYING_FEATURE]
+    for left_out in [None, *may_vary]:
+        keys = pd.Series(row_hashes - hashes.get(left_out, 0))
+        repeated_share = _repeated_share(keys)
         if repeated_share < MIN_REPEATED_SHARE or keys.nunique() < MIN_DISTINCT_ROWS:
             continue
-        chance_keys = pd.Series(chance_hashes - shuffled.get(condition, 0))
-        if repeated_share < MIN_RATIO_TO_CHANCE * chance_keys.duplicated(keep=False).mean():
+        shuffled_keys = pd.Series(shuffled_row_hashes - shuffled_hashes.get(left_out, 0))
+        if repeated_share < MIN_RATIO_TO_CHANCE * _repeated_share(shuffled_keys):
             continue
         groups = keys.factorize()[0]
         if groups_agree(y, groups):
-            return Duplicates(groups, condition)
+            return Duplicates(groups, left_out)
     return None
+
+
+def _repeated_share(keys: pd.Series) -> float:
+    return float(keys.duplicated(keep=False).mean())

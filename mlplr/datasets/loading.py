@@ -1,4 +1,4 @@
-"""From a name or a path to a dataset."""
+"""Load a dataset, given its name in the catalogue or its path."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
@@ -17,38 +17,120 @@ from mlplr.questions import ask, asking, not_asking
 
 
 def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
-    """A catalogue dataset, downloaded on first use, or a file of your own.
+    r"""Load a named benchmark dataset, or read a file of your own.
 
-    name_or_path: a name from `mlplr datasets`, a CSV, ARFF or spreadsheet file, or the folder of
-        an ASlib scenario.
-    options: how to read a file, named as the flags. Columns are names, globs such as "yield *",
-        numbers such as "5-7" or "last:3", or a list of those.
-        ranking: the column of rankings, written as a>b=c.
-        ranking_separator: what stands there in place of >.
-        ranks: the columns of positions, one for each label.
-        orderings: true if those columns list the labels instead, from best to worst.
-        scores, best: the columns of scores, and whether "high" or "low" ones rank first.
-        label_column: in a table with a row for each id and label, those that name the label.
-        labels: all the labels, in order. Any other is refused.
-        unlisted: a label that a row leaves out is "last" or "unobserved", or has this score.
-        unranked, missing: the file's own marks for a gap, in the target and in the attributes.
-        letters: true if tied one-letter labels are run together, as in a>bc.
-        id: the column that names each row, or several, which are then attributes too.
-        join: a file of more attributes, or a list of such, matched on the columns they share.
-        ignore, keep, text: columns to leave out; to keep as attributes; to read as categories.
-            A number in keep that is no column is a real value, and marks no missing one.
-        header, header_rows: whether the first row holds names; or how many rows do.
-        skip_bad_rows: true to leave out the rows that cannot be read, with a note.
-        sheet, encoding, decimal: a spreadsheet's sheet; a text's encoding; "point" or "comma".
-        group, fold_column, time: a column that decides the folds, and is no attribute.
-        test: a second file, read in the same way, whose rows alone are tested.
-        shuffle: true for plain shuffled folds. By default, rows of one case get one group.
+    A named dataset is downloaded on first use. "iris" and "wine" are built in.
 
-    If the file can be read in more than one way, one InputError lists all its questions.
+    Parameters
+    ----------
+    name_or_path : str or path-like
+        A name that ``mlplr datasets`` lists, the path of a CSV, ARFF or spreadsheet file, or the
+        folder of an ASlib scenario.
+    **options : dict
+        How to read a file. The options are listed below, and are named like the flags of the
+        command line. Each defaults to None, which leaves the matter to the file.
+
+        Columns are given as names, as globs such as "yield *", as numbers such as "5-7" or
+        "last:3", or as a list of those.
+
+    Returns
+    -------
+    dataset : Dataset
+        The features `X`, the positions `y`, their names, and any scores and split.
+
+    Other Parameters
+    ----------------
+    ranking : str
+        The column of rankings, which are written as ``a>b=c``.
+    ranking_separator : str
+        The separator between the labels in that column, if it is not ">".
+    letters : bool
+        Whether tied one-letter labels are run together in that column, as in ``a>bc``.
+    ranks : str or list of str
+        The columns of positions, one for each label.
+    orderings : bool
+        Whether the `ranks` columns list the labels instead, from best to worst.
+    scores : str or list of str
+        The columns of scores, one for each label. They need `best`.
+    best : {"high", "low"}
+        Which scores rank first.
+    label_column : str or list of str
+        In a long table, which has a line for each id and label, the columns that name the label.
+    labels : str or list of str
+        All the labels, in order. Any other label is refused.
+    unlisted : {"last", "unobserved"} or float
+        What it means that a row leaves a label out: it is worse than all others, it was not
+        observed, or it has this score.
+    unranked : str or list of str
+        The values that mark an unobserved label in the target.
+    missing : str or list of str
+        The values that mark a missing value in the features.
+    id : str or list of str
+        The column that identifies each row. If there are several, they are features too.
+    join : str, path-like or list of those
+        Files with more features, which are matched on the columns that they share.
+    ignore : str or list of str
+        The columns to leave out.
+    keep : str or list of str
+        The columns to keep as features, although they look like ids or outcomes. A number that is
+        no column, such as 9999, is declared to be a real value that marks no missing one.
+    text : str or list of str
+        The features to read as categories, even if they look like numbers.
+    header : bool
+        Whether the first row holds the names of the columns.
+    header_rows : int
+        How many rows the header has.
+    skip_bad_rows : bool
+        Whether to leave out the rows that cannot be read. They are named in the log.
+    sheet : str
+        The sheet of a spreadsheet, if it is not the first.
+    encoding : str
+        The encoding of a text file, such as "cp1252".
+    decimal : {"point", "comma"}
+        The decimal mark.
+    group : str
+        A column, which is then no feature. Rows that share its value stay in one fold.
+    fold_column : str
+        A column, which is then no feature. It names the fold that tests each row.
+    time : str
+        A column, which is then no feature. Each fold is trained on earlier rows only.
+    test : str or path-like
+        A second file, which is read in the same way. Only its rows are tested.
+    shuffle : bool
+        Whether to use plain shuffled folds. By default, rows that are about one case, such as one
+        patient, form a group.
+
+    Raises
+    ------
+    InputError
+        If the dataset cannot be read. If a file can be read in more than one way, one error lists
+        all the questions about it, and the options that answer them.
+
+    Examples
+    --------
+    >>> from mlplr import load_dataset
+    >>> load_dataset("iris")
+    <Dataset iris: 150 rows, 4 features, 3 labels>
+
+    In this file, the solver with the lowest runtime ranks first:
+
+    >>> from pathlib import Path
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "runs.csv")
+    ...     _ = path.write_text("size,greedy,exact\n1.5,4.2,0.3\n2.5,5.1,7.7\n4.0,6.4,9.8\n")
+    ...     data = load_dataset(path, scores=["greedy", "exact"], best="low")
+    >>> data.feature_names, data.label_names
+    (['size'], ['greedy', 'exact'])
+    >>> data.y
+    array([[2., 1.],
+           [1., 2.],
+           [1., 2.]])
     """
     if not isinstance(name_or_path, str | PathLike):
         raise InputError("load_dataset takes a name or a path: a ranker takes DataFrames directly")
-    return load_all([name_or_path], options, DataFolder(), estimate=False)[0]
+    [dataset] = load_all([name_or_path], options, DataFolder(), estimate=False)
+    return dataset
 
 
 def load_all(
@@ -58,57 +140,83 @@ def load_all(
     *,
     estimate: bool = True,
 ) -> list[Dataset]:
-    """Load the sources, or raise all their questions at once. The options go to the files.
+    """Load several datasets, or raise one error with the questions about all of them.
 
-    Only a caller that will `estimate` is asked about the folds.
+    The reading options apply to those that are tables. Questions about the split are asked only if
+    the caller will `estimate` a method's performance.
     """
     with asking():
         datasets = [load(source, options, folder) for source in sources]
-        for dataset in datasets if estimate else []:
-            ask_about_split(dataset)
-    unused = [option for option in options if option != "shuffle"]
-    if unused and all(d.name in CATALOGUE or d.split_name == SCENARIO for d in datasets):
-        cure = f"leave out {format_names(unused)}"
-        raise InputError(f"reading options apply to tables, not to {datasets[0].name}: {cure}")
+        if estimate:
+            for dataset in datasets:
+                ask_about_split(dataset)
+    table_options = [option for option in options if option != "shuffle"]
+    if table_options and not any(_is_users_table(dataset) for dataset in datasets):
+        raise InputError(
+            f"reading options apply to tables, not to {datasets[0].name}: "
+            f"leave out {format_names(table_options)}"
+        )
     return datasets
 
 
+def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> Dataset:
+    """Load one dataset. Those of the catalogue ignore the reading options."""
+    if not isinstance(source, str) or is_path(source):
+        return _load_path(expand_home(source), options)
+    name = match_name(source, CATALOGUE, "dataset")
+    # These are rebuilt even if their file is there, so that no result depends on a download.
+    if name in BUILT_IN:
+        from mlplr.datasets.catalogue.builtin import rebuild
+
+        return replace(rebuild(name), shuffle=True)
+    path = folder.fetch(CATALOGUE[name])
+    with not_asking():  # The catalogue's files are known to be read correctly.
+        dataset = _read(path, {"shuffle": True})
+    return replace(dataset, name=name)
+
+
 def ask_about_split(dataset: Dataset) -> None:
-    """Ask what must be settled before an estimate is made from this dataset."""
+    """Ask the questions that must be answered before this dataset is cross-validated."""
     for question in dataset.split_questions:
         ask(question.place, question.finding, question.answers)
 
 
-def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> Dataset:
-    if not isinstance(source, str) or is_path(source):
-        return _load_file(expand_home(source), options)
-    name = match_name(source, CATALOGUE, "dataset")
-    if name in BUILT_IN:  # Even if its file is there: results never depend on what was downloaded.
-        from mlplr.datasets.catalogue.builtin import rebuild
-
-        return replace(rebuild(name), shuffle=True)
-    with not_asking():  # The catalogue's files are known to be read correctly.
-        return replace(_read(folder.fetch(CATALOGUE[name]), {"shuffle": True}), name=name)
-
-
 def is_path(source: str, base: Path = Path()) -> bool:
-    """Catalogue names win over files of the same name, which `./` still reaches."""
+    """Tell whether `source` is a path from the folder `base`, and not the name of a dataset.
+
+    A name in the catalogue wins over a file of the same name, which `./` still reaches.
+    """
     if entry_named(source) or source.strip().casefold() in GROUPS:
         return False
-    return any(mark in source for mark in "./\\") or (base / source).exists()
+    looks_like_a_path = any(character in source for character in (".", "/", "\\"))
+    return looks_like_a_path or (base / source).exists()
 
 
 def expand_groups(sources: Iterable[str]) -> list[str]:
-    """Replace the name of a group, such as `paper`, with those of its datasets."""
-    return [name for source in sources for name in GROUPS.get(source.casefold(), [source])]
+    """Replace the name of a group of datasets, such as `paper`, with the names of its datasets."""
+    names = []
+    for source in sources:
+        names += GROUPS.get(source.casefold(), [source])
+    return names
 
 
-def _load_file(path: Path, options: Mapping[str, Any]) -> Dataset:
+def _is_users_table(dataset: Dataset) -> bool:
+    return dataset.name not in CATALOGUE and dataset.split_name != SCENARIO
+
+
+def _load_path(path: Path, options: Mapping[str, Any]) -> Dataset:
+    """Read a file or a folder, and rename the dataset if its name is one of the catalogue's.
+
+    Published results are looked up by name, and must not be shown beside other data.
+    """
     dataset = _read(path, options)
-    # Published figures are looked up by name, and must not be shown beside other data.
-    if (entry := entry_named(dataset.name)) and not (entry.parts and entry.is_at(path)):
-        return replace(dataset, name=path.name if path.suffix else f"./{path.name}")
-    return dataset
+    entry = entry_named(dataset.name)
+    if entry is None:
+        return dataset
+    is_published_scenario = bool(entry.parts) and entry.matches(path)
+    if is_published_scenario:
+        return dataset
+    return replace(dataset, name=path.name if path.suffix else f"./{path.name}")
 
 
 def _read(path: Path, options: Mapping[str, Any]) -> Dataset:
@@ -116,6 +224,8 @@ def _read(path: Path, options: Mapping[str, Any]) -> Dataset:
         from mlplr.datasets.aslib import read_scenario
 
         return read_scenario(path)
-    known = [field.name for field in fields(ReadOptions)]
-    checked = {match_name(key, known, "reading option"): value for key, value in options.items()}
-    return read_dataset(path, ReadOptions(**checked))
+    option_names = [field.name for field in fields(ReadOptions)]
+    checked_options = {
+        match_name(name, option_names, "reading option"): value for name, value in options.items()
+    }
+    return read_dataset(path, ReadOptions(**checked_options))

@@ -1,4 +1,4 @@
-"""Leave training rows out of a test set, since a model has seen their answers."""
+"""Keep copies of training rows out of a test set, since a model has seen their answers."""
 
 from dataclasses import replace
 
@@ -10,24 +10,34 @@ from mlplr.datasets.dataset import Dataset
 from mlplr.errors import InputError
 from mlplr.splitting.codes import UNTESTED
 
+# A column counts as continuous if it has this many values, and either has fractions or is whole
+# numbers with more than this many distinct values for each row.
 MIN_CONTINUOUS_VALUES = 10
+MIN_DISTINCT_SHARE = 0.9
 
 
 def without_overlap(dataset: Dataset) -> Dataset:
-    """Return the dataset with no training row among the rows of its one test set."""
+    """Return the dataset with no training row among its test rows, if it has a single test set."""
     if dataset.folds is not None:
-        return _without_overlap_in_column(dataset)
-    test = dataset.test
-    if test is None:
-        return dataset
-    ids = None if dataset.ids is None or test.ids is None else [*dataset.ids, *test.ids]
+        return _without_overlap_in_fold_column(dataset)
+    if dataset.test is not None:
+        return _without_overlap_in_test_set(dataset, dataset.test)
+    return dataset
+
+
+def _without_overlap_in_test_set(dataset: Dataset, test: Dataset) -> Dataset:
+    """Drop the copies of training rows from the test set."""
+    ids = None
+    if dataset.ids is not None and test.ids is not None:
+        ids = [*dataset.ids, *test.ids]
     is_test = np.repeat([False, True], [len(dataset.y), len(test.y)])
-    kept = np.flatnonzero(~_repeats_a_training_row(dataset.with_test, ids, is_test)[is_test])
-    if len(kept) == len(test.y):
+    is_copy = _copies_of_training_rows(dataset.with_test, ids, is_test)[is_test]
+    if not is_copy.any():
         return dataset
-    if not len(kept):
+    if is_copy.all():
         raise InputError(f"every row of {test.name} is a row of {dataset.name}: test on other rows")
-    fewer = replace(
+    kept = np.flatnonzero(~is_copy)
+    smaller_test = replace(
         test,
         X=test.X.take(kept, axis=0),
         y=test.y[kept],
@@ -35,49 +45,57 @@ def without_overlap(dataset: Dataset) -> Dataset:
         ids=None if test.ids is None else [test.ids[row] for row in kept],
         row_numbers=test.rows_in_file[kept],
     )
-    return replace(dataset, test=fewer, test_overlap=len(test.y) - len(kept))
+    return replace(dataset, test=smaller_test, test_overlap=int(is_copy.sum()))
 
 
-def _without_overlap_in_column(dataset: Dataset) -> Dataset:
-    """Where a column marks one test set, let its copies of training rows train too."""
+def _without_overlap_in_fold_column(dataset: Dataset) -> Dataset:
+    """Move the copies of training rows to the training rows, if the folds mark one test set."""
     folds = dataset.integer_codes("folds")
-    if folds.max() > 0:
+    has_several_folds = folds.max() > 0
+    if has_several_folds:
         return dataset
-    is_copy = _repeats_a_training_row(dataset, dataset.ids, folds == 0)
+    is_test = folds == 0
+    is_copy = _copies_of_training_rows(dataset, dataset.ids, is_test)
     if not is_copy.any():
         return dataset
-    if is_copy[folds == 0].all():
+    if is_copy[is_test].all():
         raise InputError(f"every test row of {dataset.name} is a training row: test on other rows")
     folds = np.where(is_copy, UNTESTED, folds)
     return replace(dataset, folds=folds, test_overlap=int(is_copy.sum()))
 
 
-def _repeats_a_training_row(dataset: Dataset, ids: list[str] | None, is_test: Mask) -> Mask:
-    """Return which rows are test rows that equal one of the other rows."""
+def _copies_of_training_rows(dataset: Dataset, ids: list[str] | None, is_test: Mask) -> Mask:
+    """Return which rows are test rows that copy a training row, of shape (n_samples,)."""
     X = pd.DataFrame(dataset.X).reset_index(drop=True)
     target = pd.DataFrame(dataset.y if dataset.scores is None else dataset.scores)
-    found = np.zeros(len(X), bool)
+    is_copy = np.zeros(len(X), bool)
     if ids is not None:
-        names = pd.Series(ids)
-        found |= _equals_a_training_row(is_test, names, X)
-        if _has_continuous_feature(target[~is_test]):  # The features may have been rounded.
-            found |= _equals_a_training_row(is_test, names, target)
-        found &= (names != "").to_numpy()
-    # With only a few possible values, two different cases are often alike by chance.
-    if _has_continuous_feature(X[~is_test]):
-        found |= _equals_a_training_row(is_test, X, target)
-    return found
+        id_column = pd.Series(ids)
+        is_copy |= _matches_a_training_row(is_test, id_column, X)
+        # The id and the target also identify a copy whose features have been rounded.
+        if _has_continuous_column(target[~is_test]):
+            is_copy |= _matches_a_training_row(is_test, id_column, target)
+        has_id = (id_column != "").to_numpy()
+        is_copy &= has_id
+    # If the features have only a few possible values, different rows are often equal by chance.
+    if _has_continuous_column(X[~is_test]):
+        is_copy |= _matches_a_training_row(is_test, X, target)
+    return is_copy
 
 
-def _equals_a_training_row(is_test: Mask, *parts: pd.DataFrame | pd.Series) -> Mask:
-    hashes = pd.util.hash_pandas_object(pd.concat(parts, axis=1), index=False)
-    return np.asarray(is_test & hashes.isin(hashes[~is_test]))
+def _matches_a_training_row(is_test: Mask, *columns: pd.DataFrame | pd.Series) -> Mask:
+    """Return which rows are test rows that equal one training row in all these columns."""
+    row_hashes = pd.util.hash_pandas_object(pd.concat(columns, axis=1), index=False)
+    training_hashes = row_hashes[~is_test]
+    return np.asarray(is_test & row_hashes.isin(training_hashes))
 
 
-def _has_continuous_feature(X: pd.DataFrame) -> bool:
-    for _, values in X.select_dtypes("number").items():
+def _has_continuous_column(table: pd.DataFrame) -> bool:
+    for _, values in table.select_dtypes("number").items():
         n_values = values.nunique()
-        is_measured = (values % 1 > 0).any() or n_values > 0.9 * len(values)
-        if is_measured and n_values >= min(MIN_CONTINUOUS_VALUES, len(values)):
+        has_enough_values = n_values >= min(MIN_CONTINUOUS_VALUES, len(values))
+        has_fractions = (values % 1 > 0).any()
+        is_mostly_distinct = n_values > MIN_DISTINCT_SHARE * len(values)
+        if has_enough_values and (has_fractions or is_mostly_distinct):
             return True
     return False

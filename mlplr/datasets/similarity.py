@@ -1,60 +1,86 @@
-"""Test whether rows that are close in time, or in one group, have more similar rankings."""
+"""Test whether rows that are close in time, or in one group, have unusually similar rankings."""
 
 import numpy as np
 
 from mlplr._arrays import Floats, Ints
 
-# By how much tau the rows must agree more than random pairs do.
-MIN_EXCESS_IN_TIME = 0.2
-MIN_EXCESS_IN_GROUPS = 0.5
+# By how much the mean Kendall tau of such pairs of rows must exceed that of random pairs.
+MIN_EXCESS_TAU_IN_TIME = 0.2
+MIN_EXCESS_TAU_IN_GROUPS = 0.5
 MIN_Z_SCORE = 3
 MIN_ROWS = 10
-MAX_SAMPLED_ROWS = 2000
+MIN_PAIRS = MIN_ROWS - 1
+MAX_SAMPLED_PAIRS = 2000
 MAX_SAMPLED_LABELS = 30
-RANDOM_PARTNERS = 5
+N_RANDOM_PARTNERS = 5  # for each sampled row
 
 
 def drifts(y: Floats, times: Floats) -> bool:
-    """Return whether rows that are neighbours in `times` have clearly more similar rankings."""
+    """Tell whether rows that are neighbours in time have clearly more similar rankings than others.
+
+    `y` has the shape (n_samples, n_labels). `times` has (n_samples,), with NaN where unknown.
+    """
     rng = np.random.default_rng(0)
-    # Shuffling first keeps the file's own order from pairing the rows of one time.
-    dated = rng.permutation(np.flatnonzero(np.isfinite(times)))
-    if len(dated) < MIN_ROWS or np.ptp(times[dated]) == 0:
+    # Shuffling first keeps the order of the file from pairing the rows of one time.
+    dated_rows = rng.permutation(np.flatnonzero(np.isfinite(times)))
+    if len(dated_rows) < MIN_ROWS or np.ptp(times[dated_rows]) == 0:
         return False
-    in_order = dated[times[dated].argsort(kind="stable")]
-    places = np.arange(len(in_order) - 1)
-    return _neighbours_agree(y, in_order, places, MIN_EXCESS_IN_TIME, rng)
+    sorted_rows = dated_rows[times[dated_rows].argsort(kind="stable")]
+    pair_starts = np.arange(len(sorted_rows) - 1)
+    return _neighbours_agree(y, sorted_rows, pair_starts, MIN_EXCESS_TAU_IN_TIME, rng)
 
 
 def groups_agree(y: Floats, groups: Ints) -> bool:
-    """Return whether rows of one group have far more similar rankings than other rows."""
-    in_order = groups.argsort(kind="stable")
-    places = np.flatnonzero(np.diff(groups[in_order]) == 0)
-    return _neighbours_agree(y, in_order, places, MIN_EXCESS_IN_GROUPS, np.random.default_rng(0))
+    """Tell whether rows of one group have far more similar rankings than other rows.
+
+    `y` has the shape (n_samples, n_labels), and `groups` has (n_samples,).
+    """
+    rng = np.random.default_rng(0)
+    sorted_rows = groups.argsort(kind="stable")
+    next_is_in_same_group = np.diff(groups[sorted_rows]) == 0
+    pair_starts = np.flatnonzero(next_is_in_same_group)
+    return _neighbours_agree(y, sorted_rows, pair_starts, MIN_EXCESS_TAU_IN_GROUPS, rng)
 
 
 def _neighbours_agree(
-    y: Floats, in_order: Ints, places: Ints, min_excess: float, rng: np.random.Generator
+    y: Floats, sorted_rows: Ints, pair_starts: Ints, min_excess: float, rng: np.random.Generator
 ) -> bool:
-    """Compare the rows at these places of `in_order` with the next row, and with random rows."""
-    places = rng.permutation(places)[:MAX_SAMPLED_ROWS]
+    """Tell whether neighbours have a higher mean tau than random pairs, and beyond chance.
+
+    For each i in `pair_starts`, the rows `sorted_rows[i]` and `sorted_rows[i + 1]` are neighbours.
+    """
+    starts = rng.permutation(pair_starts)[:MAX_SAMPLED_PAIRS]
     labels = rng.permutation(y.shape[1])[:MAX_SAMPLED_LABELS]
-    neighbours = _taus(y, labels, in_order[places], in_order[places + 1])
-    others = np.tile(places, RANDOM_PARTNERS)
-    steps = rng.integers(1, len(in_order), size=len(others))
-    strangers = _taus(y, labels, in_order[others], in_order[(others + steps) % len(in_order)])
-    if min(len(neighbours), len(strangers)) < MIN_ROWS - 1:
+    neighbour_taus = _kendall_taus(y, labels, sorted_rows[starts], sorted_rows[starts + 1])
+
+    repeated_starts = np.tile(starts, N_RANDOM_PARTNERS)
+    # An offset from 1 up never pairs a row with itself.
+    offsets = rng.integers(1, len(sorted_rows), size=len(repeated_starts))
+    random_partners = sorted_rows[(repeated_starts + offsets) % len(sorted_rows)]
+    random_taus = _kendall_taus(y, labels, sorted_rows[repeated_starts], random_partners)
+
+    if min(len(neighbour_taus), len(random_taus)) < MIN_PAIRS:
         return False
-    excess = neighbours.mean() - strangers.mean()
-    standard_error = strangers.std() * np.sqrt(1 / len(neighbours) + 1 / len(strangers))
+    excess = neighbour_taus.mean() - random_taus.mean()
+    standard_error = random_taus.std() * np.sqrt(1 / len(neighbour_taus) + 1 / len(random_taus))
     return bool(excess >= min_excess and excess > MIN_Z_SCORE * standard_error)
 
 
-def _taus(y: Floats, labels: Ints, rows: Ints, partners: Ints) -> Floats:
-    """Return Kendall's tau-b between each row and its partner, where it is defined."""
-    a, b = (labels[each] for each in np.triu_indices(len(labels), 1))
-    own, other = (np.sign(y[np.ix_(each, a)] - y[np.ix_(each, b)]) for each in (rows, partners))
-    unobserved = np.isnan(own) | np.isnan(other)
-    own[unobserved] = other[unobserved] = 0
-    norms = np.sqrt(np.abs(own).sum(axis=1) * np.abs(other).sum(axis=1))
-    return np.asarray((own * other).sum(axis=1)[norms > 0] / norms[norms > 0])
+def _kendall_taus(y: Floats, labels: Ints, rows: Ints, partners: Ints) -> Floats:
+    """Return Kendall's tau-b between each row and its partner, leaving out the undefined ones."""
+    row_signs = _pair_signs(y, rows, labels)
+    partner_signs = _pair_signs(y, partners, labels)
+    is_unobserved = np.isnan(row_signs) | np.isnan(partner_signs)
+    row_signs[is_unobserved] = 0
+    partner_signs[is_unobserved] = 0
+    agreements = (row_signs * partner_signs).sum(axis=1)
+    norms = np.sqrt(np.abs(row_signs).sum(axis=1) * np.abs(partner_signs).sum(axis=1))
+    is_defined = norms > 0
+    return np.asarray(agreements[is_defined] / norms[is_defined])
+
+
+def _pair_signs(y: Floats, rows: Ints, labels: Ints) -> Floats:
+    """Return -1, 0, 1 or NaN for the order of each pair of labels, of shape (n_rows, n_pairs)."""
+    first, second = np.triu_indices(len(labels), 1)
+    positions = y[np.ix_(rows, labels)]
+    return np.asarray(np.sign(positions[:, first] - positions[:, second]))

@@ -1,13 +1,11 @@
-"""A study as a TOML file or a dict describes it."""
+"""Read a study from a TOML file or a dict, and `run_study`, which does that and runs it."""
 
-import math
 import sys
 import tomllib
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +13,10 @@ import pandas as pd
 
 from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.errors import InputError, match_name
-from mlplr.experiments.method import Method, has_objective, require_objective
+from mlplr.experiments.method import require_objective
+from mlplr.experiments.method_grid import NON_EMPTY_LIST, expand_method_entry
 from mlplr.experiments.runner import complete
-from mlplr.experiments.sources import SPLIT_KEYS, find_sources
+from mlplr.experiments.sources import find_sources
 from mlplr.experiments.study import Study
 from mlplr.io.writing import expand_home, protect_inputs
 from mlplr.metrics.registry import METRICS, OBJECTIVES
@@ -25,27 +24,29 @@ from mlplr.outputs.kinds import HELD_OUT
 from mlplr.outputs.protection import check_output
 from mlplr.questions import asking
 from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
-from mlplr.results.method_names import method_name, split_method_name
 
-MAX_GRID_POINTS = 10_000
+_MAX_SEED = 2**32 - 1
+_SEED = Rule(whole(0, _MAX_SEED).allows, f"from 0 to {_MAX_SEED}")
 _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
-_LIST = Rule(
-    lambda value: isinstance(value, list | tuple) and len(value) > 0, "a list of one or more"
-)
+_NAME_OR_NUMBER = either(_TEXT, whole(1))
+# The keys of a study, each with the rule for its value.
 _KEYS = {
-    "datasets": _LIST,
-    "methods": _LIST,
-    "drop_labels": either(between(0, 1), _LIST),
+    "datasets": NON_EMPTY_LIST,
+    "methods": NON_EMPTY_LIST,
+    "drop_labels": either(between(0, 1), NON_EMPTY_LIST),
     "tune": FLAG,
     "objective": one_of(*OBJECTIVES),
     "folds": whole(2),
     "repeats": whole(1),
-    "seed": Rule(lambda value: whole(0).allows(value) and value < 2**32, "from 0 to 4294967295"),
+    "seed": _SEED,
     "jobs": whole(1),
     "scheduler": _TEXT,
     "out": _TEXT,
     "predictions": _TEXT,
-    **dict.fromkeys(SPLIT_KEYS, either(_TEXT, whole(1))),
+    "group": _NAME_OR_NUMBER,
+    "fold_column": _NAME_OR_NUMBER,
+    "time": _NAME_OR_NUMBER,
+    "test": _NAME_OR_NUMBER,
     "shuffle": FLAG,
     "metric": one_of(*METRICS),
 }
@@ -53,7 +54,7 @@ _KEYS = {
 
 @dataclass(frozen=True)
 class Config:
-    """A study, and how to run and show it."""
+    """A study, with the keys that say how to run it and how to show its results."""
 
     study: Study
     out: Path | None
@@ -61,43 +62,102 @@ class Config:
     jobs: int | None
     scheduler: str | None
     metric: str | None
-    inputs: list[Path]  # The files that were read, which no output may replace.
+    inputs: list[Path]  # the files that were read, which no output may replace
 
     @property
     def runner(self) -> dict[str, Any]:
+        """Return the keys that are passed on to `complete` as they are."""
         return {"predictions": self.predictions, "jobs": self.jobs, "scheduler": self.scheduler}
 
 
 def run_study(
     config: str | Path | Mapping[str, Any] | None = None, *, overwrite: bool = False, **keys: Any
 ) -> pd.DataFrame:
-    """Cross-validate a study and return its rows, as the results file holds them.
+    """Cross-validate methods on datasets, and return the scores of every fold.
 
-    config: a TOML file, or a dict with the same keys.
-    overwrite: replace the rows that `out` holds of these datasets. Those of other datasets stay,
-        unless they have another seed or number of folds: then the file starts anew.
-    keys: these beat the config.
-        datasets: names, groups, paths, dicts of a path and reading options, or `Dataset` objects.
-        methods: names such as "CA(epochs=50)", or dicts of a name and parameters. A dict may
-            have a short `alias` for tables, and a `search_space` of the values to tune over.
-        folds, repeats, seed: the cross-validation; by default 10, 1 and 0.
-        group, fold_column, time, test, shuffle: another split for the files, as in `load_dataset`.
-        drop_labels: a share of the training labels to hide, or a list of such.
-        objective: "tau", "tau_x" or "regret", for the methods that have one.
-        tune: whether to search for parameters inside each training fold.
-        out: the results file. Without one, no row is stored or reused.
-        predictions: a CSV file for every held-out prediction.
-        jobs, scheduler: how many cores to use, or the address of a dask cluster.
-        metric: what `mlplr study` shows. All are recorded.
+    All methods are tested on the same folds. With a results file, `out`, the rows that it already
+    holds are reused, so a study can be interrupted, resumed and extended.
 
-    A method that fails on a dataset gives a warning and no rows.
+    Parameters
+    ----------
+    config : str, path-like or dict, default=None
+        A TOML file, or a dict, with the keys that are listed below.
+    overwrite : bool, default=False
+        Whether to replace the rows that `out` holds for these datasets. Those of other datasets
+        stay, unless they have another seed or number of folds: then the file starts anew.
+    **keys : dict
+        The same keys as keyword arguments, which override those of `config`.
+
+    Returns
+    -------
+    results : DataFrame
+        A row for each dataset, method, repeat and fold, with the columns of the results file:
+        these four, every metric, and the settings that gave the row.
+
+    Other Parameters
+    ----------------
+    datasets : list
+        Each item is the name of a dataset or of a group of datasets, a path, a `Dataset`, or a
+        dict with a "path" and the options of `load_dataset`.
+    methods : list
+        Each item is a name, such as "CA(epochs=50)", or a dict with a "name" and parameters. A list
+        of values for a parameter is an axis of a grid. The dict may also have a short "alias" for
+        tables, and a "search_space" with the values to tune over.
+    folds : int, default=10
+        The number of folds.
+    repeats : int, default=1
+        How many times the cross-validation is repeated.
+    seed : int, default=0
+        The seed of the folds and of the methods' random choices.
+    group, fold_column, time, test, shuffle : optional
+        The split of the datasets that are files, as in `load_dataset`.
+    drop_labels : float or list of float, default=0
+        The probability with which each training label is hidden. A list is an axis of a grid.
+    objective : {"tau", "tau_x", "regret"}, default="tau"
+        What to train for, in the methods that have this parameter.
+    tune : bool, default=False
+        Whether to search for each method's parameters inside each training fold.
+    out : str or path-like, default=None
+        The results file. Without one, no row is stored or reused.
+    predictions : str or path-like, default=None
+        A CSV file to which every held-out prediction is written.
+    jobs : int, default=None
+        How many cores to use. None means all. No score depends on it.
+    scheduler : str, default=None
+        The address of a dask cluster to run on, in place of this machine.
+    metric : str, default=None
+        The metric that ``mlplr study`` shows. All metrics are recorded in any case.
+
+    Warns
+    -----
+    RuntimeWarning
+        If a method fails on a dataset. The folds that failed have no rows, and the rest goes on.
+
+    Examples
+    --------
+    >>> from mlplr import run_study
+    >>> results = run_study(datasets=["iris"], methods=["constant", "RPC"], folds=3, jobs=1)
+    >>> results[["dataset", "method", "fold"]]
+      dataset    method  fold
+    0    iris  constant     0
+    1    iris  constant     1
+    2    iris  constant     2
+    3    iris       RPC     0
+    4    iris       RPC     1
+    5    iris       RPC     2
+    >>> results.groupby("method")["tau"].mean().idxmax()
+    'RPC'
     """
-    plan = read_config(config or {}, keys, DataFolder())
-    # No summary names the methods that lack the objective, so at least one must have it.
-    require_objective(plan.study.methods.values(), plan.study.objective)
-    metric = plan.metric or "tau"
+    settings = read_config(config or {}, keys, DataFolder())
+    study = settings.study
+    # No summary tells the caller which methods lack the objective, so at least one must have it.
+    require_objective(study.methods.values(), study.objective)
     results, failures = complete(
-        plan.study, out=plan.out, metric=metric, overwrite=overwrite, **plan.runner
+        study,
+        out=settings.out,
+        metric=settings.metric or "tau",
+        overwrite=overwrite,
+        **settings.runner,
     )
     for failure in failures:
         warnings.warn(str(failure), RuntimeWarning, stacklevel=2)
@@ -107,41 +167,65 @@ def run_study(
 def read_config(
     source: str | Path | Mapping[str, Any], overrides: Mapping[str, Any], folder: DataFolder
 ) -> Config:
-    """Paths in a file are relative to that file; those in `overrides` are not."""
+    """Check the keys of a TOML file or a dict, load its datasets, and return the study.
+
+    `overrides` are flags or keyword arguments, which win over `source`. Paths in a file are
+    relative to that file, and all others to the current folder.
+    """
     path = None if isinstance(source, Mapping) else Path(source)
-    home = path.parent if path else Path()
-    overrides = _checked(overrides)
-    with _blaming(path):
-        written = _checked(source if isinstance(source, Mapping) else _read_toml(Path(source)))
-        keys = written | overrides
+    study_folder = path.parent if path else Path()
+    overrides = _checked_keys(overrides)
+    with _naming_file_in_errors(path):
+        file_keys = _checked_keys(_read_keys(source))
+        keys = file_keys | overrides
         for key in ("datasets", "methods"):
-            _LIST.check(key, keys.get(key, []))
-        allow_imports_from(home)
-        methods = [m for entry in keys["methods"] for m in _methods(entry, keys, overrides)]
-        sources = find_sources(written, overrides, home)
+            NON_EMPTY_LIST.check(key, keys.get(key, []))
+        allow_imports_from(study_folder)
+        methods = []
+        for entry in keys["methods"]:
+            methods += expand_method_entry(entry, keys, overrides)
+        dataset_sources = find_sources(file_keys, overrides, study_folder)
         with asking():
-            datasets = [source.load(folder) for source in sources]
+            datasets = [dataset_source.load(folder) for dataset_source in dataset_sources]
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
         study = Study(datasets, methods, objective=keys.get("objective"), **protocol)
-    out, predictions = (
-        (Path() if key in overrides else home) / expand_home(keys[key]) if key in keys else None
-        for key in ("out", "predictions")
+
+    def output_path(key: str) -> Path | None:
+        if key in overrides:
+            return expand_home(overrides[key])
+        if key in file_keys:
+            return study_folder / expand_home(file_keys[key])
+        return None
+
+    inputs = [path] if path else []
+    for dataset_source in dataset_sources:
+        inputs += dataset_source.files
+    config = Config(
+        study,
+        out=output_path("out"),
+        predictions=output_path("predictions"),
+        jobs=keys.get("jobs"),
+        scheduler=keys.get("scheduler"),
+        metric=keys.get("metric"),
+        inputs=inputs,
     )
-    inputs = ([path] if path else []) + [file for source in sources for file in source.files]
-    protect_inputs(out, inputs)
-    check_output(predictions, inputs, HELD_OUT)
-    how = keys.get("jobs"), keys.get("scheduler"), keys.get("metric")
-    return Config(study, out, predictions, *how, inputs)
+    protect_inputs(config.out, inputs)
+    check_output(config.predictions, inputs, HELD_OUT)
+    return config
 
 
 def allow_imports_from(folder: Path) -> None:
-    """So that a ranker in a file there needs no install. It comes last, and shadows nothing."""
-    if (location := str(folder.resolve())) not in sys.path:
+    """Add a folder to `sys.path`, so that a ranker in a file there need not be installed.
+
+    The folder comes last, so that it shadows no installed module.
+    """
+    location = str(folder.resolve())
+    if location not in sys.path:
         sys.path.append(location)
 
 
 @contextmanager
-def _blaming(path: Path | None) -> Iterator[None]:
+def _naming_file_in_errors(path: Path | None) -> Iterator[None]:
     try:
         yield
     except UnicodeDecodeError as error:
@@ -150,47 +234,18 @@ def _blaming(path: Path | None) -> Iterator[None]:
         raise InputError(f"{path}: {error}" if path else str(error)) from error
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+def _read_keys(source: str | Path | Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(source, Mapping):
+        return source
+    return tomllib.loads(Path(source).read_text(encoding="utf-8-sig"))
 
 
-def _checked(keys: Mapping[str, Any]) -> dict[str, Any]:
-    known = {match_name(k, _KEYS, "key"): v for k, v in keys.items() if v is not None}
-    for key, value in known.items():
+def _checked_keys(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the keys that are not None, in their standard spelling, or refuse a bad one."""
+    checked = {}
+    for key, value in keys.items():
+        if value is not None:
+            checked[match_name(key, _KEYS, "key")] = value
+    for key, value in checked.items():
         _KEYS[key].check(key, value)
-    return known
-
-
-def _methods(entry: Any, keys: Mapping[str, Any], overrides: Mapping[str, Any]) -> list[Method]:
-    """A name, or a table with a name and parameters, each list in which is an axis of a grid."""
-    grid = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
-    if not isinstance(name := grid.pop("name", None), str):
-        raise InputError(f'each method needs a name, such as "CA", but one is {entry!r}')
-    alias = grid.pop("alias", "")
-    if not (isinstance(alias, str) and alias.isprintable() and "(" not in alias):
-        raise InputError(f"the alias of {name} must be a line of text without (, not {alias!r}")
-    for key, setting in {"drop_labels": "drop_labels", "tune": "tuned"}.items():
-        if key in overrides or (key in keys and setting not in grid):
-            grid[setting] = list(keys[key]) if isinstance(keys[key], tuple) else keys[key]
-    sets_none = "objective" not in grid | split_method_name(name)[1]
-    is_beaten = "objective" in overrides and "methods" not in overrides  # A flag beats the file.
-    if "objective" in keys and has_objective(name) and (sets_none or is_beaten):
-        grid["objective"] = keys["objective"]
-    axes = {key: value if isinstance(value, list) else [value] for key, value in grid.items()}
-    for key, values in axes.items():
-        _LIST.check(f"{key} of {name}", values)
-    if (size := math.prod(map(len, axes.values()))) > MAX_GRID_POINTS:
-        raise InputError(
-            f"the grid of {name} has {size:,} points, and the limit is {MAX_GRID_POINTS:,}: "
-            "shorten its lists, or make them a search_space"
-        )
-    points = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    methods = [Method.parse(name, point) for point in points]
-    if not alias:
-        return methods
-    # An alias still says where in its grid a method lies, and at what rate labels are dropped.
-    varied = {key for key, values in axes.items() if len(values) > 1} | {"drop_labels"}
-    return [
-        replace(m, alias=method_name(alias, {k: v for k, v in m.settings.items() if k in varied}))
-        for m in methods
-    ]
+    return checked

@@ -1,4 +1,7 @@
-"""Folds and seeds. They depend on the dataset, the seed and the repeat, and on no method."""
+"""The random choices of a cross-validation: row order, folds, seeds and dropped labels.
+
+They depend on the dataset, the seed and the repeat, and so are the same for every method.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,88 +10,100 @@ import numpy as np
 
 from mlplr._arrays import Ints
 from mlplr.datasets import Dataset
-from mlplr.datasets.default_split import find_cases
 from mlplr.errors import InputError
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import dense_positions
 from mlplr.splitting.codes import UNTESTED
 from mlplr.splitting.folds import Folds
 
-_ORDER, _SEEDS, _DROPS, _GROUPS = range(4)
+# Each choice has a random stream of its own. Other numbers would change every stored result.
+_ROW_ORDER_STREAM = 0
+_FOLD_SEEDS_STREAM = 1
+_DROPPED_LABELS_STREAM = 2
+_GROUP_FOLDS_STREAM = 3
+_SEED_RANGE = 2**31
 
 
 @dataclass(frozen=True)
 class Split:
-    """One repeat of a cross-validation. It holds no data, so that a task is small."""
+    """One repeat of a cross-validation. It holds no data, so that a task is cheap to send.
 
-    rows: int
+    Attributes
+    ----------
+    n_samples : int
+        The number of rows of the dataset, without those of any test set.
+    folds : int
+        The number of folds.
+    seed : int
+        The seed of the study.
+    repeat : int
+        The number of the repeat, from 0.
+    """
+
+    n_samples: int
     folds: int
     seed: int
     repeat: int
 
     @classmethod
-    def of(cls, dataset: Dataset, folds: int, seed: int) -> Self:
-        """The first repeat. A split of the dataset's own may have another number of folds."""
-        rows = len(dataset.y)
-        if rows < folds and not dataset.split:
-            cure = f"pass --folds {rows} or fewer" if rows > 1 else "it needs at least 2"
-            raise InputError(f"{dataset.name} has {rows} rows, too few for {folds} folds: {cure}")
-        split = cls(rows, folds, seed, 0)
-        return replace(split, folds=split.assign(dataset).size) if dataset.split else split
+    def first_repeat(cls, dataset: Dataset, n_folds: int, seed: int) -> Self:
+        """Return repeat 0. A dataset that has a split of its own may not get `n_folds` folds."""
+        n_samples = len(dataset.y)
+        split = cls(n_samples, n_folds, seed, repeat=0)
+        if dataset.split:
+            return replace(split, folds=split.assign_folds(dataset).size)
+        if n_samples < n_folds:
+            advice = "it needs at least 2"
+            if n_samples > 1:
+                advice = f"pass --folds {n_samples} or fewer"
+            raise InputError(
+                f"{dataset.name} has {n_samples} rows, too few for {n_folds} folds: {advice}"
+            )
+        return split
 
-    def assign(self, dataset: Dataset) -> Folds:
-        """The fold of each row, in the dataset's order. The rows of a test file come last."""
+    @property
+    def has_single_test_set(self) -> bool:
+        return self.folds == 1
+
+    def assign_folds(self, dataset: Dataset) -> Folds:
+        """Return the fold of each row of `dataset.with_test`, in the order of that dataset."""
         if dataset.groups is not None:
-            seed = int(self._generator(_GROUPS).integers(2**31))
+            seed = int(self._generator(_GROUP_FOLDS_STREAM).integers(_SEED_RANGE))
             return Folds.by_group(dataset.integer_codes("groups"), self.folds, seed)
         if dataset.times is not None:
             return Folds.by_time(dataset.integer_codes("times"), self.folds)
         if dataset.folds is not None:
             return Folds(dataset.integer_codes("folds"))
         if dataset.test:
-            return Folds(np.repeat([UNTESTED, 0], [self.rows, len(dataset.test.y)]))
-        dealt = np.empty(self.rows, np.intp)
-        dealt[self.order(dataset)] = np.arange(self.rows) % self.folds
-        return Folds(dealt)
+            return Folds(np.repeat([UNTESTED, 0], [self.n_samples, len(dataset.test.y)]))
+        # The shuffled rows go to the folds in turn.
+        fold_of_row = np.empty(self.n_samples, np.intp)
+        fold_of_row[self.row_order(dataset)] = np.arange(self.n_samples) % self.folds
+        return Folds(fold_of_row)
 
-    def order(self, dataset: Dataset) -> Ints:
-        """The shuffled order in which methods meet the rows. A test file has no say in it."""
-        tested = np.arange(len(dataset.test.y) if dataset.test else 0)
-        return np.append(self._generator(_ORDER).permutation(self.rows), self.rows + tested)
+    def row_order(self, dataset: Dataset) -> Ints:
+        """Return the shuffled order in which methods get the rows of `dataset.with_test`.
+
+        The rows of a test set come last and unshuffled, so they do not affect the others' order.
+        """
+        shuffled_rows = self._generator(_ROW_ORDER_STREAM).permutation(self.n_samples)
+        n_test_rows = len(dataset.test.y) if dataset.test else 0
+        return np.append(shuffled_rows, self.n_samples + np.arange(n_test_rows))
 
     def fold_seeds(self) -> list[int]:
-        return [int(seed) for seed in self._generator(_SEEDS).integers(2**31, size=self.folds)]
+        """Return the `random_state` of the model of each fold."""
+        seeds = self._generator(_FOLD_SEEDS_STREAM).integers(_SEED_RANGE, size=self.folds)
+        return [int(seed) for seed in seeds]
 
-    def drop_labels(self, rows: TrainingData, share: float) -> TrainingData:
-        """Hide each label with that probability and renumber the rest (Cheng et al. 2009)."""
-        if not share:
-            return rows
-        dropped = self._generator(_DROPS).random(rows.y.shape) < share
-        scores = None if rows.scores is None else np.where(dropped, np.nan, rows.scores)
-        return rows._replace(y=dense_positions(np.where(dropped, np.nan, rows.y)), scores=scores)
+    def drop_labels(self, data: TrainingData, probability: float) -> TrainingData:
+        """Hide each label with this probability, and renumber the rest (Cheng et al. 2009)."""
+        if not probability:
+            return data
+        is_dropped = self._generator(_DROPPED_LABELS_STREAM).random(data.y.shape) < probability
+        y = dense_positions(np.where(is_dropped, np.nan, data.y))
+        scores = None if data.scores is None else np.where(is_dropped, np.nan, data.scores)
+        return data._replace(y=y, scores=scores)
 
-    def _generator(self, purpose: int) -> np.random.Generator:
-        key = self.rows, self.repeat, purpose
-        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
-
-
-def training_data_of(dataset: Dataset) -> TrainingData:
-    """A dataset as rankers take it."""
-    groups, times = (
-        None if getattr(dataset, field) is None else dataset.integer_codes(field)
-        for field in ("groups", "times")
-    )
-    return TrainingData(dataset.X, dataset.y, scores=dataset.scores, groups=groups, times=times)
-
-
-def with_cases_as_groups(data: TrainingData, dataset: Dataset, training: Ints) -> TrainingData:
-    """Keep a case's rows together in validation inside a fit, where a test set decides the split.
-
-    The cases are found among the `training` rows alone, so that the test rows affect no model.
-    """
-    cases = find_cases(dataset, training) if data.are_independent else None
-    if cases is None:
-        return data
-    groups = np.zeros(len(data.y), np.intp)
-    groups[training] = cases
-    return data._replace(groups=groups)
+    def _generator(self, stream: int) -> np.random.Generator:
+        spawn_key = self.n_samples, self.repeat, stream
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=spawn_key))

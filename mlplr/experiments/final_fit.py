@@ -1,34 +1,38 @@
-"""The model of all rows, as a task that runs beside the folds."""
+"""The task that fits the final model to all rows, which can run in parallel with the folds."""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
 from mlplr.datasets import Dataset
-from mlplr.experiments.cross_validation import training_data_of, with_cases_as_groups
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import Task
+from mlplr.experiments.training_data import training_data_of, with_cases_as_groups
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.folds import seeded
 
 
 class FinalFit(Task):
-    """Of its split, only the seed counts."""
+    """A task that tests no fold, and fits its method to all rows with the study's seed."""
 
-    def work(self, dataset: Dataset) -> Iterator[LabelRanker]:
+    def compute(self, dataset: Dataset) -> Iterator[LabelRanker]:
+        """Yield the fitted ranker."""
         X, y = dataset.frames()
         ranker = seeded(self.method.estimator(), self.split.seed)
         data = training_data_of(dataset)._replace(X=X, y=y)
-        if self.split.folds == 1:
-            data = with_cases_as_groups(data, dataset, np.arange(len(y)))
+        if self.split.has_single_test_set:
+            data = with_cases_as_groups(data, dataset, training_rows=np.arange(len(y)))
         fit_estimator(ranker, data)
         ranker.schema_ = replace(dataset.schema, low_is_best=dataset.low_is_best)
         yield ranker
 
 
 def final_fits(study: Study) -> list[Task]:
-    cells = product(study.datasets, study.methods.values())
-    return [FinalFit(name, method, study.split(name, 0), ()) for name, method in cells]
+    """Return a `FinalFit` for each dataset and method of a study."""
+    return [
+        FinalFit(dataset_name, method, study.split(dataset_name, repeat=0), folds=())
+        for dataset_name in study.datasets
+        for method in study.methods.values()
+    ]

@@ -1,4 +1,4 @@
-"""Runs tasks on this machine's cores."""
+"""Run tasks in parallel on this machine's cores."""
 
 import logging
 import os
@@ -15,58 +15,68 @@ from threadpoolctl import threadpool_limits
 
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.tasks import Outcome, Task, evaluate
+from mlplr.experiments.tasks import Outcome, Task, execute
 from mlplr.rankers.base.slow_fit import SlowFitWarning
 from mlplr.rankers.fitting.folds import trains_folds_together
 
 _LOG = logging.getLogger("mlplr")
+_SECONDS_BETWEEN_PARENT_CHECKS = 0.5
 
 
 def run_locally(
     tasks: list[Task], datasets: Mapping[str, Dataset], jobs: int | None
 ) -> Generator[Outcome]:
-    """Outcomes as they finish. Each task gets one thread, so no score depends on `jobs`."""
-    methods = {task.method.name: task.method for task in tasks}.values()
-    # Threads start at once, but pay only where the time goes into a kernel that frees the GIL.
-    # They are also the only way to a class in a script or notebook, which no process can import.
-    is_local = any(method.base.startswith("__main__:") for method in methods)
-    if is_local or all(trains_folds_together(method.estimator()) for method in methods):
+    """Yield each task's outcome as it finishes.
+
+    Each task is limited to one thread, so that no score depends on `jobs`.
+    """
+    if _should_use_threads(tasks):
         backend = parallel_config("threading")
     else:
         backend = parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=(_LOG.level,)
+            "loky", inner_max_num_threads=1, initializer=_set_up_worker, initargs=(_LOG.level,)
         )
     with backend, threadpool_limits(1), warnings.catch_warnings():
-        # When a run is cut short, joblib's note on the cancelled tasks would bury the reason.
+        # When a run is cut short, joblib's count of the cancelled tasks would bury the reason.
         warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
-        warnings.simplefilter("ignore", SlowFitWarning)  # The runner has said so, once.
-        pool = Parallel(
-            min(jobs or cpu_count(), len(tasks)),
-            return_as="generator_unordered",
-            batch_size=1,
-            max_nbytes=None,
-        )
+        warnings.simplefilter("ignore", SlowFitWarning)  # The runner has given this warning once.
+        n_workers = min(jobs or cpu_count(), len(tasks))
+        pool = Parallel(n_workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
         try:
-            yield from pool(delayed(evaluate)(task, datasets[task.dataset]) for task in tasks)
+            yield from pool(delayed(execute)(task, datasets[task.dataset]) for task in tasks)
         except BrokenExecutor as error:
             raise InputError(
                 "a worker process crashed or ran out of memory: run again with fewer --jobs"
             ) from error
 
 
-def _start_worker(log_level: int) -> None:
-    """Send notes and prints to standard error, and on POSIX end with a run that is killed."""
+def _should_use_threads(tasks: list[Task]) -> bool:
+    """Tell whether the tasks are to run in threads, and not in worker processes."""
+    methods = {task.method.name: task.method for task in tasks}.values()
+    # No other process can import a class that is defined in a script or a notebook.
+    if any(method.base.startswith("__main__:") for method in methods):
+        return True
+    # Threads start at once, but run in parallel only while a kernel releases the GIL. That is where
+    # the methods that train their folds together spend their time.
+    return all(trains_folds_together(method.estimator()) for method in methods)
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to act on.
+def _set_up_worker(log_level: int) -> None:
+    """Make a worker process log and print to standard error, and end when its parent does."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # It is the parent that handles Ctrl-C.
     warnings.simplefilter("ignore", SlowFitWarning)
-    _LOG.setLevel(log_level)
-    _LOG.addHandler(handler := logging.StreamHandler())
-    if sys.stderr.isatty():  # Over the line that shows the progress.
+    handler = logging.StreamHandler()
+    if sys.stderr.isatty():
+        # A message overwrites the progress line, so it is padded to that line's width.
         handler.setFormatter(logging.Formatter("\r%(message)-79s"))
-    sys.stdout, parent = sys.stderr, os.getppid()
-    threading.Thread(target=watch, daemon=True).start()
+    _LOG.setLevel(log_level)
+    _LOG.addHandler(handler)
+    sys.stdout = sys.stderr
+    threading.Thread(target=_exit_with_parent, args=(os.getppid(),), daemon=True).start()
+
+
+def _exit_with_parent(parent_id: int) -> None:
+    """End this process once its parent has been killed. On POSIX, it then gets another parent."""
+    while os.getppid() == parent_id:
+        time.sleep(_SECONDS_BETWEEN_PARENT_CHECKS)
+    os._exit(1)

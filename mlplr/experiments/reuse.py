@@ -1,4 +1,7 @@
-"""Stored rows, checked against what their dataset says of each fold without any training."""
+"""Check and complete stored result rows, using what the dataset says of each fold.
+
+Nothing here trains a model.
+"""
 
 from collections.abc import Callable, Mapping
 from typing import TypeAlias
@@ -7,64 +10,76 @@ import numpy as np
 import pandas as pd
 
 from mlplr.datasets import Dataset
-from mlplr.experiments.trial import Trial
+from mlplr.experiments.evaluator import Evaluator
 from mlplr.results.reading import predates
 from mlplr.results.row_scores import unpack_row_scores
 from mlplr.results.schema import FOLD_FACTS
 
-TrialOf: TypeAlias = Callable[[str, int], Trial]  # from a dataset's name and a repeat
-_FOLD = ["dataset", "repeat", "fold"]
-_REFERENCES = ["single_best", "virtual_best"]
+# A function that returns the evaluator for a dataset's name and a repeat.
+GetEvaluator: TypeAlias = Callable[[str, int], Evaluator]
+_REFERENCE_COLUMNS = ["single_best", "virtual_best"]
+_RELATIVE_TOLERANCE = 1e-6
 
 
-def unfit_for_reuse(
-    rows: pd.DataFrame, datasets: Mapping[str, Dataset], trial_of: TrialOf
+def cannot_be_reused(
+    results: pd.DataFrame, datasets: Mapping[str, Dataset], get_evaluator: GetEvaluator
 ) -> pd.Series:
-    """Return which of a study's stored rows are wrong, or lack what its summary needs."""
-    unfit = predates(rows, "regret")
-    for index, cell in rows.loc[rows["folds"] == 1, "row_scores"].items():
-        unfit[index] |= unpack_row_scores(cell) is None
+    """Return which of a study's stored rows are wrong, or lack something that its summary needs."""
+    is_unusable = predates(results, "regret")
+    has_single_test_set = results["folds"] == 1
+    for index, cell in results.loc[has_single_test_set, "row_scores"].items():
+        if unpack_row_scores(cell) is None:
+            is_unusable[index] = True
     for name, dataset in datasets.items():
         if dataset.scores is None:
             continue
-        own = rows[rows["dataset"] == name]
-        unfit[own.index] |= _in_other_units(own, trial_of)
-        if np.isnan((dataset.test or dataset).y).any():
-            unfit[own.index] |= own["unmeasured_picks"].isna()
-    return unfit
+        rows = results[results["dataset"] == name]
+        is_unusable[rows.index] |= _has_other_reference_scores(rows, get_evaluator)
+        tested_dataset = dataset.test or dataset
+        has_unobserved_labels = np.isnan(tested_dataset.y).any()
+        if has_unobserved_labels:
+            is_unusable[rows.index] |= rows["unmeasured_picks"].isna()
+    return is_unusable
 
 
-def with_fold_facts(rows: pd.DataFrame, trial_of: TrialOf) -> pd.DataFrame:
-    """Return the rows, with the sizes and the digests of folds that an older format lacks."""
-    # Shuffled folds need neither: their number gives the ratio of test to training rows.
-    lacking = rows[rows["test_rows"].isna() & (rows["split"] != "")]
-    if lacking.empty:
-        return rows
-    facts = _for_each_fold(lacking, trial_of, Trial.describe)
-    rows = rows.copy()
+def with_fold_facts(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.DataFrame:
+    """Fill in the sizes and the digest of each fold, which rows of an older format lack."""
+    # Shuffled folds need neither: their number gives the ratio of test rows to training rows.
+    is_shuffled = results["split"] == ""
+    incomplete = results[results["test_rows"].isna() & ~is_shuffled]
+    if incomplete.empty:
+        return results
+    facts = _measure_each_fold(incomplete, get_evaluator, Evaluator.fold_facts)
+    results = results.copy()
     for column in FOLD_FACTS:
-        rows.loc[lacking.index, column] = facts[column]
-    return rows
+        results.loc[incomplete.index, column] = facts[column]
+    return results
 
 
-def _in_other_units(rows: pd.DataFrame, trial_of: TrialOf) -> pd.Series:
-    """Return which rows hold other reference scores than the dataset gives.
+def _has_other_reference_scores(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.Series:
+    """Return which rows hold other single best or virtual best scores than the dataset gives.
 
-    A table and its negated copy, read with opposite `--best`, have the same checksum.
+    The checksum does not show this: a table and its negated copy, read with opposite values of
+    `--best`, have the same one.
     """
-    due = _for_each_fold(rows, trial_of, Trial.references).reindex(columns=_REFERENCES)
-    stored = rows[_REFERENCES]
-    differs = (stored - due).abs() > 1e-6 * due.abs()
+    expected = _measure_each_fold(results, get_evaluator, Evaluator.reference_scores)
+    expected = expected.reindex(columns=_REFERENCE_COLUMNS)
+    stored = results[_REFERENCE_COLUMNS]
+    differs = (stored - expected).abs() > _RELATIVE_TOLERANCE * expected.abs()
     return differs.any(axis=1)
 
 
-def _for_each_fold(
-    rows: pd.DataFrame, trial_of: TrialOf, measure: Callable[[Trial, int], Mapping[str, object]]
+def _measure_each_fold(
+    results: pd.DataFrame,
+    get_evaluator: GetEvaluator,
+    measure: Callable[[Evaluator, int], Mapping[str, object]],
 ) -> pd.DataFrame:
-    """Return a line for each row with what `measure` says of its fold, measured once a fold."""
-    found = {}
-    for (name, repeat), folds in rows.groupby(["dataset", "repeat"])["fold"]:
-        trial = trial_of(name, repeat)
+    """Return a table, indexed like `results`, of what `measure` gives for each row's fold."""
+    # The methods of a study share their folds, so each fold is measured only once.
+    measurements = {}
+    for (name, repeat), folds in results.groupby(["dataset", "repeat"])["fold"]:
+        evaluator = get_evaluator(name, repeat)
         for fold in folds.unique():
-            found[name, repeat, fold] = measure(trial, fold)
-    return pd.DataFrame([found[key] for key in rows[_FOLD].itertuples(False, None)], rows.index)
+            measurements[name, repeat, fold] = measure(evaluator, fold)
+    keys = results[["dataset", "repeat", "fold"]].itertuples(index=False, name=None)
+    return pd.DataFrame([measurements[key] for key in keys], index=results.index)

@@ -1,9 +1,9 @@
-"""A digest of a third-party estimator's code, which shows when its stored rows are outdated."""
+"""A digest of a third-party estimator's code, which shows when its stored results are outdated."""
 
 import hashlib
 import inspect
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from types import CodeType
@@ -15,52 +15,63 @@ from mlplr.results.schema import UNKNOWN_SOURCE
 _UNTRACKED_PACKAGES = {"mlplr", "sklearn", "builtins", "abc", "typing"}
 
 
-def source_digest(maker: Any, estimator: Any) -> str:
-    """Return a digest of the files that define an estimator, or "" if it is all mlplr's own.
+def source_digest(factory: Any, estimator: Any) -> str:
+    """Return a digest of the files that define an estimator, or "" if none is a third party's.
 
-    `maker` is the class or the function that made it. Its bases and nested estimators count too.
+    `factory` is the class or the function that made the estimator. Its base classes and the
+    estimators among its parameters count too.
     """
-    nested = [value for value in estimator.get_params().values() if hasattr(value, "fit")]
-    classes = [base for each in (estimator, *nested) for base in inspect.getmro(type(each))]
-    definitions: list[Any] = [
-        definition
-        for definition in dict.fromkeys([*classes, maker])
-        if (inspect.isclass(definition) or inspect.isfunction(definition))
-        and definition.__module__.partition(".")[0] not in _UNTRACKED_PACKAGES
+    nested_estimators = [
+        value for value in estimator.get_params().values() if hasattr(value, "fit")
     ]
-    return _digest(tuple(definitions)) if definitions else ""
+    definitions: list[Any] = []
+    for instance in (estimator, *nested_estimators):
+        definitions += inspect.getmro(type(instance))
+    definitions.append(factory)
+    tracked = tuple(filter(_is_third_party_code, dict.fromkeys(definitions)))
+    return _digest_of_files(tracked) if tracked else ""
+
+
+def _is_third_party_code(definition: Any) -> bool:
+    if not inspect.isclass(definition) and not inspect.isfunction(definition):
+        return False
+    package = definition.__module__.partition(".")[0]
+    return package not in _UNTRACKED_PACKAGES
 
 
 @cache  # A process keeps running the code that it imported, whatever becomes of the file.
-def _digest(definitions: tuple[Any, ...]) -> str:
+def _digest_of_files(definitions: tuple[Any, ...]) -> str:
+    """Return a digest of the file of each class or function, or else `UNKNOWN_SOURCE`."""
     digest = hashlib.sha256()
     for definition in definitions:
         try:
             path = inspect.getfile(definition)
             source = Path(path).read_bytes()
-            is_current = _is_running(source, path, definition)
+            is_current = _matches_imported_code(source, path, definition)
         except (TypeError, OSError, SyntaxError, ValueError):  # A notebook's class has no file.
-            is_current = False
+            return UNKNOWN_SOURCE
         if not is_current:
             return UNKNOWN_SOURCE
         digest.update(source.replace(b"\r\n", b"\n"))
-    # The letter keeps a spreadsheet from taking it for a number.
+    # The letter keeps a spreadsheet from taking the digest for a number.
     return f"c{digest.hexdigest()[:12]}"
 
 
-def _is_running(source: bytes, path: str, definition: Any) -> bool:
+def _matches_imported_code(source: bytes, path: str, definition: Any) -> bool:
     """Tell whether the imported functions are those of `source`, which may have changed since."""
-    if not path.endswith(".py"):
+    if not path.endswith(".py"):  # An extension module cannot be compared.
         return True
     module = sys.modules.get(definition.__module__, definition)
     members = [*vars(module).values(), *vars(definition).values()]
-    running = [each.__code__ for each in members if inspect.isfunction(each)]
-    compiled = set(_nested_code([compile(source, path, "exec", dont_inherit=True)]))
-    return all(code in compiled for code in running if code.co_filename == path)
+    imported_code = [member.__code__ for member in members if inspect.isfunction(member)]
+    compiled_file = compile(source, path, "exec", dont_inherit=True)
+    code_in_file = set(_with_nested_code(compiled_file))
+    return all(code in code_in_file for code in imported_code if code.co_filename == path)
 
 
-def _nested_code(constants: Iterable[Any]) -> Iterator[CodeType]:
-    for constant in constants:
+def _with_nested_code(code: CodeType) -> Iterator[CodeType]:
+    """Yield a code object, and those of all the classes and functions that it defines."""
+    yield code
+    for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield constant
-            yield from _nested_code(constant.co_consts)
+            yield from _with_nested_code(constant)

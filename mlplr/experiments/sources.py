@@ -1,4 +1,4 @@
-"""Where a study's datasets come from: the entries under `datasets`, and the split of each."""
+"""Resolve the entries of a study's `datasets`: where each comes from, and how it is split."""
 
 import logging
 from collections.abc import Mapping
@@ -15,47 +15,135 @@ from mlplr.datasets.overlap import without_overlap
 from mlplr.errors import InputError, format_names
 from mlplr.io.writing import expand_home
 
-SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle")
+_SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle")
 
 
-class Source(NamedTuple):
-    """A dataset, its path or its name in the catalogue, and how to read it."""
+class DatasetSource(NamedTuple):
+    """Where one dataset of a study comes from.
+
+    Attributes
+    ----------
+    origin : Dataset, Path or str
+        The dataset itself, its file or folder, or its name in the catalogue.
+    options : dict
+        The reading options, and perhaps a new "name" for the dataset.
+    """
 
     origin: Dataset | Path | str
     options: dict[str, Any]
 
     @property
     def is_table(self) -> bool:
+        """Tell whether the dataset is read from a file, to which reading options apply."""
         return isinstance(self.origin, Path) and not self.origin.is_dir()
 
     @property
     def files(self) -> list[Path]:
-        named = [self.origin, self.options.get("test"), *self.options.get("join", ())]
-        return [file for file in named if isinstance(file, Path)]
+        """Return the user's files that the dataset is read from."""
+        candidates = [self.origin, self.options.get("test"), *self.options.get("join", ())]
+        return [candidate for candidate in candidates if isinstance(candidate, Path)]
 
     def load(self, folder: DataFolder) -> Dataset:
-        origin, options = self.origin, dict(self.options)
-        name = options.pop("name", None)
-        if isinstance(origin, Dataset):
-            return _ready_for_estimate(origin, shuffle=options.get("shuffle", False))
-        [dataset] = load_all([origin], options, folder)
+        """Return the dataset, and ask any questions about its split."""
+        if isinstance(self.origin, Dataset):
+            return _with_checked_split(self.origin, shuffle=self.options.get("shuffle", False))
+        reading_options = dict(self.options)
+        name = reading_options.pop("name", None)
+        [dataset] = load_all([self.origin], reading_options, folder)
         if name is None:
             return dataset
-        if not (isinstance(name, str) and name.strip() and name.isprintable()):
-            raise InputError(f"the name of {origin} must be a line of text, not {name!r}")
-        if entry := entry_named(name):
-            if entry.group in ("paper", "yeast"):
-                raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
-            # Studies that are older than this entry may use its name.
-            if not (isinstance(origin, Path) and entry.is_at(origin)):
-                name = f"./{name}"  # So that no published figure stands beside other data.
-                message = "%s is called %s, since the catalogue has a dataset of that name"
-                logging.getLogger(__name__).info(message, origin, name)
-        return replace(dataset, name=name)
+        return replace(dataset, name=_checked_name(name, self.origin))
 
 
-def _ready_for_estimate(dataset: Dataset, *, shuffle: bool) -> Dataset:
-    """Apply to a dataset in memory the rules that keep a file's folds honest."""
+def find_sources(
+    file_keys: Mapping[str, Any], overrides: Mapping[str, Any], study_folder: Path
+) -> list[DatasetSource]:
+    """Return the sources of a study's datasets.
+
+    `file_keys` are the keys of the study's file, whose paths start at `study_folder`. `overrides`
+    are the flags, whose paths start at the current folder.
+    """
+    sources = []
+    for entry in file_keys.get("datasets", []):
+        sources += _parse_entry(entry, study_folder)
+    if "datasets" in overrides:
+        sources = _sources_from_flags(overrides["datasets"], file_sources=sources)
+
+    study_split = _split_options(file_keys, study_folder)
+    flag_split = _split_options(overrides, Path())
+    table_keys = [key for key in flag_split or study_split if key != "shuffle"]
+    if table_keys and not any(source.is_table for source in sources):
+        raise InputError(
+            f"{format_names(table_keys)} applies to tables, and the study names none: leave it "
+            "out, or give a Dataset its groups, times, folds or test"
+        )
+    return [_with_split_options(source, study_split, flag_split) for source in sources]
+
+
+def _parse_entry(entry: Any, base: Path) -> list[DatasetSource]:
+    """Return the sources that one entry stands for, with paths that start at `base`.
+
+    An entry is the name of a dataset or of a group of datasets, a `Dataset`, a path, or a table
+    with a path and its reading options.
+    """
+    if isinstance(entry, str) and not is_path(entry, base):
+        return [DatasetSource(name, {}) for name in expand_groups([entry])]
+    if isinstance(entry, Dataset):
+        return [DatasetSource(entry, {})]
+    options = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
+    path = options.pop("path", None)
+    if not isinstance(path, str | Path):
+        raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
+    joined_files = options.get("join")
+    if joined_files:
+        if not isinstance(joined_files, list | tuple):
+            joined_files = [joined_files]
+        options["join"] = [base / expand_home(str(file)) for file in joined_files]
+    options |= _split_options(options, base)
+    return [DatasetSource(base / expand_home(path), options)]
+
+
+def _sources_from_flags(
+    entries: list[Any], file_sources: list[DatasetSource]
+) -> list[DatasetSource]:
+    """Return the sources that flags name. They may name one of the study's own files."""
+    file_source_named = {}
+    for source in file_sources:
+        if isinstance(source.origin, Path):
+            name = source.options.get("name", source.origin.stem)
+            file_source_named[str(name)] = source
+    sources = []
+    for entry in entries:
+        if isinstance(entry, str) and entry in file_source_named:
+            sources.append(file_source_named[entry])
+        else:
+            sources += _parse_entry(entry, Path())
+    return sources
+
+
+def _split_options(keys: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    """Return those of the keys that choose a split. The path of a test file starts at `base`."""
+    options = {key: keys[key] for key in _SPLIT_KEYS if keys.get(key)}
+    if isinstance(options.get("test"), str | Path):
+        options["test"] = base / expand_home(options["test"])
+    return options
+
+
+def _with_split_options(
+    source: DatasetSource, study_split: dict[str, Any], flag_split: dict[str, Any]
+) -> DatasetSource:
+    """Give a source the split of the flags, or else that of its entry, or else the study's."""
+    entry_split = {key: source.options[key] for key in _SPLIT_KEYS if key in source.options}
+    split = flag_split or entry_split or study_split
+    if not source.is_table and "shuffle" not in split:
+        return source
+    other_options = {key: value for key, value in source.options.items() if key not in _SPLIT_KEYS}
+    return DatasetSource(source.origin, other_options | split)
+
+
+def _with_checked_split(dataset: Dataset, *, shuffle: bool) -> Dataset:
+    """Apply to a dataset in memory the guards against leakage that a file gets when it is read."""
+    # `shuffle` replaces groups and the default split, but not times, folds or a test set.
     if shuffle and (dataset.groups is not None or not dataset.split):
         return replace(dataset, groups=None, split_name="", split_questions=(), shuffle=True)
     dataset = with_default_split(without_overlap(dataset))
@@ -63,66 +151,22 @@ def _ready_for_estimate(dataset: Dataset, *, shuffle: bool) -> Dataset:
     return dataset
 
 
-def find_sources(written: Mapping[str, Any], flags: Mapping[str, Any], home: Path) -> list[Source]:
-    """From a study file's keys, whose paths start at `home`, and the flags that beat them."""
-    sources = [source for entry in written.get("datasets", []) for source in _sources(entry, home)]
-    if "datasets" in flags:
-        sources = _instead_of(sources, flags["datasets"])
-    return _with_split(sources, _split(written, home), _split(flags, Path()))
+def _checked_name(name: Any, origin: Path | str) -> str:
+    """Return the name that a study gives a file, made distinct from those of the catalogue.
 
-
-def _sources(entry: Any, base: Path) -> list[Source]:
-    """A name, a group, a path, or a table with a path and its reading options."""
-    if isinstance(entry, str) and not is_path(entry, base):
-        return [Source(name, {}) for name in expand_groups([entry])]
-    if isinstance(entry, Dataset):
-        return [Source(entry, {})]
-    options = dict(entry) if isinstance(entry, Mapping) else {"path": entry}
-    if not isinstance(path := options.pop("path", None), str | Path):
-        raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
-    if joins := options.get("join"):
-        files = joins if isinstance(joins, list | tuple) else [joins]
-        options["join"] = [base / expand_home(str(file)) for file in files]
-    return [Source(base / expand_home(path), options | _split(options, base))]
-
-
-def _instead_of(written: list[Source], entries: list[Any]) -> list[Source]:
-    """The sources that flags name. The name of one of the study's own files stands for that."""
-    own = {
-        str(source.options.get("name", source.origin.stem)): [source]
-        for source in written
-        if isinstance(source.origin, Path)
-    }
-    found = [
-        (isinstance(entry, str) and own.get(entry)) or _sources(entry, Path()) for entry in entries
-    ]
-    return [source for sources in found for source in sources]
-
-
-def _split(keys: Mapping[str, Any], base: Path) -> dict[str, Any]:
-    split = {key: keys[key] for key in SPLIT_KEYS if keys.get(key)}
-    if isinstance(split.get("test"), str | Path):
-        split["test"] = base / expand_home(split["test"])
-    return split
-
-
-def _with_split(
-    sources: list[Source], written: dict[str, Any], flags: dict[str, Any]
-) -> list[Source]:
-    """A flag's split beats a table's own, which beats the study's."""
-    needs_table = [key for key in flags or written if key != "shuffle"]
-    if needs_table and not any(source.is_table for source in sources):
-        raise InputError(
-            f"{format_names(needs_table)} applies to tables, and the study names none: leave it "
-            "out, or give a Dataset its groups, times, folds or test"
-        )
-
-    def split(source: Source) -> Source:
-        rest = dict(source.options)
-        own = {key: rest.pop(key) for key in SPLIT_KEYS if key in rest}
-        chosen = flags or own or written
-        if source.is_table or "shuffle" in chosen:
-            return Source(source.origin, rest | chosen)
-        return source
-
-    return list(map(split, sources))
+    Published results are looked up by name, and must not be shown beside other data.
+    """
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise InputError(f"the name of {origin} must be a line of text, not {name!r}")
+    entry = entry_named(name)
+    if entry is None:
+        return name
+    if entry.group in ("paper", "yeast"):
+        raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
+    # The other names are not refused, since a study may be older than their entries.
+    if isinstance(origin, Path) and entry.matches(origin):
+        return name
+    distinct_name = f"./{name}"
+    message = "%s is called %s, since the catalogue has a dataset of that name"
+    logging.getLogger(__name__).info(message, origin, distinct_name)
+    return distinct_name

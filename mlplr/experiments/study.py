@@ -1,10 +1,10 @@
-"""What to cross-validate, and which part of that remains to be done."""
+"""`Study`: the datasets and methods to cross-validate, and the tasks that remain to be done."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,10 @@ from mlplr._arrays import Mask
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.cross_validation import Split
+from mlplr.experiments.evaluator import Evaluator
 from mlplr.experiments.method import Method
-from mlplr.experiments.reuse import unfit_for_reuse
+from mlplr.experiments.reuse import cannot_be_reused
 from mlplr.experiments.tasks import Task
-from mlplr.experiments.trial import Trial
 from mlplr.metrics.registry import METRICS
 from mlplr.rankers.fitting.folds import trains_folds_together
 from mlplr.results.integrity import is_unverified
@@ -25,14 +25,24 @@ from mlplr.results.reading import predates
 from mlplr.results.schema import KEY
 from mlplr.results.store import MethodVersion, ResultsStore
 
-Lacking: TypeAlias = Callable[[pd.DataFrame], Mask]
 MAX_TASKS = 1_000_000
 
 
 class Study:
-    """Every method on every dataset, on the same folds.
+    """A cross-validation of every method on every dataset, all on the same folds.
 
-    `objective` is the one that was asked of the whole study, which some methods may lack.
+    Its results are a row for each dataset, method, repeat and fold.
+
+    Attributes
+    ----------
+    datasets : dict of str to Dataset
+        The datasets by name.
+    methods : dict of str to Method
+        The methods by name.
+    folds, repeats, seed : int
+        The cross-validation that was asked for. A dataset's own split may have other folds.
+    objective : str or None
+        The objective that was asked of the whole study, which some methods may lack.
     """
 
     def __init__(
@@ -45,46 +55,120 @@ class Study:
         seed: int = 0,
         objective: str | None = None,
     ) -> None:
-        self.methods = {method.name: method for method in methods}
-        shown = Counter(method.alias or name for name, method in self.methods.items())
-        if twice := [name for name, count in shown.items() if count > 1]:
-            raise InputError(f"two methods are called {twice[0]}: give one another alias")
-        self.folds, self.repeats, self.seed = folds, repeats, seed
+        self.methods = _methods_by_name(methods)
+        self.datasets = _datasets_by_name(datasets)
+        self.folds = folds
+        self.repeats = repeats
+        self.seed = seed
         self.objective = objective
-        self.datasets: dict[str, Dataset] = {}
-        for dataset in datasets:
-            if self.datasets.setdefault(dataset.name, dataset).checksum != dataset.checksum:
-                raise InputError(f"two different datasets are called {dataset.name}: rename one")
+        self._check_that_objectives_have_scores()
+        self._first_splits = {
+            name: Split.first_repeat(dataset, folds, seed)
+            for name, dataset in self.datasets.items()
+        }
+        self._n_folds = {name: split.folds for name, split in self._first_splits.items()}
+        self._trains_folds_together = {
+            name: trains_folds_together(method.estimator()) for name, method in self.methods.items()
+        }
+        self._check_number_of_tasks()
+
+    @property
+    def size(self) -> int:
+        """Return the number of result rows of the whole study."""
+        return sum(self._n_folds.values()) * self.repeats * len(self.methods)
+
+    def split(self, dataset_name: str, repeat: int) -> Split:
+        """Return one repeat of a dataset's cross-validation."""
+        return replace(self._first_splits[dataset_name], repeat=repeat)
+
+    def trial(self, dataset_name: str, repeat: int) -> Evaluator:
+        """Return the evaluator of one repeat of a dataset's cross-validation."""
+        return Evaluator(self.datasets[dataset_name], self.split(dataset_name, repeat))
+
+    def remaining(
+        self,
+        store: ResultsStore,
+        metric: str = "tau",
+        lacks_predictions: Callable[[pd.DataFrame], Mask] | None = None,
+    ) -> list[Task]:
+        """Check a results store against this study, and return the tasks for the rows it lacks.
+
+        A stored row is computed again if it cannot be trusted, if it lacks `metric`, or if
+        `lacks_predictions`, which is called with the study's stored rows, marks it.
+        """
+        self._reconcile(store)
+        coordinates = self._coordinates(store.rows)
+        stored = store.rows.loc[coordinates.index]
+        is_unusable = is_unverified(store.rows) | predates(store.rows, metric)
+        must_recompute = is_unusable[stored.index]
+        must_recompute |= cannot_be_reused(stored, self.datasets, self.trial)
+        if lacks_predictions:
+            must_recompute |= lacks_predictions(stored)
+        store.reopen(stored.index[must_recompute])
+
+        is_done = np.zeros([len(axis) for axis in self._axes], bool)
+        datasets, methods, repeats, folds = coordinates[~must_recompute].to_numpy().T
+        is_done[datasets, methods, repeats, folds] = True
+        return list(self._tasks(is_done))
+
+    def rows_in_study(self, results: pd.DataFrame) -> pd.DataFrame:
+        """Return the result rows that belong to this study, in the study's order."""
+        in_order = self._coordinates(results).sort_values(KEY).index
+        return results.loc[in_order].reset_index(drop=True)
+
+    def rows_outside_study(self, results: pd.DataFrame) -> pd.DataFrame:
+        """Return the result rows that do not belong to this study."""
+        return results.drop(self._coordinates(results).index)
+
+    def fold_table(self) -> pd.DataFrame:
+        """Return the fold that tests each row of each dataset, in each repeat.
+
+        Rows count from 0, in the order of their file. With a test set, only its rows are listed.
+        """
+        tables = []
+        for name, repeat in product(self.datasets, range(self.repeats)):
+            dataset = self.datasets[name]
+            folds = self.split(name, repeat).assign_folds(dataset).of_row
+            rows = dataset.rows_in_file
+            if dataset.test:
+                folds = folds[len(dataset.y) :]
+                rows = dataset.test.rows_in_file
+            columns = {
+                "dataset": name,
+                "repeat": repeat,
+                "row": rows,
+                "fold": folds,
+                "split": dataset.split,
+            }
+            tables.append(pd.DataFrame(columns))
+        table = pd.concat(tables)
+        all_are_shuffled = (table["split"] == "").all()
+        return table.drop(columns="split") if all_are_shuffled else table
+
+    def _check_that_objectives_have_scores(self) -> None:
         for method, dataset in product(self.methods.values(), self.datasets.values()):
             if METRICS[method.objective].needs_scores and dataset.scores is None:
                 raise InputError(
                     f"{method.name} learns from scores, but {dataset.name} has only rankings: "
                     "name the scores with --scores, or leave out the objective"
                 )
-        self._first = {name: Split.of(data, folds, seed) for name, data in self.datasets.items()}
-        self._together = [trains_folds_together(m.estimator()) for m in self.methods.values()]
-        self._check_size()
 
-    def split(self, dataset: str, repeat: int) -> Split:
-        return replace(self._first[dataset], repeat=repeat)
+    def _check_number_of_tasks(self) -> None:
+        total_folds = sum(self._n_folds.values())
+        n_tasks = 0
+        for trains_together in self._trains_folds_together.values():
+            tasks_per_repeat = len(self.datasets) if trains_together else total_folds
+            n_tasks += self.repeats * tasks_per_repeat
+        if n_tasks > MAX_TASKS:
+            raise InputError(
+                f"the study has {n_tasks:,} tasks, and the limit is {MAX_TASKS:,}: ask for fewer "
+                "repeats, folds or methods"
+            )
 
-    def trial(self, dataset: str, repeat: int) -> Trial:
-        return Trial(self.datasets[dataset], self.split(dataset, repeat))
-
-    @property
-    def size(self) -> int:
-        """How many rows it has in a results file."""
-        return sum(split.folds for split in self._first.values()) * self.repeats * len(self.methods)
-
-    def remaining(
-        self, store: ResultsStore, metric: str = "tau", lacking: Lacking | None = None
-    ) -> list[Task]:
-        """The tasks whose rows the ledger lacks, once it has been checked against this study.
-
-        `lacking` says which of the stored rows must be computed again all the same.
-        """
+    def _reconcile(self, store: ResultsStore) -> None:
+        """Refuse a store of another protocol, discard its outdated rows, and update its aliases."""
         protocols = {
-            name: Protocol(dataset.split, self._first[name].folds, dataset.checksum, self.seed)
+            name: Protocol(dataset.split, self._n_folds[name], dataset.checksum, self.seed)
             for name, dataset in self.datasets.items()
         }
         store.require(Plan(protocols, self.methods, self.folds, self.seed))
@@ -93,65 +177,61 @@ class Study:
             for name, method in self.methods.items()
         }
         store.forget_outdated(list(self.datasets), versions)
-        store.set_aliases({name: m.alias for name, m in self.methods.items() if m.alias})
-        places = self._places(store.rows)
-        again = (is_unverified(store.rows) | predates(store.rows, metric))[places.index]
-        stored = store.rows.loc[places.index]
-        again |= unfit_for_reuse(stored, self.datasets, self.trial)
-        if lacking:
-            again |= lacking(stored)
-        store.reopen(places.index[again])
-        done = np.zeros([len(axis) for axis in self._axes], bool)
-        done[tuple(places[~again].to_numpy().T)] = True
-        return list(self._tasks(done))
-
-    def own_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """This study's part of a results file, in the study's order."""
-        return rows.loc[self._places(rows).sort_values(KEY).index].reset_index(drop=True)
-
-    def other_rows(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.drop(self._places(rows).index)
-
-    def fold_table(self) -> pd.DataFrame:
-        """The fold that tests each row. Rows count from 0, in the order of their file."""
-        parts = []
-        for (name, dataset), repeat in product(self.datasets.items(), range(self.repeats)):
-            folds = self.split(name, repeat).assign(dataset).of_row
-            folds = folds[len(dataset.y) :] if dataset.test else folds
-            rows = (dataset.test or dataset).rows_in_file
-            part = {"dataset": name, "repeat": repeat, "row": rows, "fold": folds}
-            parts.append(pd.DataFrame(part | {"split": dataset.split}))
-        table = pd.concat(parts)
-        return table if (table["split"] != "").any() else table.drop(columns="split")
-
-    def _check_size(self) -> None:
-        folds = sum(split.folds for split in self._first.values())
-        tasks = self.repeats * sum(len(self.datasets) if one else folds for one in self._together)
-        if tasks > MAX_TASKS:
-            raise InputError(
-                f"the study has {tasks:,} tasks, and the limit is {MAX_TASKS:,}: ask for fewer "
-                "repeats, folds or methods"
-            )
+        aliases = {name: method.alias for name, method in self.methods.items() if method.alias}
+        store.set_aliases(aliases)
 
     @property
     def _axes(self) -> tuple[Sequence[Any], ...]:
-        folds = max(split.folds for split in self._first.values())
-        return list(self.datasets), list(self.methods), range(self.repeats), range(folds)
+        """Return the values that the study has for each column of `KEY`."""
+        max_folds = max(self._n_folds.values())
+        return list(self.datasets), list(self.methods), range(self.repeats), range(max_folds)
 
-    def _places(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """The key of each of this study's rows, as four indices."""
+    def _coordinates(self, results: pd.DataFrame) -> pd.DataFrame:
+        """Return each result row's index along each of `_axes`. Other studies' rows are dropped."""
         indices = {
-            name: pd.Index(axis).get_indexer(rows[name])
-            for name, axis in zip(KEY, self._axes, strict=True)
+            column: pd.Index(axis).get_indexer(results[column])
+            for column, axis in zip(KEY, self._axes, strict=True)
         }
-        places = pd.DataFrame(indices, index=rows.index)
-        return places[(places >= 0).all(axis=1)]
+        coordinates = pd.DataFrame(indices, index=results.index)
+        is_in_study = (coordinates >= 0).all(axis=1)
+        return coordinates[is_in_study]
 
-    def _tasks(self, done: np.ndarray) -> Iterator[Task]:
-        cells = product(enumerate(self.datasets), enumerate(self.methods.values()))
-        for (d, dataset), (m, method) in cells:
-            missing = ~done[d, m, :, : self._first[dataset].folds]
-            for repeat in np.flatnonzero(missing.any(axis=1)).tolist():
-                split, folds = self.split(dataset, repeat), np.flatnonzero(missing[repeat]).tolist()
-                batches = [folds] if self._together[m] else [[fold] for fold in folds]
-                yield from (Task(dataset, method, split, tuple(batch)) for batch in batches)
+    def _tasks(self, is_done: Mask) -> Iterator[Task]:
+        """Yield the tasks, given a mask of shape (n_datasets, n_methods, n_repeats, max_folds)."""
+        for dataset_index, dataset_name in enumerate(self.datasets):
+            n_folds = self._n_folds[dataset_name]
+            for method_index, method_name in enumerate(self.methods):
+                is_missing = ~is_done[dataset_index, method_index, :, :n_folds]
+                yield from self._tasks_of_method(dataset_name, method_name, is_missing)
+
+    def _tasks_of_method(
+        self, dataset_name: str, method_name: str, is_missing: Mask
+    ) -> Iterator[Task]:
+        """Yield one method's tasks on one dataset, given a mask of shape (n_repeats, n_folds)."""
+        method = self.methods[method_name]
+        for repeat in np.flatnonzero(is_missing.any(axis=1)).tolist():
+            split = self.split(dataset_name, repeat)
+            folds = np.flatnonzero(is_missing[repeat]).tolist()
+            if self._trains_folds_together[method_name]:
+                yield Task(dataset_name, method, split, tuple(folds))
+            else:
+                for fold in folds:
+                    yield Task(dataset_name, method, split, (fold,))
+
+
+def _methods_by_name(methods: Iterable[Method]) -> dict[str, Method]:
+    by_name = {method.name: method for method in methods}
+    shown_names = Counter(method.alias or name for name, method in by_name.items())
+    for shown_name, count in shown_names.items():
+        if count > 1:
+            raise InputError(f"two methods are called {shown_name}: give one another alias")
+    return by_name
+
+
+def _datasets_by_name(datasets: Iterable[Dataset]) -> dict[str, Dataset]:
+    by_name: dict[str, Dataset] = {}
+    for dataset in datasets:
+        first_of_that_name = by_name.setdefault(dataset.name, dataset)
+        if first_of_that_name.checksum != dataset.checksum:
+            raise InputError(f"two different datasets are called {dataset.name}: rename one")
+    return by_name

@@ -1,4 +1,4 @@
-"""One unit of work: a method on some folds of a dataset. It runs the same wherever it is sent."""
+"""`Task`: the unit of parallel work, which gives the same result on any thread or machine."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,49 +15,23 @@ from mlplr._jit import working_time
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.cross_validation import Split
+from mlplr.experiments.evaluator import Evaluator
 from mlplr.experiments.method import Method
-from mlplr.experiments.trial import Trial
 from mlplr.rankers.fitting.folds import predict_folds
 from mlplr.results.method_names import method_name
 
 
-@dataclass(frozen=True)
-class Task:
-    dataset: str
-    method: Method
-    split: Split
-    folds: tuple[int, ...]
-    keeps_predictions: bool = False
+class FoldResult(NamedTuple):
+    """A fold's row for the results file and, on request, the predictions for its test rows."""
 
-    def work(self, dataset: Dataset) -> Iterator[Any]:
-        """A `Result` for each of its folds."""
-        trial, ranker = Trial(dataset, self.split), self.method.estimator()
-        rows, start = trial.rows(self.method), working_time()
-        predictions = list(predict_folds(ranker, rows, trial.folds, self.seeds))
-        seconds = (working_time() - start) / len(self.folds)
-        shared = _provenance(self, dataset) | {"seconds": round(seconds, 4)}
-        for fold, (predicted, chosen) in zip(self.folds, predictions, strict=True):
-            row = shared | {"fold": fold} | trial.record(self.method, fold, predicted)
-            row["chosen"] = method_name("", chosen)[1:-1]
-            yield Result(row, np.asarray(predicted) if self.keeps_predictions else None)
-
-    @property
-    def seeds(self) -> dict[int, int]:
-        seeds = self.split.fold_seeds()
-        return {fold: seeds[fold] for fold in self.folds}
-
-    def failure(self, error: BaseException) -> "Failure":
-        if isinstance(error, MemoryError):
-            cure = "use fewer --jobs, less data or smaller settings"
-            return Failure(self.dataset, self.method.name, f"out of memory: {cure}")
-        reason = " ".join(f"{type(error).__name__}: {error}".split())
-        if not isinstance(error, InputError) and (frames := extract_tb(error.__traceback__)):
-            reason += f" (at {frames[-1].filename}, line {frames[-1].lineno})"
-        return Failure(self.dataset, self.method.name, reason)
+    row: dict[str, Any]
+    y_pred: Floats | None
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a method failed on a dataset."""
+
     dataset: str
     method: str
     reason: str
@@ -66,25 +40,83 @@ class Failure:
         return f"{self.method} failed on {self.dataset}: {self.reason}"
 
 
-class Result(NamedTuple):
-    """A fold's row for the results file and, on request, its predictions."""
-
-    row: dict[str, Any]
-    predicted: Floats | None
-
-
+# Everything that a task's `compute` yielded, or why it failed.
 Outcome: TypeAlias = list[Any] | Failure
 
 
-def evaluate(task: Task, dataset: Dataset) -> Outcome:
-    """All that the task yields, or why there is nothing."""
+@dataclass(frozen=True)
+class Task:
+    """The fitting and scoring of one method on some folds of one dataset.
+
+    A subclass overrides `compute` to do other work with the same arguments.
+
+    Attributes
+    ----------
+    dataset : str
+        The name of the dataset. The data is sent separately, since many tasks share it.
+    method : Method
+        The method to fit.
+    split : Split
+        The repeat of the cross-validation.
+    folds : tuple of int
+        Which of its folds to compute.
+    keeps_predictions : bool
+        Whether the results include the held-out predictions.
+    """
+
+    dataset: str
+    method: Method
+    split: Split
+    folds: tuple[int, ...]
+    keeps_predictions: bool = False
+
+    @property
+    def seeds(self) -> dict[int, int]:
+        """Return the `random_state` for each of this task's folds."""
+        all_seeds = self.split.fold_seeds()
+        return {fold: all_seeds[fold] for fold in self.folds}
+
+    def compute(self, dataset: Dataset) -> Iterator[Any]:
+        """Yield a `FoldResult` for each fold."""
+        evaluator = Evaluator(dataset, self.split)
+        ranker = self.method.estimator()
+        data = evaluator.shuffled_data(self.method)
+        start = working_time()
+        predictions = list(predict_folds(ranker, data, evaluator.folds, self.seeds))
+        seconds_per_fold = (working_time() - start) / len(self.folds)
+
+        provenance = _provenance(self, dataset)
+        for fold, (y_pred, best_params) in zip(self.folds, predictions, strict=True):
+            row = provenance | evaluator.result_columns(self.method, fold, y_pred)
+            row["fold"] = fold
+            row["seconds"] = round(seconds_per_fold, 4)
+            row["chosen"] = _format_parameters(best_params)
+            yield FoldResult(row, np.asarray(y_pred) if self.keeps_predictions else None)
+
+    def failure(self, error: BaseException) -> Failure:
+        """Describe in one line an error that this task raised."""
+        if isinstance(error, MemoryError):
+            reason = "out of memory: use fewer --jobs, less data or smaller settings"
+            return Failure(self.dataset, self.method.name, reason)
+        message = f"{type(error).__name__}: {error}"
+        reason = " ".join(message.split())
+        frames = extract_tb(error.__traceback__)
+        # An `InputError` names its own place. Any other error is probably a bug in the method.
+        if frames and not isinstance(error, InputError):
+            reason += f" (at {frames[-1].filename}, line {frames[-1].lineno})"
+        return Failure(self.dataset, self.method.name, reason)
+
+
+def execute(task: Task, dataset: Dataset) -> Outcome:
+    """Compute a task. An error is returned as a `Failure`, so that it stops no other task."""
     try:
-        return list(task.work(dataset))
-    except (Exception, SystemExit) as error:  # One method's fault must not stop the others.
+        return list(task.compute(dataset))
+    except (Exception, SystemExit) as error:
         return task.failure(error)
 
 
 def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
+    """Return the columns of a result row that say how it was made."""
     return {
         "dataset": task.dataset,
         "method": task.method.name,
@@ -97,12 +129,18 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "seed": task.split.seed,
         "split": dataset.split,
         "version": __version__,
-        "libraries": _libraries(),
+        "libraries": _library_versions(),
         "checksum": dataset.checksum,
     }
 
 
+def _format_parameters(parameters: dict[str, Any]) -> str:
+    """Write parameters as they stand in a method's name, such as `epochs=50,hidden=10`."""
+    in_brackets = method_name("", parameters)
+    return in_brackets.removeprefix("(").removesuffix(")")
+
+
 @cache
-def _libraries() -> str:
+def _library_versions() -> str:
     names = "numpy", "scipy", "numba", "sklearn"
     return " ".join(f"{name} {import_module(name).__version__}" for name in names)

@@ -1,6 +1,7 @@
-"""Ways to part rows into folds, for a study and for validation inside a fit alike."""
+"""The assignment of rows to folds, both in a study and in validation inside a fit."""
 
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,44 +10,69 @@ from mlplr.splitting.codes import UNTESTED
 
 
 class Folds(NamedTuple):
-    """The fold that tests each row. It trains on all other rows or, `in_time`, on earlier folds."""
+    """The folds of one cross-validation.
+
+    Attributes
+    ----------
+    of_row : ndarray of shape (n_samples,)
+        The fold that tests each row, from 0, or `UNTESTED`.
+    in_time : bool
+        Whether a fold is trained only on the rows of earlier folds, and not on all other rows.
+    """
 
     of_row: Ints
     in_time: bool = False
 
     @classmethod
-    def by_group(cls, groups: Ints, most: int, seed: int) -> Self:
-        """Each of two or more groups stays in one fold, and has it alone if there are so few."""
+    def by_group(cls, groups: Ints, max_folds: int, seed: int) -> Self:
+        """Return folds that keep the rows of each group together. It takes two or more groups.
+
+        With no more groups than `max_folds`, each group is left out in turn.
+        """
         from sklearn.model_selection import GroupKFold
 
-        count = len(np.unique(groups))
-        splitter = GroupKFold(min(most, count), shuffle=True, random_state=seed)
-        return cls(_fold_of(splitter.split(groups, groups=groups), len(groups)))
+        n_groups = len(np.unique(groups))
+        splitter = GroupKFold(min(max_folds, n_groups), shuffle=True, random_state=seed)
+        splits = splitter.split(groups, groups=groups)
+        return cls(_fold_of_each_sample(splits, len(groups)))
 
     @classmethod
-    def by_time(cls, times: Ints, most: int) -> Self:
-        """Two or more distinct times are cut into spans, so that equal ones stay together."""
+    def by_time(cls, times: Ints, max_folds: int) -> Self:
+        """Return folds that are consecutive spans of time. It takes two or more distinct times.
+
+        It is the distinct times that are split, so that rows of the same time stay together.
+        """
         from sklearn.model_selection import TimeSeriesSplit
 
-        distinct, step = np.unique(times, return_inverse=True)
-        if len(distinct) == 2:  # scikit-learn makes two folds at least.
-            return cls(step - 1, in_time=True)
-        splitter = TimeSeriesSplit(min(most, len(distinct) - 1))
-        return cls(_fold_of(splitter.split(distinct), len(distinct))[step], in_time=True)
+        distinct_times, time_of_row = np.unique(times, return_inverse=True)
+        n_times = len(distinct_times)
+        if n_times == 2:
+            # This is one fold, and `TimeSeriesSplit` makes at least two.
+            fold_of_time = np.array([UNTESTED, 0])
+        else:
+            splitter = TimeSeriesSplit(min(max_folds, n_times - 1))
+            fold_of_time = _fold_of_each_sample(splitter.split(distinct_times), n_times)
+        return cls(fold_of_time[time_of_row], in_time=True)
 
     @property
     def size(self) -> int:
+        """Return the number of folds."""
         return int(self.of_row.max()) + 1
 
     def training(self, fold: int) -> Ints:
-        return np.flatnonzero(self.of_row < fold if self.in_time else self.of_row != fold)
+        """Return the indices of the rows that a fold is trained on."""
+        if self.in_time:
+            return np.flatnonzero(self.of_row < fold)
+        return np.flatnonzero(self.of_row != fold)
 
     def test(self, fold: int) -> Ints:
+        """Return the indices of the rows that a fold tests."""
         return np.flatnonzero(self.of_row == fold)
 
 
-def _fold_of(splits: Any, rows: int) -> Ints:
-    of_row = np.full(rows, UNTESTED)
+def _fold_of_each_sample(splits: Iterable[tuple[Ints, Ints]], n_samples: int) -> Ints:
+    """Turn what a scikit-learn splitter yields into the fold that tests each sample."""
+    fold_of_sample = np.full(n_samples, UNTESTED)
     for fold, (_, test) in enumerate(splits):
-        of_row[test] = fold
-    return of_row
+        fold_of_sample[test] = fold
+    return fold_of_sample

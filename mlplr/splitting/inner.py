@@ -37,7 +37,7 @@ def validation_folds(
     if groups is None and times is None:
         all_folds = _shuffled_folds(n_samples, max_rows, rng)
     else:
-        all_folds = _dependent_folds(groups, times, rng)
+        all_folds = _group_or_time_folds(groups, times, rng)
     folds = []
     n_held_out = 0
     for training, test in all_folds:
@@ -52,23 +52,26 @@ def folds_by_group_or_time(
     groups: Ints | None, times: Ints | None, max_folds: int, seed: int
 ) -> Folds | None:
     """Return folds that respect the groups or the times, or None if all rows share one."""
-    if groups is not None and np.ptp(groups):
+    if groups is not None and np.ptp(groups) > 0:
         return Folds.by_group(groups, max_folds, seed)
-    if times is not None and np.ptp(times):
+    if times is not None and np.ptp(times) > 0:
         return Folds.by_time(times, max_folds)
     return None
 
 
 def _shuffled_folds(n_samples: int, max_rows: int, rng: np.random.Generator) -> Iterator[FoldRows]:
+    """Yield shuffled folds. Test rows beyond `max_rows` are not used, so they train as well."""
     for test in np.array_split(rng.permutation(n_samples), N_FOLDS):
         training = np.delete(np.arange(n_samples), test[:max_rows])
         yield FoldRows(training, test)
 
 
-def _dependent_folds(
+def _group_or_time_folds(
     groups: Ints | None, times: Ints | None, rng: np.random.Generator
 ) -> Iterator[FoldRows]:
-    folds = folds_by_group_or_time(groups, times, N_FOLDS, seed=int(rng.integers(2**31)))
+    """Yield the folds from last to first, with test rows shuffled so that any may be cut off."""
+    seed = int(rng.integers(2**31))
+    folds = folds_by_group_or_time(groups, times, N_FOLDS, seed)
     if folds is None:
         return
     # In time, the last fold has the most to learn from, and is most like what will come.

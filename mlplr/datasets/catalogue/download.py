@@ -1,4 +1,4 @@
-"""The folder of dataset files."""
+"""The local folder of the catalogue's files, which downloads those that it lacks."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ from mlplr.io.writing import expand_home
 
 
 class Unavailable(InputError):
-    """A catalogue dataset that is neither in the folder nor to be downloaded."""
+    """A catalogue dataset is not in the data folder, and cannot be downloaded."""
 
     def __init__(self, entry: Entry, folder: Path, reason: str) -> None:
         super().__init__(
@@ -22,45 +22,59 @@ class Unavailable(InputError):
 
 
 class DataFolder:
-    """Arguments that are not given come from MLPLR_DATA_DIR, MLPLR_OFFLINE and MLPLR_MIRROR."""
+    """The folder in which downloaded datasets are kept.
+
+    Arguments that are not given come from MLPLR_DATA_DIR, MLPLR_OFFLINE and MLPLR_MIRROR. The
+    default folder is the user's cache.
+    """
 
     def __init__(
         self, data_dir: Path | None = None, offline: bool | None = None, mirror: str | None = None
     ) -> None:
-        folder = data_dir or os.environ.get("MLPLR_DATA_DIR") or user_cache_path("mlplr", False)
-        self.path = expand_home(folder)
+        chosen_folder = data_dir or os.environ.get("MLPLR_DATA_DIR")
+        self.path = expand_home(chosen_folder or user_cache_path("mlplr", appauthor=False))
         self.mirror = mirror or os.environ.get("MLPLR_MIRROR")
         if offline is None:
             offline = os.environ.get("MLPLR_OFFLINE", "").lower() not in ("", "0", "false", "no")
-        self._why_offline = "downloads are switched off" if offline else None
+        self._offline_reason = "downloads are switched off" if offline else None
 
     def holds(self, entry: Entry) -> bool:
-        return entry.is_at(self.path / entry.file)
+        """Tell whether the dataset is in the folder, exactly as it was published."""
+        return entry.matches(self.path / entry.file)
 
     def fetch(self, entry: Entry) -> Path:
-        """The verified file or folder, downloaded if need be. What is there is never replaced."""
-        for file in entry.files:
-            if not (path := self.path / file.file).exists():
-                if reason := self._why_offline or self._download(file):
-                    raise Unavailable(file, self.path, reason)
-            elif not self.holds(file):
+        """Return the path of a dataset's verified file or folder, and download it if need be.
+
+        A file that is already there is never replaced.
+        """
+        for file_entry in entry.files:
+            path = self.path / file_entry.file
+            if not path.exists():
+                self._download(file_entry)
+            elif not self.holds(file_entry):
                 raise InputError(
                     f"{path} differs from the published {entry.name} (its SHA-256 is wrong): "
                     "delete it to download it again, or name it by its path to use it as it is"
                 )
         return self.path / entry.file
 
-    def _download(self, entry: Entry) -> str | None:
-        """Try each URL. Gives the reason if all fail."""
-        from mlplr.datasets.catalogue.transfer import UNREACHABLE, transfer  # Seldom needed.
+    def _download(self, entry: Entry) -> None:
+        """Download one file from the first URL that works, or raise `Unavailable`."""
+        if self._offline_reason:
+            raise Unavailable(entry, self.path, self._offline_reason)
+        # The HTTP libraries are slow to import, and are seldom needed.
+        from mlplr.datasets.catalogue.transfer import NO_CONNECTION, try_download
 
-        faults = []
-        for url in [f"{self.mirror.rstrip('/')}/{entry.file}"] if self.mirror else entry.urls:
-            if not (fault := transfer(url, self.path / entry.file, entry.sha256)):
-                return None
-            faults.append(fault)
-        if set(faults) != {UNREACHABLE}:
-            return f"the download failed ({', then '.join(dict.fromkeys(faults))})"
-        # Found out once: no later dataset waits for the same silence.
-        self._why_offline = f"{self.mirror or 'the network'} cannot be reached"
-        return self._why_offline
+        urls = [f"{self.mirror.rstrip('/')}/{entry.file}"] if self.mirror else entry.urls
+        failures = []
+        for url in urls:
+            failure = try_download(url, self.path / entry.file, entry.sha256)
+            if not failure:
+                return
+            if failure not in failures:
+                failures.append(failure)
+        if failures == [NO_CONNECTION]:
+            # This is remembered, so that no later dataset waits for the same timeout.
+            self._offline_reason = f"{self.mirror or 'the network'} cannot be reached"
+            raise Unavailable(entry, self.path, self._offline_reason)
+        raise Unavailable(entry, self.path, f"the download failed ({', then '.join(failures)})")

@@ -1,15 +1,33 @@
-"""The datasets that have a name."""
+"""The catalogue of named datasets, as the TOML files in this folder list them."""
 
 import hashlib
 import tomllib
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
+from importlib import resources
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Entry:
-    """A file or, if it has `parts`, a folder: those are its files' names and their SHA-256."""
+    """A named dataset: its size, where it is published, and its checksums.
+
+    Attributes
+    ----------
+    name : str
+        The name that `load_dataset` takes.
+    group : str
+        The collection that it belongs to, such as "paper".
+    file : str
+        The path of its file or its folder, within the data folder.
+    rows, attributes, labels : int
+        Its numbers of rows, features and labels.
+    sha256 : str
+        The checksum, if it is one file.
+    urls : list of str
+        Where the file or the folder is published, in the order in which they are tried.
+    parts : dict of str to str
+        The name and the SHA-256 of each file, if it is a folder.
+    """
 
     name: str
     group: str
@@ -23,35 +41,48 @@ class Entry:
 
     @property
     def files(self) -> list["Entry"]:
-        return [self._part(*part) for part in self.parts.items()] or [self]
+        """Return an entry for each file of the dataset."""
+        if not self.parts:
+            return [self]
+        return [self._part(name, sha256) for name, sha256 in self.parts.items()]
 
-    def is_at(self, path: Path) -> bool:
-        """Whether that file or folder is the published one."""
-        due = {path / name: sha256 for name, sha256 in self.parts.items()} or {path: self.sha256}
-        return all(
-            file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == sha256
-            for file, sha256 in due.items()
-        )
+    def matches(self, path: Path) -> bool:
+        """Tell whether the file or the folder at `path` is exactly the published one."""
+        if not self.parts:
+            return _has_checksum(path, self.sha256)
+        return all(_has_checksum(path / name, sha256) for name, sha256 in self.parts.items())
 
     def _part(self, name: str, sha256: str) -> "Entry":
         urls = [f"{url}/{name}" for url in self.urls]
         return replace(self, file=f"{self.file}/{name}", sha256=sha256, urls=urls, parts={})
 
 
-CATALOGUE = {
-    name: Entry(name, **fields)
-    for source in ("kebi", "plr", "aslib")
-    for name, fields in tomllib.loads(
-        (files(__package__) / f"{source}.toml").read_text("utf-8")
-    ).items()
-}
+def _has_checksum(path: Path, sha256: str) -> bool:
+    return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256
+
+
+def _read_catalogue() -> dict[str, Entry]:
+    catalogue = {}
+    for file_name in ("kebi.toml", "plr.toml", "aslib.toml"):
+        text = resources.files(__package__).joinpath(file_name).read_text("utf-8")
+        for name, fields in tomllib.loads(text).items():
+            catalogue[name] = Entry(name, **fields)
+    return catalogue
+
+
+CATALOGUE = _read_catalogue()
+# The name of a group, such as "paper", stands for all of its datasets.
 GROUPS = {
     group: [name for name, entry in CATALOGUE.items() if entry.group == group]
     for group in ("paper", "yeast", "plr", "aslib")
 }
-BUILT_IN = ("iris", "wine")
+BUILT_IN = ("iris", "wine")  # These need no download.
 
 
 def entry_named(name: str) -> Entry | None:
+    """Return the catalogue's entry of this name, in any letter case, or None."""
     wanted = name.strip().casefold()
-    return next((entry for entry in CATALOGUE.values() if entry.name.casefold() == wanted), None)
+    for entry in CATALOGUE.values():
+        if entry.name.casefold() == wanted:
+            return entry
+    return None

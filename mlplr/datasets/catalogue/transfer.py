@@ -1,4 +1,4 @@
-"""The only code that uses the network."""
+"""Download one file over HTTP. No other module that handles datasets uses the network."""
 
 import hashlib
 from pathlib import Path
@@ -10,9 +10,11 @@ from urllib3 import Retry, exceptions
 
 from mlplr.io.writing import replacing
 
-UNREACHABLE = "no connection"
-SECONDS_TO_CONNECT, SECONDS_OF_SILENCE = 2, 8
-# A busy server is asked again. A missing network is not, so that it is found out at once.
+NO_CONNECTION = "no connection"
+CONNECT_TIMEOUT_SECONDS = 2
+READ_TIMEOUT_SECONDS = 8
+CHUNK_BYTES = 2**16
+# A busy server is asked again. A failure to connect is not retried, so that it is reported at once.
 RETRY = Retry(
     total=3,
     connect=0,
@@ -25,22 +27,12 @@ RETRY = Retry(
 )
 
 
-def transfer(url: str, path: Path, sha256: str) -> str | None:
-    """Save a verified file, or say why not."""
+def try_download(url: str, path: Path, sha256: str) -> str | None:
+    """Save the file at `url` if its checksum is right. Return why that failed, or else None."""
     try:
-        content = _get(url, path.name)
-    except requests.exceptions.SSLError:
-        return "the certificate is not trusted; REQUESTS_CA_BUNDLE names those that are"
-    except requests.exceptions.ProxyError:
-        return "the proxy refused or did not answer; check HTTPS_PROXY"
-    except requests.HTTPError as error:
-        return f"HTTP {getattr(error.response, 'status_code', 'error')}"
-    except requests.exceptions.ChunkedEncodingError:
-        return "the transfer was cut"
-    except (requests.ConnectionError, requests.Timeout) as error:
-        return _kind_of_silence(getattr(error.args[0], "reason", error.args[0]))
+        content = _get(url, title=path.name)
     except requests.RequestException as error:
-        return str(error)
+        return _describe_failure(error)
     if hashlib.sha256(content).hexdigest() != sha256:
         return "wrong checksum"
     with replacing(path) as stream:
@@ -48,24 +40,41 @@ def transfer(url: str, path: Path, sha256: str) -> str | None:
     return None
 
 
-def _get(url: str, name: str) -> bytes:
+def _get(url: str, title: str) -> bytes:
+    """Return the content at a URL. On a terminal, a progress bar with this title is shown."""
     with requests.Session() as session:
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=RETRY))
-        response = session.get(url, stream=True, timeout=(SECONDS_TO_CONNECT, SECONDS_OF_SILENCE))
+        timeouts = CONNECT_TIMEOUT_SECONDS, READ_TIMEOUT_SECONDS
+        response = session.get(url, stream=True, timeout=timeouts)
         response.raise_for_status()
         content = bytearray()
-        with tqdm(desc=name, unit="B", unit_scale=True, disable=None, leave=False) as bar:
-            for chunk in response.iter_content(2**16):
+        with tqdm(desc=title, unit="B", unit_scale=True, disable=None, leave=False) as bar:
+            for chunk in response.iter_content(CHUNK_BYTES):
                 content += chunk
                 bar.update(len(chunk))
         return bytes(content)
 
 
-def _kind_of_silence(reason: object) -> str:
-    if isinstance(reason, exceptions.ReadTimeoutError):
+def _describe_failure(error: requests.RequestException) -> str:
+    """Return a few words that tell a user why a request failed."""
+    if isinstance(error, requests.exceptions.SSLError):
+        return "the certificate is not trusted; REQUESTS_CA_BUNDLE names those that are"
+    if isinstance(error, requests.exceptions.ProxyError):
+        return "the proxy refused or did not answer; check HTTPS_PROXY"
+    if isinstance(error, requests.HTTPError):
+        return f"HTTP {getattr(error.response, 'status_code', 'error')}"
+    if isinstance(error, requests.exceptions.ChunkedEncodingError):
+        return "the transfer was cut"
+    if not isinstance(error, requests.ConnectionError | requests.Timeout):
+        return str(error)
+
+    # requests wraps the error of urllib3, which after its retries wraps the cause in turn.
+    wrapped = error.args[0]
+    cause = getattr(wrapped, "reason", wrapped)
+    if isinstance(cause, exceptions.ReadTimeoutError):
         return "the transfer stalled"
-    # A refused connection and an unknown host are kinds of this too.
-    return (
-        UNREACHABLE if isinstance(reason, exceptions.ConnectTimeoutError) else "the server hung up"
-    )
+    # The errors for a refused connection and for an unknown host are subclasses of this one.
+    if isinstance(cause, exceptions.ConnectTimeoutError):
+        return NO_CONNECTION
+    return "the server hung up"

@@ -1,0 +1,184 @@
+"""Provide the data for one repeat of a cross-validation, and score the predictions of its folds.
+
+If a dataset has scores, a row's *top pick* is the label that is predicted first. Its mean score,
+`achieved`, is recorded beside two references from algorithm selection: `single_best` always picks
+the label that is best on average in the training rows, and `virtual_best` picks each row's best.
+"""
+
+import zlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mlplr._arrays import Floats, Ints, Mask
+from mlplr.datasets import Dataset
+from mlplr.datasets.aslib import with_feature_costs
+from mlplr.datasets.default_split import find_cases
+from mlplr.experiments.cross_validation import Split
+from mlplr.experiments.method import Method
+from mlplr.experiments.training_data import training_data_of, with_cases_as_groups
+from mlplr.metrics.per_row import all_metrics, picked_scores
+from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.aggregation import mean_scores
+from mlplr.results.row_scores import MAX_LINES, pack_row_scores
+from mlplr.results.schema import PICKS
+
+
+class Evaluator:
+    """A dataset under one repeat of its cross-validation.
+
+    Methods get the rows in a shuffled order. Wherever a method of this class takes `y_pred`, it has
+    the shape (n_test_rows, n_labels), and its rows are in the order of `test_rows(fold)`.
+
+    Attributes
+    ----------
+    dataset : Dataset
+        All rows in their original order, followed by those of any test set.
+    split : Split
+        The repeat of the cross-validation.
+    folds : Folds
+        The fold of each row of `shuffled_data`.
+    """
+
+    def __init__(self, dataset: Dataset, split: Split) -> None:
+        self.dataset = dataset.with_test
+        self.split = split
+        self._original_dataset = dataset  # Unlike `with_test`, this has the ids and the test set.
+        self._row_order = split.row_order(dataset)
+        unshuffled_folds = split.assign_folds(dataset)
+        self.folds = unshuffled_folds._replace(of_row=unshuffled_folds.of_row[self._row_order])
+
+    def shuffled_data(self, method: Method) -> TrainingData:
+        """Return all rows in the shuffled order, without the labels that the method is to drop."""
+        data = training_data_of(self.dataset)
+        if self.split.has_single_test_set:
+            training_rows = np.sort(self._training_rows(fold=0))
+            data = with_cases_as_groups(data, self._original_dataset, training_rows)
+        return self.split.drop_labels(data.take(self._row_order), method.drop_labels)
+
+    def test_rows(self, fold: int) -> Ints:
+        """Return the indices in `dataset` of the rows that a fold tests, in the shuffled order."""
+        return self._row_order[self.folds.test(fold)]
+
+    def result_columns(self, method: Method, fold: int, y_pred: Floats) -> dict[str, Any]:
+        """Return the columns of a result row that describe a fold and its predictions."""
+        y_pred = np.asarray(y_pred)
+        columns = self.fold_facts(fold) | self.metrics(method, fold, y_pred)
+        columns["unmeasured_picks"] = self._count_unobserved_picks(fold, y_pred)
+        columns["row_scores"] = ""
+        if self.split.has_single_test_set:
+            # There are no folds to compare two methods over, so they are compared over the rows.
+            columns["row_scores"] = pack_row_scores(self._metrics_by_group(method, fold, y_pred))
+        return columns
+
+    def fold_facts(self, fold: int) -> dict[str, Any]:
+        """Return a fold's sizes, and a digest that is equal wherever the same rows are tested."""
+        test_rows = np.sort(self.test_rows(fold)).astype("<i8")
+        return {
+            "test_rows": len(test_rows),
+            "training_rows": len(self.folds.training(fold)),
+            "test_digest": f"t{zlib.crc32(test_rows.tobytes()):08x}",
+        }
+
+    def metrics(self, method: Method, fold: int, y_pred: Floats) -> dict[str, float]:
+        """Return every metric of a fold's predictions, by its column in the results file."""
+        return self._metrics(method, self.test_rows(fold), y_pred, self._label_means(fold))
+
+    def reference_scores(self, fold: int) -> dict[str, float]:
+        """Return a fold's `single_best` and `virtual_best`, if the dataset has scores."""
+        if self.dataset.scores is None:
+            return {}
+        test_scores = self.dataset.scores[self.test_rows(fold)]
+        return self._reference_scores(test_scores, self._label_means(fold))
+
+    def _training_rows(self, fold: int) -> Ints:
+        return self._row_order[self.folds.training(fold)]
+
+    def _label_means(self, fold: int) -> Floats:
+        """Return each label's mean score in a fold's training rows, of shape (n_labels,)."""
+        if self.dataset.scores is None:
+            return np.full(len(self.dataset.label_names), np.nan)
+        return mean_scores(self.dataset.scores[self._training_rows(fold)])
+
+    def _metrics(
+        self, method: Method, rows: Ints, y_pred: Floats, label_means: Floats
+    ) -> dict[str, float]:
+        """Return every metric of the predictions for some rows of `dataset`."""
+        y_true = self.dataset.y[rows]
+        if self.dataset.scores is None:
+            return all_metrics(y_true, y_pred, None) | dict.fromkeys(PICKS, np.nan)
+        scores = self.dataset.scores[rows]
+        metrics = all_metrics(y_true, y_pred, scores)
+        metrics |= self._reference_scores(scores, label_means)
+
+        achieved = picked_scores(scores, np.asarray(y_pred))
+        cutoff = self.dataset.cutoff
+        feature_costs = self.dataset.feature_costs
+        # The constant ranking looks at no feature, and so pays for none.
+        if cutoff and feature_costs is not None and method.base != "constant":
+            achieved = with_feature_costs(achieved, feature_costs[rows], cutoff)
+        metrics["achieved"] = self._mean_in_file_units(achieved, scores)
+        return metrics
+
+    def _reference_scores(self, scores: Floats, label_means: Floats) -> dict[str, float]:
+        # The negated means serve as positions, in which the lowest number comes first.
+        constant_positions = np.broadcast_to(-label_means, scores.shape)
+        single_best = picked_scores(scores, constant_positions)
+        virtual_best = np.fmax.reduce(scores, axis=1)
+        return {
+            "single_best": self._mean_in_file_units(single_best, scores),
+            "virtual_best": self._mean_in_file_units(virtual_best, scores),
+        }
+
+    def _mean_in_file_units(self, pick_scores: Floats, scores: Floats) -> float:
+        """Return the mean score of the picks, with the sign that the file gave its scores.
+
+        Only the rows that offer a choice count: they observe two labels and, if there is a cutoff,
+        some run finished in time. The shapes are (n_rows,) and (n_rows, n_labels).
+        """
+        has_choice: Mask = np.isfinite(scores).sum(axis=1) > 1
+        if self.dataset.cutoff:
+            shortest_runtimes = -np.fmax.reduce(scores, axis=1)
+            has_choice &= shortest_runtimes < self.dataset.cutoff
+        if not has_choice.any():
+            return np.nan
+        mean = float(pick_scores[has_choice].mean())
+        return -mean if self.dataset.low_is_best else mean
+
+    def _count_unobserved_picks(self, fold: int, y_pred: Floats) -> int:
+        """Count the test rows that do not observe the label that is predicted first."""
+        y_true = self.dataset.y[self.test_rows(fold)]
+        top_picks = np.nan_to_num(y_pred, nan=np.inf).argmin(axis=1)
+        true_positions_of_picks = y_true[np.arange(len(y_true)), top_picks]
+        return int(np.isnan(true_positions_of_picks).sum())
+
+    def _metrics_by_group(self, method: Method, fold: int, y_pred: Floats) -> pd.DataFrame:
+        """Return a table with a line of metrics for each test row, or for each group of them.
+
+        The table must fit into one cell of the results file, so groups share a line if there are
+        more than `MAX_LINES`.
+        """
+        test_rows = self.test_rows(fold)
+        label_means = self._label_means(fold)
+        line_of_row = self._number_groups(test_rows) % MAX_LINES
+        lines = []
+        for line in range(line_of_row.max() + 1):
+            in_line = line_of_row == line
+            metrics = self._metrics(method, test_rows[in_line], y_pred[in_line], label_means)
+            lines.append(metrics | {"test_rows": in_line.sum()})
+        return pd.DataFrame(lines)
+
+    def _number_groups(self, rows: Ints) -> Ints:
+        """Number these rows from 0, with one number for all rows of one group or case."""
+        groups = self._original_dataset.groups
+        if groups is None:
+            groups = find_cases(self._original_dataset, np.arange(len(self.dataset.y)))
+        # The numbers follow the order of the file, so that every repeat gets the same lines.
+        if groups is None:
+            codes = rows
+        else:
+            code_of_row = pd.Series(list(groups)).factorize()[0]
+            codes = code_of_row[rows]
+        _, consecutive_codes = np.unique(codes, return_inverse=True)
+        return consecutive_codes
