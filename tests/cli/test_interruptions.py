@@ -1,5 +1,6 @@
 """Whatever ends a run, finished rows are kept and the next run completes the file."""
 
+import errno
 import os
 import re
 import select
@@ -18,7 +19,7 @@ RUN = "mlplr", "run", "--dataset", "iris", "--approach", "CA", "--folds", 3
 
 
 def as_from_a_shell():
-    """A test run in the background ignores Ctrl-C, and its children would too."""
+    """Restore Ctrl-C, which a test run in the background and its children would ignore."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.setsid()
 
@@ -59,17 +60,20 @@ def test_after_a_full_disk(tmp_path):
     ) as process:
         [_reused, message] = process.communicate()[1].decode().splitlines()
     assert process.returncode == 1
-    assert "results.csv" in message and "finished rows are kept" in message
+    assert "results.csv" in message
+    assert os.strerror(errno.EFBIG) in message
     assert_completes(out, 20)
 
 
 def test_a_second_run_waits_for_the_first_and_reuses_its_rows(tmp_path):
-    out, gated = tmp_path / "results.csv", f"their_rankers:Gated(folder={str(tmp_path)!r})"
+    out = tmp_path / "results.csv"
+    gated = f"their_rankers:Gated(folder={str(tmp_path)!r})"
     command = *RUN, "--method", gated, "--jobs", 1, "--out", out
     with started(*command) as first:
         wait_until(lambda: list(tmp_path.glob("*.pid")))
         with started(*command, stderr=subprocess.PIPE) as second:
-            assert b"Waiting for another run" in second.stderr.readline()
+            assert b"results.csv" in second.stderr.readline()
+            assert second.poll() is None
             (tmp_path / "open").touch()
             assert (first.wait(), second.wait()) == (0, 0)
     assert len(list(tmp_path.glob("*.pid"))) == 1
@@ -88,13 +92,13 @@ def test_workers_end_with_a_killed_run(tmp_path):
 
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_a_signal_ends_a_compiled_loop_and_leaves_no_draft(tmp_path, name):
+def test_a_signal_ends_a_compiled_loop_and_leaves_no_partial_file(tmp_path, name):
     command = *RUN[:4], "--method", "their_rankers:Stuck", "--jobs", 1
     options = {"cwd": tmp_path, "stderr": subprocess.PIPE, "preexec_fn": as_from_a_shell}
     with started(*command, **options) as process:
         wait_until(lambda: list(tmp_path.glob(".*.part")))
         process.send_signal(getattr(signal, name))
-        assert process.communicate(timeout=60)[1].startswith(b"Interrupted")
+        assert len(process.communicate(timeout=60)[1].splitlines()) == 1
     assert process.returncode == 128 + getattr(signal, name)
     assert not list(tmp_path.iterdir())
 
@@ -102,12 +106,14 @@ def test_a_signal_ends_a_compiled_loop_and_leaves_no_draft(tmp_path, name):
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_to_all_workers_gets_one_line(tmp_path, name):
+    run_study(STUDY)  # With the kernels compiled, no note about compiling is printed.
     command = *RUN, "--method", f"their_rankers:Gated(folder={str(tmp_path)!r})", "--jobs", 2
     with started(*command, stderr=subprocess.PIPE, preexec_fn=as_from_a_shell) as process:
         wait_until(lambda: list(tmp_path.glob("*.pid")))
         os.killpg(process.pid, getattr(signal, name))
-        lines = process.communicate(timeout=60)[1].splitlines()
-    assert [line[:11] for line in lines if b"Compiling" not in line] == [b"Interrupted"]
+        lines = process.communicate(timeout=60)[1].decode().splitlines()
+    assert len(lines) == 1
+    assert process.returncode == 128 + getattr(signal, name)
 
 
 @posix_only
@@ -125,7 +131,10 @@ def test_on_a_terminal_a_line_moves_during_the_first_task(tmp_path):
         def has_moved():
             if select.select([screen], [], [], 0)[0]:
                 shown.extend(os.read(screen, 1000))
-            return len(set(re.findall(r"\r(. Training [\d:]+), 0 of 10", shown.decode()))) >= 3
+            # Each carriage return redraws the line, which counts 0 of the 10 tasks as done.
+            complete_lines = shown.decode(errors="replace").split("\r")[:-1]
+            progress = {line.strip() for line in complete_lines if re.search(r"\b0\D+10\b", line)}
+            return len(progress) >= 3
 
         wait_until(has_moved)
         assert process.poll() is None

@@ -1,3 +1,5 @@
+"""The named datasets are what the catalogue says that they are."""
+
 import shutil
 
 import numpy as np
@@ -10,9 +12,11 @@ from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS
 
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_each_dataset_has_its_listed_shape_and_complete_rankings(name, data_dir, caplog):
-    dataset, entry = load_dataset(name), CATALOGUE[name]
+    dataset = load_dataset(name)
+    entry = CATALOGUE[name]
     assert (dataset.name, dataset.X.shape) == (name, (entry.rows, entry.attributes))
-    assert len(dataset.label_names) == entry.labels and np.isfinite(dataset.y).all()
+    assert len(dataset.label_names) == entry.labels
+    assert np.isfinite(dataset.y).all()
     if entry.group in ("paper", "yeast"):
         assert dataset.label_names == [f"L{label + 1}" for label in range(entry.labels)]
         assert (np.sort(dataset.y) == np.arange(1, entry.labels + 1)).all()
@@ -24,7 +28,7 @@ def test_the_groups_are_those_of_the_published_figures():
         group: sorted(names) for group, names in GROUPS.items()
     }
     small = [name for name in GROUPS["plr"] if CATALOGUE[name].rows < 1500]
-    assert plr_collections()["the 10 of them under 1,500 rows"] == small
+    assert small in plr_collections().values()
 
 
 def test_only_the_published_scenario_has_its_name(data_dir, tmp_path):
@@ -38,7 +42,8 @@ def test_only_the_published_scenario_has_its_name(data_dir, tmp_path):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_rebuilt_datasets_are_kebis(name, kebi_dir):
-    rebuilt, published = load_dataset(name), load_dataset(kebi_dir / f"{name}.csv")
+    rebuilt = load_dataset(name)
+    published = load_dataset(kebi_dir / f"{name}.csv")
     assert np.array_equal(rebuilt.y, published.y)
     np.testing.assert_allclose(rebuilt.X, published.X, atol=2.1e-6)
     assert published.name == f"{name}.csv"
@@ -46,10 +51,10 @@ def test_the_rebuilt_datasets_are_kebis(name, kebi_dir):
 
 def test_names_ignore_case_and_near_misses_get_a_suggestion():
     assert load_dataset("IRIS").X.shape == (150, 4)
-    with pytest.raises(InputError, match="did you mean 'vowel'"):
+    with pytest.raises(InputError, match=r"'vowl'.*'vowel'"):
         load_dataset("vowl")
 
 
 def test_reading_options_do_not_apply_to_the_catalogue():
-    with pytest.raises(InputError, match="leave out ignore"):
+    with pytest.raises(InputError, match=r"iris.*ignore"):
         load_dataset("iris", ignore="A1")

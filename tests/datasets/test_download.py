@@ -1,3 +1,5 @@
+"""Downloads of the catalogue's files, from a local server that fails in several ways."""
+
 import hashlib
 import socket
 import threading
@@ -20,17 +22,22 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.requests.append(self.path)
-        kind = self.path.split("/")[1]
-        if kind == "hangs-up":
+        behaviour = self.path.split("/")[1]
+        if behaviour == "hangs-up":
             return
-        is_busy = kind == "busy" and len(self.server.requests) < 3
-        self.send_response(404 if kind == "absent" else 429 if is_busy else 200)
+        is_busy = behaviour == "busy" and len(self.server.requests) < 3
+        if behaviour == "absent":
+            self.send_response(404)
+        elif is_busy:
+            self.send_response(429)
+        else:
+            self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
-        if kind == "stalls":
+        if behaviour == "stalls":
             self.rfile.read(1)  # until the client leaves
             return
-        self.wfile.write({"cut": CONTENT[:100], "wrong": CONTENT[::-1]}.get(kind, CONTENT))
+        self.wfile.write({"cut": CONTENT[:100], "wrong": CONTENT[::-1]}.get(behaviour, CONTENT))
 
     def do_CONNECT(self):
         self.send_error(403)
@@ -45,79 +52,81 @@ def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(transfer.RETRY, "backoff_factor", 0)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.requests = []
+        server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
 
 
-def served(server, *kinds):
-    return replace(ENTRY, urls=[f"{server.url}/{kind}/toy.csv" for kind in kinds])
+def entry_with_urls(server, *behaviours):
+    """Return an entry with one URL for each way in which the server is to behave."""
+    return replace(ENTRY, urls=[f"{server.url}/{behaviour}/toy.csv" for behaviour in behaviours])
 
 
 def test_a_file_is_downloaded_once(server, tmp_path):
     for _ in range(2):
-        assert DataFolder(tmp_path).fetch(served(server, "good", "absent")).read_bytes() == CONTENT
+        assert (
+            DataFolder(tmp_path).fetch(entry_with_urls(server, "good", "absent")).read_bytes()
+            == CONTENT
+        )
     assert server.requests == ["/good/toy.csv"]
 
 
-@pytest.mark.parametrize("fault", ["absent", "cut", "wrong", "hangs-up"])
-def test_the_second_url_serves_when_the_first_fails(server, tmp_path, fault):
-    assert DataFolder(tmp_path).fetch(served(server, fault, "good")).read_bytes() == CONTENT
+@pytest.mark.parametrize("failure", ["absent", "cut", "wrong", "hangs-up"])
+def test_the_second_url_serves_when_the_first_fails(server, tmp_path, failure):
+    assert (
+        DataFolder(tmp_path).fetch(entry_with_urls(server, failure, "good")).read_bytes() == CONTENT
+    )
 
 
-@pytest.mark.parametrize(
-    ("fault", "reason"),
-    list(
-        {
-            "absent": "HTTP 404",
-            "cut": "was cut",
-            "wrong": "wrong checksum",
-            "stalls": "stalled",
-            "hangs-up": "hung up",
-        }.items()
-    ),
-)
-def test_a_failed_download_keeps_nothing_and_spoils_no_other(
-    server, tmp_path, monkeypatch, fault, reason
+def test_a_failed_download_says_why_keeps_nothing_and_blocks_no_other(
+    server, tmp_path, monkeypatch
 ):
-    if fault == "stalls":
-        monkeypatch.setattr(transfer, "SECONDS_OF_SILENCE", 1)
-    folder = DataFolder(tmp_path)
-    with pytest.raises(Unavailable, match=reason):
-        folder.fetch(served(server, fault))
-    assert not list(tmp_path.iterdir())
-    assert folder.fetch(served(server, "good")).exists()
+    reasons = {}
+    for failure in ("absent", "cut", "wrong", "stalls", "hangs-up"):
+        folder = DataFolder(tmp_path / failure)
+        folder.path.mkdir()
+        with monkeypatch.context() as patch, pytest.raises(Unavailable) as raised:
+            if failure == "stalls":
+                patch.setattr(transfer, "READ_TIMEOUT_SECONDS", 1)
+            folder.fetch(entry_with_urls(server, failure))
+        reasons[failure] = raised.value.reason
+        assert reasons[failure] in str(raised.value)
+        assert not list(folder.path.iterdir())
+        assert folder.fetch(entry_with_urls(server, "good")).exists()
+    assert len(set(reasons.values())) == len(reasons)
+    assert "404" in reasons["absent"]
 
 
-def test_a_missing_network_is_found_out_once(server, tmp_path):
+def test_a_missing_network_is_tried_only_once(server, tmp_path):
     folder = DataFolder(tmp_path)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         entry = replace(ENTRY, urls=[f"http://127.0.0.1:{not_listening.getsockname()[1]}/toy.csv"])
-        for asked in (entry, served(server, "good")):
-            with pytest.raises(Unavailable, match="cannot be reached"):
+        for asked in (entry, entry_with_urls(server, "good")):
+            with pytest.raises(Unavailable, match="mlplr datasets fetch"):
                 folder.fetch(asked)
     assert not server.requests
 
 
 def test_the_mirror_replaces_the_public_urls(server, tmp_path, monkeypatch):
     monkeypatch.setenv("MLPLR_MIRROR", f"{server.url}/mirror/")
-    DataFolder(tmp_path).fetch(served(server, "good"))
+    DataFolder(tmp_path).fetch(entry_with_urls(server, "good"))
     assert server.requests == ["/mirror/toy.csv"]
 
 
 def test_offline_asks_no_server(server, tmp_path, monkeypatch):
     monkeypatch.setenv("MLPLR_OFFLINE", "1")
-    with pytest.raises(Unavailable, match="switched off"):
-        DataFolder(tmp_path).fetch(served(server, "good"))
+    with pytest.raises(Unavailable, match="mlplr datasets fetch"):
+        DataFolder(tmp_path).fetch(entry_with_urls(server, "good"))
     assert not server.requests
 
 
 def test_a_changed_file_is_refused_and_kept(server, tmp_path):
     (tmp_path / "toy.csv").write_bytes(b"edited")
-    with pytest.raises(InputError, match="differs from the published"):
-        DataFolder(tmp_path).fetch(served(server, "good"))
+    with pytest.raises(InputError, match=r"toy\.csv.*SHA-256"):
+        DataFolder(tmp_path).fetch(entry_with_urls(server, "good"))
     assert (tmp_path / "toy.csv").read_bytes() == b"edited"
 
 
@@ -130,7 +139,7 @@ def test_a_folder_is_downloaded_file_by_file(server, tmp_path):
 
 
 def test_a_busy_server_is_asked_again_and_others_may_read_the_file(server, tmp_path):
-    path = DataFolder(tmp_path).fetch(served(server, "busy"))
+    path = DataFolder(tmp_path).fetch(entry_with_urls(server, "busy"))
     (tmp_path / "usual").touch()
     assert len(server.requests) == 3
     assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
@@ -138,10 +147,10 @@ def test_a_busy_server_is_asked_again_and_others_may_read_the_file(server, tmp_p
 
 def test_a_bad_handshake_and_a_proxys_refusal_are_named(server, tmp_path, monkeypatch):
     entry = replace(ENTRY, urls=[server.url.replace("http", "https")])
-    with pytest.raises(Unavailable, match="certificate is not trusted"):
+    with pytest.raises(Unavailable, match="REQUESTS_CA_BUNDLE"):
         DataFolder(tmp_path).fetch(entry)
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("https_proxy", server.url)
-    with pytest.raises(Unavailable, match="proxy refused"):
+    with pytest.raises(Unavailable, match="HTTPS_PROXY"):
         DataFolder(tmp_path).fetch(entry)

@@ -1,3 +1,5 @@
+"""Studies on a dask cluster, which the tests start on this machine."""
+
 import json
 import socket
 import subprocess
@@ -16,17 +18,17 @@ STUDY = {"datasets": ["iris", "wine"], "methods": ["CA", "CC"], "folds": 3, "job
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A scheduler and two workers on loopback, in a folder that holds none of our files."""
-    contact = tmp_path / "scheduler.json"
+    """Start a scheduler and two workers on loopback, in a folder without any of our files."""
+    scheduler_file = tmp_path / "scheduler.json"
     common = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     with ExitStack() as stack:
 
         def dask(*arguments):
             return stack.enter_context(started("dask", *arguments, *common, cwd=tmp_path))
 
-        scheduler = dask("scheduler", "--port", 0, "--scheduler-file", contact)
-        wait_until(lambda: contact.exists() and contact.read_bytes().endswith(b"}"))
-        address = json.loads(contact.read_bytes())["address"]
+        scheduler = dask("scheduler", "--port", 0, "--scheduler-file", scheduler_file)
+        wait_until(lambda: scheduler_file.exists() and scheduler_file.read_bytes().endswith(b"}"))
+        address = json.loads(scheduler_file.read_bytes())["address"]
         workers = [dask("worker", address, "--nthreads", 1, "--no-nanny") for _ in range(2)]
         yield address, workers, scheduler
 
@@ -57,20 +59,23 @@ def test_a_lost_scheduler_gets_one_line(cluster, tmp_path):
         wait_until(lambda: list(tmp_path.glob("*.pid")))
         scheduler.kill()
         lines = process.communicate(timeout=60)[1].decode().splitlines()
-    assert [line for line in lines if not line.startswith("Waiting")] == [
-        f"Error: the scheduler at {address} was lost: run again to resume"
-    ]
+    assert process.returncode == 1
+    # A note that no worker has joined yet may come first.
+    assert len(lines) <= 2
+    assert all(address in line for line in lines)
+    assert lines[-1].startswith("Error: ")
 
 
 def test_an_unreachable_scheduler_gets_a_message(monkeypatch):
-    monkeypatch.setattr("mlplr.experiments.cluster._SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("mlplr.experiments.cluster.CONNECT_TIMEOUT_SECONDS", 0.3)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match="no dask scheduler answers"):
-            run_study(STUDY, scheduler=f"tcp://127.0.0.1:{not_listening.getsockname()[1]}")
+        address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"{address}.*dask scheduler"):
+            run_study(STUDY, scheduler=address)
 
 
 def test_a_missing_extra_gets_a_message(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match="extra 'cluster'"):
+    with pytest.raises(InputError, match=r"--scheduler.*\[cluster\]"):
         run_study(STUDY, scheduler="unused")

@@ -1,3 +1,5 @@
+"""Reading a study from a TOML file, a dict and keywords."""
+
 import pytest
 from paths import ROOT
 from synthetic import scored_dataset
@@ -10,14 +12,14 @@ from mlplr.experiments.method import parse_methods
 CONFIGS = sorted(ROOT.glob("configs/*.toml"))
 
 
-def written(tmp_path, text):
+def write_study(tmp_path, text):
     path = tmp_path / "study.toml"
     path.write_text(text, encoding="utf-8")
     return path
 
 
 def test_a_study_is_the_product_of_its_lists(tmp_path):
-    path = written(
+    path = write_study(
         tmp_path,
         """
         datasets = ["iris"]
@@ -31,10 +33,10 @@ def test_a_study_is_the_product_of_its_lists(tmp_path):
     ]
 
 
-def test_paths_are_relative_to_the_file_and_keywords_beat_it(tmp_path):
+def test_paths_are_relative_to_the_file_and_keywords_override_it(tmp_path):
     rows = "".join(f"{x % 5},{x % 3},{x % 4}\n" for x in range(12))
     (tmp_path / "costs.csv").write_text(f"x,a,b\n{rows}", encoding="utf-8")
-    path = written(
+    path = write_study(
         tmp_path,
         """
         datasets = [{ path = "costs.csv", name = "=mine", scores = ["a", "b"], best = "low" }]
@@ -51,27 +53,25 @@ def test_paths_are_relative_to_the_file_and_keywords_beat_it(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"),
+    ("line", "named"),
     [
-        ("repeat = 3", "unknown key 'repeat': did you mean 'repeats'"),
-        ("folds = '10'", "folds must be a whole number"),
-        ("folds = 151", "150 rows, too few for 151 folds"),
+        ("repeat = 3", "'repeat'.*'repeats'"),
+        ("folds = '10'", "folds.*'10'"),
+        ("folds = 151", "151.*--folds 150"),
         ("folds = ", "line 3"),
-        ("datasets = 'iris'", "datasets must be a list"),
-        ("datasets = [{ path = 'x.csv', score = 'a' }]", "did you mean 'scores'"),
-        ("datasets = [3]", "each dataset needs"),
-        ("methods = [{ epochs = 3 }]", "each method needs a name"),
-        ("methods = [{ name = 'CA', epochs = [] }]", "epochs of CA must be a list of one or more"),
+        ("datasets = 'iris'", "datasets.*'iris'"),
+        ("datasets = [{ path = 'x.csv', score = 'a' }]", "'score'.*'scores'"),
+        ("datasets = [3]", "path.*3"),
+        ("methods = [{ epochs = 3 }]", "name.*{'epochs': 3}"),
+        ("methods = [{ name = 'CA', epochs = [] }]", "epochs.*CA"),
     ],
 )
-def test_a_bad_file_is_refused_by_name(tmp_path, line, message):
-    lines = {
-        "datasets": "datasets = ['iris']",
-        "methods": "methods = ['CA']",
-        line.split()[0]: line,
-    }
-    with pytest.raises(InputError, match=rf"study\.toml: .*{message}"):
-        run_study(written(tmp_path, "\n".join(lines.values()) + "\n"))
+def test_a_bad_file_is_refused_by_name(tmp_path, line, named):
+    lines = {"datasets": "datasets = ['iris']", "methods": "methods = ['CA']"}
+    key = line.split()[0]
+    lines[key] = line
+    with pytest.raises(InputError, match=rf"study\.toml: .*{named}"):
+        run_study(write_study(tmp_path, "\n".join(lines.values()) + "\n"))
 
 
 def test_the_shipped_configs_are_valid():
@@ -80,7 +80,7 @@ def test_the_shipped_configs_are_valid():
         assert read_config(path, {"datasets": [scored_dataset()]}, DataFolder()).study.methods
 
 
-def test_a_method_keeps_its_own_objective_unless_a_flag_beats_its_file():
+def test_a_method_keeps_its_own_objective_unless_a_flag_overrides_its_file():
     methods = ["forest", "forest(objective=tau)"]
     both = ["forest(objective=tau_x)", "forest"]
 

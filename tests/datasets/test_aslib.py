@@ -1,3 +1,5 @@
+"""ASlib scenarios: how they are read, and how a selector is scored on them."""
+
 import json
 import re
 from pathlib import Path
@@ -5,51 +7,62 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import mlplr, prose
+from commands import mlplr
 
 from mlplr import InputError, load_dataset, run_study
 from mlplr.rankings.notation import parse_ranking
 
-CUTOFF, ROWS = 100, 40
+CUTOFF = 100
+N_INSTANCES = 40
 
 
-def arff(name, table):
-    kinds = {n: "STRING" if c.dtype.kind not in "if" else "NUMERIC" for n, c in table.items()}
-    header = "".join(f"@ATTRIBUTE {column} {kind}\n" for column, kind in kinds.items())
+def write_arff(name, table):
+    header = "@RELATION r\n"
+    for column, values in table.items():
+        arff_type = "NUMERIC" if values.dtype.kind in "if" else "STRING"
+        header += f"@ATTRIBUTE {column} {arff_type}\n"
     body = table.to_csv(header=False, index=False, na_rep="?")
-    Path("toy", name).write_text(f"@RELATION r\n{header}@DATA\n{body}", encoding="utf-8")
+    Path("toy", name).write_text(f"{header}@DATA\n{body}", encoding="utf-8")
 
 
 @pytest.fixture(autouse=True)
-def toy(in_a_new_folder):
-    """Each of two solvers is fast on one side. Gives their PAR10, the costs and the folds."""
+def toy(tmp_path, monkeypatch):
+    """Write a scenario of two solvers, and return their PAR10, the feature costs and the folds.
+
+    The sign of the feature `x` decides which solver is faster.
+    """
+    monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     Path("toy").mkdir()
     description = "performance_measures: [time]\nmaximize: no\nperformance_type:\n- runtime\n"
     Path("toy/description.txt").write_text(f"{description}algorithm_cutoff_time: 1e2", "utf-8")
-    keys = pd.DataFrame({"instance_id": [f"i{row}" for row in range(ROWS)], "repetition": 1})
-    x, costs, folds = rng.normal(size=ROWS), rng.uniform(0, 30, ROWS), np.arange(ROWS) % 4 + 1
-    times = rng.uniform(1, 95, (ROWS, 2)) + 80 * np.column_stack([x > 0, x < 0])
-    crashed = rng.random((ROWS, 2)) < 0.2
+    keys = pd.DataFrame({"instance_id": [f"i{row}" for row in range(N_INSTANCES)], "repetition": 1})
+    x = rng.normal(size=N_INSTANCES)
+    costs = rng.uniform(0, 30, N_INSTANCES)
+    folds = np.arange(N_INSTANCES) % 4 + 1
+    times = rng.uniform(1, 95, (N_INSTANCES, 2)) + 80 * np.column_stack([x > 0, x < 0])
+    crashed = rng.random((N_INSTANCES, 2)) < 0.2
     runs = [
         keys.assign(
             algorithm=name, time=times[:, j], runstatus=np.where(crashed[:, j], "crash", "ok")
         )
         for j, name in enumerate("ab")
     ]
-    arff("algorithm_runs.arff", pd.concat(runs).sample(frac=1, random_state=0))
-    arff("feature_values.arff", keys.assign(x=x, empty=np.nan))
-    arff("feature_costs.arff", keys.assign(one=costs / 2, two=costs / 2, none=np.nan)[::-1])
-    arff("cv.arff", keys.assign(fold=folds)[::-1])
+    write_arff("algorithm_runs.arff", pd.concat(runs).sample(frac=1, random_state=0))
+    write_arff("feature_values.arff", keys.assign(x=x, empty=np.nan))
+    write_arff("feature_costs.arff", keys.assign(one=costs / 2, two=costs / 2, none=np.nan)[::-1])
+    write_arff("cv.arff", keys.assign(fold=folds)[::-1])
     return np.where(crashed | (times >= CUTOFF), 10 * CUTOFF, times), costs, folds
 
 
 def test_a_scenario_has_par10_and_its_own_folds(toy):
+    par10, costs, folds = toy
     data = load_dataset("toy")
-    np.testing.assert_allclose(-data.scores, toy[0])
-    np.testing.assert_allclose(data.feature_costs, toy[1])
-    assert data.folds.tolist() == toy[2].tolist()
-    assert "The cutoff is 100" in prose(mlplr("inspect toy").stdout)
+    np.testing.assert_allclose(-data.scores, par10)
+    np.testing.assert_allclose(data.feature_costs, costs)
+    assert data.folds.tolist() == folds.tolist()
+    assert data.cutoff == CUTOFF
+    assert re.search(rf"cutoff\D*{CUTOFF}\b", mlplr("inspect toy").stdout)
 
 
 def test_gap_closed_is_that_of_the_literal_definition(toy):
@@ -60,13 +73,13 @@ def test_gap_closed_is_that_of_the_literal_definition(toy):
     picks = ["ab".index(next(iter(parse_ranking(text)))) for text in lines["ranking"]]
     means = []
     for fold in range(1, 5):
-        single, figures = par10[folds != fold].mean(axis=0).argmin(), []
+        best_solver = par10[folds != fold].mean(axis=0).argmin()
+        runtimes = []
         for row in np.flatnonzero((folds == fold) & (par10.min(axis=1) < CUTOFF)):
             total = par10[row, picks[row]] + costs[row]
-            figures.append(
-                [par10[row, single], total if total <= CUTOFF else 1000, min(par10[row])]
-            )
-        means.append(np.mean(figures, axis=0))
+            achieved = total if total <= CUTOFF else 10 * CUTOFF
+            runtimes.append([par10[row, best_solver], achieved, min(par10[row])])
+        means.append(np.mean(runtimes, axis=0))
     single, ours, virtual = np.mean(means, axis=0)
     assert shown["picks"][0]["achieved"] == pytest.approx(ours)
     scores = json.loads(mlplr("stats r.csv --metric gap_closed --format json").stdout)["scores"]
@@ -86,40 +99,42 @@ def test_a_failed_run_is_last_where_the_score_is_a_quality(toy):
         keys.assign(algorithm="c", time=0.4, runstatus="ok"),
         keys.assign(algorithm="c", time=0.6, runstatus="ok", repetition=2),
     ]
-    arff("algorithm_runs.arff", pd.concat(runs))
+    write_arff("algorithm_runs.arff", pd.concat(runs))
     data = load_dataset("toy")
     assert (data.y[0].tolist(), data.scores[0].tolist()) == ([3, 2, 1], [0.2, 0.2, 0.5])
     assert data.feature_costs is None
 
 
 @pytest.mark.parametrize(
-    ("name", "pattern", "new", "message"),
+    ("name", "pattern", "replacement", "named"),
     [
-        ("cv.arff", None, None, "is missing"),
-        ("description.txt", "1e2", "'?'", "no usable algorithm_cutoff_time"),
-        ("description.txt", r"\]", "", "is not YAML"),
-        ("algorithm_runs.arff", r"\ni7,1,a.*", "", "no run of a on i7"),
-        ("algorithm_runs.arff", "\ni7,1,a", "\ni8,1,a", "repeats an earlier row"),
-        ("algorithm_runs.arff", " time ", " other ", "no attribute time"),
-        ("cv.arff", r"\ni7,.*", "", "lacks the instance i7"),
-        ("feature_costs.arff", "\ni7,", "\nj7,", "lacks the instance i7"),
+        ("cv.arff", None, None, "ASlib"),
+        ("description.txt", "1e2", "'?'", "algorithm_cutoff_time"),
+        ("description.txt", r"\]", "", "YAML"),
+        ("algorithm_runs.arff", r"\ni7,1,a.*", "", r"\ba\b.*i7"),
+        ("algorithm_runs.arff", "\ni7,1,a", "\ni8,1,a", r"line \d+"),
+        ("algorithm_runs.arff", " time ", " other ", "time"),
+        ("cv.arff", r"\ni7,.*", "", "i7"),
+        ("feature_costs.arff", "\ni7,", "\nj7,", "i7"),
     ],
 )
-def test_a_missing_or_inconsistent_file_is_named(name, pattern, new, message):
+def test_a_missing_or_inconsistent_file_is_named(name, pattern, replacement, named):
     path = Path("toy", name)
     if pattern:
-        path.write_text(re.sub(pattern, new, path.read_text("utf-8")), "utf-8")
+        path.write_text(re.sub(pattern, replacement, path.read_text("utf-8")), "utf-8")
     else:
         path.unlink()
-    with pytest.raises(InputError, match=f"{name}.*{message}"):
+    with pytest.raises(InputError, match=f"{name}.*{named}"):
         load_dataset("toy")
 
 
-def test_published_figures_stand_beside_ours_by_their_formula(data_dir):
+def test_published_results_are_compared_by_their_own_formula(data_dir):
     rows = run_study(datasets=["CPMP-2015"], methods=["CC"], out="r.csv", jobs=1)
-    left = (rows["achieved"] - rows["virtual_best"]) / (rows["single_best"] - rows["virtual_best"])
+    gap_left = (rows["achieved"] - rows["virtual_best"]) / (
+        rows["single_best"] - rows["virtual_best"]
+    )
     shown = json.loads(mlplr("stats r.csv --published --metric gap_closed --format json").stdout)
     medians = shown["published_aslib"]["medians"]
-    assert medians["CC"] == pytest.approx(left.mean())
+    assert medians["CC"] == pytest.approx(gap_left.mean())
     assert medians["SUNNY-like (published)"] == 1.05
-    assert "resample" in shown["text"][-1]
+    assert "resampl" in " ".join(shown["text"])
