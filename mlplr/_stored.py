@@ -1,7 +1,7 @@
-"""The dataclasses that a fitted ranker may hold, and that files therefore store.
+"""The table of the dataclasses that fitted rankers hold, and checks for those read from a file.
 
 Model files and pickles name each class by a tag and not by its module, so the class is free to
-move. Once released, a tag and the names of its fields are a promise.
+move. Once released, a tag and the names of its class's fields must never change.
 """
 
 from dataclasses import fields
@@ -47,7 +47,7 @@ def restore(tag: str, values: dict[str, Any]) -> Any:
 
 
 def require(condition: Any) -> None:
-    """Raise an error unless something that must hold of a loaded model does hold."""
+    """Assert a condition on a loaded model. Unlike `assert`, it also runs under `python -O`."""
     if not condition:
         raise ValueError("the parts of the model do not fit together")
 

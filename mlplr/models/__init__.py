@@ -1,1 +1,1 @@
-"""Fitted models on disk, and their predictions as a table."""
+"""Save and load fitted rankers, and turn their predictions into a table."""

@@ -1,4 +1,4 @@
-"""Check that a ranker from a model file is fit to predict.
+"""Check that a ranker from a model file is intact, and safe to predict with.
 
 Compiled kernels check no bounds, so each ranker first checks the indices that they will follow. A
 trial prediction then finds whatever is missing or of the wrong shape.
@@ -21,10 +21,10 @@ def check_model(ranker: Any) -> None:
     require(isinstance(ranker, LabelRanker))
     _check_names(ranker)
     _check_preprocessing(ranker)
-    empty_rows = pd.DataFrame(np.nan, range(2), _feature_names(ranker))
+    empty_rows = pd.DataFrame(np.nan, index=range(2), columns=_feature_names(ranker))
     with warnings.catch_warnings(action="ignore"):
         n_features = ranker.preparation_.transform(empty_rows).shape[1]
-        list(ranker.preparation_.surprises(empty_rows))
+        list(ranker.preparation_.surprises(empty_rows))  # Only this reads the training ranges.
         if isinstance(ranker, TunedRanker):
             check_model(ranker.best_ranker_)
         ranker._check_loaded(n_features)

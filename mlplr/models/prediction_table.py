@@ -1,4 +1,4 @@
-"""Predictions by name."""
+"""`predict_table`: a model's predictions as a data frame, with the labels' names."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from mlplr._arrays import Features, Floats, Mask
+from mlplr._arrays import Features, Floats, Ints
 from mlplr.errors import InputError, match_name
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
 from mlplr.rankers.parameters import whole
@@ -26,92 +26,144 @@ def predict_table(
     chances: bool = False,
     exclude: str | Sequence[str] = (),
 ) -> pd.DataFrame:
-    """The `ranking` as `a>b>c`, and each label's position, as `mlplr predict` writes them.
+    """Predict rankings as a table with the labels' names, as ``mlplr predict`` writes it.
 
-    model: a fitted ranker, or a Pipeline that ends in one.
-    X: the rows to predict. The table has their index.
-    scores: add each label's `decision_function`.
-    top: add the names of so many labels, best first. A place that is tied has all, as `b=c`.
-    probability: add the chance that the top choice is truly first.
-    expected: add each label's expected score, from a model with the objective regret. It is in
-        the units of the scores given to `fit` or, after `mlplr train`, of those in the file.
-        A label that no training row observed has NaN.
-    chances: add each label's chance of being first.
-    exclude: labels that are not to be had. Positions and chances are among the rest.
+    Parameters
+    ----------
+    model : estimator
+        One of mlplr's rankers, or a `Pipeline` that ends in one. It must be fitted.
+    X : array-like or data frame of shape (n_samples, n_features)
+        The features.
+    scores : bool, default=False
+        Whether to add a column "score LABEL" for each label, from `decision_function`.
+    top : int, default=0
+        Add the columns "top 1" to "top N", with the names of the N best labels. Where labels tie,
+        each of their places names them all, as ``b=c``.
+    probability : bool, default=False
+        Whether to add the column "probability": that the top choice is truly first. The model needs
+        `predict_first_proba`.
+    expected : bool, default=False
+        Whether to add a column "expected LABEL" with each label's expected score. The model needs
+        the objective "regret". The units are those of the scores given to `fit` or, after ``mlplr
+        train``, those of the file. A label that no training row observed has NaN.
+    chances : bool, default=False
+        Whether to add a column "chance LABEL" with each label's probability of being first. The
+        model needs `predict_first_proba`.
+    exclude : str or sequence of str, default=()
+        The names of labels that are not available. Positions and probabilities are among the rest.
+
+    Returns
+    -------
+    table : DataFrame with n_samples rows
+        It has the index of `X`, the column "ranking" as ``a>b>c``, and a column with each label's
+        position, beside those that were asked for. The positions are under the labels' own names
+        or, if one of those clashes with another column, under "position LABEL".
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from mlplr import NeighborsRanker, predict_table
+    >>> X = pd.DataFrame({"km": [1, 20]}, index=["shop", "work"])
+    >>> y = pd.DataFrame({"walk": [1, 3], "bike": [2, 2], "train": [3, 1]}, index=X.index)
+    >>> ranker = NeighborsRanker(neighbors=1).fit(X, y)
+    >>> predict_table(ranker, X, top=1)
+                  ranking  top 1  walk  bike  train
+    shop  walk>bike>train   walk     1     2      3
+    work  train>bike>walk  train     3     2      1
     """
     index = X.index if isinstance(X, pd.DataFrame) else None
-    _check_model(last_step(model))
+    ranker = last_step(model)
+    _check_has_label_names(ranker)
     X = last_step_input(model, X)
-    model = last_step(model)
-    kept = _available(model.label_names_, [exclude] if isinstance(exclude, str) else exclude)
-    labels = [model.label_names_[label] for label in kept]
+    kept = _kept_labels(ranker.label_names_, exclude)
+    labels = [ranker.label_names_[label] for label in kept]
     whole(0).check("top", top)
     if top > len(labels):
         raise InputError(f"there are {len(labels)} labels: ask for the top {len(labels)} at most")
-    positions = np.asarray(model.predict(X))
+
+    positions = np.asarray(ranker.predict(X))
     if exclude:
         positions = dense_positions(positions[:, kept]).astype(np.intp)
-    ordered = np.sort(positions, axis=1)
-    columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
-    columns |= {f"top {i + 1}": _named(positions == ordered[:, [i]], labels) for i in range(top)}
-    first = _chances(model, X, kept) if probability or chances else None
-    if first is not None and probability:
-        columns["probability"] = np.where(positions == ordered[:, :1], first, 0).sum(axis=1)
-    tables = {
-        "score": model.decision_function(X)[:, kept] if scores else None,
-        "expected": _expected(model, X)[:, kept] if expected else None,
-        "chance": first if chances else None,
-    }
-    extra = {
-        f"{kind} {label}": values
-        for kind, table in tables.items()
-        if table is not None
-        for label, values in zip(labels, table.T, strict=True)
-    }
-    taken = {*columns, *extra, getattr(index, "name", None)}
-    names = labels if taken.isdisjoint(labels) else [f"position {label}" for label in labels]
-    return pd.DataFrame(columns | dict(zip(names, positions.T, strict=True)) | extra, index=index)
+    summary_columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
+    summary_columns |= _top_columns(positions, labels, top)
+    if probability or chances:
+        first_probabilities = _first_probabilities(ranker, X, kept)
+    if probability:
+        is_top_choice = positions == np.nanmin(positions, axis=1, keepdims=True)
+        summary_columns["probability"] = np.where(is_top_choice, first_probabilities, 0).sum(axis=1)
+
+    value_columns: dict[str, Any] = {}
+    if scores:
+        value_columns |= _label_columns("score ", labels, ranker.decision_function(X)[:, kept])
+    if expected:
+        value_columns |= _label_columns("expected ", labels, _expected_scores(ranker, X)[:, kept])
+    if chances:
+        value_columns |= _label_columns("chance ", labels, first_probabilities)
+
+    other_names = {*summary_columns, *value_columns, getattr(index, "name", None)}
+    prefix = "" if other_names.isdisjoint(labels) else "position "
+    position_columns = _label_columns(prefix, labels, positions)
+    return pd.DataFrame(summary_columns | position_columns | value_columns, index=index)
 
 
-def _check_model(model: Any) -> None:
-    if hasattr(model, "label_names_"):
+def _check_has_label_names(ranker: Any) -> None:
+    if hasattr(ranker, "label_names_"):
         return
-    if hasattr(model, "fit"):
-        check_is_fitted(model)
+    if hasattr(ranker, "fit"):
+        check_is_fitted(ranker)
     raise InputError(
-        f"model is a {type(model).__name__}, which does not name its labels: pass one of mlplr's "
+        f"model is a {type(ranker).__name__}, which does not name its labels: pass one of mlplr's "
         "rankers or a Pipeline that ends in one, such as a search's `best_estimator_`"
     )
 
 
-def _named(chosen: Mask, labels: list[str]) -> Any:
-    """Each row's label, or its tied ones as `b=c`."""
-    names, is_tie = np.array(labels, object)[chosen.argmax(axis=1)], chosen.sum(axis=1) > 1
-    names[is_tie] = write_rankings(np.where(chosen[is_tie], 1, np.nan), labels)
-    return names
-
-
-def _available(labels: list[str], exclude: Sequence[str]) -> list[int]:
-    gone = {match_name(str(name), labels, "label") for name in exclude}
-    if len(gone) == len(labels):
+def _kept_labels(labels: list[str], exclude: str | Sequence[str]) -> list[int]:
+    """Return the indices of the labels that `exclude` does not name."""
+    names = [exclude] if isinstance(exclude, str) else exclude
+    excluded = {match_name(str(name), labels, "label") for name in names}
+    if len(excluded) == len(labels):
         raise InputError("every label is excluded: leave at least one")
-    return [index for index, label in enumerate(labels) if label not in gone]
+    return [index for index, label in enumerate(labels) if label not in excluded]
 
 
-def _chances(model: Any, X: Features, kept: list[int]) -> Floats:
-    if not hasattr(model, "predict_first_proba"):
+def _label_columns(prefix: str, labels: list[str], values: Floats | Ints) -> dict[str, Any]:
+    """Name each column of `values`, of shape (n_samples, n_labels), by the prefix and its label."""
+    return {f"{prefix}{label}": column for label, column in zip(labels, values.T, strict=True)}
+
+
+def _top_columns(positions: Ints, labels: list[str], n_places: int) -> dict[str, Any]:
+    """Return the columns "top 1" and so on: the label in that place, or tied ones as `b=c`."""
+    sorted_positions = np.sort(positions, axis=1)
+    columns = {}
+    for place in range(n_places):
+        is_in_place = positions == sorted_positions[:, [place]]
+        names = np.array(labels, object)[is_in_place.argmax(axis=1)]
+        is_tie = is_in_place.sum(axis=1) > 1
+        # A ranking in which only the tied labels are observed is written as `b=c`.
+        tied_labels_only = np.where(is_in_place[is_tie], 1, np.nan)
+        names[is_tie] = write_rankings(tied_labels_only, labels)
+        columns[f"top {place + 1}"] = names
+    return columns
+
+
+def _first_probabilities(ranker: Any, X: Features, kept: list[int]) -> Floats:
+    """Return each kept label's probability of being first, of shape (n_samples, len(kept))."""
+    if not hasattr(ranker, "predict_first_proba"):
         raise InputError(
             "this model gives no probabilities: train deep or auto, or with --objective regret"
         )
-    among = {"among": kept} if len(kept) < len(model.label_names_) else {}
-    chances: Floats = model.predict_first_proba(X, **among)
-    return chances
+    if len(kept) == len(ranker.label_names_):  # A third party's method may not take `among`.
+        return np.asarray(ranker.predict_first_proba(X))
+    return np.asarray(ranker.predict_first_proba(X, among=kept))
 
 
-def _expected(model: Any, X: Features) -> Floats:
-    if not hasattr(model, "predict_expected"):
+def _expected_scores(ranker: Any, X: Features) -> Floats:
+    """Return expected scores with the training table's sign, of shape (n_samples, n_labels)."""
+    if not hasattr(ranker, "predict_expected"):
         raise InputError(
             "this model has no expected scores: train auto, deep or forest with --objective regret"
         )
-    expected: Floats = model.predict_expected(X)
-    return 0.0 - expected if model.schema_.low_is_best else expected
+    expected: Floats = ranker.predict_expected(X)
+    if ranker.schema_.low_is_best:
+        return 0.0 - expected  # A plain minus would turn 0 into -0.0.
+    return expected

@@ -1,1 +1,1 @@
-"""One file for each method, with its kernel beside it."""
+"""The scikit-learn estimators, one in each module, and the machinery that they share."""

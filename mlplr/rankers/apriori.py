@@ -1,7 +1,4 @@
-"""EW and ME: APRIORI-LR (de Sa, Soares, Jorge, Azevedo and Costa 2011).
-
-The method's settings could not be checked against that paper: docs/rivals.md lists the choices.
-"""
+"""`AprioriRanker`: association rules for label ranking (APRIORI-LR), the methods EW and ME."""
 
 from typing import Any, ClassVar
 
@@ -13,35 +10,68 @@ from mlplr._stored import require, require_indices
 from mlplr.learners.association_rules import mine_rules
 from mlplr.preprocessing.discretization import binned, equal_width_cuts, minimum_entropy_cuts
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import MAX_PARTS, Rule, between, one_of, whole
+from mlplr.rankers.parameters import MAX_COUNT, Rule, between, one_of, whole
 from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
 from mlplr.rankings.positions import mean_positions
 
-# At the default support, a rule still rests on 50 rows of a sample this large.
+# Rules are mined from a sample of at most so many rows. At the default support, a rule then still
+# rests on 50 of them.
 MAX_ROWS = 50_000
+NO_RULE = -1
 
 
 class AprioriRanker(LabelRanker):
-    """EW and ME: association rules from binned attributes to rankings (de Sa et al. 2011).
+    """APRIORI-LR (EW and ME): association rules that lead from binned features to rankings.
 
-    discretization: "width" for bins of equal width, or "entropy", which finds its own number.
-    bins: how many there are under "width".
-    min_support: the share of the rows that must bear a rule out.
+    The rules are sorted by confidence and then by support, and the first that matches a row
+    predicts its ranking. The settings of this implementation could not be checked against the
+    paper: docs/rivals.md lists them.
 
-    cuts_: each attribute's bin edges, in deviations.
-    rule_attributes_, rule_bins_: each rule's conditions. The first rule that holds predicts.
-    rule_positions_: each rule's ranking.
-    default_votes_: the consensus, which predicts where no rule holds.
+    Parameters
+    ----------
+    discretization : {"entropy", "width"}, default="entropy"
+        How the features are binned. "width" (the method EW) makes bins of equal width. "entropy"
+        (the method ME) makes minimum-entropy cuts, and finds their number itself.
+    bins : int, default=4
+        The number of bins for each feature, if ``discretization="width"``.
+    min_support : float, default=0.001
+        The fraction of the training rows that must support a rule, from 0 to 1.
+
+    Attributes
+    ----------
+    cuts_ : list of ndarray
+        The inner bin edges of each preprocessed feature, as z-scores.
+    rule_attributes_ : ndarray of shape (n_rules, n_conditions)
+        The feature that each condition of each rule tests.
+    rule_bins_ : ndarray of shape (n_rules, n_conditions)
+        The bin in which that feature must lie.
+    rule_positions_ : ndarray of shape (n_rules, n_labels)
+        The ranking that each rule predicts.
+    default_votes_ : ndarray of shape (n_labels,)
+        The mean Borda votes of the training rows, which predict where no rule matches.
+
+    References
+    ----------
+    .. [1] C. R. de Sa, C. Soares, A. M. Jorge, P. Azevedo and J. Costa, "Mining association rules
+           for label ranking", PAKDD, 2011. doi:10.1007/978-3-642-20847-8_36
+
+    Examples
+    --------
+    >>> from mlplr import AprioriRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = AprioriRanker(discretization="width", bins=3).fit(data.X, data.y)
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
     """
 
-    _slow_from = 100
+    search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_support": (0.001, 0.01, 0.03)}
     _rules: ClassVar[dict[str, Rule]] = {
         "discretization": one_of("width", "entropy"),
-        "bins": whole(2, MAX_PARTS),
+        "bins": whole(2, MAX_COUNT),
         "min_support": between(0, 1),
     }
-    search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_support": (0.001, 0.01, 0.03)}
+    _slow_label_count = 100
 
     def __init__(
         self, *, discretization: str = "entropy", bins: int = 4, min_support: float = 0.001
@@ -60,13 +90,18 @@ class AprioriRanker(LabelRanker):
         else:
             self.cuts_ = _entropy_cuts(X[rows], y[rows])
         rules = mine_rules(binned(X[rows], self.cuts_), y[rows], self.min_support)
-        self.rule_attributes_, self.rule_bins_ = rules.attributes, rules.bins
+        self.rule_attributes_ = rules.attributes
+        self.rule_bins_ = rules.bins
         self.rule_positions_ = rules.positions
 
     def _scores(self, X: Floats) -> Floats:
-        rule = _first_that_holds(binned(X, self.cuts_), self.rule_attributes_, self.rule_bins_)
+        X_binned = binned(X, self.cuts_)
+        rule_of_row = _first_matching_rule(X_binned, self.rule_attributes_, self.rule_bins_)
+        has_rule = rule_of_row != NO_RULE
+        positions = self.rule_positions_[rule_of_row[has_rule]]
+        n_labels = len(self.default_votes_)
         scores = np.tile(self.default_votes_, (len(X), 1))
-        scores[rule >= 0] = scores.shape[1] + 1 - self.rule_positions_[rule[rule >= 0]]
+        scores[has_rule] = n_labels + 1 - positions  # Borda votes, like the default.
         return scores
 
     def _check_loaded(self, n_features: int) -> None:
@@ -78,25 +113,31 @@ class AprioriRanker(LabelRanker):
 
 
 def _entropy_cuts(X: Floats, y: Floats) -> list[Floats]:
-    """Each distinct ranking is a class. If no attribute earns a cut that way, each top label is."""
+    """Return each feature's minimum-entropy cuts, with each distinct ranking as a class.
+
+    If that gives no feature any cut, a row's class is its top label instead.
+    """
     positions = np.nan_to_num(mean_positions(y), nan=np.inf)
-    rankings = np.unique(positions, axis=0, return_inverse=True)[1].ravel()
-    cuts = [minimum_entropy_cuts(column, rankings) for column in X.T]
-    if any(map(len, cuts)):
+    _, ranking_of_row = np.unique(positions, axis=0, return_inverse=True)
+    cuts = [minimum_entropy_cuts(column, ranking_of_row.ravel()) for column in X.T]
+    if any(len(feature_cuts) for feature_cuts in cuts):
         return cuts
-    return [minimum_entropy_cuts(column, positions.argmin(axis=1)) for column in X.T]
+    top_label = positions.argmin(axis=1)
+    return [minimum_entropy_cuts(column, top_label) for column in X.T]
 
 
 @kernel
-def _first_that_holds(rows: Ints, attributes: Ints, bins: Ints) -> Ints:
-    """Each row's first rule, or -1."""
-    first = np.full(len(rows), -1)
-    for row in range(len(rows)):
-        for rule in range(len(bins)):
-            for condition in range(bins.shape[1]):
-                if rows[row, attributes[rule, condition]] != bins[rule, condition]:
+def _first_matching_rule(X_binned: Ints, rule_features: Ints, rule_bins: Ints) -> Ints:
+    """Return the index of the first rule that matches each row, or NO_RULE: shape (n_samples,)."""
+    n_rules, n_conditions = rule_bins.shape
+    rule_of_row = np.full(len(X_binned), NO_RULE)
+    for row in range(len(X_binned)):
+        for rule in range(n_rules):
+            for condition in range(n_conditions):
+                feature = rule_features[rule, condition]
+                if X_binned[row, feature] != rule_bins[rule, condition]:
                     break
-            else:
-                first[row] = rule
+            else:  # Every condition holds.
+                rule_of_row[row] = rule
                 break
-    return first
+    return rule_of_row

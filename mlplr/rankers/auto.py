@@ -1,4 +1,4 @@
-"""A blend of networks, trees and linear models, for those who want no method to choose."""
+"""`AutoRanker`: an ensemble of networks, trees and linear models, which needs no tuning."""
 
 import math
 from typing import Any, ClassVar
@@ -25,26 +25,69 @@ from mlplr.rankers.objectives import TAU
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
 from mlplr.rankers.training_data import TrainingData
 
-N_NETWORKS = 4  # fitted to all rows by a network that has all the weight
+# So many models are fitted to all rows for a candidate that has all the weight.
+N_NETWORKS = 4
 N_FORESTS = 4
 TREES_PER_FOREST = 30
 MAX_FEATURES_PER_SPLIT = 100
+# The random forest is smoother than the extra trees: it has larger leaves and tries fewer features.
+RANDOM_FOREST_MIN_LEAF_SIZE = 3
+RANDOM_FOREST_FEATURE_RATIO = 0.4
 # Beyond these, a regression for each pair would take longer than all the other candidates.
 MAX_PAIRS = 100
 MAX_REGRESSION_CELLS = 10**8
 
 
 class AutoRanker(EnsembleRanker):
-    """Networks, forests and linear models, weighted by inner cross-validation.
+    """An ensemble of networks, forests and linear models, for when you want no method to choose.
 
-    loss: trains the networks and the linear models: see `DeepLabelRanker`.
-    objective: "tau" for a strict order, "tau_x" for one with ties, "regret" to pick by score.
-    random_state: a seed for every random choice.
+    The candidates are cross-validated on the training rows, calibrated, and combined by stacking
+    [1]_ [2]_. Under the objective "regret" they are regressors of the scores instead, weighted by
+    their held-out regret. docs/deep.md and docs/objectives.md give the details.
 
-    weights_: a description of each chosen member, and its weight.
-    members_, picker_: their fitted models; the latter under "regret".
-    by_merits_: whether there are so many labels that scores are blended, and not pairs.
-    pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
+    Parameters
+    ----------
+    loss : {"pairwise", "plackett-luce", "squared", "top-weighted"}, default="pairwise"
+        The loss of the networks and the linear models: see `DeepLabelRanker`. Only for the
+        objective "tau".
+    objective : {"tau", "tau_x", "regret"}, default="tau"
+        "tau" predicts a strict order, and "tau_x" an order with ties. "regret" sorts the labels by
+        their expected score, and needs ``fit(X, y, scores=...)``.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the folds and every model.
+
+    Attributes
+    ----------
+    weights_ : dict of str to float
+        A description of each chosen member and its weight, heaviest first. The weights sum to 1.
+    members_ : list of Member
+        The fitted models of those members. Not under "regret".
+    picker_ : Selector
+        Under "regret", the fitted regressors of scores and their weights.
+    by_merits_ : bool
+        Whether the members predict a utility for each label, as they do beyond 32 labels, instead
+        of a probability for each pair.
+    pair_scale_ : float or tuple of (float, float)
+        The inverse temperature that calibrates the pairwise probabilities. Under "tau_x" it comes
+        with a shift of the tie's logit. Not under "regret".
+    first_scale_ : float
+        The inverse temperature that calibrates the probabilities of being first. Not under
+        "regret".
+
+    References
+    ----------
+    .. [1] D. H. Wolpert, "Stacked generalization", Neural Networks, 5(2), 241-259, 1992.
+    .. [2] L. Breiman, "Stacked regressions", Machine Learning, 24(1), 49-64, 1996.
+
+    Examples
+    --------
+    >>> from mlplr import AutoRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = AutoRanker(random_state=0).fit(data.X[::3], data.y[::3])
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
+    >>> round(sum(ranker.weights_.values()), 6)
+    1.0
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"loss": one_of(*LOSSES), "objective": OBJECTIVE}
@@ -89,7 +132,11 @@ def _forest_settings(data: TrainingData) -> list[ForestSettings]:
     """Return the settings of the extra trees, and those of a smoother random forest."""
     leaf_size = min_leaf_size(data.y)
     feature_share = MAX_FEATURES_PER_SPLIT / max(data.X.shape[1], MAX_FEATURES_PER_SPLIT)
-    return [
-        ForestSettings(TREES_PER_FOREST, leaf_size, feature_share),
-        ForestSettings(TREES_PER_FOREST, max(leaf_size, 3), 0.4 * feature_share, bootstrap=True),
-    ]
+    extra_trees = ForestSettings(TREES_PER_FOREST, leaf_size, feature_share)
+    random_forest = ForestSettings(
+        TREES_PER_FOREST,
+        max(leaf_size, RANDOM_FOREST_MIN_LEAF_SIZE),
+        RANDOM_FOREST_FEATURE_RATIO * feature_share,
+        bootstrap=True,
+    )
+    return [extra_trees, random_forest]

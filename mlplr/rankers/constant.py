@@ -1,4 +1,4 @@
-"""The baseline that every method should beat."""
+"""`ConstantRanker`: the baseline that every method should beat."""
 
 from typing import ClassVar
 
@@ -12,14 +12,34 @@ from mlplr.rankings.pairs import outcome_rates
 
 
 class ConstantRanker(TopPickRanker):
-    """One ranking for every row, whatever its attributes.
+    """A baseline that ignores the features, and predicts the same ranking for every row.
 
-    objective: "tau" gives the Borda consensus of the training rows, "tau_x" the consensus with
-        ties, and "regret" the labels by their mean score: the single best first.
+    It is to label ranking what scikit-learn's `DummyClassifier` is to classification.
 
-    votes_: each label's mean score or else its mean votes, from k for the first of k down to 1.
-    rates_: under "tau_x", how often each pair went one way, tied, and went the other.
-    scores_: under "regret", the training rows' scores.
+    Parameters
+    ----------
+    objective : {"tau", "tau_x", "regret"}, default="tau"
+        "tau" predicts the Borda consensus of the training rows, and "tau_x" their consensus with
+        ties. "regret" sorts the labels by their mean score, so the single best label comes first.
+
+    Attributes
+    ----------
+    votes_ : ndarray of shape (n_labels,)
+        Under "tau", each label's mean Borda votes, from n_labels for a first place down to 1 for a
+        last. Under "regret", its mean score.
+    rates_ : ndarray of shape (3, n_pairs)
+        Under "tau_x", how often the first label of each pair won, tied and lost.
+    scores_ : ndarray of shape (n_samples, n_labels)
+        Under "regret", the scores of the training rows.
+
+    Examples
+    --------
+    >>> from mlplr import ConstantRanker
+    >>> X = [[0.0], [1.0], [2.0]]
+    >>> y = [[1, 2, 3], [2, 1, 3], [3, 1, 2]]
+    >>> ConstantRanker().fit(X, y).predict([[0.0], [9.0]])
+    array([[2, 1, 3],
+           [2, 1, 3]])
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"objective": OBJECTIVE}
@@ -44,5 +64,6 @@ class ConstantRanker(TopPickRanker):
         return np.tile(self.rates_, (len(X), 1, 1))
 
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
-        wins = first_place_shares(self.scores_[:, among]).sum(axis=0) + 1 / len(among)
-        return np.tile(wins / wins.sum(), (len(X), 1))
+        wins = first_place_shares(self.scores_[:, among]).sum(axis=0)
+        smoothed_wins = wins + 1 / len(among)  # One more row, in which all the labels tie.
+        return np.tile(smoothed_wins / smoothed_wins.sum(), (len(X), 1))

@@ -1,4 +1,4 @@
-"""A blend of multilayer perceptrons that chooses its own regularisation and encoding."""
+"""`DeepLabelRanker`: an ensemble of networks that chooses its own regularisation and encoding."""
 
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -17,8 +17,8 @@ from mlplr.rankers.ensemble.racing import Candidate
 from mlplr.rankers.ensemble.selection import Learner
 from mlplr.rankers.objectives import REGRET, TAU, TAU_X
 from mlplr.rankers.parameters import (
-    MAX_PARTS,
-    MAX_PASSES,
+    MAX_COUNT,
+    MAX_ITERATIONS,
     OBJECTIVE,
     Rule,
     between,
@@ -28,40 +28,94 @@ from mlplr.rankers.parameters import (
 )
 from mlplr.rankers.training_data import TrainingData
 
+
+def _are_layer_widths(value: Any) -> bool:
+    if not isinstance(value, list | tuple):
+        return False
+    return all(whole(1, MAX_COUNT).allows(width) for width in value)
+
+
 AUTO = one_of("auto")
-WIDTHS = Rule(
-    lambda value: isinstance(value, list | tuple) and all(map(whole(1, MAX_PARTS).allows, value)),
-    f"a list of layer widths up to {MAX_PARTS:,}",
-)
+WIDTHS = Rule(_are_layer_widths, f"a list of layer widths up to {MAX_COUNT:,}")
 
 
 class DeepLabelRanker(EnsembleRanker):
-    """Networks of several kinds, weighted by inner cross-validation.
+    """An ensemble of multilayer perceptrons that chooses its own regularisation and encoding.
 
-    Giving `hidden`, `encoding` or `penalty` fixes that choice for all of them.
+    Networks and linear models with several settings are cross-validated on the training rows,
+    calibrated, and combined by stacking [1]_ [2]_. Setting `hidden`, `encoding` or `penalty` fixes
+    that choice for all of them. docs/deep.md and docs/objectives.md give the details.
 
-    loss: "pairwise", "plackett-luce", "squared" or "top-weighted".
-    hidden: a list of layer widths, or one width. () or 0 is the linear model.
-    encoding: the inputs: "plain" z-scores, those with their "squares", or also quantile "bins".
-    penalty: on the squared weights, against the loss summed over rows.
-    steps: the number of minibatches for each network.
-    networks: about how many are fitted to all rows.
-    objective: "tau" for a strict order, "tau_x" for one with ties, "regret" to pick by score.
-    random_state: a seed for every random choice.
+    Parameters
+    ----------
+    loss : {"pairwise", "plackett-luce", "squared", "top-weighted"}, default="pairwise"
+        The training loss. Only for the objective "tau".
 
-    weights_: a description of each chosen member, and its weight.
-    members_, picker_: their fitted models; the latter under "regret".
-    by_merits_: whether there are so many labels that scores are blended, and not pairs.
-    pair_scale_, first_scale_: the inverse temperatures that calibrate the probabilities.
+        - "pairwise" is the logistic loss of each pair of labels.
+        - "plackett-luce" is the negative log-likelihood of drawing the labels best first.
+        - "squared" is the squared error of the positions.
+        - "top-weighted" is "pairwise", with the weight ``1/p + 1/q`` for positions p and q.
+    hidden : "auto", int or list of int, default="auto"
+        The widths of the hidden layers, or the width of a single one. 0 or ``()`` gives a linear
+        model. "auto" tries both two layers of 64 units and linear models.
+    encoding : {"auto", "plain", "squares", "bins"}, default="auto"
+        The inputs of the networks. "plain" is the standardised features, "squares" adds their
+        squares, and "bins" also adds a piecewise-linear encoding over quantile bins. Not for the
+        objective "regret".
+    penalty : "auto" or float, default="auto"
+        The L2 penalty on the weights. It is set against the loss summed over the rows, and so
+        matters less as rows are added.
+    steps : "auto" or int, default="auto"
+        The number of minibatches on which each network trains. "auto" grows with the rows.
+    networks : int, default=3
+        About how many networks are fitted to all rows.
+    objective : {"tau", "tau_x", "regret"}, default="tau"
+        "tau" predicts a strict order, and "tau_x" an order with ties. "regret" sorts the labels by
+        their expected score, and needs ``fit(X, y, scores=...)``.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the folds, the initial weights and the order of the rows.
+
+    Attributes
+    ----------
+    weights_ : dict of str to float
+        A description of each chosen member and its weight, heaviest first. The weights sum to 1.
+    members_ : list of Member
+        The fitted models of those members. Not under "regret".
+    picker_ : Selector
+        Under "regret", the fitted regressors of scores and their weights.
+    by_merits_ : bool
+        Whether the members predict a utility for each label, as they do beyond 32 labels, instead
+        of a probability for each pair.
+    pair_scale_ : float or tuple of (float, float)
+        The inverse temperature that calibrates the pairwise probabilities. Under "tau_x" it comes
+        with a shift of the tie's logit. Not under "regret".
+    first_scale_ : float
+        The inverse temperature that calibrates the probabilities of being first. Not under
+        "regret".
+
+    References
+    ----------
+    .. [1] D. H. Wolpert, "Stacked generalization", Neural Networks, 5(2), 241-259, 1992.
+    .. [2] L. Breiman, "Stacked regressions", Machine Learning, 24(1), 49-64, 1996.
+
+    Examples
+    --------
+    >>> from mlplr import DeepLabelRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = DeepLabelRanker(hidden=16, penalty=1.0, random_state=0).fit(data.X, data.y)
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
+    >>> ranker.predict_first_proba(data.X[:1]).round()
+    array([[1., 0., 0.]])
     """
 
     _rules: ClassVar[dict[str, Rule]] = {
         "loss": one_of(*LOSSES),
-        "hidden": either(AUTO, whole(0, MAX_PARTS), WIDTHS),
+        "hidden": either(AUTO, whole(0, MAX_COUNT), WIDTHS),
         "encoding": one_of("auto", *ENCODINGS),
         "penalty": either(AUTO, between(0)),
-        "steps": either(AUTO, whole(1, MAX_PASSES)),
-        "networks": whole(1, MAX_PARTS),
+        "steps": either(AUTO, whole(1, MAX_ITERATIONS)),
+        "networks": whole(1, MAX_COUNT),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
@@ -97,7 +151,28 @@ class DeepLabelRanker(EnsembleRanker):
         groups: ArrayLike | None = None,
         times: ArrayLike | None = None,
     ) -> Self:
-        """As `LabelRanker.fit`, with a `sample_weight` for each row. Only their ratios matter."""
+        """Learn to rank the labels. A fit that fails leaves the ranker unfitted.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features, which may hold text and missing values.
+        y : array-like or data frame of shape (n_samples, n_labels)
+            Each label's position. 1 is best, equal numbers tie, and NaN is unobserved.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row, in training and in validation. Only their ratios matter.
+        scores : array-like of shape (n_samples, n_labels), default=None
+            The higher-is-better scores behind the positions. The objective "regret" needs them.
+        groups : array-like of shape (n_samples,), default=None
+            Validation inside the fit keeps the rows of one group together.
+        times : array-like of shape (n_samples,), default=None
+            Numbers or dates. Validation inside the fit predicts later rows from earlier ones.
+
+        Returns
+        -------
+        self : object
+            The fitted ranker.
+        """
         return self._validate_and_fit(
             X, y, sample_weight=sample_weight, scores=scores, groups=groups, times=times
         )
@@ -107,7 +182,8 @@ class DeepLabelRanker(EnsembleRanker):
         return unused[self._objective]
 
     def _learners(self) -> list[Learner]:
-        fit_network = partial(NetworkRegressor.fit, **self._fixed("hidden", "penalty", "steps"))
+        fixed = self._fixed_parameters("hidden", "penalty", "steps")
+        fit_network = partial(NetworkRegressor.fit, **fixed)
         return [
             Learner("the single best label", MeanRegressor.fit),
             Learner("network", fit_network, self.networks),
@@ -123,16 +199,17 @@ class DeepLabelRanker(EnsembleRanker):
 
     def _network_settings(self) -> list[NetworkSettings]:
         """Return the distinct settings that remain once the user's choices are fixed."""
-        fixed = self._fixed("hidden", "encoding", "penalty")
+        fixed = self._fixed_parameters("hidden", "encoding", "penalty")
         linear = linear_models(ties=self._objective.predicts_ties)
         defaults = NETWORKS + linear
         if "hidden" in fixed:
             defaults = NETWORKS if fixed["hidden"] else linear
-        return list(dict.fromkeys(settings._replace(**fixed) for settings in defaults))
+        overridden = [settings._replace(**fixed) for settings in defaults]
+        return list(dict.fromkeys(overridden))
 
-    def _fixed(self, *names: str) -> dict[str, Any]:
-        """Those of these parameters that are not left to the ranker."""
-        fixed = {name: value for name in names if (value := getattr(self, name)) != "auto"}
-        if "hidden" in fixed:
+    def _fixed_parameters(self, *names: str) -> dict[str, Any]:
+        """Return those of these parameters that the user has set to something other than "auto"."""
+        fixed = {name: getattr(self, name) for name in names if getattr(self, name) != "auto"}
+        if "hidden" in fixed:  # One width or a list becomes a tuple, and 0 an empty one.
             fixed["hidden"] = tuple(int(width) for width in np.ravel(self.hidden) if width)
         return fixed

@@ -1,4 +1,8 @@
-"""Lets other people's rankers meet text attributes and gaps."""
+"""Wrap a third-party estimator, so that it can take categorical features and missing values.
+
+Pickles of released versions name `mlplr.rankers.foreign._Prepared`, so neither this module nor that
+class may move or be renamed.
+"""
 
 from typing import Any, Self
 
@@ -14,12 +18,17 @@ from mlplr.rankers.training_data import TrainingData
 
 
 def with_preprocessing(X: Features, ranker: Any) -> Any:
-    """The ranker itself, unless it is someone else's and `X` is more than plain numbers."""
-    return ranker if isinstance(ranker, LabelRanker) or is_plain(X) else _Prepared(ranker)
+    """Wrap a third-party estimator in mlplr's preprocessing, unless `X` is all finite numbers.
+
+    A `LabelRanker` preprocesses its own input, and so is returned as it is.
+    """
+    if isinstance(ranker, LabelRanker) or is_plain(X):
+        return ranker
+    return _Prepared(ranker)
 
 
 class _Prepared(BaseEstimator):  # type: ignore[misc]
-    """`ranker` on attributes prepared as for our own methods, from the training rows."""
+    """A third-party estimator behind the standardising, imputing and one-hot encoding of ours."""
 
     def __init__(self, ranker: Any) -> None:
         self.ranker = ranker
@@ -34,21 +43,22 @@ class _Prepared(BaseEstimator):  # type: ignore[misc]
         times: Ints | None = None,
     ) -> Self:
         self.preparation_ = Preparation.fit(X)
-        rows = TrainingData(self.preparation_.transform(X), y, sample_weight, scores, groups, times)
-        self.ranker_ = fit_estimator(clone(self.ranker), rows)
+        preprocessed = self.preparation_.transform(X)
+        data = TrainingData(preprocessed, y, sample_weight, scores, groups, times)
+        self.ranker_ = fit_estimator(clone(self.ranker), data)
         return self
 
     def predict(self, X: Features) -> Any:
         return self.ranker_.predict(self.preparation_.transform(X))
 
     def __getattr__(self, name: str) -> Any:
-        """Its other ways to predict, such as probabilities, if it has them."""
+        """Delegate the estimator's other `predict_*` methods, such as those for probabilities."""
         if not name.startswith("predict_"):
             raise AttributeError(name)
         method = getattr(last_step(self.ranker_), name)
 
-        def call(X: Features, *args: Any, **kwargs: Any) -> Any:
+        def preprocess_and_call(X: Features, *args: Any, **kwargs: Any) -> Any:
             inputs = last_step_input(self.ranker_, self.preparation_.transform(X))
             return method(inputs, *args, **kwargs)
 
-        return call
+        return preprocess_and_call

@@ -1,4 +1,4 @@
-"""Extremely randomised trees on the positions (Geurts, Ernst and Wehenkel 2006)."""
+"""`ForestRanker`: extremely randomised trees, grown on the labels' positions."""
 
 import math
 from functools import cache, partial
@@ -15,7 +15,7 @@ from mlplr.metrics.functions import kendall_tau
 from mlplr.rankers.base.top_pick import TopPickRanker
 from mlplr.rankers.ensemble.selection import Learner, Selector
 from mlplr.rankers.parameters import (
-    MAX_NODE,
+    MAX_NODE_SIZE,
     MAX_TREES,
     OBJECTIVE,
     Rule,
@@ -29,33 +29,76 @@ from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import strict_positions
 from mlplr.rankings.utilities import has_many_labels
 
-# The search for a leaf size.
-ENOUGH_HELD_OUT_ROWS = 500
-MAX_HELD_OUT_ROWS = 2000
-TRIAL_TREES = 25
+# The search for a leaf size multiplies it by LEAF_SIZE_FACTOR for as long as that adds MIN_TAU_GAIN
+# to the held-out tau of a forest of TRIAL_TREES.
 LEAF_SIZE_FACTOR = 4
 MIN_TAU_GAIN = 0.002
+TRIAL_TREES = 25
+ENOUGH_HELD_OUT_ROWS = 500
+MAX_HELD_OUT_ROWS = 2000
 
 
 class ForestRanker(TopPickRanker):
-    """Extra trees whose leaves vote on each pair of labels (Geurts, Ernst and Wehenkel 2006).
+    """Extra trees, whose leaves vote on the order of each pair of labels.
 
-    trees: how many to grow.
-    leaf_size: the fewest rows in a leaf. "auto" chooses on held-out training rows.
-    attribute_share: the share of the attributes that is tried at each split.
-    objective: "tau" for a strict order, and "tau_x" for one with ties. Under "regret" the trees are
-        grown on the scores, and their leaves average them.
-    random_state: a seed for every random choice.
+    The trees [1]_ are scikit-learn's, grown on the positions. A leaf keeps the rankings of its
+    training rows, and a pair is decided by those rows that observe both labels. Beyond 32 labels,
+    and unless ties are to be predicted, the leaves average each label's Borda votes instead.
 
-    leaf_size_: the size in use.
-    forest_, picker_: the trees as plain arrays; the latter under "regret".
+    Parameters
+    ----------
+    trees : int, default=100
+        The number of trees.
+    leaf_size : "auto" or int, default="auto"
+        The fewest rows in a leaf, like scikit-learn's `min_samples_leaf`. "auto" chooses it by
+        validation on the training rows or, under "regret", from the size of the data.
+    attribute_share : float, default=1.0
+        The fraction of the features that is tried at each split, like scikit-learn's
+        `max_features`.
+    objective : {"tau", "tau_x", "regret"}, default="tau"
+        "tau" predicts a strict order, and "tau_x" an order with ties. Under "regret" the trees are
+        grown on the `scores` given to `fit`, and their leaves average those.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the trees and the validation folds.
+
+    Attributes
+    ----------
+    leaf_size_ : int
+        The leaf size in use.
+    forest_ : VotingForest or UtilityForest
+        The trees, as plain arrays. Not under "regret".
+    picker_ : Selector
+        Under "regret", the trees that predict the scores.
+
+    References
+    ----------
+    .. [1] P. Geurts, D. Ernst and L. Wehenkel, "Extremely randomized trees", Machine Learning,
+           63(1), 3-42, 2006.
+
+    Examples
+    --------
+    >>> from mlplr import ForestRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = ForestRanker(trees=20, leaf_size=1, random_state=0).fit(data.X, data.y)
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
+
+    To pick the label with the best expected score, pass the scores too:
+
+    >>> from mlplr import scores_to_ranks
+    >>> X = [[0], [0], [1], [1]]
+    >>> scores = [[80, 20], [60, 40], [10, 50], [30, 70]]
+    >>> ranker = ForestRanker(trees=5, objective="regret", random_state=0)
+    >>> ranker.fit(X, scores_to_ranks(scores), scores=scores).predict_expected([[0], [1]]).round()
+    array([[70., 30.],
+           [20., 60.]])
     """
 
     revision = 2
     _uses_quantile_transform = True
     _rules: ClassVar[dict[str, Rule]] = {
         "trees": whole(1, MAX_TREES),
-        "leaf_size": either(one_of("auto"), whole(1, MAX_NODE)),
+        "leaf_size": either(one_of("auto"), whole(1, MAX_NODE_SIZE)),
         "attribute_share": between(0, 1),
         "objective": OBJECTIVE,
     }
@@ -80,7 +123,7 @@ class ForestRanker(TopPickRanker):
         self.random_state = random_state
 
     @property
-    def _slow_from(self) -> float:
+    def _slow_label_count(self) -> float:
         return 100 if self._objective.predicts_ties else math.inf
 
     def _fit(self, X: Floats, y: Floats) -> None:
@@ -145,6 +188,7 @@ class ForestRanker(TopPickRanker):
 def _fit_forest(
     data: TrainingData, rng: np.random.Generator, settings: ForestSettings, *, ties: bool
 ) -> UtilityForest | VotingForest:
+    """Grow a forest that votes on pairs or, if those are too many, one that scores labels."""
     # Only a vote on the pair itself says whether it ties.
     if has_many_labels(data.y) and not ties:
         return UtilityForest.fit(data.X, data.y, rng, settings, ties=False)

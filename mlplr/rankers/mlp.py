@@ -1,4 +1,4 @@
-"""MLP-LR, of "Multilayer Perceptron for Label Ranking" (Ribeiro et al. 2012)."""
+"""`MLPLabelRanker`: MLP-LR, of the paper "Multilayer Perceptron for Label Ranking"."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -14,8 +14,8 @@ from mlplr.learners.paper_mlp.training import Outcome, Start, shared_rows, train
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.parameters import (
     FLAG,
-    MAX_PARTS,
-    MAX_PASSES,
+    MAX_COUNT,
+    MAX_ITERATIONS,
     POSITIVE,
     Rule,
     between,
@@ -24,39 +24,87 @@ from mlplr.rankers.parameters import (
 )
 from mlplr.rankers.preparation import Preparation
 
+NO_FOLD = -1  # A network that holds out this fold trains on all rows.
+
 
 class MLPLabelRanker(LabelRanker):
-    """The paper's network: one logistic hidden layer, updated by row (Ribeiro et al. 2012).
+    """MLP-LR: a multilayer perceptron with one logistic hidden layer and an output for each label.
 
-    approach: the error signal, one of GA, LA, CA, WSGA, SSGA and IWSGA.
-    hidden, learning_rate, epochs, restarts: the paper's by default. Of the weights after every
-        epoch of every restart, those with the best training tau are kept.
-    mix: how CA combines a label's position error d with the row's error e. "product" is the
-        paper's d e; "square" is d e e, "sign" is sign(d) e, and "sum" is d + sign(d) e.
-    top_weight: a label's signal is weighted by its true position to the power of minus this.
-    shuffle: whether to shuffle the rows, once, before the first epoch.
-    random_state: a seed for every random choice.
+    Sorting the outputs gives the ranking. The weights are updated after each training row, by
+    back-propagating an error signal that is computed from the predicted ranking. They are evaluated
+    after every epoch of every restart, and those with the best Kendall's tau on the training rows
+    are kept. The defaults of `hidden`, `learning_rate`, `epochs` and `restarts` are the paper's.
 
-    hidden_weights_, output_weights_: a row for each unit, with its bias last.
+    Parameters
+    ----------
+    approach : {"GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"}, default="CA"
+        The error signal of a label's output. Let e be the fraction of the row's label pairs that
+        are predicted in the wrong order, and d the label's true position minus its predicted one.
+
+        - "GA" (global) is e.
+        - "LA" (local) is d.
+        - "CA" (combined) is ``d * e``.
+        - "WSGA", "SSGA" and "IWSGA" are e with a sign, which comes from the output's mean incoming
+          weight, from its value, or from each individual weight.
+    hidden : int, default=3
+        The number of hidden units.
+    learning_rate : float, default=0.2
+        The step size of each update.
+    epochs : int, default=5
+        The number of passes over the training rows.
+    restarts : int, default=5
+        The number of networks that are trained, each from its own random weights.
+    mix : {"product", "square", "sign", "sum"}, default="product"
+        How "CA" combines d and e. "product" is the paper's ``d * e``, "square" is ``d * e**2``,
+        "sign" is ``sign(d) * e``, and "sum" is ``d + sign(d) * e``.
+    top_weight : float, default=0.0
+        Each label's signal is weighted by ``true_position ** -top_weight``. Values above 0, up to
+        10, stress the top of the ranking.
+    shuffle : bool, default=True
+        Whether to shuffle the rows, once, before the first epoch.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the initial weights and the shuffle.
+
+    Attributes
+    ----------
+    hidden_weights_ : ndarray of shape (hidden, n_preprocessed_features + 1)
+        The incoming weights of each hidden unit, with its bias last.
+    output_weights_ : ndarray of shape (n_labels, hidden + 1)
+        The incoming weights of each output, with its bias last.
+
+    References
+    ----------
+    .. [1] G. Ribeiro, W. Duivesteijn, C. Soares and A. Knobbe, "Multilayer perceptron for label
+           ranking", ICANN, Lecture Notes in Computer Science 7553, 25-32, 2012.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import train_test_split
+    >>> from mlplr import MLPLabelRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> X_train, X_test, y_train, y_test = train_test_split(data.X, data.y, random_state=0)
+    >>> ranker = MLPLabelRanker("CA", random_state=0).fit(X_train, y_train)
+    >>> ranker.score(X_test, y_test) > 0.6  # the mean Kendall's tau
+    True
     """
 
-    _slow_from = 100
-    _rules: ClassVar[dict[str, Rule]] = {
-        "approach": one_of(*APPROACHES),
-        "hidden": whole(1, MAX_PARTS),
-        "learning_rate": POSITIVE,
-        "epochs": whole(1, MAX_PASSES),
-        "restarts": whole(1, MAX_PARTS),
-        "mix": one_of(*MIXES),
-        "top_weight": between(0, 10),
-        "shuffle": FLAG,
-    }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {
         "learning_rate": (0.2, 0.05, 0.01, 0.002),
         "hidden": (3, 10, 30),
         "epochs": (5, 25),
         "restarts": (1, 5, 10),
     }
+    _rules: ClassVar[dict[str, Rule]] = {
+        "approach": one_of(*APPROACHES),
+        "hidden": whole(1, MAX_COUNT),
+        "learning_rate": POSITIVE,
+        "epochs": whole(1, MAX_ITERATIONS),
+        "restarts": whole(1, MAX_COUNT),
+        "mix": one_of(*MIXES),
+        "top_weight": between(0, 10),
+        "shuffle": FLAG,
+    }
+    _slow_label_count = 100
 
     def __init__(
         self,
@@ -83,57 +131,91 @@ class MLPLabelRanker(LabelRanker):
 
     def _fit(self, X: Floats, y: Floats) -> None:
         rng = check_random_state(self.random_state)
-        unscaled = np.zeros(X.shape[1]), np.ones(X.shape[1])
-        starts = self._starts(rng, -1, *unscaled, labels=y.shape[1])
-        order = rng.permutation(len(X)) if self.shuffle else slice(None)
-        self._keep_best(self._train(X[order], y[order], np.zeros(len(X), dtype=int), starts))
+        n_samples, n_features = X.shape
+        # X is standardised already, so the networks' own scaling must change nothing.
+        mean = np.zeros(n_features)
+        inverse_scale = np.ones(n_features)
+        networks = self._initial_networks(rng, NO_FOLD, mean, inverse_scale, y.shape[1])
+        if self.shuffle:
+            order = rng.permutation(n_samples)
+            X = X[order]
+            y = y[order]
+        fold_of_row = np.zeros(n_samples, dtype=int)
+        self._keep_best(self._train(X, y, fold_of_row, networks))
 
     def _fit_folds(
         self, X: Floats, y: Floats, fold_of_row: Ints, seeds: Mapping[int, int]
     ) -> list[Self]:
-        """For each fold and seed, exactly what `fit` gives on the other rows with `shuffle=False`.
+        """Return a fitted ranker for each fold in `seeds`, all trained in one fast batch.
 
-        X must be finite numbers, so that every fold's preparation is a mere scaling.
+        Each is exactly what `fit` gives on the other folds' rows, with the fold's seed and
+        `shuffle=False`. X holds the raw features. They must be finite numbers, so that each fold's
+        preprocessing is only a scaling, which its networks can apply as they read a row.
         """
-        rankers, starts = [], []
+        rankers = []
+        networks = []
         for fold, seed in seeds.items():
+            preparation = Preparation.fit(X.compress(fold_of_row != fold, axis=0))
             ranker = copy(self)
-            ranker.random_state, ranker.shuffle = seed, False
+            ranker.random_state = seed
+            ranker.shuffle = False
             ranker.n_features_in_ = X.shape[1]
-            ranker.preparation_ = Preparation.fit(X.compress(fold_of_row != fold, axis=0))
-            scaling = ranker.preparation_.mean, ranker.preparation_.gain
-            starts += self._starts(check_random_state(seed), fold, *scaling, labels=y.shape[1])
+            ranker.preparation_ = preparation
             rankers.append(ranker)
-        outcomes = self._train(X, y, fold_of_row, starts)
+            networks += self._initial_networks(
+                check_random_state(seed), fold, preparation.mean, preparation.gain, y.shape[1]
+            )
+
+        trained = self._train(X, y, fold_of_row, networks)
         for index, ranker in enumerate(rankers):
-            ranker._keep_best(outcomes[index * self.restarts : (index + 1) * self.restarts])
+            first = index * self.restarts
+            ranker._keep_best(trained[first : first + self.restarts])
         return rankers
 
-    def _starts(
-        self, rng: np.random.RandomState, fold: int, mean: Floats, gain: Floats, labels: int
+    def _initial_networks(
+        self,
+        rng: np.random.RandomState,
+        held_out_fold: int,
+        mean: Floats,
+        inverse_scale: Floats,
+        n_labels: int,
     ) -> list[Start]:
-        shapes = (self.hidden, len(mean) + 1), (labels, self.hidden + 1)
-        return [
-            Start(fold, mean, gain, rng.standard_normal(shapes[0]), rng.standard_normal(shapes[1]))
-            for _ in range(self.restarts)
-        ]
+        """Return a network with standard normal weights for each restart."""
+        n_features = len(mean)
+        networks = []
+        for _ in range(self.restarts):
+            hidden_weights = rng.standard_normal((self.hidden, n_features + 1))
+            output_weights = rng.standard_normal((n_labels, self.hidden + 1))
+            networks.append(
+                Start(held_out_fold, mean, inverse_scale, hidden_weights, output_weights)
+            )
+        return networks
 
-    def _train(self, X: Floats, y: Floats, fold_of_row: Ints, starts: list[Start]) -> list[Outcome]:
+    def _train(
+        self, X: Floats, y: Floats, fold_of_row: Ints, networks: list[Start]
+    ) -> list[Outcome]:
+        """Train each network on the rows outside its held-out fold, and return its best weights."""
         return train(
             shared_rows(X, y, fold_of_row, self.top_weight),
-            starts,
+            networks,
             approach=self.approach,
             mix=self.mix,
             rate=self.learning_rate,
             epochs=self.epochs,
         )
 
-    def _keep_best(self, outcomes: list[Outcome]) -> None:
-        best = min(outcomes, key=lambda outcome: outcome.cost)
+    def _keep_best(self, trained: list[Outcome]) -> None:
+        """Store the weights of the restart with the highest training tau: the lowest cost."""
+        best = min(trained, key=lambda network: network.cost)
         self.hidden_weights_ = best.hidden_weights.copy()
         self.output_weights_ = best.output_weights.copy()
 
     def _scores(self, X: Floats) -> Floats:
-        hidden = expit(X @ self.hidden_weights_[:, :-1].T + self.hidden_weights_[:, -1])
-        outputs: Floats = hidden @ self.output_weights_[:, :-1].T + self.output_weights_[:, -1]
+        activations = expit(_linear_layer(X, self.hidden_weights_))
+        outputs = _linear_layer(activations, self.output_weights_)
         return -outputs  # In the paper's formulas the lowest output comes first.
+
+
+def _linear_layer(inputs: Floats, weights: Floats) -> Floats:
+    """Apply weights of shape (n_units, n_inputs + 1), whose last column holds the biases."""
+    return np.asarray(inputs @ weights[:, :-1].T + weights[:, -1])

@@ -1,4 +1,4 @@
-"""IBLR: instance-based label ranking (Cheng, Huehn and Huellermeier 2009)."""
+"""`NeighborsRanker`: instance-based label ranking, the method IBLR."""
 
 from typing import Any, ClassVar
 
@@ -6,35 +6,72 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 from mlplr.learners.neighbors import GRID
-from mlplr.rankers.base.instance_based import NearestRanker
+from mlplr.rankers.base.instance_based import InstanceBasedRanker
 from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
 
 # The farthest neighbour has no weight, so 2 neighbours are the same as 1.
-CANDIDATES = (1, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320)
+NEIGHBOR_COUNTS = (1, 3, 5, 7, 10, 14, 20, 28, 40, 56, 80, 112, 160, 224, 320)
+# Distances that differ by no more than this may differ only because the features were rounded.
+DISTANCE_TOLERANCE = 4 * GRID
 
 
-class NeighborsRanker(NearestRanker):
-    """IBLR: the weighted consensus of the nearest rows (Cheng, Huehn and Huellermeier 2009).
+class NeighborsRanker(InstanceBasedRanker):
+    """Instance-based label ranking (IBLR): the weighted consensus of the nearest training rows.
 
-    neighbors: their number. By default it is the one with the best leave-one-out tau.
+    The consensus is a Borda count. The weights fall linearly with the Euclidean distance, from 1
+    for the nearest neighbour to 0 for the farthest.
 
-    neighbors_: the number in use.
-    points_, positions_: the training rows, standardised, and their rankings.
+    Parameters
+    ----------
+    neighbors : int, default=None
+        The number of neighbours. None chooses the best of 15 values from 1 to 320, by
+        leave-one-out Kendall's tau. With `groups` or `times`, whole folds are left out.
+
+    Attributes
+    ----------
+    neighbors_ : int
+        The number of neighbours in use.
+    points_ : ndarray of shape (n_stored_rows, n_preprocessed_features)
+        The standardised features of the training rows that order at least one pair of labels.
+    positions_ : ndarray of shape (n_stored_rows, n_labels)
+        Their rankings. Tied labels share their mean position.
+
+    References
+    ----------
+    .. [1] W. Cheng, J. Huehn and E. Huellermeier, "Decision tree and instance-based learning for
+           label ranking", ICML, 161-168, 2009.
+
+    Examples
+    --------
+    >>> from mlplr import NeighborsRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = NeighborsRanker(neighbors=5).fit(data.X, data.y)
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
     """
 
-    _counts = CANDIDATES
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"neighbors": (None, 5, 20, 80)}
+    _neighbor_counts = NEIGHBOR_COUNTS
 
-    def _votes(self, distances: Floats, nearest: Ints, *, roughly: bool) -> Floats:
-        recounts = 0 if roughly else MAX_RECOUNTS
-        bounds = np.arange(len(nearest) + 1) * nearest.shape[1]
-        weights = _weights(distances).ravel()
-        return consensus_votes(self.positions_, nearest.ravel(), weights, bounds, recounts)
+    def _aggregate(self, distances: Floats, indices: Ints, *, approximate: bool) -> Floats:
+        n_samples, n_neighbors = indices.shape
+        weights = _distance_weights(distances)
+        # Once the arrays are flattened, each row's neighbours lie between two of these bounds.
+        bounds = np.arange(n_samples + 1) * n_neighbors
+        max_recounts = 0 if approximate else MAX_RECOUNTS
+        return consensus_votes(
+            self.positions_, indices.ravel(), weights.ravel(), bounds, max_recounts
+        )
 
 
-def _weights(distances: Floats) -> Floats:
-    """From 1 for the nearest down to 0 for the farthest. All 1 if only the grid parts them."""
-    near, far = distances[:, :1], distances[:, -1:]
+def _distance_weights(distances: Floats) -> Floats:
+    """Return weights from 1 for each row's nearest neighbour down to 0 for its farthest.
+
+    They have the shape (n_samples, n_neighbors). Neighbours that are all equally near all get 1.
+    """
+    nearest = distances[:, :1]
+    farthest = distances[:, -1:]
+    spread = farthest - nearest
     weights = np.ones(distances.shape)
-    np.divide(far - distances, far - near, out=weights, where=far - near > 4 * GRID)
+    np.divide(farthest - distances, spread, out=weights, where=spread > DISTANCE_TOLERANCE)
     return weights

@@ -1,4 +1,4 @@
-"""Ranking by pairwise comparison (Huellermeier, Fuernkranz, Cheng and Brinker 2008)."""
+"""`PairwiseRanker`: ranking by pairwise comparison, the method RPC."""
 
 import math
 from typing import Any, ClassVar
@@ -22,27 +22,60 @@ from mlplr.rankers.parameters import (
 )
 from mlplr.rankings.pairs import expected_wins, log_odds
 
-USUAL_TREES, TREES_PER_LABEL = 100, 500
+# With `trees="auto"`, the forests of a label's pairs have TREES_PER_LABEL trees together.
+TREES_PER_LABEL = 500
+MAX_AUTO_TREES_PER_PAIR = 100
+# The outcome of a pair for its first label: a win, a tie and a loss.
+OUTCOMES = (1, 0.5, 0)
 
 
 class PairwiseRanker(LabelRanker):
-    """RPC: a classifier for each pair of labels (Huellermeier et al. 2008).
+    """Ranking by pairwise comparison (RPC): a classifier for each pair of labels.
 
-    The labels are sorted by their expected wins.
+    Each classifier is fitted to the rows that observe both of its labels. The labels are then
+    sorted by their expected number of wins, which is the sum of their win probabilities.
 
-    learner: "logistic" regression, or a random "forest".
-    penalty: half of it, times the squared weights, is added to each logistic regression's loss.
-    trees: how many there are in each forest. "auto" is 100, or with more than 6 labels so many
-        that 500 vote on each label.
-    objective: under "tau" a tie is half a win, and under "tau_x" a third class (Alfaro et al.
-        2021). Under "regret" a row weighs the difference of its two scores (SATzilla 2011).
-    random_state: a seed for the forests.
+    Parameters
+    ----------
+    learner : {"logistic", "forest"}, default="logistic"
+        The classifier: logistic regression, or a random forest.
+    penalty : float, default=0.01
+        The L2 penalty of each logistic regression, like ``1 / C`` in scikit-learn: half of it,
+        times the squared weights, is added to the summed loss.
+    trees : "auto" or int, default="auto"
+        The number of trees in each forest. "auto" is 100 or, with more than 6 labels, so many that
+        500 trees vote on each label.
+    objective : {"tau", "tau_x", "regret"}, default="tau"
+        Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et al.
+        2021). Under "regret" each row is weighted by the difference between the pair's `scores`,
+        as in SATzilla 2011.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the forests.
 
-    regressions_: the weights and the bias of each pair, or None.
-    forests_: the trees of each pair as plain arrays, or None.
+    Attributes
+    ----------
+    regressions_ : PairwiseLogistic or None
+        With ``learner="logistic"``, the weights and the bias of each pair.
+    forests_ : list of RegressionForest or None
+        With ``learner="forest"``, the trees of each pair, as plain arrays.
+
+    References
+    ----------
+    .. [1] E. Huellermeier, J. Fuernkranz, W. Cheng and K. Brinker, "Label ranking by learning
+           pairwise preferences", Artificial Intelligence, 172(16-17), 1897-1916, 2008.
+
+    Examples
+    --------
+    >>> from mlplr import PairwiseRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = PairwiseRanker().fit(data.X, data.y)
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
+    >>> ranker.decision_function(data.X[:1]).round()  # the expected wins
+    array([[2., 1., 0.]])
     """
 
-    _slow_from = 40
+    _slow_label_count = 40
     _rules: ClassVar[dict[str, Rule]] = {
         "learner": one_of("logistic", "forest"),
         "penalty": POSITIVE,
@@ -50,8 +83,9 @@ class PairwiseRanker(LabelRanker):
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"penalty": (0.01, 0.1, 1.0, 10.0, 100.0)}
-    # What a ranker that was pickled before it had these parameters goes by.
-    learner, random_state = "logistic", None
+    # Defaults for a ranker that was pickled before these parameters existed.
+    learner = "logistic"
+    random_state = None
     trees: int | str = "auto"
 
     def __init__(
@@ -79,7 +113,9 @@ class PairwiseRanker(LabelRanker):
         self.forests_: list[RegressionForest] | None = None
         if self.learner == "forest":
             rng = check_generator(self.random_state)
-            self.forests_ = [self._fit_forest(X, *targets, rng) for targets in pairs]
+            self.forests_ = [
+                self._fit_forest(X, outcomes, weights, rng) for outcomes, weights in pairs
+            ]
             return
         with threadpool_limits(1):
             self.regressions_ = PairwiseLogistic.fit(
@@ -89,15 +125,15 @@ class PairwiseRanker(LabelRanker):
     def _fit_forest(
         self, X: Floats, outcomes: Floats, weights: Floats, rng: np.random.Generator
     ) -> RegressionForest:
-        """Fit the forest of one pair. A win is 1, a tie 0.5 and a loss 0."""
+        """Fit the forest of one pair to its OUTCOMES and their weights, of shape (n_samples,)."""
         ties = self._objective.predicts_ties
         rows = np.flatnonzero(weights)
         if len(rows):
             X = X[rows]
             weights = weights[rows]
             targets = outcomes[rows, None]
-            if ties:
-                targets = (targets == [1, 0.5, 0]).astype(np.float64)
+            if ties:  # One-hot encode the three classes.
+                targets = (targets == OUTCOMES).astype(np.float64)
         else:  # No row observes the pair, so one made-up row favours neither label.
             X = X[:1]
             weights = np.ones(1)
@@ -107,31 +143,37 @@ class PairwiseRanker(LabelRanker):
             X,
             targets,
             rng,
-            n_trees=1 if is_constant else self._trees(),
+            n_trees=1 if is_constant else self._n_trees(),
             max_features=math.isqrt(X.shape[1]),
             sample_weight=weights,
         )
 
-    def _trees(self) -> int:
-        enough = min(USUAL_TREES, math.ceil(TREES_PER_LABEL / (len(self.label_names_) - 1)))
-        return enough if self.trees == "auto" else int(self.trees)
+    def _n_trees(self) -> int:
+        if self.trees != "auto":
+            return int(self.trees)
+        pairs_per_label = len(self.label_names_) - 1
+        return min(MAX_AUTO_TREES_PER_PAIR, math.ceil(TREES_PER_LABEL / pairs_per_label))
 
     def _scores(self, X: Floats) -> Floats:
-        labels = len(self.label_names_)
-        return in_blocks(lambda rows: expected_wins(self._odds(rows), labels), X, labels**2)
+        n_labels = len(self.label_names_)
+        return in_blocks(lambda rows: expected_wins(self._log_odds(rows), n_labels), X, n_labels**2)
 
-    def _odds(self, X: Floats) -> Floats:
+    def _log_odds(self, X: Floats) -> Floats:
+        """Return the log-odds that each pair's first label wins, of shape (n_samples, n_pairs)."""
         if self.regressions_:
             return self.regressions_.pair_logits(X)
-        return log_odds(self._votes(X)[:, 0])
+        return log_odds(self._forest_predictions(X)[:, 0])
 
     def _outcomes(self, X: Floats) -> Floats:
         if self.regressions_:
             return self.regressions_.outcomes(X)
-        return self._votes(X)
+        return self._forest_predictions(X)
 
-    def _votes(self, X: Floats) -> Floats:
-        """Return the forests' predictions, of shape (n_samples, 1 or 3, n_pairs)."""
+    def _forest_predictions(self, X: Floats) -> Floats:
+        """Return probabilities, of shape (n_samples, n_outputs, n_pairs).
+
+        The outputs are a win, a tie and a loss if ties are predicted, and otherwise only a win.
+        """
         assert self.forests_ is not None
         return np.stack([forest.predict(X) for forest in self.forests_], axis=2)
 

@@ -1,4 +1,4 @@
-"""IB-PL: a Plackett-Luce model of the nearest rows (Cheng, Dembczynski and Huellermeier 2010)."""
+"""`PlackettLuceRanker`: a Plackett-Luce model of the nearest rankings, the method IB-PL."""
 
 from typing import Any, ClassVar
 
@@ -6,24 +6,51 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 from mlplr.learners.plackett_luce import strengths
-from mlplr.rankers.base.instance_based import NearestRanker
+from mlplr.rankers.base.instance_based import InstanceBasedRanker
 
 
-class PlackettLuceRanker(NearestRanker):
-    """IB-PL: the labels by their strength in a Plackett-Luce model of the nearest rankings.
+class PlackettLuceRanker(InstanceBasedRanker):
+    """Instance-based Plackett-Luce (IB-PL): a local model of the nearest training rankings.
 
-    Cheng, Dembczynski and Huellermeier (2010), with Hunter's (2004) minorisation-maximisation.
+    For each new row, a Plackett-Luce model is fitted to the rankings of its nearest neighbours [1]_
+    by minorisation-maximisation [2]_. A label's score is the logarithm of its strength in that
+    model.
 
-    neighbors: their number. By default it is the one of 5, 10, 15 and 20 with the best
-        leave-one-out tau.
+    Parameters
+    ----------
+    neighbors : int, default=None
+        The number of neighbours. None chooses the best of 5, 10, 15 and 20, by leave-one-out
+        Kendall's tau. With `groups` or `times`, whole folds are left out.
 
-    neighbors_: the number in use.
-    points_, positions_: the training rows, standardised, and their rankings.
+    Attributes
+    ----------
+    neighbors_ : int
+        The number of neighbours in use.
+    points_ : ndarray of shape (n_stored_rows, n_preprocessed_features)
+        The standardised features of the training rows that order at least one pair of labels.
+    positions_ : ndarray of shape (n_stored_rows, n_labels)
+        Their rankings. Tied labels share their mean position.
+
+    References
+    ----------
+    .. [1] W. Cheng, K. Dembczynski and E. Huellermeier, "Label ranking methods based on the
+           Plackett-Luce model", ICML, 215-222, 2010.
+    .. [2] D. R. Hunter, "MM algorithms for generalized Bradley-Terry models", The Annals of
+           Statistics, 32(1), 384-406, 2004.
+
+    Examples
+    --------
+    >>> from mlplr import PlackettLuceRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = PlackettLuceRanker(neighbors=10).fit(data.X, data.y)
+    >>> ranker.predict(data.X[:1])
+    array([[1, 2, 3]])
     """
 
-    _counts = (5, 10, 15, 20)
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"neighbors": (None, 40, 80)}
+    _neighbor_counts = (5, 10, 15, 20)
 
-    def _votes(self, distances: Floats, nearest: Ints, *, roughly: bool) -> Floats:
-        places = np.nan_to_num(self.positions_).astype(np.int32)  # Ties share one, and a gap is 0.
-        return np.log(strengths(places, np.ascontiguousarray(nearest)))
+    def _aggregate(self, distances: Floats, indices: Ints, *, approximate: bool) -> Floats:
+        # The kernel takes integers: tied labels still share one, and an unobserved label has 0.
+        positions = np.nan_to_num(self.positions_).astype(np.int32)
+        return np.log(strengths(positions, np.ascontiguousarray(indices)))

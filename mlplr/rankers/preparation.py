@@ -1,4 +1,8 @@
-"""From a user's attributes, with text and gaps, to the standardised numbers that methods see."""
+"""The preprocessing that every ranker fits: standardising, imputing and one-hot encoding.
+
+Pickles of released versions name `mlplr.rankers.preparation.Preparation`. That is why the class has
+this name, and why it is here and not in `mlplr.preprocessing`, whose functions it combines.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,125 +21,185 @@ from mlplr.preprocessing.conversion import find_text_columns, numeric_features
 from mlplr.preprocessing.quantile import fit_quantile_transform
 from mlplr.preprocessing.scaling import mean_and_inverse_scale
 
-# A value is far if it lies beyond the training range by at least this many times its width.
-MIN_FAR_WIDTHS = 2
-FAR_Z_SCORE = 20  # For models of releases before 2.0, which did not store the range.
+# An outlier lies beyond the training range by at least this many times the width of that range.
+MIN_OUTLIER_WIDTHS = 2
+OUTLIER_Z_SCORE = 20  # For models of releases before 2.0, which did not store the range.
+# A column was trained in percentage points, such as 45 for 45%, if its training mean is too large
+# for a fraction, and also many times the largest of the new fractions.
+MAX_MEAN_OF_FRACTIONS = 2
+MAX_MEAN_TO_NEW_RATIO = 10
 
 
-class Surprise(NamedTuple):
+class UnusualCells(NamedTuple):
     """Cells in one column of new rows that are unlike the training data."""
 
     column: str
-    rows: Ints  # positions among the new rows, from 0
-    message: str  # what is odd about the cells, and what was done
+    rows: Ints  # indices among the new rows, from 0
+    message: str  # what is unusual about the cells, and what was done with them
 
 
 @dataclass
 class Preparation(Stored):
-    """Numbers become z-scores or normal scores, and text 0/1 indicators. A gap becomes 0."""
+    """A fitted transform from a user's features to a matrix of finite numbers.
+
+    A numeric feature is standardised or quantile-transformed, and a missing value is imputed with
+    the mean, which is then 0. A categorical feature is one-hot encoded, and a missing or unknown
+    category is all zeros. The numeric features come first in the output.
+
+    Attributes
+    ----------
+    mean : ndarray of shape (n_numeric,)
+        The training mean of each numeric feature.
+    gain : ndarray of shape (n_numeric,)
+        The inverse of its standard deviation. A constant feature has 0, and so never affects a
+        prediction.
+    text_columns : list of int
+        The indices of the categorical features.
+    categories : list of list of str
+        The categories of each that get a one-hot column.
+    has_fixed_units : bool
+        Whether dates count in seconds, and percentages as fractions. It is False for a model of
+        release 1.0.0, which counted time in whatever unit a column had, and read 45% as 45.
+    curves : tuple of (int, ndarray of shape (2, n_knots))
+        For each quantile-transformed feature, its index among the numeric ones, and the inputs and
+        outputs between which the transform interpolates.
+    ranges : ndarray of shape (2, n_numeric) or None
+        The lowest and the highest training values.
+    """
 
     mean: Floats
-    gain: Floats  # 1 / deviation; 0 for a constant column, which so never affects a prediction
+    gain: Floats
     text_columns: list[int]
     categories: list[list[str]]
-    # Release 1.0.0 counted time in whatever unit a column had, and read 45% in a file as 45.
     has_fixed_units: bool = False
-    curves: tuple[tuple[int, Floats], ...] = ()  # each number that is evened out, and how
-    ranges: Floats | None = None  # the lowest and highest training values, of shape (2, n_numeric)
+    curves: tuple[tuple[int, Floats], ...] = ()
+    ranges: Floats | None = None
 
     @classmethod
     def fit(cls, X: Features, *, quantile_transform: bool = False) -> Self:
+        """Learn the transform. `quantile_transform` affects only features dominated by outliers."""
         text_columns = find_text_columns(X)
-        mean, gain = mean_and_inverse_scale(
-            numbers := numeric_features(X, text_columns, in_seconds=True)
-        )
-        tried = enumerate(
-            map(fit_quantile_transform, numbers.T, gain) if quantile_transform else ()
-        )
-        curves = tuple((column, curve) for column, curve in tried if curve is not None)
-        # Commonest first, then first seen: the result does not depend on how values are spelt.
-        counts = [Counter(as_text(X.iloc[:, column]).dropna()) for column in text_columns]
-        categories = [[word for word, _ in count.most_common(MAX_CATEGORIES)] for count in counts]
-        ranges = np.stack([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
+        values = numeric_features(X, text_columns, in_seconds=True)
+        mean, inverse_scale = mean_and_inverse_scale(values)
         return cls(
-            mean, gain, text_columns, categories, has_fixed_units=True, curves=curves, ranges=ranges
+            mean=mean,
+            gain=inverse_scale,
+            text_columns=text_columns,
+            categories=[_frequent_categories(X.iloc[:, column]) for column in text_columns],
+            has_fixed_units=True,
+            curves=_quantile_curves(values, inverse_scale) if quantile_transform else (),
+            ranges=np.stack([np.fmin.reduce(values), np.fmax.reduce(values)]),
         )
 
     @property
-    def width(self) -> int:
-        """How many numbers a row becomes."""
-        return len(self.mean) + sum(map(len, self.categories))
+    def n_features_out(self) -> int:
+        """The number of columns that `transform` returns."""
+        n_one_hot = sum(len(categories) for categories in self.categories)
+        return len(self.mean) + n_one_hot
 
     def transform(self, X: Features) -> Floats:
-        numbers = ((values := self._values(X)) - self.mean) * self.gain
-        for column, curve in self.curves:
-            numbers[:, column] = np.interp(values[:, column], *curve)
-        numbers[np.isnan(numbers)] = 0
-        indicators = [
-            self.category_codes(pd.DataFrame(X).iloc[:, column], known)[:, None]
-            == np.arange(len(known))
-            for column, known in zip(self.text_columns, self.categories, strict=True)
-        ]
-        return np.ascontiguousarray(np.hstack([numbers, *indicators]) if indicators else numbers)
+        """Return the preprocessed features, of shape (n_samples, n_features_out)."""
+        values = self._numeric_values(X)
+        scaled = (values - self.mean) * self.gain
+        for column, (inputs, outputs) in self.curves:
+            scaled[:, column] = np.interp(values[:, column], inputs, outputs)
+        scaled[np.isnan(scaled)] = 0
 
-    def surprises(self, X: pd.DataFrame) -> Iterator[Surprise]:
-        """Yield the unknown categories, empty columns and far-off numbers of new rows."""
+        one_hot = []
+        for column, categories in zip(self.text_columns, self.categories, strict=True):
+            codes = self._category_codes(pd.DataFrame(X).iloc[:, column], categories)
+            one_hot.append(codes[:, None] == np.arange(len(categories)))
+        return np.ascontiguousarray(np.hstack([scaled, *one_hot]) if one_hot else scaled)
+
+    def surprises(self, X: pd.DataFrame) -> Iterator[UnusualCells]:
+        """Yield the unknown categories, the empty columns and the outliers of new rows."""
         yield from self._unknown_categories(X)
-        values = self._values(X)
-        is_far = self._is_far(values)
+        values = self._numeric_values(X)
+        is_outlier = self._is_outlier(values)
         for index, name in enumerate(X.columns.delete(self.text_columns)):
             if not self.gain[index]:  # A constant feature never affects a prediction.
                 continue
             if np.isnan(values[:, index]).all():
                 message = "there is no value, so the training mean is used"
-                yield Surprise(str(name), np.arange(len(X)), message)
-            rows = np.flatnonzero(is_far[:, index])
+                yield UnusualCells(str(name), np.arange(len(X)), message)
+            rows = np.flatnonzero(is_outlier[:, index])
             if len(rows):
                 message = "values far outside the training range are taken as real"
-                yield Surprise(str(name), rows, message)
+                yield UnusualCells(str(name), rows, message)
 
-    def _unknown_categories(self, X: pd.DataFrame) -> Iterator[Surprise]:
-        for index, known in zip(self.text_columns, self.categories, strict=True):
+    def _unknown_categories(self, X: pd.DataFrame) -> Iterator[UnusualCells]:
+        for index, categories in zip(self.text_columns, self.categories, strict=True):
             column = X.iloc[:, index]
-            rows = np.flatnonzero(
-                column.notna().to_numpy() & (self.category_codes(column, known) < 0)
-            )
+            has_no_code = self._category_codes(column, categories) < 0
+            rows = np.flatnonzero(column.notna().to_numpy() & has_no_code)
             if len(rows):
-                kind = "new values" if len(known) < MAX_CATEGORIES else "values too rare to keep"
-                yield Surprise(str(column.name), rows, f"{kind} are taken as missing")
+                has_all_categories = len(categories) < MAX_CATEGORIES
+                subject = "new values" if has_all_categories else "values too rare to keep"
+                yield UnusualCells(str(column.name), rows, f"{subject} are taken as missing")
 
     @np.errstate(all="ignore")
-    def _is_far(self, values: Floats) -> Mask:
-        """Tell which numbers, of shape (n_samples, n_numeric), lie far outside the training range.
+    def _is_outlier(self, values: Floats) -> Mask:
+        """Tell which values, of shape (n_samples, n_numeric), lie far outside the training range.
 
-        A heavy tail often throws up a new record. It shows in the z-score of the most extreme
-        training value, so the margin on each side grows with the square of that.
+        A heavy-tailed feature often exceeds its training range. Such a tail shows in the z-score of
+        the most extreme training value, so the margin on each side grows with the square of that.
         """
         if self.ranges is None:
-            return np.abs((values - self.mean) * self.gain) > FAR_Z_SCORE
+            return np.abs((values - self.mean) * self.gain) > OUTLIER_Z_SCORE
         low, high = self.ranges
-        extremes = (self.ranges - self.mean) * self.gain
-        below, above = np.maximum(extremes**2, MIN_FAR_WIDTHS) * (high - low)
-        return np.asarray((values < low - below) | (values > high + above))
+        extreme_z_scores = (self.ranges - self.mean) * self.gain
+        margins_in_widths = np.maximum(extreme_z_scores**2, MIN_OUTLIER_WIDTHS)
+        margin_below, margin_above = margins_in_widths * (high - low)
+        return np.asarray((values < low - margin_below) | (values > high + margin_above))
 
-    def category_codes(self, column: pd.Series, known: list[str]) -> Any:
-        """Return each value's index in `known`, or -1."""
-        codes = category_codes(column, known)
+    def _category_codes(self, column: pd.Series, categories: list[str]) -> Any:
+        """Return each value's index in `categories`, or -1, of shape (n_samples,)."""
+        codes = category_codes(column, categories)
         if self.has_fixed_units or column.dtype.kind != "f":
             return codes
         # Release 1.0.0 learnt a file's dates as categories, but a Dataset holds them as seconds.
-        return np.where(codes < 0, date_codes(column, known), codes)
+        return np.where(codes < 0, date_codes(column, categories), codes)
 
-    def _values(self, X: Features) -> Floats:
-        numbers = numeric_features(X, self.text_columns, in_seconds=self.has_fixed_units)
-        if written := getattr(X, "attrs", {}).get(PERCENTAGES):
-            for column, name in enumerate(X.columns.delete(self.text_columns)):
-                if name in written and not self.has_fixed_units:
-                    numbers[:, column] = (100 * numbers[:, column]).round(10)
-                elif name in written and abs(self.mean[column]) > max(2, 10 * written[name]):
-                    raise InputError(
-                        f"column {name!r} has percentages, which count as fractions, but its "
-                        f"training values average {self.mean[column]:.3g}: write both in the "
-                        "same way"
-                    )
-        return numbers
+    def _numeric_values(self, X: Features) -> Floats:
+        """Return the numeric features in the units of training, of shape (n_samples, n_numeric)."""
+        values = numeric_features(X, self.text_columns, in_seconds=self.has_fixed_units)
+        # The columns that a file wrote as 45%, each with its largest value as a fraction.
+        largest_fractions = getattr(X, "attrs", {}).get(PERCENTAGES)
+        if not largest_fractions:
+            return values
+        for column, name in enumerate(X.columns.delete(self.text_columns)):
+            if name not in largest_fractions:
+                continue
+            if self.has_fixed_units:
+                _check_trained_on_fractions(name, self.mean[column], largest_fractions[name])
+            else:  # Rounding removes the floating-point error of dividing by 100 and back.
+                values[:, column] = (100 * values[:, column]).round(10)
+        return values
+
+
+def _frequent_categories(column: pd.Series) -> list[str]:
+    """Return at most MAX_CATEGORIES values: the most frequent first, and then the first seen.
+
+    Unlike an alphabetical order, this does not depend on how the values are spelt.
+    """
+    counts = Counter(as_text(column).dropna())
+    return [category for category, _ in counts.most_common(MAX_CATEGORIES)]
+
+
+def _quantile_curves(values: Floats, inverse_scale: Floats) -> tuple[tuple[int, Floats], ...]:
+    """Return the index and the quantile transform of each numeric feature that needs one."""
+    curves = []
+    for column in range(values.shape[1]):
+        curve = fit_quantile_transform(values[:, column], inverse_scale[column])
+        if curve is not None:
+            curves.append((column, curve))
+    return tuple(curves)
+
+
+def _check_trained_on_fractions(name: str, training_mean: float, largest_fraction: float) -> None:
+    max_mean = max(MAX_MEAN_OF_FRACTIONS, MAX_MEAN_TO_NEW_RATIO * largest_fraction)
+    if abs(training_mean) > max_mean:
+        raise InputError(
+            f"column {name!r} has percentages, which count as fractions, but its training values "
+            f"average {training_mean:.3g}: write both in the same way"
+        )

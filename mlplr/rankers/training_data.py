@@ -67,7 +67,7 @@ class TrainingData(NamedTuple):
 
     @property
     def known_scores(self) -> Floats:
-        """The scores, under an objective that has made sure that there are some."""
+        """The scores, which an objective that needs them has checked to be present."""
         assert self.scores is not None
         return self.scores
 

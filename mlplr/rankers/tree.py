@@ -1,9 +1,4 @@
-"""LRT: the label ranking tree (Cheng, Huehn and Huellermeier 2009).
-
-The paper splits so as to maximise the children's Mallows spread, which is infinite for any pure
-child. This tree minimises their disagreement instead: a pair of labels that w rows order one way
-and l rows the other adds w l / (w + l). Ties and gaps order nothing, and so add nothing.
-"""
+"""`TreeRanker`: the label ranking tree, the method LRT."""
 
 from typing import Any, ClassVar
 
@@ -12,64 +7,103 @@ import numpy as np
 from mlplr._arrays import Floats, Ints
 from mlplr._stored import require
 from mlplr.learners.forest.trees import check_splits
-from mlplr.learners.ranking_tree import (
-    LEAF,
-    grow_tree,
-)
+from mlplr.learners.ranking_tree import LEAF, grow_tree
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import MAX_NODE, Rule, either, one_of, whole
+from mlplr.rankers.parameters import MAX_NODE_SIZE, Rule, either, one_of, whole
 from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
 from mlplr.rankings.positions import mean_positions
 
 
 class TreeRanker(LabelRanker):
-    """LRT: an unpruned tree whose leaves predict their rows' consensus (Cheng et al. 2009).
+    """The label ranking tree (LRT): an unpruned tree whose leaves predict their rows' consensus.
 
-    min_split: a node of fewer rows is a leaf. By default it is twice the number of labels.
+    Parameters
+    ----------
+    min_split : int, default=None
+        The fewest rows that a node needs in order to be split. None means twice the number of
+        labels.
 
-    attribute_, threshold_, left_child_: each node's split. The right child follows the left.
-    leaf_votes_: each leaf's Borda votes.
+    Attributes
+    ----------
+    attribute_ : ndarray of shape (n_nodes,)
+        The preprocessed feature on which each node splits, or -1 for a leaf. Node 0 is the root.
+    threshold_ : ndarray of shape (n_nodes,)
+        A row goes to the right child if that feature exceeds this.
+    left_child_ : ndarray of shape (n_nodes,)
+        The index of each node's left child. The right child has the next index.
+    leaf_votes_ : ndarray of shape (n_leaves, n_labels)
+        The consensus of each leaf, as mean Borda votes.
+
+    Notes
+    -----
+    The paper splits so as to maximise the children's Mallows spread, which is infinite for any pure
+    child. This tree minimises their disagreement instead: a pair of labels that w rows order one
+    way and l rows the other adds ``w * l / (w + l)``. Tied and unobserved labels add nothing.
+
+    References
+    ----------
+    .. [1] W. Cheng, J. Huehn and E. Huellermeier, "Decision tree and instance-based learning for
+           label ranking", ICML, 161-168, 2009.
+
+    Examples
+    --------
+    >>> from mlplr import TreeRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> TreeRanker().fit(data.X, data.y).predict(data.X[:1])
+    array([[1, 2, 3]])
     """
 
-    _slow_from = 60
-    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, MAX_NODE), one_of(None))}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_split": (None, 2, 30, 100)}
+    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, MAX_NODE_SIZE), one_of(None))}
+    _slow_label_count = 60
 
     def __init__(self, *, min_split: int | None = None) -> None:
         self.min_split = min_split
 
     def _fit(self, X: Floats, y: Floats) -> None:
-        positions, columns = mean_positions(y), np.ascontiguousarray(X.T)
-        pairs = np.column_stack(np.triu_indices(y.shape[1], 1))
-        min_split = int(self.min_split or 2 * y.shape[1])
-        order = columns.argsort(axis=1).astype(np.uint32)
-        columns = np.take_along_axis(columns, order, axis=1)
-        self.attribute_, self.threshold_, self.left_child_, nodes = grow_tree(
-            columns, order, positions.astype(np.float32), pairs, min_split
+        n_samples, n_labels = y.shape
+        positions = mean_positions(y)
+        label_pairs = np.column_stack(np.triu_indices(n_labels, 1))
+        min_split = int(self.min_split or 2 * n_labels)
+
+        # The tree grows on presorted features. Both arrays have shape (n_features, n_samples).
+        columns = np.ascontiguousarray(X.T)
+        row_order = columns.argsort(axis=1).astype(np.uint32)
+        columns = np.take_along_axis(columns, row_order, axis=1)
+        self.attribute_, self.threshold_, self.left_child_, node_of_row = grow_tree(
+            columns, row_order, positions.astype(np.float32), label_pairs, min_split
         )
-        leaves = self._among_leaves(nodes)
-        members = leaves.argsort(kind="stable")
-        bounds = np.append(0, np.bincount(leaves).cumsum())
+
+        leaf_of_row = self._leaf_indices(node_of_row)
+        rows_by_leaf = leaf_of_row.argsort(kind="stable")
+        leaf_bounds = np.append(0, np.bincount(leaf_of_row).cumsum())
         self.leaf_votes_ = consensus_votes(
-            positions, members, np.ones(len(X)), bounds, MAX_RECOUNTS
+            positions, rows_by_leaf, np.ones(n_samples), leaf_bounds, MAX_RECOUNTS
         )
 
     def _scores(self, X: Floats) -> Floats:
-        return self.leaf_votes_[self._leaves(X)]
+        return self.leaf_votes_[self._leaf_indices(self._apply(X))]
 
     def _check_loaded(self, n_features: int) -> None:
         children = self.left_child_[:, None] + np.arange(2)
         check_splits(self.attribute_, self.threshold_, children, n_features)
         require(len(self.leaf_votes_) == np.sum(self.attribute_ == LEAF))
 
-    def _leaves(self, X: Floats) -> Ints:
-        nodes, rows = np.zeros(len(X), np.intp), np.arange(len(X))
-        while len(rows := rows[self.attribute_[nodes[rows]] != LEAF]):
-            at = nodes[rows]
-            goes_right = X[rows, self.attribute_[at]] > self.threshold_[at]
-            nodes[rows] = self.left_child_[at] + goes_right
-        return self._among_leaves(nodes)
+    def _apply(self, X: Floats) -> Ints:
+        """Return the node at which each row ends, of shape (n_samples,)."""
+        node_of_row = np.zeros(len(X), np.intp)
+        rows = np.arange(len(X))  # those that are still descending, one level in each pass
+        while True:
+            is_at_split = self.attribute_[node_of_row[rows]] != LEAF
+            rows = rows[is_at_split]
+            if not len(rows):
+                return node_of_row
+            nodes = node_of_row[rows]
+            goes_right = X[rows, self.attribute_[nodes]] > self.threshold_[nodes]
+            left_child = self.left_child_[nodes]
+            node_of_row[rows] = np.where(goes_right, left_child + 1, left_child)
 
-    def _among_leaves(self, nodes: Ints) -> Ints:
-        leaves: Ints = np.cumsum(self.attribute_ == LEAF)[nodes] - 1
-        return leaves
+    def _leaf_indices(self, nodes: Ints) -> Ints:
+        """Turn the indices of leaves among all nodes into their indices among the leaves."""
+        n_leaves_so_far = np.cumsum(self.attribute_ == LEAF)
+        return np.asarray(n_leaves_so_far[nodes] - 1)

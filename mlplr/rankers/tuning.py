@@ -1,4 +1,4 @@
-"""A search for a ranker's parameters that sees the training rows only."""
+"""`TunedRanker`: a hyperparameter search by cross-validation within the training rows."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -24,39 +24,53 @@ from mlplr.rankers.training_data import TrainingData
 from mlplr.splitting.folds import Folds
 from mlplr.splitting.inner import folds_by_group_or_time
 
+MAX_SEED = 2**30  # It leaves room to add a fold's number, within the 32 bits of a seed.
+
 
 def _if_ranker_has(name: str) -> Any:
+    """Return a decorator that hides a method unless the wrapped ranker has one of this name."""
     return available_if(lambda self: hasattr(last_step(self.ranker), name))
 
 
-def _passed_on(name: str) -> Any:
-    """Make a method that a tuned ranker has if the ranker within has it."""
-
-    def method(self: "TunedRanker", X: Features, *args: Any, **kwargs: Any) -> Any:
-        return self._call_best(name, X, *args, **kwargs)
-
-    method.__name__, method.__doc__ = name, f"`{name}` of the tuned ranker, for the rows of `X`."
-    return _if_ranker_has(name)(method)
-
-
 class TunedRanker(LabelRanker):
-    """A ranker, refitted with the parameters that served its objective best on inner folds.
+    """A ranker whose hyperparameters are chosen by cross-validation, and which is then refitted.
 
-    The search varies one parameter after another and keeps the best value of each, so its cost is
-    the sum of the lists' lengths, where a grid's is their product.
+    Unlike `GridSearchCV`, this is a coordinate search: it varies one parameter after another, and
+    keeps the best value of each. Its cost is thus the sum of the lists' lengths, where a grid's is
+    their product. Candidates are scored by the wrapped ranker's objective.
 
-    ranker: any of mlplr's, another with scikit-learn's interface, or a Pipeline that ends in one.
-        Its predictions and probabilities are passed on as they are.
-    search_space: parameter names to the values to try; by default the ranker's own.
-    folds: of the inner cross-validation, which respects the groups or times given to `fit`.
-    random_state: seeds the folds and the ranker; by default the ranker's own.
+    Parameters
+    ----------
+    ranker : estimator
+        One of mlplr's rankers, a third-party ranker with scikit-learn's interface, or a `Pipeline`
+        that ends in one. Its predictions and probabilities are passed on unchanged.
+    search_space : dict of str to sequence, default=None
+        The values to try for each parameter, in the order of the search. None uses the ranker's own
+        `search_space`.
+    folds : int, default=3
+        The number of cross-validation folds. They respect the `groups` or `times` given to `fit`.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the folds and the ranker. None uses the ranker's own `random_state`.
 
-    best_params_: the values chosen. With too few rows, groups or times to search by, it is empty.
-    best_ranker_: the ranker with those values, fitted to all rows.
+    Attributes
+    ----------
+    best_params_ : dict
+        The chosen values. It is empty if there are too few rows, groups or times to make folds.
+    best_ranker_ : estimator
+        The ranker with those values, fitted to all training rows.
+
+    Examples
+    --------
+    >>> from mlplr import NeighborsRanker, TunedRanker, load_dataset
+    >>> data = load_dataset("iris")
+    >>> ranker = NeighborsRanker(neighbors=100)
+    >>> tuned = TunedRanker(ranker, search_space={"neighbors": [5, 100]}, random_state=0)
+    >>> tuned.fit(data.X, data.y).best_params_
+    {'neighbors': 5}
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"folds": whole(2)}
-    # `fit` does not name it, because scikit-learn would then assume that every ranker takes it.
+    # `fit` does not name `sample_weight`, or scikit-learn would assume that every ranker takes it.
     __metadata_request__fit: ClassVar = {"sample_weight": None}
 
     def __init__(
@@ -74,12 +88,8 @@ class TunedRanker(LabelRanker):
 
     @property
     def objective(self) -> str:  # type: ignore[override]
-        """That of the ranker within. It is also the metric of the search."""
+        """The objective of the wrapped ranker, which is also the metric of the search."""
         return objective_named(getattr(last_step(self.ranker), "objective", None)).name
-
-    @property
-    def _slow_from(self) -> float:
-        return getattr(self.ranker, "_slow_from", math.inf)
 
     def fit(
         self,
@@ -91,80 +101,202 @@ class TunedRanker(LabelRanker):
         times: ArrayLike | None = None,
         **weights: ArrayLike,
     ) -> Self:
-        """Search and refit, with the arguments of `LabelRanker.fit`.
+        """Search for the best parameters, and refit the ranker to all rows with them.
 
-        weights: a `sample_weight`, if the ranker takes one. It weighs both training and the choice.
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features, which may hold text and missing values.
+        y : array-like or data frame of shape (n_samples, n_labels)
+            Each label's position. 1 is best, equal numbers tie, and NaN is unobserved.
+        scores : array-like of shape (n_samples, n_labels), default=None
+            The higher-is-better scores behind the positions. The objective "regret" needs them.
+        groups : array-like of shape (n_samples,), default=None
+            The folds keep the rows of one group together.
+        times : array-like of shape (n_samples,), default=None
+            Numbers or dates. The folds predict later rows from earlier ones.
+        **weights : array-like of shape (n_samples,)
+            Only ``sample_weight``, and only if the wrapped ranker takes it. It weights the rows
+            both in training and in scoring the candidates.
+
+        Returns
+        -------
+        self : object
+            The fitted ranker.
         """
         return self._validate_and_fit(X, y, scores=scores, groups=groups, times=times, **weights)
 
     def predict(self, X: Features) -> Any:
-        """The positions that the tuned ranker predicts for the rows of `X`."""
+        """Call `predict` on the best ranker.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        positions : ndarray of shape (n_samples, n_labels)
+            1 is best.
+        """
         table = match_features(self, X)
         return self.best_ranker_.predict(table)
 
-    predict_pairwise_proba = _passed_on("predict_pairwise_proba")
-    predict_first_proba = _passed_on("predict_first_proba")
-    predict_tie_proba = _passed_on("predict_tie_proba")
+    def decision_function(self, X: Features) -> Floats:
+        """Call `decision_function` on the best ranker.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples, n_labels)
+            Higher is better. For a third-party ranker or a pipeline, they are its predicted
+            positions, negated.
+        """
+        return self._scores(match_features(self, X))
 
     @_if_ranker_has("predict_expected")  # type: ignore[untyped-decorator]
     def predict_expected(self, X: Features) -> Floats:
-        """Return the tuned ranker's expected scores, with NaN for a label never observed."""
-        return self._mask_unobserved(self._call_best("predict_expected", X))
+        """Call `predict_expected` on the best ranker, if it has that method.
 
-    def _call_best(self, name: str, X: Features, *args: Any, **kwargs: Any) -> Any:
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+
+        Returns
+        -------
+        expected : ndarray of shape (n_samples, n_labels)
+            Each label's expected score. A label that no training row observed has NaN.
+        """
+        return self._mask_unobserved(self._delegate("predict_expected", X))
+
+    @_if_ranker_has("predict_first_proba")  # type: ignore[untyped-decorator]
+    def predict_first_proba(self, X: Features, *args: Any, **kwargs: Any) -> Any:
+        """Call `predict_first_proba` on the best ranker, if it has that method.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features. Any further arguments, such as `among`, are passed on.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_competing_labels)
+            Each label's probability of being first.
+        """
+        return self._delegate("predict_first_proba", X, *args, **kwargs)
+
+    @_if_ranker_has("predict_pairwise_proba")  # type: ignore[untyped-decorator]
+    def predict_pairwise_proba(self, X: Features, *args: Any, **kwargs: Any) -> Any:
+        """Call `predict_pairwise_proba` on the best ranker, if it has that method.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features. Any further arguments are passed on.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_labels, n_labels)
+            Entry ``[i, a, b]`` is the probability that label a precedes label b in row i.
+        """
+        return self._delegate("predict_pairwise_proba", X, *args, **kwargs)
+
+    @_if_ranker_has("predict_tie_proba")  # type: ignore[untyped-decorator]
+    def predict_tie_proba(self, X: Features, *args: Any, **kwargs: Any) -> Any:
+        """Call `predict_tie_proba` on the best ranker, if it has that method.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features. Any further arguments are passed on.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_labels, n_labels)
+            Entry ``[i, a, b]`` is the probability that labels a and b tie in row i.
+        """
+        return self._delegate("predict_tie_proba", X, *args, **kwargs)
+
+    def _delegate(self, method_name: str, X: Features, *args: Any, **kwargs: Any) -> Any:
+        """Call a method of the best ranker. A `Pipeline` would not forward it to its last step."""
         table = match_features(self, X)
-        method = getattr(last_step(self.best_ranker_), name)
+        method = getattr(last_step(self.best_ranker_), method_name)
         return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
+    @property
+    def _slow_label_count(self) -> float:
+        return getattr(self.ranker, "_slow_label_count", math.inf)
+
     def _preprocess(self, table: Features) -> Features:
-        return table  # The ranker within must meet the attributes as it would untuned.
+        return table  # The wrapped ranker must see the same features as it would untuned.
 
     def _fit(self, X: Features, y: Floats) -> None:
-        rows = self._training_data(X, y)
-        inherited = getattr(last_step(self.ranker), "random_state", None)
-        rng = check_random_state(inherited if self.random_state is None else self.random_state)
-        shuffled, seed = rows.take(rng.permutation(len(rows.y))), int(rng.randint(2**30))
-        folds = self._folds(shuffled, seed)
+        data = self._training_data(X, y)
+        random_state = self.random_state
+        if random_state is None:
+            random_state = getattr(last_step(self.ranker), "random_state", None)
+        rng = check_random_state(random_state)
+        shuffled = data.take(rng.permutation(len(data.y)))
+        seed = int(rng.randint(MAX_SEED))
+
+        folds = self._make_folds(shuffled, seed)
         self.best_params_ = {} if folds is None else self._search(shuffled, folds, seed)
-        best = seeded(self.ranker, seed).set_params(**self.best_params_)
-        self.best_ranker_ = fit_estimator(with_preprocessing(rows.X, best), rows)
-
-    def _folds(self, rows: TrainingData, seed: int) -> Folds | None:
-        if not rows.are_independent:
-            return folds_by_group_or_time(rows.groups, rows.times, self.folds, seed)
-        dealt = np.sort(np.arange(len(rows.y)) % self.folds)
-        return Folds(dealt) if len(dealt) >= self.folds else None
-
-    def _search(self, rows: TrainingData, folds: Folds, seed: int) -> dict[str, Any]:
-        given = search_space_of(self.ranker) if self.search_space is None else self.search_space
-        if given is None:
-            raise InputError(f"{type(self.ranker).__name__} has no search_space: pass one")
-        start = self.ranker.get_params()
-        space = {match_name(name, start, "parameter"): values for name, values in given.items()}
-        seeds = {fold: seed + fold for fold in range(folds.size)}
-        tested = rows.take(np.concatenate([folds.test(fold) for fold in seeds]))
-
-        def merit(parameters: dict[str, Any]) -> float:
-            candidate = clone(self.ranker).set_params(**parameters)
-            check_parameters(candidate)
-            predicted = np.vstack(
-                [each for each, _ in predict_folds(candidate, rows, folds, seeds)]
-            )
-            return self._objective.score(predicted, tested)
-
-        best = {name: start[name] for name in space}
-        best_merit = merit(best)
-        for name, values in space.items():
-            for candidate in [best | {name: value} for value in values if value != best[name]]:
-                if (candidate_merit := merit(candidate)) > best_merit:
-                    best, best_merit = candidate, candidate_merit
-        return best
-
-    def decision_function(self, X: Features) -> Floats:
-        """The tuned ranker's scores for the rows of `X`, or else its positions, negated."""
-        return self._scores(match_features(self, X))
+        best_ranker = seeded(self.ranker, seed).set_params(**self.best_params_)
+        self.best_ranker_ = fit_estimator(with_preprocessing(data.X, best_ranker), data)
 
     def _scores(self, X: Features) -> Floats:
         if isinstance(self.best_ranker_, LabelRanker):
             return self.best_ranker_.decision_function(X)
         return -np.asarray(self.best_ranker_.predict(X), dtype=np.float64)
+
+    def _make_folds(self, shuffled: TrainingData, seed: int) -> Folds | None:
+        """Return the folds of the search, or None if there are too few rows, groups or times."""
+        if not shuffled.are_independent:
+            return folds_by_group_or_time(shuffled.groups, shuffled.times, self.folds, seed)
+        n_samples = len(shuffled.y)
+        if n_samples < self.folds:
+            return None
+        fold_of_row = np.sort(np.arange(n_samples) % self.folds)  # runs of nearly equal length
+        return Folds(fold_of_row)
+
+    def _search(self, data: TrainingData, folds: Folds, seed: int) -> dict[str, Any]:
+        """Return the best parameters of a coordinate search that starts from the ranker's own."""
+        search_space = self._checked_search_space()
+        seeds = {fold: seed + fold for fold in range(folds.size)}
+        held_out = data.take(np.concatenate([folds.test(fold) for fold in seeds]))
+
+        def cross_validate(parameters: dict[str, Any]) -> float:
+            candidate = clone(self.ranker).set_params(**parameters)
+            check_parameters(candidate)
+            predictions = [y_pred for y_pred, _ in predict_folds(candidate, data, folds, seeds)]
+            return self._objective.score(np.vstack(predictions), held_out)
+
+        initial_params = self.ranker.get_params()
+        best_params = {name: initial_params[name] for name in search_space}
+        best_score = cross_validate(best_params)
+        for name, values in search_space.items():
+            untried_values = [value for value in values if value != initial_params[name]]
+            for value in untried_values:
+                params = best_params | {name: value}
+                score = cross_validate(params)
+                if score > best_score:
+                    best_params = params
+                    best_score = score
+        return best_params
+
+    def _checked_search_space(self) -> dict[str, Any]:
+        """Return the values to try, under the ranker's own spelling of each parameter."""
+        search_space: Mapping[str, Any] | None = self.search_space
+        if search_space is None:
+            search_space = search_space_of(self.ranker)
+        if search_space is None:
+            raise InputError(f"{type(self.ranker).__name__} has no search_space: pass one")
+        known = self.ranker.get_params()
+        return {
+            match_name(name, known, "parameter"): values for name, values in search_space.items()
+        }

@@ -37,10 +37,11 @@ def upgraded_state(ranker_class: type, state: dict[str, Any]) -> dict[str, Any]:
 
 
 def _pop_schema(state: dict[str, Any]) -> TableSchema:
-    marks = state.pop("missing_", "").split(",")
+    """Remove the attributes that `mlplr train` used to add, and return them as a schema."""
+    markers = state.pop("missing_", "").split(",")
     return TableSchema(
         low_is_best=state.pop("low_is_best_", False),
-        missing=tuple(mark.strip() for mark in marks if mark.strip()),
+        missing=tuple(marker.strip() for marker in markers if marker.strip()),
     )
 
 
@@ -50,12 +51,13 @@ def _without_kind(old: dict[str, Any]) -> dict[str, Any]:
 
 def _forest_model(tag: str, old: dict[str, Any]) -> Any:
     """Restore a model whose dict held the arrays of its trees beside its own."""
-    own = _without_kind(old)
-    trees = {key: own.pop(key) for key in _FOREST_KEYS}
-    return restore(tag, {"forest": restore("forest", trees), **own})
+    fields = _without_kind(old)
+    trees = {key: fields.pop(key) for key in _FOREST_KEYS}
+    return restore(tag, {"forest": restore("forest", trees), **fields})
 
 
 def _ranking_model(old: dict[str, Any]) -> Any:
+    """Restore a logistic model, a network or a forest, which only their keys tell apart."""
     if "biases" in old:
         return restore("pairwise_logistic", _without_kind(old))
     if "encoding" in old:
@@ -88,6 +90,7 @@ def _selector(old: dict[str, Any]) -> Any:
     return restore("selector", old | {"members": members})
 
 
+# For each class of ranker, the function that upgrades each of its attributes.
 _UPGRADES: dict[str, dict[str, Callable[[Any], Any]]] = {
     "EnsembleRanker": {"members_": _members, "picker_": _selector},
     "ForestRanker": {"forest_": _ranking_model, "picker_": _selector},

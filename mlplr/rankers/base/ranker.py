@@ -51,6 +51,10 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     What it learns goes into attributes that end in an underscore.
 
+    Shapes in the rankers' documentation use two further sizes. `n_preprocessed_features` counts the
+    columns after one-hot encoding. `n_pairs` counts the pairs of labels, which are in the order of
+    ``itertools.combinations``.
+
     Attributes
     ----------
     revision : int
@@ -92,7 +96,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     revision: ClassVar[int] = 1
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {}
     objective = "tau"  # for the rankers that have no such parameter
-    _rules: ClassVar[dict[str, Rule]] = {}
+    _rules: ClassVar[dict[str, Rule]] = {}  # the values that each parameter may take
     _uses_quantile_transform = False  # for the features that are dominated by outliers
     # With scikit-learn's metadata routing, these arrive without being requested.
     __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
@@ -342,19 +346,19 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """Apply `function` to the preprocessed rows, in blocks, since one-hot encoding is wide."""
         table = match_features(self, X)
         rows = table.iloc if isinstance(table, pd.DataFrame) else table
-        block_size = 1 + MAX_PREPROCESSED_CELLS // (1 + self.preparation_.width)
+        block_size = 1 + MAX_PREPROCESSED_CELLS // (1 + self.preparation_.n_features_out)
         blocks = gen_batches(len(table), block_size)
         return np.concatenate([function(self._preprocess(rows[block])) for block in blocks])
 
     def _map_outcomes(self, function: Callable[[Floats], Any], X: Features) -> Any:
         """Apply `function` to the `_outcomes` of the rows, in blocks, since pairs are many."""
 
-        def of_block(rows: Floats) -> Any:
+        def apply_to_block(rows: Floats) -> Any:
             return function(self._outcomes(rows))
 
         check_is_fitted(self)
         n_labels = len(self.label_names_)
-        return self._map_rows(partial(in_blocks, of_block, cells=n_labels**2), X)
+        return self._map_rows(partial(in_blocks, apply_to_block, cells=n_labels**2), X)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(upgraded_state(type(self), state))

@@ -1,18 +1,23 @@
-"""The notice that a method gives before it works through very many pairs of labels."""
+"""The warning that a ranker gives before it works through very many pairs of labels."""
 
 import math
 from typing import Any
 
 
 class SlowFitWarning(UserWarning):
-    """The fit is about to take long."""
+    """The fit is about to take a long time."""
 
 
-def slow_fit_message(ranker: Any, labels: int, name: str) -> str | None:
-    """A ranker whose cost is quadratic in the labels has `_slow_from`, a number of them."""
-    if labels < getattr(ranker, "_slow_from", math.inf):
+def slow_fit_message(ranker: Any, n_labels: int, name: str) -> str | None:
+    """Return the text of the warning for the method `name`, or None if it will not be slow.
+
+    A ranker whose cost is quadratic in the number of labels has the attribute `_slow_label_count`:
+    the fewest labels that deserve the warning.
+    """
+    if n_labels < getattr(ranker, "_slow_label_count", math.inf):
         return None
+    n_pairs = math.comb(n_labels, 2)
     return (
-        f"{name} works on all {math.comb(labels, 2):,} pairs of the {labels} labels, and will be "
-        "slow: auto and deep do not"
+        f"{name} works on all {n_pairs:,} pairs of the {n_labels} labels, and will be slow: "
+        "auto and deep do not"
     )

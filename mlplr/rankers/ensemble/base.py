@@ -25,7 +25,8 @@ class EnsembleRanker(TopPickRanker):
 
     revision = 2
     _uses_quantile_transform = True
-    by_merits_ = False  # A model of release 1.0.0 lacks it.
+    # Whether the members predict utilities, and not pairs. A model of release 1.0.0 lacks it.
+    by_merits_ = False
     random_state: Any
 
     @abstractmethod

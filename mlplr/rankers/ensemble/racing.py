@@ -45,7 +45,7 @@ class Candidate:
         return np.concatenate(self.fold_predictions)
 
     def refit(self, data: TrainingData, rng: np.random.Generator) -> Member:
-        """Fit new models to all rows. Those of the folds are paid for, so they join at half."""
+        """Fit new models to all rows. The folds' models are kept too, at half their weight."""
         n_new = math.ceil(self.weight * self.n_models)
         new_models = [self.fit(data, rng) for _ in range(n_new)]
         votes = np.repeat([1, 0.5], [n_new, len(self.fold_models)])
@@ -85,11 +85,14 @@ def race(
         weights = data.weights[held_out]
         labels = sampled_labels[held_out]
         truth = calibration.truth(np.take_along_axis(y, labels, axis=1))
-        logits = [pooling.pair_logits(each.held_out_predictions, labels) for each in candidates]
+        logits = [
+            pooling.pair_logits(candidate.held_out_predictions, labels) for candidate in candidates
+        ]
         candidates = _weigh_and_eliminate(candidates, logits, truth, weights, calibration)
 
     average = pooling.average(
-        (each.weight, each.held_out_predictions, each.scale) for each in candidates
+        (candidate.weight, candidate.held_out_predictions, candidate.scale)
+        for candidate in candidates
     )
     pair_scale = calibration.fit_scale(pooling.pair_logits(average, labels), truth, weights)
     first_logits = _first_place_logits(average, y, pooling, pair_scale)
@@ -101,23 +104,23 @@ def race(
 
 def _weigh_and_eliminate(
     candidates: list[Candidate],
-    logits_of_each: list[Floats],
+    logits_by_candidate: list[Floats],
     truth: Floats,
     sample_weight: Floats,
     calibration: Calibration,
 ) -> list[Candidate]:
     """Set each candidate's scale and weight, and return those that may yet matter."""
     errors = []
-    for candidate, logits in zip(candidates, logits_of_each, strict=True):
+    for candidate, logits in zip(candidates, logits_by_candidate, strict=True):
         candidate.scale = calibration.fit_scale(logits, truth, sample_weight)
         probabilities = calibration.probabilities(logits, candidate.scale)
         errors.append(calibration.errors(probabilities, truth, sample_weight))
-    weights, own_errors = stacking_weights(errors)
+    weights, single_errors = stacking_weights(errors)
     for candidate, weight in zip(candidates, weights, strict=True):
         candidate.weight = float(weight)
     if len(truth) < MIN_ROWS_TO_ELIMINATE:
         return candidates
-    stays = (weights > 0) | (own_errors <= ELIMINATION_RATIO * own_errors.min())
+    stays = (weights > 0) | (single_errors <= ELIMINATION_RATIO * single_errors.min())
     return [candidates[index] for index in np.flatnonzero(stays)]
 
 

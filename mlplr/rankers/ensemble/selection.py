@@ -1,7 +1,8 @@
 """The ensemble for the objective "regret": regressors of scores, weighted by held-out regret.
 
 Inside it, scores run from 0 for the worst in training to 1 for the best, and features are
-quantiles. So no unit, offset or heavy tail matters.
+quantiles. So no unit, offset or heavy tail matters. Each regressor predicts two things for a label:
+its score, and the rank of that score among all training scores.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -45,7 +46,7 @@ class Learner(NamedTuple):
 class Selector(Stored):
     """A weighted average of regressors, which predicts each label's expected score."""
 
-    labels: int  # how many there are
+    labels: int  # the number of labels
     low: float  # the worst training score
     span: float  # from the worst training score to the best
     steps: Floats  # (n_quantiles, n_features): sorted training values
@@ -58,10 +59,12 @@ class Selector(Stored):
         """Weight the learners on validation folds, and then fit each to all rows."""
         data = _rows_with_scores(data)
         low = float(np.nanmin(data.known_scores))
-        span = float(np.nanmax(data.known_scores)) - low or 1.0
+        high = float(np.nanmax(data.known_scores))
+        span = high - low if high > low else 1.0
         # Rounding lets equal scores stay equal in another unit.
         scores = ((data.known_scores - low) / span).round(12)
-        steps = np.sort(data.X, axis=0)[:: 1 + len(data.X) // MAX_QUANTILES]
+        stride = 1 + len(data.X) // MAX_QUANTILES
+        steps = np.sort(data.X, axis=0)[::stride]
         data = data._replace(X=_quantiles(steps, data.X), scores=_impute(scores))
 
         with threadpool_limits(1):
@@ -119,7 +122,8 @@ class Selector(Stored):
         """
         predictions = self._predictions(X)
         scores = _average(self.weights, predictions, SCORES)
-        places = _mix(self.weights, predictions).argsort(axis=1, kind="stable").argsort(axis=1)
+        worst_first = _mix(self.weights, predictions).argsort(axis=1, kind="stable")
+        places = worst_first.argsort(axis=1)
         return np.take_along_axis(np.sort(scores, axis=1), places, axis=1)
 
 
@@ -130,6 +134,7 @@ def _average(weights: Floats, predictions: Floats, target: int) -> Floats:
 
 def _mix(weights: Floats, predictions: Floats) -> Floats:
     """Return the weighted sum of the members' scores and ranks, which decides the order."""
+    # The axes are m for the member, r for the row, p for SCORES or RANKS, and l for the label.
     return np.asarray(np.einsum("mp,mrpl->rl", weights, predictions))
 
 
@@ -197,7 +202,7 @@ def _bootstrap_weights(
 ) -> Floats:
     """Average the candidate weights that have the least regret in Bayesian bootstraps.
 
-    Regret hangs on a few costly rows, so the weights that minimise it outright would fit noise.
+    Regret depends on a few costly rows, so the weights that minimise it outright would fit noise.
     """
     scores = held_out.known_scores
     candidates = np.array(list(_candidate_weights(predictions)))
@@ -205,7 +210,7 @@ def _bootstrap_weights(
     regrets = scores.max(axis=1) - scores[np.arange(len(scores)), picks]
     bootstrap_weights = rng.exponential(size=(len(scores), N_BOOTSTRAPS))
     totals = (regrets * held_out.weights) @ bootstrap_weights
-    is_winner = totals <= totals.min(axis=0) * (1 + 1e-9)
+    is_winner = totals <= totals.min(axis=0) * (1 + 1e-9)  # Equal but for rounding is a tie.
     win_shares = (is_winner / is_winner.sum(axis=0)).mean(axis=1)
     return np.tensordot(win_shares, candidates, 1)
 

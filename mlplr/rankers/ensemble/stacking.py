@@ -50,7 +50,7 @@ class Pooling(NamedTuple):
         return np.asarray(model.utilities(X) if self.by_utilities else model.pair_logits(X))
 
     def average(self, parts: Iterable[tuple[float, Floats, Scale]]) -> Floats:
-        """Calibrate and average predictions, each given between its weight and its scale."""
+        """Calibrate and average predictions. Each part is (weight, predictions, scale)."""
         calibration = self.calibration
         calibrate = calibration.scale_utilities if self.by_utilities else calibration.probabilities
         mean = np.asarray(sum(weight * calibrate(values, scale) for weight, values, scale in parts))
@@ -116,29 +116,30 @@ class StackedEnsemble(NamedTuple):
     def _map_log_odds(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
         """Apply `function` to the calibrated log-odds of all pairs, a block of rows at a time."""
 
-        def of_block(rows: Floats) -> Floats:
+        def apply_to_block(rows: Floats) -> Floats:
             logits = self.pooling.pair_logits(self._average(rows))
             return function(self.pooling.calibration.log_odds(logits, self.pair_scale))
 
-        return in_blocks(of_block, X, self.n_labels**2)
+        return in_blocks(apply_to_block, X, self.n_labels**2)
 
 
-def stacking_weights(errors_of_each: list[Floats]) -> tuple[Floats, Floats]:
+def stacking_weights(errors_by_model: list[Floats]) -> tuple[Floats, Floats]:
     """Return the weights of the average with the least squared error, and each model's own error.
 
-    `errors_of_each` has an array of held-out errors for each model, whose first axis is the rows.
+    `errors_by_model` has an array of held-out errors for each model, whose first axis is the rows.
     The weights are not negative, and sum to 1.
     """
-    n_models = len(errors_of_each)
-    n_samples = max(len(errors_of_each[0]), 1)
-    errors = np.array([each.ravel() for each in errors_of_each])
+    n_models = len(errors_by_model)
+    n_samples = max(len(errors_by_model[0]), 1)
+    errors = np.array([model_errors.ravel() for model_errors in errors_by_model])
     gram = (errors @ errors.T).astype(np.float64)
-    own_errors = gram.diagonal()
+    single_errors = gram.diagonal()
     ridge = RIDGE_ROWS / n_samples * np.eye(n_models)
-    root = np.linalg.cholesky(gram / max(own_errors.min(), 1e-9) + ridge).T
+    least_error = max(single_errors.min(), 1e-9)  # A perfect model must not divide by zero.
+    root = np.linalg.cholesky(gram / least_error + ridge).T
 
     # The last equation asks for a sum of 1. Missing it changes only the scale of the solution.
     equations = np.vstack([root, np.ones(n_models)])
     weights, _ = nnls(equations, np.append(np.zeros(n_models), 1))
     weights[weights < min(MIN_WEIGHT * weights.sum(), weights.max())] = 0
-    return weights / weights.sum(), own_errors
+    return weights / weights.sum(), single_errors

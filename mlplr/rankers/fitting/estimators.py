@@ -1,4 +1,4 @@
-"""Fit any estimator, ours or not, with as much of the training data as its `fit` takes."""
+"""Fit any estimator, ours or a third party's, with the metadata that its `fit` accepts."""
 
 from inspect import Parameter, signature
 from typing import Any
@@ -10,29 +10,31 @@ from mlplr.rankers.training_data import METADATA, TrainingData
 from mlplr.rankings.positions import dense_positions
 
 
-def fit_estimator(ranker: Any, rows: TrainingData) -> Any:
-    """Fit any ranker or pipeline, with those parts of the rows that its `fit` takes."""
+def fit_estimator(ranker: Any, data: TrainingData) -> Any:
+    """Fit and return a ranker or a pipeline, passing on the metadata that its `fit` accepts."""
+    final_ranker = last_step(ranker)
     metadata = {}
     for name in METADATA:
-        values = getattr(rows, name)
-        if values is not None and _takes(last_step(ranker), name):
+        values = getattr(data, name)
+        if values is not None and _fit_accepts(final_ranker, name):
             metadata[name] = values
-    # Only weights ask for something, so only ignoring them is an error.
-    if rows.sample_weight is not None and "sample_weight" not in metadata:
+    # Scores, groups and times are only on offer. Weights are a request, and must not be ignored.
+    if data.sample_weight is not None and "sample_weight" not in metadata:
         raise InputError(
-            f"{type(last_step(ranker)).__name__}.fit takes no sample_weight: leave it out, or "
+            f"{type(final_ranker).__name__}.fit takes no sample_weight: leave it out, or "
             "use a ranker that does, such as DeepLabelRanker"
         )
-    # Ours take any numbering. Others, such as scikit-lr's, need one without holes.
-    y = rows.y if isinstance(ranker, LabelRanker) else dense_positions(rows.y)
-    fit_with_metadata(ranker, rows.X, y, metadata)
+    # Our rankers take any numbering of positions. Others, such as scikit-lr's, need 1, 2, 2, 3
+    # and not 1, 2, 2, 4.
+    y = data.y if isinstance(ranker, LabelRanker) else dense_positions(data.y)
+    fit_with_metadata(ranker, data.X, y, metadata)
     return ranker
 
 
-def _takes(ranker: Any, name: str) -> bool:
+def _fit_accepts(ranker: Any, name: str) -> bool:
     parameters = signature(ranker.fit).parameters
     if name in parameters:
         return True
-    takes_any = any(each.kind is Parameter.VAR_KEYWORD for each in parameters.values())
+    has_kwargs = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())
     # A subclass of ours hands its `**kwargs` to our `fit`. A third party's may know only weights.
-    return takes_any and (isinstance(ranker, LabelRanker) or name == "sample_weight")
+    return has_kwargs and (isinstance(ranker, LabelRanker) or name == "sample_weight")

@@ -1,4 +1,4 @@
-"""Fitting one ranker for each fold of a cross-validation."""
+"""Fit one ranker for each fold of a cross-validation."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -21,36 +21,43 @@ def trains_folds_together(ranker: Any) -> bool:
 
 
 def seeded(ranker: Any, seed: int) -> Any:
-    """An unfitted copy, with every `random_state` in it set."""
+    """Return an unfitted clone in which every `random_state`, nested ones too, is `seed`."""
     names = [name for name in ranker.get_params() if name.split("__")[-1] == "random_state"]
     return clone(ranker).set_params(**dict.fromkeys(names, seed))
 
 
 def predict_folds(
-    ranker: Any, rows: TrainingData, folds: Folds, seeds: Mapping[int, int]
+    ranker: Any, data: TrainingData, folds: Folds, seeds: Mapping[int, int]
 ) -> Iterator[tuple[Any, dict[str, Any]]]:
-    """For each fold that has a seed, the predictions for its test rows, and what tuning chose."""
-    for fold, model in zip(seeds, _fit_folds(ranker, rows, folds, seeds), strict=True):
-        predicted = model.predict(rows.X.take(folds.test(fold), axis=0))
-        yield predicted, getattr(model, "best_params_", {})
+    """Fit each fold that `seeds` maps to a seed, and yield its predictions and tuned parameters.
+
+    The predictions are positions for the fold's test rows, of shape (n_test_rows, n_labels). The
+    parameters are the model's `best_params_`, or empty if it has none.
+    """
+    for fold, model in zip(seeds, _fit_folds(ranker, data, folds, seeds), strict=True):
+        y_pred = model.predict(data.X.take(folds.test(fold), axis=0))
+        yield y_pred, getattr(model, "best_params_", {})
 
 
-def fit_fold(ranker: Any, rows: TrainingData, folds: Folds, fold: int, seed: int) -> Any:
-    return next(iter(_fit_folds(ranker, rows, folds, {fold: seed})))
+def fit_fold(ranker: Any, data: TrainingData, folds: Folds, fold: int, seed: int) -> Any:
+    """Return the model of one fold, exactly as `predict_folds` would fit it."""
+    [model] = _fit_folds(ranker, data, folds, {fold: seed})
+    return model
 
 
 def _fit_folds(
-    ranker: Any, rows: TrainingData, folds: Folds, seeds: Mapping[int, int]
+    ranker: Any, data: TrainingData, folds: Folds, seeds: Mapping[int, int]
 ) -> Iterator[Any]:
-    """The rows must be shuffled already."""
-    fits_in_a_batch = is_plain(rows.X) and not folds.in_time and rows.sample_weight is None
-    if trains_folds_together(ranker) and fits_in_a_batch:
-        yield from ranker._fit_folds(rows.X, rows.y, folds.of_row, seeds)
+    """Yield a fitted model for each fold in `seeds`. The rows must be shuffled already."""
+    data_suit_a_batch = is_plain(data.X) and not folds.in_time and data.sample_weight is None
+    if trains_folds_together(ranker) and data_suit_a_batch:
+        yield from ranker._fit_folds(data.X, data.y, folds.of_row, seeds)
         return
     for fold, seed in seeds.items():
-        model = with_preprocessing(rows.X, seeded(ranker, seed))
+        model = with_preprocessing(data.X, seeded(ranker, seed))
         if hasattr(ranker, "_fit_folds"):
-            # Alone it must train as it would in a batch. A subclass may lack these parameters.
+            # On its own it must train as it would in a batch. These are set as attributes, because
+            # a subclass may lack them as parameters.
             model.shuffle = False
             model.random_state = seed
-        yield fit_estimator(model, rows.take(folds.training(fold)))
+        yield fit_estimator(model, data.take(folds.training(fold)))

@@ -1,4 +1,4 @@
-"""Reaching the ranker at the end of a scikit-learn `Pipeline`."""
+"""Reach the ranker at the end of a scikit-learn `Pipeline`."""
 
 from typing import Any
 
@@ -30,18 +30,20 @@ def fit_with_metadata(estimator: Any, X: Features, y: Any, metadata: dict[str, A
     if not isinstance(estimator, Pipeline) or not metadata or _is_routed(estimator, metadata):
         estimator.fit(X, y, **metadata)
         return
+    # Without routing, a pipeline takes a step's metadata under names such as `step__groups`.
     prefix = ""
     step = estimator
     while isinstance(step, Pipeline):
         name, step = step.steps[-1]
         prefix += f"{name}__"
+    prefixed_metadata = {prefix + name: values for name, values in metadata.items()}
     # Routing would want a request from every step that could take weights.
     with config_context(enable_metadata_routing=False):
-        estimator.fit(X, y, **{prefix + name: values for name, values in metadata.items()})
+        estimator.fit(X, y, **prefixed_metadata)
 
 
 def _is_routed(pipeline: Any, metadata: dict[str, Any]) -> bool:
-    """Tell whether the user has asked scikit-learn to route some of it to an earlier step."""
+    """Tell whether the user has asked scikit-learn to route some metadata to a transformer."""
     if not get_config()["enable_metadata_routing"]:
         return False
     requests = map(get_routing_for_object, _transformers(pipeline))
