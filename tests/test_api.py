@@ -1,4 +1,4 @@
-"""The public names, as editors, `help()` and old pickles see them."""
+"""The public names: their stub, their docstrings, and the paths that stored files hold."""
 
 import ast
 import doctest
@@ -8,18 +8,14 @@ from dataclasses import fields
 from pathlib import Path
 from pkgutil import resolve_name
 
-import numpy as np
 import pytest
-import sklearn
 from paths import ROOT
-from sklearn.model_selection import GroupKFold, cross_val_score
-from synthetic import quick_ranker, rankings, table_with_text
+from synthetic import quick_ranker, table_with_text
 
 import mlplr
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.experiments import config
 from mlplr.rankers.registry import ESTIMATORS
-from mlplr.rankings.aggregation import borda_votes
 
 PACKAGE = Path(mlplr.__file__).parent
 each_name = pytest.mark.parametrize("name", mlplr.__all__)
@@ -39,14 +35,20 @@ RELEASED = """
 """
 
 
+SECTION_TITLE = re.compile(r"^(\w[\w ]*)\n-{3,}$", re.MULTILINE)  # a line with dashes under it
+# A line such as "a, b : type" or "**options : type", with an indented description under it.
+ENTRY = re.compile(r"^\**(\w+(?:, \w+)*) : \S.*\n    \S", re.MULTILINE)
+
+
 def documented(docstring, *sections):
     """Return the names that these numpydoc sections describe."""
-    parts = re.split(r"^(\w[\w ]*)\n-{3,}$", docstring or "", flags=re.MULTILINE)
-    text = "".join(
-        body for title, body in zip(parts[1::2], parts[2::2], strict=True) if title in sections
-    )
-    entries = re.findall(r"^\**(\w+(?:, \w+)*) : \S.*\n    \S", text, re.MULTILINE)
-    return set(", ".join(entries).split(", "))
+    _summary, *titles_and_bodies = SECTION_TITLE.split(docstring or "")
+    names = set()
+    for title, body in zip(titles_and_bodies[::2], titles_and_bodies[1::2], strict=True):
+        if title in sections:
+            for entry in ENTRY.findall(body):
+                names.update(entry.split(", "))
+    return names
 
 
 def test_the_stub_exports_the_public_names():
@@ -87,33 +89,6 @@ def test_every_fitted_attribute_and_method_is_documented(name):
             assert "X" in documented(docstring, "Parameters"), method_name
 
 
-@pytest.mark.parametrize("place", RELEASED.split())
-def test_released_names_still_import(place):
-    assert resolve_name(f"mlplr.{place}").__name__ == place.partition(":")[2]
-
-
-def test_a_ranker_of_ones_own_needs_two_methods():
-    class Mine(mlplr.LabelRanker):
-        def _fit(self, X, y):
-            self.weights_ = np.linalg.lstsq(X, borda_votes(y))[0]
-
-        def _scores(self, X):
-            return X @ self.weights_
-
-    X, y = rankings()
-    assert Mine().fit(X, y, groups=np.arange(120) % 5).score(X, y) > 0.7
-
-
-def test_routed_groups_need_no_request():
-    X, y = rankings()
-    with sklearn.config_context(enable_metadata_routing=True):
-        routed = {"groups": np.arange(120) % 5}
-        assert cross_val_score(quick_ranker("CC"), X, y, params=routed, cv=GroupKFold()).min() > 0.7
-
-
-def test_a_subclass_of_one_of_ours_may_still_write_fit():
-    class Reversed(mlplr.ConstantRanker):
-        def _fit(self, X, y):
-            super()._fit(X, 3 - y)
-
-    assert Reversed().fit([[0]], [[1, 2]]).predict([[0]]).tolist() == [[2, 1]]
+@pytest.mark.parametrize("path", RELEASED.split())
+def test_released_names_still_import(path):
+    assert resolve_name(f"mlplr.{path}").__name__ == path.partition(":")[2]

@@ -1,3 +1,5 @@
+"""Model files: saving, loading those of earlier releases, and refusing damaged ones."""
+
 import json
 import os
 import pickle
@@ -15,6 +17,7 @@ from their_rankers import Linear
 
 from mlplr import InputError, TunedRanker, load_dataset, load_model, predict_table, save_model
 from mlplr.models.format import FORMAT
+from mlplr.models.serialization import NewerModelError
 from mlplr.rankers.registry import METHODS
 
 RELEASED = sorted(FIXTURES.glob("models-*/*.mlplr"))
@@ -30,6 +33,11 @@ def saved(tmp_path):
     return tmp_path / "model"
 
 
+def assert_refused_as_damaged(error, path):
+    assert str(path) in str(error)
+    assert "mlplr train" in str(error)  # the command that makes a new model
+
+
 @pytest.mark.parametrize("name", [*METHODS, "TunedRanker"])
 def test_a_saved_model_predicts_exactly_as_before(name, tmp_path):
     X, y = table_with_text(40)
@@ -42,7 +50,8 @@ def test_a_saved_model_predicts_exactly_as_before(name, tmp_path):
 
 @each_released
 def test_released_models_open_and_score_as_they_did(path):
-    rows, model = pd.read_csv(path.with_name("rows.csv")), load_model(path)
+    rows = pd.read_csv(path.with_name("rows.csv"))
+    model = load_model(path)
     scores = pd.read_csv(path.with_name("scores.csv"), index_col="model")
     expected = scores.loc[path.stem].dropna(axis=1)
     assert model.label_names_ == list(expected)
@@ -67,26 +76,27 @@ def test_released_models_read_dates_as_they_did(release, name, tmp_path):
         assert np.array_equal(model.predict(data.X), expected)
 
 
-def test_the_format_of_today_has_fixtures():
+def test_every_format_has_fixtures():
     assert {path.parent.name for path in RELEASED} == {f"models-{n + 1}" for n in range(FORMAT)}
 
 
 @each_released
 def test_a_mutated_model_is_refused_or_predicts(path, tmp_path):
-    rng, rows = np.random.default_rng(0), pd.read_csv(path.with_name("rows.csv"))
+    rng = np.random.default_rng(0)
+    rows = pd.read_csv(path.with_name("rows.csv"))
     rows = pd.DataFrame({name: rng.choice(column, 40) for name, column in rows.items()})
-    refused = 0
+    n_refused = 0
     for _ in range(MUTATIONS):
         write_mutant(path, tmp_path / "mutant", rng)
         try:
             model = load_model(tmp_path / "mutant")
         except InputError as error:
             assert "mutant" in str(error)
-            refused += 1
+            n_refused += 1
         else:
             with warnings.catch_warnings(action="ignore"), suppress(InputError):
                 assert len(predict_table(model, rows, scores=True)) == len(rows)
-    assert refused
+    assert n_refused
 
 
 @pytest.mark.parametrize(
@@ -110,35 +120,43 @@ def test_a_wrong_index_is_found_wherever_it_lies(method, part, value, tmp_path):
     is_node = part in ("links", "attribute", "left_child_")
     state[part][np.flatnonzero(splits >= 0)[-1] if is_node else -1] = value
     save_model(ranker, tmp_path / "model")
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError) as refusal:
         load_model(tmp_path / "model")
+    assert_refused_as_damaged(refusal.value, tmp_path / "model")
 
 
 def test_a_model_cut_or_changed_anywhere_is_refused_or_unharmed(saved):
-    content, (X, _) = saved.read_bytes(), table_with_text()
+    content = saved.read_bytes()
+    X, _ = table_with_text()
     expected = load_model(saved).decision_function(X)
-    for place in np.random.default_rng(0).integers(len(content), size=150):
-        for damaged in (content[:place], content[:place] + b"\xff" + content[place + 1 :]):
+    for offset in np.random.default_rng(0).integers(len(content), size=150):
+        for damaged in (content[:offset], content[:offset] + b"\xff" + content[offset + 1 :]):
             saved.write_bytes(damaged)
             try:
                 assert np.array_equal(load_model(saved).decision_function(X), expected)
             except InputError as error:
-                assert "cut short, damaged or not a model" in str(error)
+                assert_refused_as_damaged(error, saved)
 
 
 @pytest.mark.parametrize(
-    "description", [{"format": 99}, {"format": 1, "model": {"ranker": ["os.system", 0, 0]}}]
+    ("description", "unknown"),
+    [
+        ({"format": 99}, "99"),
+        ({"format": 1, "model": {"ranker": ["os.system", 0, 0]}}, "os.system"),
+    ],
 )
-def test_a_newer_model_asks_for_an_upgrade(saved, description):
+def test_a_newer_model_is_told_apart_from_a_damaged_one(saved, description, unknown):
     with ZipFile(saved, "w") as archive:
         archive.writestr("model.json", json.dumps(description))
-    with pytest.raises(InputError, match="newer mlplr"):
+    with pytest.raises(InputError) as refusal:
         load_model(saved)
+    assert isinstance(refusal.value.__cause__, NewerModelError)
+    assert unknown in str(refusal.value).replace(str(saved), "")
 
 
-def test_other_peoples_rankers_are_refused_and_the_old_file_stays(saved):
+def test_third_party_rankers_are_refused_and_the_old_file_stays(saved):
     content = saved.read_bytes()
-    with pytest.raises(InputError, match="not a Linear"):
+    with pytest.raises(InputError, match="Linear"):
         save_model(TunedRanker(Linear()).fit(*rankings()), saved)
     assert saved.read_bytes() == content
 
@@ -146,7 +164,7 @@ def test_other_peoples_rankers_are_refused_and_the_old_file_stays(saved):
 def test_a_refit_under_another_objective_keeps_nothing_of_the_last(tmp_path):
     X, y = rankings(30, attributes=3)
     ranker = quick_ranker("forest").set_params(objective="tau_x").fit(X, y)
-    for objective, width in [("regret", 1), ("tau", 3)]:
-        ranker.set_params(objective=objective).fit(X[:, :width], y, scores=-y)
+    for objective, n_features in [("regret", 1), ("tau", 3)]:
+        ranker.set_params(objective=objective).fit(X[:, :n_features], y, scores=-y)
         save_model(ranker, tmp_path / "model")
         assert len(vars(load_model(tmp_path / "model")).keys() & {"forest_", "picker_"}) == 1

@@ -1,4 +1,4 @@
-"""What users pickled under a release opens, and predicts as it did."""
+"""Pickles of earlier releases still open, and predict as they did."""
 
 import io
 import pickle
@@ -13,10 +13,10 @@ from sklearn.base import clone
 
 import mlplr
 
-ARCHIVES = sorted((FIXTURES).glob("pickles-*.zip"))
+ARCHIVES = sorted(FIXTURES.glob("pickles-*.zip"))
 
 
-def stored(archive, name):
+def read_member(archive, name):
     with ZipFile(archive) as opened:
         return opened.read(name)
 
@@ -32,13 +32,13 @@ def ranker_names(archive):
     ids=lambda value: getattr(value, "stem", value),
 )
 def test_a_released_pickle_predicts_as_it_did(archive, name, tmp_path):
-    rows = pd.read_csv(io.BytesIO(stored(archive, "rows.csv")))
-    ranker = pickle.loads(stored(archive, f"{name}.pickle"))
+    rows = pd.read_csv(io.BytesIO(read_member(archive, "rows.csv")))
+    ranker = pickle.loads(read_member(archive, f"{name}.pickle"))
     copies = [ranker, pickle.loads(pickle.dumps(ranker))]
-    if not name.endswith("theirs"):
+    if not name.endswith("theirs"):  # A third-party ranker cannot go into a model file.
         mlplr.save_model(ranker, tmp_path / "model")
         copies.append(mlplr.load_model(tmp_path / "model"))
-    for method, expected in np.load(io.BytesIO(stored(archive, f"{name}.npz"))).items():
+    for method, expected in np.load(io.BytesIO(read_member(archive, f"{name}.npz"))).items():
         for copy in copies:
             np.testing.assert_allclose(getattr(copy, method)(rows), expected, atol=1e-4)
     assert repr(clone(ranker)) == repr(ranker)
@@ -46,10 +46,11 @@ def test_a_released_pickle_predicts_as_it_did(archive, name, tmp_path):
 
 @pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
 def test_a_released_dataset_error_and_metric_open(archive):
-    dataset, error, metric = pickle.loads(stored(archive, "others.bin"))
+    dataset, error, metric = pickle.loads(read_member(archive, "others.bin"))
     assert dataset.checksum == mlplr.load_dataset("iris").checksum
     assert len(mlplr.run_study(datasets=[dataset], methods=["constant"], jobs=1)) == 10
-    assert isinstance(error, mlplr.InputError) and metric is mlplr.kendall_tau
+    assert isinstance(error, mlplr.InputError)
+    assert metric is mlplr.kendall_tau
 
 
 def test_both_releases_have_fixtures():

@@ -1,3 +1,5 @@
+"""`predict_table`: its columns, and the models that it accepts."""
+
 from io import StringIO
 
 import numpy as np
@@ -14,13 +16,13 @@ from their_rankers import Linear
 from mlplr import ConstantRanker, ForestRanker, InputError, TunedRanker, load_model, predict_table
 
 
-def constant(labels):
+def constant_model_and_X(labels):
     X = pd.DataFrame({"x": [0.0]}, pd.Index(["007"], name="id"))
     return ConstantRanker().fit(X, pd.DataFrame([[2, 3, 1]], columns=labels)), X
 
 
 def test_predictions_carry_names():
-    table = predict_table(*constant(["a", "b", "c>d"]), scores=True, top=2)
+    table = predict_table(*constant_model_and_X(["a", "b", "c>d"]), scores=True, top=2)
     assert table.to_dict("index") == {
         "007": {"ranking": '"c>d">a>b', "top 1": "c>d", "top 2": "a"}
         | {"a": 2, "b": 3, "c>d": 1, "score a": 2, "score b": 1, "score c>d": 3}
@@ -29,17 +31,17 @@ def test_predictions_carry_names():
 
 @pytest.mark.parametrize("clash", ["ranking", "id"])
 def test_no_label_takes_another_columns_name(clash):
-    table = predict_table(*constant([clash, "b", "c"]))
+    table = predict_table(*constant_model_and_X([clash, "b", "c"]))
     assert list(table) == ["ranking", f"position {clash}", "position b", "position c"]
 
 
-def test_the_probability_is_the_top_choices():
+def test_the_probability_is_that_of_the_top_choice():
     X, y = table_with_text(40)
     model = quick_ranker("deep").fit(X, y)
     expected = model.predict_first_proba(X)[model.predict(X) == 1]
     assert np.array_equal(predict_table(model, X, probability=True)["probability"], expected)
-    with pytest.raises(InputError, match="no probabilities"):
-        predict_table(*constant(list("abc")), probability=True)
+    with pytest.raises(InputError, match="--objective regret"):
+        predict_table(*constant_model_and_X(list("abc")), probability=True)
 
 
 def test_a_pipeline_predicts_by_name():
@@ -76,7 +78,8 @@ def test_a_label_without_a_score_has_no_expected_score(name):
 
 
 def test_a_label_that_was_never_measured_has_an_empty_cell(tmp_path):
-    file, model = CASES / "never-measured.csv", tmp_path / "model.mlplr"
+    file = CASES / "never-measured.csv"
+    model = tmp_path / "model.mlplr"
     mlplr(
         f"train --dataset '{file}' --scores 'y *' --best high --unlisted unobserved "
         f"--method constant --objective regret --no-estimate --out '{model}'"

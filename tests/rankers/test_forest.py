@@ -1,3 +1,5 @@
+"""`ForestRanker`: how its leaves vote, and how it chooses their size."""
+
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +13,8 @@ from mlplr.learners.forest.voting import VotingForest
 from mlplr.rankers.forest import ForestRanker
 
 
-def wins_and_meetings(y, a, b):
+def wins_and_comparisons(y, a, b):
+    """Return how often label a beats b, with a tie as half, and how often both are observed."""
     lead = y[:, b] - y[:, a]
     return (lead > 0).sum() + (lead == 0).sum() / 2, np.isfinite(lead).sum()
 
@@ -21,17 +24,19 @@ def test_exported_tree_votes_like_the_rows_of_scikit_learns_leaf(monkeypatch, le
     oracle = DecisionTreeRegressor(min_samples_leaf=leaf_size, random_state=0)
     monkeypatch.setattr(growing, "ExtraTreeRegressor", lambda **settings: oracle)
     X, y = rankings(80, ties=True, gaps=0.3)
-    new = np.vstack([X[:10], rankings(20, seed=1)[0]])
+    X_new = np.vstack([X[:10], rankings(20, seed=1)[0]])
     settings = growing.ForestSettings(n_trees=3, leaf_size=leaf_size, feature_share=1.0)
-    grown = VotingForest.fit(X, y, np.random.default_rng(0), settings, ties=False)
-    for chances, leaf in zip(expit(grown.pair_logits(new)), oracle.apply(new), strict=True):
-        mates = y[oracle.apply(X) == leaf]
-        for chance, pair in zip(chances, combinations(range(5), 2), strict=True):
-            wins, meetings = wins_and_meetings(y, *pair)
-            prior = (wins + 1) / (meetings + 2)
-            wins, meetings = np.divide(wins_and_meetings(mates, *pair), len(mates))
-            expected = (wins + growing.PRIOR_SHARE * prior) / (meetings + growing.PRIOR_SHARE)
-            assert chance == pytest.approx(expected, abs=1e-6)
+    forest = VotingForest.fit(X, y, np.random.default_rng(0), settings, ties=False)
+    predicted = expit(forest.pair_logits(X_new))
+    for probabilities, leaf in zip(predicted, oracle.apply(X_new), strict=True):
+        y_leaf = y[oracle.apply(X) == leaf]
+        for probability, pair in zip(probabilities, combinations(range(5), 2), strict=True):
+            wins, n_comparisons = wins_and_comparisons(y, *pair)
+            prior = (wins + 1) / (n_comparisons + 2)
+            wins, n_comparisons = np.divide(wins_and_comparisons(y_leaf, *pair), len(y_leaf))
+            smoothed_wins = wins + growing.PRIOR_SHARE * prior
+            expected = smoothed_wins / (n_comparisons + growing.PRIOR_SHARE)
+            assert probability == pytest.approx(expected, abs=1e-6)
 
 
 def test_complete_training_rows_are_reproduced():
@@ -54,7 +59,8 @@ def test_trees_of_a_large_dataset_see_a_sample(monkeypatch):
 
 
 def test_leaves_grow_with_the_noise():
-    (X, noisy), clean = rankings(900, noise=6), rankings(900, noise=0)[1]
+    X, noisy = rankings(900, noise=6)
+    _, clean = rankings(900, noise=0)
     chosen, single = (
         ForestRanker(trees=30, leaf_size=size, random_state=0).fit(X[:500], noisy[:500])
         for size in ("auto", 1)

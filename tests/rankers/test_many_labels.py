@@ -1,4 +1,4 @@
-"""Beyond 32 labels, `forest`, `deep` and `auto` speak of labels and not of pairs."""
+"""Beyond 32 labels, `forest`, `deep` and `auto` predict a utility for each label, not each pair."""
 
 import numpy as np
 import pytest
@@ -11,34 +11,42 @@ from mlplr.rankings.utilities import sample_labels
 
 
 @pytest.mark.parametrize(
-    ("kind", "least"), [(ForestRanker, 0.75), (DeepLabelRanker, 0.85), (AutoRanker, 0.85)]
+    ("ranker_class", "min_tau"), [(ForestRanker, 0.75), (DeepLabelRanker, 0.85), (AutoRanker, 0.85)]
 )
-def test_they_learn_without_an_array_of_all_pairs(kind, least, monkeypatch):
+def test_they_learn_without_an_array_of_all_pairs(ranker_class, min_tau, monkeypatch):
     X, y = rankings(400, attributes=3, labels=50, noise=0.2)
-    pairs = np.triu_indices
-    monkeypatch.setattr(np, "triu_indices", lambda n, k: pairs(n, k) if n < 50 else pytest.fail())
-    assert kind(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > least
+    triu_indices = np.triu_indices
+
+    def only_few_pairs(n_labels, offset):
+        assert n_labels < 50
+        return triu_indices(n_labels, offset)
+
+    monkeypatch.setattr(np, "triu_indices", only_few_pairs)
+    assert ranker_class(random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) > min_tau
 
 
-def test_their_chances_are_calibrated():
+def test_their_probabilities_are_calibrated():
     X, y = rankings(900, attributes=2, labels=40, noise=1)
     ranker = DeepLabelRanker(hidden=0, random_state=0).fit(X[:300], y[:300])
-    first, pairs = ranker.predict_first_proba(X[300:]), ranker.predict_pairwise_proba(X[300:])
+    first = ranker.predict_first_proba(X[300:])
     hits = first_place_shares(-y[300:])[np.arange(600), first.argmax(axis=1)]
     assert first.max(axis=1).mean() == pytest.approx(hits.mean(), abs=0.05)
-    band, won = (pairs > 0.6) & (pairs < 0.9), y[300:, :, None] < y[300:, None]
+
+    pairs = ranker.predict_pairwise_proba(X[300:])
+    band = (pairs > 0.6) & (pairs < 0.9)
+    won = y[300:, :, None] < y[300:, None]
     assert pairs[band].mean() == pytest.approx(won[band].mean(), abs=0.03)
 
 
-@pytest.mark.parametrize("kind", [ForestRanker, AutoRanker])
-def test_ties_are_predicted(kind):
+@pytest.mark.parametrize("ranker_class", [ForestRanker, AutoRanker])
+def test_ties_are_predicted(ranker_class):
     X, y = rankings(200, attributes=2, labels=34, noise=0.1, ties=True)
-    ranker = kind(objective="tau_x", random_state=0).fit(X[:150], y[:150])
+    ranker = ranker_class(objective="tau_x", random_state=0).fit(X[:150], y[:150])
     strict = (-ranker.decision_function(X[150:])).argsort().argsort() + 1
     assert ranker.score(X[150:], y[150:]) > tau_x(y[150:], strict) + 0.05
 
 
-def test_a_leaf_of_short_rankings_speaks_only_of_the_labels_that_it_saw():
+def test_a_leaf_of_short_rankings_votes_only_on_the_labels_that_it_observes():
     X, y = rankings(700, attributes=3, labels=60, noise=0)
     short = np.where(np.random.default_rng(0).random(y.shape) < 0.08, y, np.nan)
     ranker = ForestRanker(trees=30, random_state=0).fit(X[:600], short[:600])
@@ -51,6 +59,6 @@ def test_short_rankings_are_judged_on_the_labels_that_they_have():
     assert np.isfinite(sampled).sum() == np.isfinite(y).sum()
 
 
-def test_a_quadratic_method_says_that_it_will_be_slow():
-    with pytest.warns(SlowFitWarning, match="19,900 pairs"):
+def test_a_quadratic_method_warns_of_the_number_of_pairs():
+    with pytest.warns(SlowFitWarning, match="19,900"):
         ConstraintRanker(epochs=1).fit(*rankings(3, labels=200))

@@ -1,4 +1,4 @@
-"""What holds for the comparison methods."""
+"""What holds for all the published methods with which MLP-LR is compared."""
 
 import numpy as np
 import pytest
@@ -27,23 +27,23 @@ def ranker(request):
     return clone(RIVALS[request.param])
 
 
-@pytest.mark.parametrize(("ties", "gaps"), [(True, 0), (False, 0.3), (False, 0.6)])
-def test_it_learns_from_ties_and_gaps(ranker, ties, gaps):
-    X, y = rankings(rows=700, attributes=3, ties=ties, gaps=gaps)
+@pytest.mark.parametrize(("ties", "unobserved_share"), [(True, 0), (False, 0.3), (False, 0.6)])
+def test_it_learns_from_ties_and_unobserved_labels(ranker, ties, unobserved_share):
+    X, y = rankings(rows=700, attributes=3, ties=ties, gaps=unobserved_share)
     truth = rankings(rows=700, attributes=3)[1][500:]
     baseline = ConstantRanker().fit(X[:500], y[:500]).score(X[500:], truth)
     assert ranker.fit(X[:500], y[:500]).score(X[500:], truth) > baseline + 0.25
 
 
-@pytest.mark.parametrize("filling", [np.nan, 1])
-def test_rankings_that_order_nothing_leave_it_indifferent(ranker, filling):
+@pytest.mark.parametrize("fill_value", [np.nan, 1])
+def test_rankings_that_order_nothing_leave_it_indifferent(ranker, fill_value):
     X, y = rankings(rows=20)
-    scores = ranker.fit(X, np.full(y.shape, filling)).decision_function(X)
+    scores = ranker.fit(X, np.full(y.shape, fill_value)).decision_function(X)
     assert (scores == scores[0, 0]).all()
 
 
 @pytest.mark.parametrize("X", [np.ones((1, 2)), np.ones((30, 2)), np.empty((30, 0))])
-def test_without_useful_attributes_it_repeats_the_one_ranking(ranker, X):
+def test_without_useful_features_it_repeats_the_one_ranking(ranker, X):
     y = np.tile([2.0, 3, 1], (len(X), 1))
     ranker._fit(X, y)
     assert (np.argsort(-ranker._scores(X)) == [2, 0, 1]).all()

@@ -1,7 +1,10 @@
+"""`TunedRanker`: its search, and what it passes to and from the ranker that it wraps."""
+
 import numpy as np
 import pytest
+from paths import CASES
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -15,11 +18,13 @@ from mlplr import (
     MLPLabelRanker,
     NeighborsRanker,
     TunedRanker,
+    load_dataset,
     predict_table,
+    scores_to_ranks,
 )
 
 
-def test_tuning_mends_each_bad_parameter():
+def test_tuning_corrects_each_bad_parameter():
     X, y = rankings(400, 6, 8, noise=0.1)
     poor = MLPLabelRanker(hidden=1, learning_rate=1e-6, random_state=0)
     space = {"learning_rate": [1e-6, 0.1], "hidden": [1, 10]}
@@ -53,7 +58,8 @@ def test_a_tied_prediction_is_passed_on():
 
 def test_weights_and_probabilities_are_passed_on():
     X, y = rankings(40)
-    weights, deep = np.arange(40) % 3, DeepLabelRanker(hidden=0, steps=20)
+    weights = np.arange(40) % 3
+    deep = DeepLabelRanker(hidden=0, steps=20)
     tuned = TunedRanker(deep, search_space={}).fit(X, y, sample_weight=weights)
     alone = clone(tuned.best_ranker_).fit(X, y, weights)
     assert np.array_equal(tuned.predict_first_proba(X), alone.predict_first_proba(X))
@@ -71,7 +77,7 @@ def test_tuning_is_not_fooled_by_rows_of_the_same_group():
 
 
 def test_tuning_in_time_predicts_only_later_rows():
-    leads = []
+    horizons = []
 
     class Watching(Linear):
         def fit(self, X, y):
@@ -79,13 +85,13 @@ def test_tuning_in_time_predicts_only_later_rows():
             return super().fit(X, y)
 
         def predict(self, X):
-            leads.append(X[:, 0].min() - self.last_)
+            horizons.append(X[:, 0].min() - self.last_)
             return super().predict(X)
 
     X, y = rankings()
     X[:, 0] = X[:, 0].round(1)
     TunedRanker(Watching()).fit(X, y, times=X[:, 0])
-    assert min(leads) > 0
+    assert min(horizons) > 0
 
 
 class Favouring(ConstantRanker):
@@ -126,8 +132,8 @@ def test_weights_can_be_routed():
         tuned = TunedRanker(Favouring(), search_space={"label": [0, 1]})
         tuned.set_fit_request(sample_weight=True).set_score_request(sample_weight=True)
         params = {"sample_weight": np.where(is_rare, 9, 1)}
-        found = cross_validate(tuned, X, y, params=params, cv=2, return_estimator=True)
-    assert [each.best_params_ for each in found["estimator"]] == [{"label": 1}] * 2
+        results = cross_validate(tuned, X, y, params=params, cv=2, return_estimator=True)
+    assert [model.best_params_ for model in results["estimator"]] == [{"label": 1}] * 2
 
 
 def test_weights_that_the_ranker_would_ignore_are_refused():
@@ -168,3 +174,23 @@ def test_a_grid_may_be_an_array_of_text():
     space = {"approach": np.array(["GA", "CA"])}
     tuned = TunedRanker(MLPLabelRanker("GA", random_state=0), search_space=space)
     assert tuned.fit(*rankings()).best_params_ == {"approach": "CA"}
+
+
+def test_tuning_follows_the_objective_and_a_third_party_ranker_gets_the_scores():
+    class ThirdParty(BaseEstimator):
+        def __init__(self, order=(1, 2), objective="tau"):
+            self.order = order
+            self.objective = objective
+
+        def fit(self, X, y, scores):
+            assert np.array_equal(scores_to_ranks(scores), y)
+
+        def predict(self, X):
+            return np.tile(self.order, (len(X), 1))
+
+    data = load_dataset(CASES / "risky.csv", scores="t *", best="low")
+    for objective, order in {"tau": (1, 2), "regret": (2, 1)}.items():
+        tuned = TunedRanker(
+            ThirdParty(objective=objective), search_space={"order": [(1, 2), (2, 1)]}
+        )
+        assert tuned.fit(data.X, data.y, scores=data.scores).best_params_ == {"order": order}

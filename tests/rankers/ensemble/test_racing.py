@@ -1,4 +1,4 @@
-"""What `deep` and `auto` both promise, and the awkward data that their members must bear too."""
+"""What `deep` and `auto` both promise, and edge cases that their members must handle too."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from mlplr.rankings.positions import scores_to_ranks
 
 
 @pytest.fixture(scope="module", params=[DeepLabelRanker, AutoRanker])
-def luce(request):
+def plackett_luce(request):
     """A ranker fitted to draws from a Plackett-Luce model, new rows, and their true scores."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(900, 2))
@@ -25,29 +25,30 @@ def luce(request):
     return request.param(random_state=0).fit(X[:700], y[:700]), X[700:], scores[700:]
 
 
-def test_probabilities_are_near_the_true_ones(luce):
-    ranker, X, scores = luce
+def test_probabilities_are_near_the_true_ones(plackett_luce):
+    ranker, X, scores = plackett_luce
     pairs = expit(scores[:, :, None] - scores[:, None, :])
     assert np.abs(ranker.predict_pairwise_proba(X) - pairs).mean() < 0.03
     assert np.abs(ranker.predict_first_proba(X) - softmax(scores, axis=1)).mean() < 0.03
 
 
-def test_probabilities_and_weights_sum_to_one(luce):
-    ranker, X, _ = luce
+def test_probabilities_and_weights_sum_to_one(plackett_luce):
+    ranker, X, _ = plackett_luce
     pairs = ranker.predict_pairwise_proba(X)
     np.testing.assert_allclose(pairs + pairs.transpose(0, 2, 1), 1)
     np.testing.assert_allclose(ranker.predict_first_proba(X).sum(axis=1), 1)
     assert sum(ranker.weights_.values()) == pytest.approx(1)
 
 
-def test_a_row_scores_alike_alone_and_in_company(luce):
-    ranker, X, _ = luce
+def test_a_rows_scores_do_not_depend_on_the_other_rows(plackett_luce):
+    ranker, X, _ = plackett_luce
     alone = np.vstack([ranker.decision_function(row[None]) for row in X[:5]])
     np.testing.assert_allclose(alone, ranker.decision_function(X)[:5], atol=1e-9)
 
 
 def weight_of_linear_members(ranker):
-    return sum(w for name, w in ranker.weights_.items() if name.startswith(("linear", "logistic")))
+    linear = [name for name in ranker.weights_ if name.startswith(("linear", "logistic"))]
+    return sum(ranker.weights_[name] for name in linear)
 
 
 def test_linear_data_gets_linear_members():
@@ -64,8 +65,8 @@ def test_a_chequerboard_gets_other_members():
 
 def test_noise_gets_no_confidence():
     X, y = rankings(100, noise=1000)
-    chances = AutoRanker(random_state=0).fit(X, y).predict_pairwise_proba(rankings(seed=1)[0])
-    assert np.abs(chances - 0.5).mean() < 0.06
+    probabilities = AutoRanker(random_state=0).fit(X, y).predict_pairwise_proba(rankings(seed=1)[0])
+    assert np.abs(probabilities - 0.5).mean() < 0.06
 
 
 def test_thirty_rows_are_enough_to_learn():
@@ -78,34 +79,34 @@ def race_folds(data, rng):
 
 
 @pytest.mark.parametrize(
-    ("rows", "labels", "sizes"),
+    ("n_samples", "n_labels", "sizes"),
     [(7, 3, [2, 2, 1, 1, 1]), (1000, 3, [200] * 3), (10**5, 3, [4000])],
 )
-def test_inner_folds_are_disjoint_and_bounded(rows, labels, sizes):
-    empty = TrainingData(None, np.empty((rows, labels)))
+def test_inner_folds_are_disjoint_and_bounded(n_samples, n_labels, sizes):
+    empty = TrainingData(None, np.empty((n_samples, n_labels)))
     folds = [test for _, test in race_folds(empty, np.random.default_rng(0))]
     assert [len(fold) for fold in folds] == sizes
     assert len(np.unique(np.concatenate(folds))) == sum(sizes)
 
 
-AWKWARD = {
+EDGE_CASES = {
     "one row": rankings(1),
     "two rows": rankings(2),
     "five rows": rankings(5, labels=2),
     "no label": (rankings(6)[0], np.full((6, 3), np.nan)),
     "all tied": (rankings(6)[0], np.ones((6, 3))),
     "unseen label": (rankings(6)[0], [[1, np.nan, 2]] * 6),
-    "no attribute": (pd.DataFrame({"empty": pd.Categorical([None] * 6)}), rankings(6)[1]),
+    "no feature": (pd.DataFrame({"empty": pd.Categorical([None] * 6)}), rankings(6)[1]),
 }
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("case", AWKWARD)
+@pytest.mark.parametrize("case", EDGE_CASES)
 @pytest.mark.parametrize(
     "ranker", [AutoRanker(random_state=0), ForestRanker(trees=3), PairwiseRanker()], ids=repr
 )
-def test_awkward_data_gives_finite_scores(ranker, case):
-    X, y = AWKWARD[case]
+def test_edge_cases_give_finite_scores(ranker, case):
+    X, y = EDGE_CASES[case]
     scores = ranker.fit(X, y).decision_function(X)
     assert scores.shape == np.shape(y)
     assert np.isfinite(scores).all()
@@ -113,19 +114,21 @@ def test_awkward_data_gives_finite_scores(ranker, case):
 
 def test_the_race_keeps_groups_apart_and_looks_forward_in_time():
     rng = np.random.default_rng(0)
-    values, rows = rng.integers(9, size=80), TrainingData(*rankings(80))
-    by_group = list(race_folds(rows._replace(groups=values), rng))
-    in_time = list(race_folds(rows._replace(times=values), rng))
+    values = rng.integers(9, size=80)
+    data = TrainingData(*rankings(80))
+    by_group = list(race_folds(data._replace(groups=values), rng))
+    in_time = list(race_folds(data._replace(times=values), rng))
     assert len(by_group) == len(in_time) == 5
-    assert all(set(values[known]).isdisjoint(values[test]) for known, test in by_group)
-    assert all(values[known].max() < values[test].min() for known, test in in_time)
+    assert all(set(values[training]).isdisjoint(values[test]) for training, test in by_group)
+    assert all(values[training].max() < values[test].min() for training, test in in_time)
 
 
 def test_copies_within_a_group_earn_no_confidence():
     X, y = (np.repeat(part, 5, axis=0) for part in rankings(30, 2, 3, noise=1000))
-    new = rankings(50, 2, seed=1)[0]
-    fooled, wary = (
-        np.abs(AutoRanker(random_state=0).fit(X, y, groups=g).predict_pairwise_proba(new) - 0.5)
-        for g in (None, np.arange(150) // 5)
-    )
-    assert wary.mean() < fooled.mean() / 2
+    X_new, _ = rankings(50, 2, seed=1)
+
+    def confidence(groups):
+        ranker = AutoRanker(random_state=0).fit(X, y, groups=groups)
+        return np.abs(ranker.predict_pairwise_proba(X_new) - 0.5).mean()
+
+    assert confidence(np.arange(150) // 5) < confidence(None) / 2

@@ -15,7 +15,9 @@ from synthetic import scored_dataset
 from mlplr import ConstantRanker, InputError, gap_closed, kendall_tau, regret, top_k_accuracy
 
 DATA = scored_dataset()
-X, Y, SCORES = DATA.X, DATA.y, DATA.scores
+X = DATA.X
+Y = DATA.y
+SCORES = DATA.scores
 
 
 def fitted(objective="regret"):
@@ -54,7 +56,7 @@ def test_a_scorer_cannot_pass_positions_for_scores():
 
 
 @pytest.mark.parametrize("k", [-1, 0, 1.5, True, None, "2"])
-def test_k_must_count_labels(k):
+def test_k_must_be_a_positive_integer(k):
     for metric, truth in [(regret, SCORES), (top_k_accuracy, Y)]:
         with pytest.raises(InputError, match=re.escape(repr(k))):
             metric(truth, Y, k=k)
@@ -62,9 +64,8 @@ def test_k_must_count_labels(k):
 
 @pytest.mark.filterwarnings("error")
 def test_the_manuals_searches_run(monkeypatch):
-    root = ROOT
-    monkeypatch.chdir(root)
-    manual = (root / "docs" / "python.md").read_text("utf-8")
+    monkeypatch.chdir(ROOT)
+    manual = (ROOT / "docs" / "python.md").read_text("utf-8")
     blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     searches = [block for block in blocks if "GridSearchCV" in block]
     assert searches

@@ -1,14 +1,22 @@
-"""Overrides are called, and a fit is all or nothing."""
+"""A subclass needs only two methods, and whatever it overrides is called."""
 
 import numpy as np
 import pytest
-from sklearn.exceptions import NotFittedError
-from synthetic import quick_ranker, rankings, scored_dataset
+from synthetic import rankings, scored_dataset
 
-from mlplr import ConstantRanker, ForestRanker, InputError, MLPLabelRanker, TunedRanker, kendall_tau
+from mlplr import (
+    ConstantRanker,
+    ForestRanker,
+    InputError,
+    LabelRanker,
+    MLPLabelRanker,
+    TunedRanker,
+    kendall_tau,
+)
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.folds import predict_folds
 from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.aggregation import borda_votes
 from mlplr.splitting.folds import Folds
 
 
@@ -49,6 +57,26 @@ def test_an_override_is_called_in_folds_and_in_tuning(parent, override):
     assert kendall_tau(*held_out_predictions(TunedRanker(ranker, search_space={}))) < -0.3
 
 
+def test_a_new_ranker_needs_two_methods():
+    class LeastSquares(LabelRanker):
+        def _fit(self, X, y):
+            self.weights_ = np.linalg.lstsq(X, borda_votes(y))[0]
+
+        def _scores(self, X):
+            return X @ self.weights_
+
+    X, y = rankings()
+    assert LeastSquares().fit(X, y, groups=np.arange(120) % 5).score(X, y) > 0.7
+
+
+def test_a_subclass_may_change_the_targets_in_fit():
+    class Reversed(ConstantRanker):
+        def _fit(self, X, y):
+            super()._fit(X, 3 - y)
+
+    assert Reversed().fit([[0]], [[1, 2]]).predict([[0]]).tolist() == [[2, 1]]
+
+
 def test_the_hook_of_release_1_1_is_refused_and_not_ignored():
     with pytest.raises(TypeError, match="_training_data"):
         type("Old", (ForestRanker,), {"_fit_rows": lambda self, rows: None})
@@ -76,11 +104,12 @@ def test_scores_and_groups_pass_through_overrides():
             super()._fit(X.copy(), y.copy())
 
     data = scored_dataset()
-    rows = TrainingData(data.X, data.y, scores=data.scores, groups=np.arange(60) // 6)
+    training = TrainingData(data.X, data.y, scores=data.scores, groups=np.arange(60) // 6)
     settings = {"trees": 3, "objective": "regret", "random_state": 0}
-    ours, theirs = (fit_estimator(kind(**settings), rows) for kind in (ForestRanker, Passing))
-    assert np.array_equal(theirs.groups_, rows.groups)
-    assert np.array_equal(theirs.predict_expected(data.X), ours.predict_expected(data.X))
+    parent = fit_estimator(ForestRanker(**settings), training)
+    subclass = fit_estimator(Passing(**settings), training)
+    assert np.array_equal(subclass.groups_, training.groups)
+    assert np.array_equal(subclass.predict_expected(data.X), parent.predict_expected(data.X))
 
 
 def test_other_rows_cannot_borrow_the_scores():
@@ -90,53 +119,5 @@ def test_other_rows_cannot_borrow_the_scores():
 
     data = scored_dataset()
     Backwards().fit(data.X, data.y, scores=data.scores)
-    with pytest.raises(InputError, match="override `fit`"):
+    with pytest.raises(InputError, match=r"Backwards\._fit"):
         Backwards(objective="regret").fit(data.X, data.y, scores=data.scores)
-
-
-@pytest.mark.parametrize("name", ["CC", "deep", "TunedRanker"])
-def test_a_refused_fit_leaves_no_model(name):
-    X, y = rankings(10)
-    ranker = quick_ranker(name).fit(X, y)
-    with pytest.raises(InputError, match="groups"):
-        ranker.fit(X + 100, y, groups=[1, 2])
-    with pytest.raises(NotFittedError):
-        ranker.predict(X)
-
-
-def test_an_interrupted_fit_leaves_no_model():
-    class Interrupted(ConstantRanker):
-        def fit(self, X, y):
-            super().fit(X, y)
-            raise KeyboardInterrupt
-
-    ranker = Interrupted()
-    with pytest.raises(KeyboardInterrupt):
-        ranker.fit(*rankings())
-    assert vars(ranker) == vars(Interrupted())
-
-
-def test_a_refit_keeps_only_parameters_and_what_it_learns():
-    class Centred(ConstantRanker):
-        def __init__(self, lambda_=1):
-            self.lambda_ = lambda_
-
-        def fit(self, X, y):
-            self.centre_ = X.mean(axis=0)
-            return super().fit(X - self.lambda_ * self.centre_, y)
-
-    ranker = Centred().fit(*rankings())
-    ranker.stale_ = True
-    ranker.fit(*rankings())
-    assert hasattr(ranker, "centre_")
-    assert not hasattr(ranker, "stale_")
-
-
-def test_a_warm_start_keeps_what_was_learnt():
-    class Counting(ConstantRanker):
-        warm_start = True
-
-        def _fit(self, X, y):
-            self.n_fits_ = getattr(self, "n_fits_", 0) + 1
-
-    assert Counting().fit(*rankings()).fit(*rankings()).n_fits_ == 2

@@ -1,4 +1,4 @@
-"""Wherever two tables meet, they are matched by name or refused."""
+"""Whatever takes two tables matches their columns by name, or refuses them."""
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ pytestmark = pytest.mark.filterwarnings("error")
 DATA = scored_dataset()
 X, Y = DATA.frames()
 SCORES = pd.DataFrame(DATA.scores, Y.index, Y.columns)
+# Users filter this warning by its text, so the wording is part of the behaviour.
+SCIKIT_LEARNS_WARNING = "X does not have valid feature names"
+TRAINING_SCORES = SCORES + np.array([9, 0, 0])
 NAMES = DATA.feature_names, DATA.label_names
 
 
@@ -20,39 +23,39 @@ def fitted(X=X, y=Y, scores=SCORES, **metadata):
     return ranker.fit(X, y, scores=scores, **metadata)
 
 
-# Each gives its second table of labels to `change`.
-MEETINGS = {
+# Each call takes two tables of labels, and first passes one of them through `change`.
+CALLS = {
     "fit": lambda change: fitted(scores=change(SCORES)).predict(X),
     "score y": lambda change: quick_ranker("CC").fit(X, Y).score(X, change(Y)),
     "score scores": lambda change: fitted().score(X, Y, scores=change(SCORES)),
     "tau": lambda change: kendall_tau(Y, change(Y)),
     "regret": lambda change: regret(SCORES, change(Y)),
-    "gap y_pred": lambda change: gap_closed(SCORES, change(Y), SCORES),
-    "gap training": lambda change: gap_closed(SCORES, 4 - Y, change(SCORES + np.array([9, 0, 0]))),
+    "gap_closed y_pred": lambda change: gap_closed(SCORES, change(Y), SCORES),
+    "gap_closed training": lambda change: gap_closed(SCORES, 4 - Y, change(TRAINING_SCORES)),
     "dataset y": lambda change: Dataset("toy", X, change(Y), *NAMES).y,
     "dataset scores": lambda change: Dataset("toy", X, Y, *NAMES, change(SCORES)).scores,
 }
-each_meeting = pytest.mark.parametrize("meet", MEETINGS.values(), ids=MEETINGS)
+each_call = pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
 
 
-@each_meeting
-def test_labels_are_matched_by_name_and_else_by_position(meet):
-    expected = meet(lambda table: table)
-    assert np.array_equal(meet(lambda table: table.iloc[:, ::-1]), expected)
-    assert np.array_equal(meet(lambda table: table.to_numpy()), expected)
-    assert np.array_equal(meet(lambda table: pd.DataFrame(table.to_numpy())), expected)
+@each_call
+def test_labels_are_matched_by_name_and_else_by_position(call):
+    expected = call(lambda table: table)
+    assert np.array_equal(call(lambda table: table.iloc[:, ::-1]), expected)
+    assert np.array_equal(call(lambda table: table.to_numpy()), expected)
+    assert np.array_equal(call(lambda table: pd.DataFrame(table.to_numpy())), expected)
 
 
-@each_meeting
-def test_one_other_name_is_refused(meet):
+@each_call
+def test_one_other_name_is_refused(call):
     with pytest.raises(InputError, match=r"'c'.*'see'"):
-        meet(lambda table: table.iloc[:, ::-1].rename(columns={"c": "see"}))
+        call(lambda table: table.iloc[:, ::-1].rename(columns={"c": "see"}))
 
 
-@pytest.mark.parametrize("name", sorted(MEETINGS.keys() - {"gap training"}))
+@pytest.mark.parametrize("name", sorted(CALLS.keys() - {"gap_closed training"}))
 def test_rows_in_another_order_are_refused(name):
     with pytest.raises(InputError, match=r"\.loc"):
-        MEETINGS[name](lambda table: table[::-1])
+        CALLS[name](lambda table: table[::-1])
 
 
 def test_groups_in_another_order_are_refused():
@@ -89,6 +92,6 @@ def test_features_may_be_named_by_numbers():
 @pytest.mark.parametrize("name", ["CC", "TunedRanker"])
 def test_an_array_after_a_fit_on_a_frame_gets_scikit_learns_warning(name):
     ranker = quick_ranker(name).fit(X, Y)
-    with pytest.warns(UserWarning, match="does not have valid feature names") as caught:
+    with pytest.warns(UserWarning, match=SCIKIT_LEARNS_WARNING) as caught:
         assert np.array_equal(ranker.predict(DATA.X), ranker.predict(X))
     assert len(caught) == 1
