@@ -1,1 +1,4 @@
-"""Score tables, significance tests and published figures. Returns data, and prints nothing."""
+"""Score tables, significance tests and published results.
+
+These modules return data and print nothing. `mlplr.report` turns the data into text and charts.
+"""

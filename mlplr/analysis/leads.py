@@ -1,4 +1,7 @@
-"""The lead of one method over another on a single dataset, with its interval and its test.
+"""Paired t-tests of two methods on a single dataset.
+
+A method's *lead* over another is the mean difference of their scores, signed so that a positive
+lead is better.
 
 Folds share most of their training rows, so their scores vary less than those of new data would.
 The corrected resampled t-test allows for that: Nadeau and Bengio, "Inference for the
@@ -17,15 +20,20 @@ from mlplr._arrays import Floats
 from mlplr.metrics.registry import is_cost
 from mlplr.results.row_scores import unpack_row_scores
 
-ALPHA = 0.05  # The interval is a 95% one.
-BETTER, NOT_SHOWN, WORSE = "better", "not shown to be better", "worse"
+ALPHA = 0.05  # The confidence interval is a 95% one.
+# Stored scores are rounded, so equal differences may disagree in their last digits.
+_RELATIVE_TOLERANCE = 1e-9
+
+BETTER = "better"
+NOT_SHOWN = "not shown to be better"
+WORSE = "worse"
 
 
 @dataclass(frozen=True)
 class Lead:
-    """A mean difference, its 95% interval, and the two-sided p of no difference.
+    """A mean difference of scores, its 95% confidence interval, and its two-sided p-value.
 
-    The interval is NaN where the scores are too few to give one.
+    `low` and `high` are NaN if the scores are too few to give an interval.
     """
 
     mean: float
@@ -35,142 +43,176 @@ class Lead:
 
     @property
     def verdict(self) -> str:
+        """Return `BETTER` or `WORSE` if the interval excludes zero, and else `NOT_SHOWN`."""
         if self.low > 0:
             return BETTER
-        return WORSE if self.high < 0 else NOT_SHOWN
+        if self.high < 0:
+            return WORSE
+        return NOT_SHOWN
 
 
 @dataclass(frozen=True)
 class PairedScores:
     """The scores of several methods on the same test rows of one dataset. Higher is better.
 
+    A single test fold gives one score, which is too few for a t-test. Its *units* are paired
+    instead: each unit is one test row, or one group of test rows.
+
     folds: a column for each method, indexed by `repeat` and `test_set`. Folds that test the same
         rows have the same `test_set`.
-    test_ratio: test rows over training rows.
-    rows: with a single test fold, the scores of its rows or groups, indexed by `repeat` and `line`.
-    sizes: how many test rows each of those lines stands for.
+    test_ratio: the number of test rows divided by the number of training rows.
+    units: with a single test fold, a column for each method, indexed by `repeat` and `unit`.
+    sizes: with a single test fold, the number of test rows in each unit.
     """
 
     folds: pd.DataFrame
     test_ratio: float
-    rows: pd.DataFrame | None = None
+    units: pd.DataFrame | None = None
     sizes: pd.Series | None = None
 
     def renamed(self, names: Mapping[str, str]) -> "PairedScores":
-        rows = None if self.rows is None else self.rows.rename(columns=names)
-        return replace(self, folds=self.folds.rename(columns=names), rows=rows)
+        """Return a copy in which `names` maps each method's old name to its new one."""
+        units = None if self.units is None else self.units.rename(columns=names)
+        return replace(self, folds=self.folds.rename(columns=names), units=units)
 
     def negated(self) -> "PairedScores":
-        return replace(self, folds=-self.folds, rows=None if self.rows is None else -self.rows)
+        """Return a copy with the sign of every score reversed."""
+        units = None if self.units is None else -self.units
+        return replace(self, folds=-self.folds, units=units)
 
     def lead(self, method: str, other: str) -> Lead:
         """Return how far `method` is ahead of `other`, over the folds where both have a score."""
-        by_fold = _differences(self.folds, method, other, "test_set")
-        if self.rows is None or self.sizes is None:
+        by_fold = _mean_differences(self.folds, method, other, level="test_set")
+        if self.units is None or self.sizes is None:
             return corrected_t_test(by_fold.to_numpy(), self.test_ratio)
-        by_line = _differences(self.rows, method, other, "line")
-        sizes = self.sizes[by_line.index]
-        return paired_t_test(float(by_fold.mean()), by_line.to_numpy(), sizes.to_numpy())
+        by_unit = _mean_differences(self.units, method, other, level="unit")
+        sizes = self.sizes[by_unit.index]
+        return paired_t_test(float(by_fold.mean()), by_unit.to_numpy(), sizes.to_numpy())
 
 
 def corrected_t_test(differences: Floats, test_ratio: float) -> Lead:
-    """Return the lead for the paired differences of J folds, of shape (J,)."""
-    count = len(differences)
-    mean = float(differences.mean()) if count else math.nan
-    if count < 2 or _are_all_equal(differences):
-        return _sign_test(mean, count)
-    deviation = math.hypot(*(differences - mean)) / math.sqrt(count - 1)
-    standard_error = deviation * math.sqrt(1 / count + test_ratio)
-    return _t_test(mean, standard_error, count - 1)
+    """Run the corrected resampled t-test on differences of scores, of shape (n_folds,)."""
+    n_folds = len(differences)
+    mean = float(differences.mean()) if n_folds else math.nan
+    if n_folds < 2 or _are_all_equal(differences):
+        return _sign_test(mean, n_folds)
+    # hypot gives the root of a sum of squares without underflow, however small the scores are.
+    standard_deviation = math.hypot(*(differences - mean)) / math.sqrt(n_folds - 1)
+    standard_error = standard_deviation * math.sqrt(1 / n_folds + test_ratio)
+    return _t_test(mean, standard_error, degrees_of_freedom=n_folds - 1)
 
 
 def paired_t_test(mean: float, differences: Floats, sizes: Floats) -> Lead:
-    """Return the lead `mean` within one test fold, from its groups' mean differences and sizes.
+    """Test the mean difference of scores within a single test fold.
 
-    With groups of one size this is the paired t-test. Otherwise its error is cluster-robust.
+    `differences` holds each unit's mean difference and `sizes` its number of rows, both of shape
+    (n_units,). With units of one size this is the paired t-test. Otherwise the standard error is
+    the cluster-robust one.
     """
-    count = len(differences)
-    if count < 2 or _are_all_equal(differences):
-        return _sign_test(mean, count)
-    shares = sizes / sizes.sum()
-    residuals = shares * (differences - shares @ differences)
-    standard_error = math.hypot(*residuals) * math.sqrt(count / (count - 1))
-    return _t_test(mean, standard_error, count - 1)
+    n_units = len(differences)
+    if n_units < 2 or _are_all_equal(differences):
+        return _sign_test(mean, n_units)
+    weights = sizes / sizes.sum()
+    weighted_mean = weights @ differences
+    weighted_residuals = weights * (differences - weighted_mean)
+    standard_error = math.hypot(*weighted_residuals) * math.sqrt(n_units / (n_units - 1))
+    return _t_test(mean, standard_error, degrees_of_freedom=n_units - 1)
 
 
 def pair_results(results: pd.DataFrame, metric: str) -> PairedScores | None:
-    """Return the paired scores in one dataset's finished rows of a results file.
+    """Return the paired scores in one dataset's results, whose repeats must all be finished.
 
-    Return None for a single test fold whose rows lack `row_scores`, as older formats do.
+    Return None for a single test fold without `row_scores`, which older results files lack.
     """
     results = results.astype({"method": str})
-    gap = (results["single_best"] - results["virtual_best"]).abs().mean()
-    folds = results.assign(gain=_gains(results, metric, gap), test_set=_test_sets(results))
-    table = folds.groupby(["repeat", "test_set", "method"])["gain"].mean().unstack()
-    paired = PairedScores(table, _test_ratio(results))
+    mean_gap = (results["single_best"] - results["virtual_best"]).abs().mean()
+    scored = results.assign(
+        score=_signed_scores(results, metric, mean_gap), test_set=_test_set_keys(results)
+    )
+    folds = scored.groupby(["repeat", "test_set", "method"])["score"].mean().unstack()
+    test_ratio = _test_ratio(results)
     if results["folds"].iloc[0] > 1:
-        return paired
-    parts = []
-    for row in results.itertuples():
-        lines = unpack_row_scores(row.row_scores)
-        if lines is None:
+        return PairedScores(folds, test_ratio)
+
+    unit_tables = []
+    for result in results.itertuples():
+        table = unpack_row_scores(result.row_scores)
+        if table is None:
             return None
-        gains = _gains(lines, metric, gap)
-        parts.append(lines.assign(gain=gains, method=row.method, repeat=row.repeat))
-    lines = pd.concat(parts).rename_axis("line").reset_index()
-    rows = lines.pivot(index=["repeat", "line"], columns="method", values="gain")
-    return replace(paired, rows=rows, sizes=lines.groupby("line")["test_rows"].first())
+        scores = _signed_scores(table, metric, mean_gap)
+        unit_tables.append(table.assign(score=scores, method=result.method, repeat=result.repeat))
+    stacked = pd.concat(unit_tables).rename_axis("unit").reset_index()
+    units = stacked.pivot(index=["repeat", "unit"], columns="method", values="score")
+    sizes = stacked.groupby("unit")["test_rows"].first()
+    return PairedScores(folds, test_ratio, units, sizes)
 
 
-def _gains(rows: pd.DataFrame, metric: str, gap: float) -> pd.Series:
-    """Return each row's score, signed so that higher is better."""
+def _signed_scores(rows: pd.DataFrame, metric: str, mean_gap: float) -> pd.Series:
+    """Return each row's score, signed so that higher is better.
+
+    `mean_gap` is the dataset's mean gap between the single best label and the virtual best.
+    """
     if metric != "gap_closed":
         return -rows[metric] if is_cost(metric) else rows[metric]
-    # A fold's own gap may be tiny, so each is measured against the mean gap, as the score is.
-    single_best_loss = (rows["single_best"] - rows["virtual_best"]).abs()
-    loss = (rows["achieved"] - rows["virtual_best"]).abs()
-    return (single_best_loss - loss) / (gap or math.nan)
+    single_best_regret = (rows["single_best"] - rows["virtual_best"]).abs()
+    regret = (rows["achieved"] - rows["virtual_best"]).abs()
+    # A fold's own gap may be tiny, so divide by the mean gap, as the score table does.
+    divisor = mean_gap if mean_gap != 0 else math.nan
+    return (single_best_regret - regret) / divisor
 
 
-def _test_sets(results: pd.DataFrame) -> pd.Series:
-    """Return a key for each row, which is equal for folds that test the same rows."""
+def _test_set_keys(results: pd.DataFrame) -> pd.Series:
+    """Return a key for each row of results, which is equal for folds that test the same rows."""
     if (results["test_digest"] != "").all():
         return results["test_digest"]
-    kind = results["split"].iloc[0].partition(" ")[0]
-    is_dealt_anew = kind in ("", "group")
-    return results["fold"] + results["repeat"] * results["folds"] * is_dealt_anew
+    # Older results files have no digest. Only shuffled folds, whose split has no name, and grouped
+    # folds are drawn again for each repeat.
+    split_type = results["split"].iloc[0].partition(" ")[0]
+    if split_type in ("", "group"):
+        return results["fold"] + results["repeat"] * results["folds"]
+    return results["fold"]
 
 
 def _test_ratio(results: pd.DataFrame) -> float:
-    folds = int(results["folds"].iloc[0])
-    if folds > 1 and not results["split"].iloc[0].startswith("time"):
-        return 1 / (folds - 1)  # Each row is tested once, and trained on in all other folds.
-    sized = results.dropna(subset="test_rows")
-    if sized.empty:  # Older formats hold no sizes, so take the spans of time to be equal.
-        return 2 / (folds + 1)
-    return float(sized["test_rows"].sum() / sized["training_rows"].sum())
+    """Return the number of test rows divided by the number of training rows, over all folds."""
+    n_folds = int(results["folds"].iloc[0])
+    is_time_split = results["split"].iloc[0].startswith("time")
+    if n_folds > 1 and not is_time_split:
+        return 1 / (n_folds - 1)  # Each row is tested once, and trained on in all other folds.
+    with_sizes = results.dropna(subset="test_rows")
+    if with_sizes.empty:
+        # Older results files hold no sizes, so assume equal spans of time: each fold tests one
+        # span, and the folds train on 1, 2, ..., n_folds spans.
+        return 2 / (n_folds + 1)
+    return float(with_sizes["test_rows"].sum() / with_sizes["training_rows"].sum())
 
 
-def _differences(scores: pd.DataFrame, method: str, other: str, level: str) -> pd.Series:
+def _mean_differences(scores: pd.DataFrame, method: str, other: str, level: str) -> pd.Series:
     """Return a mean difference for each set of test rows: testing it again is no new evidence."""
     differences = (scores[method] - scores[other]).dropna()
     return differences.groupby(level=level).mean()
 
 
 def _are_all_equal(differences: Floats) -> bool:
-    # Stored scores are rounded, so equal differences may disagree in their last digits.
-    return bool(np.ptp(differences) <= 1e-9 * np.abs(differences).max())
+    return bool(np.ptp(differences) <= _RELATIVE_TOLERANCE * np.abs(differences).max())
 
 
-def _sign_test(mean: float, count: int) -> Lead:
-    """Return the lead for equal differences, of which a t-test would be certain, however few."""
-    if mean == 0 and count > 1:
-        return Lead(0.0, 0.0, 0.0)
-    p = min(1.0, 2 * 0.5**count)
-    return Lead(mean, mean, mean, p) if p <= ALPHA else Lead(mean, p=p)
+def _sign_test(mean: float, n_differences: int) -> Lead:
+    """Run the sign test on differences that all equal `mean`.
+
+    They have no variance, so a t-test would call even two of them significant.
+    """
+    if mean == 0 and n_differences > 1:
+        return Lead(mean=0.0, low=0.0, high=0.0)
+    p = min(1.0, 2 * 0.5**n_differences)
+    if p <= ALPHA:
+        return Lead(mean, low=mean, high=mean, p=p)
+    return Lead(mean, p=p)
 
 
-def _t_test(mean: float, standard_error: float, freedom: int) -> Lead:
-    margin = float(special.stdtrit(freedom, 1 - ALPHA / 2)) * standard_error
-    p = 2 * float(special.stdtr(freedom, -abs(mean) / standard_error))
-    return Lead(mean, mean - margin, mean + margin, p)
+def _t_test(mean: float, standard_error: float, degrees_of_freedom: int) -> Lead:
+    # stdtr is the distribution function of Student's t, and stdtrit is its inverse.
+    critical_t = float(special.stdtrit(degrees_of_freedom, 1 - ALPHA / 2))
+    margin = critical_t * standard_error
+    p = 2 * float(special.stdtr(degrees_of_freedom, -abs(mean) / standard_error))
+    return Lead(mean, low=mean - margin, high=mean + margin, p=p)

@@ -1,29 +1,61 @@
-"""How many datasets a test over datasets needs before any scores at all can make it reject."""
+"""The fewest datasets on which a significance test can reject, given the most favourable scores."""
 
 import math
 from collections.abc import Callable
-from itertools import count
 
 from scipy import stats
 
-from mlplr.analysis.significance import nemenyi_quantile
+from mlplr.analysis.significance import nemenyi_quantile, rank_standard_error
 
 
-def datasets_for_friedman(methods: int, alpha: float) -> int:
+def datasets_for_friedman(n_methods: int, alpha: float) -> int:
     """Return the fewest datasets on which the Friedman test can reject."""
-    # The statistic is largest when every dataset orders the methods alike.
-    return _fewest(lambda n: stats.chi2.sf(n * (methods - 1), methods - 1) <= alpha)
+    degrees_of_freedom = n_methods - 1
+
+    def can_reject(n_datasets: int) -> bool:
+        # The statistic is largest when every dataset orders the methods alike.
+        largest_statistic = n_datasets * degrees_of_freedom
+        return bool(stats.chi2.sf(largest_statistic, degrees_of_freedom) <= alpha)
+
+    return _fewest_datasets(can_reject)
 
 
-def datasets_for_post_hoc(post_hoc: str, methods: int, alpha: float, *, control: bool) -> int:
-    """Return the fewest datasets on which the tests of all pairs, or with a control, can reject."""
-    tests = methods - 1 if control else math.comb(methods, 2)
-    if post_hoc == "wilcoxon":  # At best, one method wins on every dataset.
-        return _fewest(lambda n: tests * 2 * 0.5**n <= alpha)
-    least_z = stats.norm.isf(alpha / tests / 2) if control else nemenyi_quantile(alpha, methods)
-    # At best, one method is always first and another always last.
-    return _fewest(lambda n: (methods - 1) / math.sqrt(methods * (methods + 1) / (6 * n)) > least_z)
+def datasets_for_post_hoc(post_hoc: str, n_methods: int, alpha: float, *, control: bool) -> int:
+    """Return the fewest datasets on which a post-hoc test can reject.
+
+    With `control`, each method is tested against one control method. Otherwise all pairs are.
+    """
+    n_tests = n_methods - 1 if control else math.comb(n_methods, 2)
+    if post_hoc == "wilcoxon":
+        return _datasets_for_wilcoxon(n_tests, alpha)
+    if control:
+        critical_z = stats.norm.isf(alpha / n_tests / 2)
+    else:
+        critical_z = nemenyi_quantile(alpha, n_methods)
+    return _datasets_for_average_ranks(n_methods, critical_z)
 
 
-def _fewest(is_enough: Callable[[int], bool]) -> int:
-    return next(filter(is_enough, count(1)))
+def _datasets_for_wilcoxon(n_tests: int, alpha: float) -> int:
+    def can_reject(n_datasets: int) -> bool:
+        # At best, one method wins on every dataset.
+        smallest_p = 2 * 0.5**n_datasets
+        # Holm's correction multiplies the smallest p-value by the number of tests.
+        return n_tests * smallest_p <= alpha
+
+    return _fewest_datasets(can_reject)
+
+
+def _datasets_for_average_ranks(n_methods: int, critical_z: float) -> int:
+    def can_reject(n_datasets: int) -> bool:
+        # At best, one method is always first and another always last.
+        largest_z = (n_methods - 1) / rank_standard_error(n_methods, n_datasets)
+        return largest_z > critical_z
+
+    return _fewest_datasets(can_reject)
+
+
+def _fewest_datasets(can_reject: Callable[[int], bool]) -> int:
+    n_datasets = 1
+    while not can_reject(n_datasets):
+        n_datasets += 1
+    return n_datasets

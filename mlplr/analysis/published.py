@@ -1,17 +1,23 @@
-"""Published figures, and how far ours lie from them.
+"""Published results on the catalogue's datasets, read from the CSV files in `data/`.
 
 "The paper" is Ribeiro, Duivesteijn, Soares and Knobbe, "Multilayer Perceptron for Label Ranking",
-ICANN 2012. The figures for dropped labels are from Table 2 of Cheng, Huehn and Huellermeier, ICML
-2009, as transcribed in scikit-lr. Those for ASlib are 1 - gap closed, from the stored results of
-Run2Survive (Tornede, Wever, Werner, Mohr and Huellermeier, ACML 2020). Those for partial
-label ranking are tau_x: IBPLR's from Alfaro, Aledo and Gamez 2021 as transcribed in scikit-lr, and
-the others from the stored results of MORE-PLR (Thies et al.). The rest are Kendall tau, and name a
-source in each row.
+ICANN 2012. The tables are:
+
+- table1: the paper's Table 1, with the type and the size of each of its 16 datasets.
+- table2, table3: Kendall tau, from the paper's Tables 2 and 3.
+- best: the best published Kendall tau of each dataset. Each row names its source.
+- means: published means of Kendall tau over the paper's datasets. Each row names its source.
+- dropped-labels: Kendall tau when some training labels are dropped, from Table 2 of Cheng, Huehn
+  and Huellermeier, ICML 2009, as transcribed in scikit-lr.
+- aslib: 1 - gap closed on ASlib's algorithm selection scenarios, from the stored results of
+  Run2Survive (Tornede, Wever, Werner, Mohr and Huellermeier, ACML 2020).
+- plr: tau_x on the datasets of partial label ranking, whose rankings have ties. IBPLR's are from
+  Alfaro, Aledo and Gamez 2021, as transcribed in scikit-lr. The others are from the stored results
+  of MORE-PLR (Thies et al.).
 """
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import Literal
@@ -21,109 +27,118 @@ import pandas as pd
 from mlplr.analysis.scores import by_cell, finished, gap_closed
 from mlplr.results.method_names import objective_of, split_method_name
 
+# The paper calls its six ways to train a multilayer perceptron "approaches".
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
+# Its Table 3 compares the best two with five earlier methods, the rivals.
 BEST_APPROACHES = ["CA", "LA"]
 RIVALS = ["EW", "ME", "CC", "IBLR", "LRT"]
-YEAST = ["cold", "diau", "dtt", "heat", "spo"]
+
+_YEAST_DATASETS = ["cold", "diau", "dtt", "heat", "spo"]
+_LARGE_PLR_DATASETS = ["plr-blocks", "plr-letter", "plr-pendigits", "plr-satimage", "plr-segment"]
+_MIN_ROWS_OF_LARGE_DATASET = 1000  # among the paper's datasets
 
 
 @cache
 def published(
     name: Literal["table1", "table2", "table3", "dropped-labels", "best", "means", "aslib", "plr"],
 ) -> pd.DataFrame:
-    with (files("mlplr.analysis") / "data" / f"{name}.csv").open("rb") as stream:
+    """Return one published table. Its rows are datasets, except in `means`, which has methods."""
+    path = files("mlplr.analysis") / "data" / f"{name}.csv"
+    with path.open("rb") as stream:
         return pd.read_csv(stream, index_col=0)
 
 
 @cache
 def published_scores() -> pd.DataFrame:
-    """Datasets x methods, under our names for the methods."""
+    """Return published Kendall tau, of shape (n_datasets, n_methods), under our method names."""
     tables = [published("table2"), published("table3")[RIVALS], published("dropped-labels")]
     return pd.concat(tables, axis=1)
 
 
 def drops_labels(method: str) -> bool:
-    """Return whether a method trains on fewer labels than the published best figures did."""
-    return bool(split_method_name(method)[1].get("drop_labels"))
+    """Return whether a method drops training labels, unlike those with the best published score."""
+    _, parameters = split_method_name(method)
+    return bool(parameters.get("drop_labels"))
 
 
 def counterparts(method: str) -> pd.DataFrame:
-    """The published columns that a method answers to: its own, or all at its rate of dropping."""
-    base, settings = split_method_name(method)
-    figures = published_scores()
-    if rate := settings.get("drop_labels"):
-        return figures.filter(like=f"(drop_labels={rate})")
-    return figures.filter(items=[base])
+    """Return the columns of `published_scores` with which to compare a method.
+
+    For a method that drops training labels, these are all the columns with the same rate.
+    Otherwise it is the column of the same method, whatever its parameters, if there is one.
+    """
+    base_name, parameters = split_method_name(method)
+    drop_rate = parameters.get("drop_labels")
+    if drop_rate:
+        return published_scores().filter(like=f"(drop_labels={drop_rate})")
+    return published_scores().filter(items=[base_name])
 
 
 def collections() -> dict[str, list[str]]:
-    """The sets of datasets over which means are quoted."""
-    sizes = published("table1")["instances"]
+    """Return the sets of datasets over which means of Kendall tau are quoted, by description."""
+    paper_datasets = list(published("table1").index)
     return {
-        "the paper's 16 datasets": list(sizes.index),
-        "the 10 datasets under 1,000 rows": small_datasets(sizes.index),
-        "the 5 yeast datasets": YEAST,
+        "the paper's 16 datasets": paper_datasets,
+        "the 10 datasets under 1,000 rows": small_datasets(paper_datasets),
+        "the 5 yeast datasets": _YEAST_DATASETS,
     }
 
 
 def plr_collections() -> dict[str, list[str]]:
-    names = published("plr").index
-    large = ["plr-blocks", "plr-letter", "plr-pendigits", "plr-satimage", "plr-segment"]
+    """Return the sets of datasets over which means of tau_x are quoted, by description."""
+    plr_datasets = published("plr").index
     return {
-        "the 15 datasets with ties": list(names),
-        "the 10 of them under 1,500 rows": list(names.drop(large)),
+        "the 15 datasets with ties": list(plr_datasets),
+        "the 10 of them under 1,500 rows": list(plr_datasets.drop(_LARGE_PLR_DATASETS)),
     }
 
 
 def dataset_groups() -> dict[str, list[str]]:
-    """The catalogue's groups, each of which has a table of figures."""
-    tables = {"paper": published("table1"), "plr": published("plr"), "aslib": published("aslib")}
-    return {"yeast": YEAST} | {group: list(table.index) for group, table in tables.items()}
+    """Return the datasets in each group that `--dataset` accepts, such as `paper`."""
+    return {
+        "yeast": _YEAST_DATASETS,
+        "paper": list(published("table1").index),
+        "plr": list(published("plr").index),
+        "aslib": list(published("aslib").index),
+    }
 
 
 def default_metric(datasets: Iterable[str], methods: Iterable[str]) -> str:
-    """The objective that all methods were given, or else the metric of the datasets' benchmark."""
-    objectives = {objective_of(split_method_name(method)[1]) for method in methods}
+    """Return the objective that all methods were given, or else the datasets' usual metric."""
+    objectives = set()
+    for method in methods:
+        _, parameters = split_method_name(method)
+        objectives.add(objective_of(parameters))
     if len(objectives) == 1 and objectives != {"tau"}:
         return objectives.pop()
-    return "tau_x" if set(datasets) <= set(published("plr").index) else "tau"
+    all_have_ties = set(datasets) <= set(published("plr").index)
+    return "tau_x" if all_have_ties else "tau"
 
 
 def small_datasets(names: Iterable[str]) -> list[str]:
-    sizes = published("table1")["instances"]
-    return [name for name in names if sizes.get(name, math.inf) < 1000]
+    """Return those of `names` that are datasets of the paper with under 1,000 rows."""
+    n_rows = published("table1")["instances"]
+    return [name for name in names if n_rows.get(name, math.inf) < _MIN_ROWS_OF_LARGE_DATASET]
 
 
 def pair_cells(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    """The columns `ours` and `published`, for each dataset and method that both tables hold."""
-    theirs = theirs.reindex(index=ours.index, columns=ours.columns)
-    return pd.DataFrame({"ours": ours.stack(), "published": theirs.stack()}).dropna()
+    """Return the columns `ours` and `published`, with a row for each cell that both tables hold.
 
-
-@dataclass(frozen=True)
-class Distance:
-    """Absolute differences from published figures; `dataset` and `method` locate the largest."""
-
-    cells: int
-    mean: float
-    r: float
-    largest: float
-    dataset: str
-    method: str
-
-
-def distance(ours: pd.DataFrame, theirs: pd.DataFrame) -> Distance | None:
-    pairs = pair_cells(ours, theirs)
-    if pairs.empty:
-        return None
-    gaps = (pairs["ours"] - pairs["published"]).abs()
-    r = pairs.corr(min_periods=3).loc["ours", "published"]
-    return Distance(len(pairs), gaps.mean(), r, gaps.max(), *gaps.idxmax())
+    Both tables have a row for each dataset and a column for each method.
+    """
+    aligned = theirs.reindex(index=ours.index, columns=ours.columns)
+    return pd.DataFrame({"ours": ours.stack(), "published": aligned.stack()}).dropna()
 
 
 def gap_left_by_fold(results: pd.DataFrame) -> pd.DataFrame:
-    """Scenarios x methods: 1 - gap closed as Run2Survive has it, the mean of each fold's ratio."""
+    """Return 1 - gap closed on ASlib's scenarios, of shape (n_scenarios, n_methods).
+
+    As in Run2Survive, the ratio is taken in each fold and then averaged. Methods that drop
+    training labels are left out.
+    """
     comparable = [method for method in results["method"].unique() if not drops_labels(method)]
+    is_comparable = results["method"].isin(comparable)
     is_scenario = results["dataset"].isin(published("aslib").index)
-    rows = finished(results[is_scenario & results["method"].isin(comparable)])
-    return by_cell(rows.assign(left=1 - gap_closed(rows)), "left", "mean").dropna(how="all")
+    rows = finished(results[is_scenario & is_comparable])
+    rows = rows.assign(gap_left=1 - gap_closed(rows))
+    return by_cell(rows, "gap_left", "mean").dropna(how="all")

@@ -1,4 +1,8 @@
-"""The score table: one figure for each dataset and method."""
+"""The score table, which holds each method's mean score on each dataset.
+
+A *cell* is one dataset and one method. `results` is always the content of a results file, with a
+row for each dataset, method, repeat and fold.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -14,203 +18,264 @@ from mlplr.results.reading import predates
 from mlplr.results.schema import PICKS
 
 CELL = ["dataset", "method"]
+_SIGNIFICANT_DIGITS = 9
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Datasets x methods, NaN where a cell is missing, and what a reader should know of them."""
+    """A score table, and what is needed to read it.
+
+    table: mean scores, of shape (n_datasets, n_methods), with NaN in a missing cell.
+    metric: the name of what was measured.
+    lower_is_better: whether the metric is a loss.
+    notes: sentences for the reader, such as which rows were left out.
+    spread: each cell's standard deviation over its folds or runs.
+    paired: takes a dataset's name, and returns its scores fold by fold, or None if they are not
+        known. It is a function because few commands need them.
+    """
 
     table: pd.DataFrame
     metric: str = "tau"
     lower_is_better: bool = False
     notes: tuple[str, ...] = ()
-    spread: pd.DataFrame | None = None  # each cell's standard deviation over its folds or runs
-    # From a dataset's name to its scores fold by fold, if they are known. Few commands need them.
+    spread: pd.DataFrame | None = None
     paired: Callable[[str], PairedScores | None] = lambda dataset: None
 
     @property
     def gains(self) -> pd.DataFrame:
-        """The table, signed so that higher is better."""
+        """Return the table, signed so that higher is better."""
         return -self.table if self.lower_is_better else self.table
 
     @property
     def ranks(self) -> pd.DataFrame:
-        """Each dataset's ranks among the methods that it has; ties share their mean rank."""
+        """Return each method's rank on each dataset, of shape (n_datasets, n_methods).
+
+        The best has rank 1, and ties share their mean rank. Each part of `by_rate` is ranked apart.
+        """
         ranks = [part.gains.rank(axis=1, ascending=False) for part in self.by_rate.values()]
         return pd.concat(ranks, axis=1)[self.table.columns]
 
     @property
     def by_rate(self) -> dict[float | None, "Scores"]:
-        """The methods at each rate of dropped labels, unless it is the rates that are compared."""
-        methods = defaultdict(list)
+        """Split the methods by the share of training labels that they drop (`drop_labels`).
+
+        The table stays whole, under the key None, if all methods have the same rate. So it does if
+        no two have, since it is then the rates that are being compared.
+        """
+        methods_by_rate = defaultdict(list)
         for method in self.table:
-            rate = split_method_name(method)[1].get("drop_labels")
-            methods[rate if isinstance(rate, float) else 0.0].append(method)
-        if len(methods) in (0, 1, len(self.table.columns)):
+            methods_by_rate[_drop_rate(method)].append(method)
+        n_rates = len(methods_by_rate)
+        if n_rates <= 1 or n_rates == len(self.table.columns):
             return {None: self}
-        return {rate: self.only(methods[rate]) for rate in sorted(methods)}
+        return {rate: self.only(methods_by_rate[rate]) for rate in sorted(methods_by_rate)}
 
     @property
     def complete(self) -> list[str]:
-        """The datasets that have every method."""
+        """Return the datasets on which every method has a score."""
         return list(self.table.dropna().index)
 
     @property
     def average_ranks(self) -> pd.Series:
-        """Over the complete datasets, best first."""
+        """Return each method's mean rank over the complete datasets, best first."""
         return self.ranks.loc[self.complete].mean().sort_values(kind="stable")
 
     def renamed(self, names: Mapping[str, str]) -> "Scores":
+        """Return a copy in which `names` maps each method's old name to its new one."""
+
         def paired(dataset: str) -> PairedScores | None:
-            found = self.paired(dataset)
-            return found.renamed(names) if found else None
+            original = self.paired(dataset)
+            return None if original is None else original.renamed(names)
 
         spread = None if self.spread is None else self.spread.rename(columns=names)
         return replace(self, table=self.table.rename(columns=names), spread=spread, paired=paired)
 
-    def directed(self, lower_is_better: bool) -> "Scores":
-        """Return the same scores, with the best at this end."""
+    def with_direction(self, lower_is_better: bool) -> "Scores":
+        """Return the same scores, with `lower_is_better` overruled."""
         if lower_is_better == self.lower_is_better:
             return self
 
         def paired(dataset: str) -> PairedScores | None:
-            found = self.paired(dataset)
-            return found.negated() if found else None
+            original = self.paired(dataset)
+            return None if original is None else original.negated()
 
         return replace(self, lower_is_better=lower_is_better, paired=paired)
 
     def only(self, methods: list[str]) -> "Scores":
-        """Those of these methods that the table has, in this order."""
-        return replace(self, table=self.table[[name for name in methods if name in self.table]])
+        """Return the scores of these methods, in this order. Unknown methods are skipped."""
+        present = [method for method in methods if method in self.table]
+        return replace(self, table=self.table[present])
 
 
 def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
-    """Mean scores over folds and repeats, with datasets and methods in their order of arrival."""
-    whole = finished(results)
-    is_old = predates(whole, metric)
-    usable = finished(whole[~is_old])
-    table = _means(usable, metric).reindex(
+    """Return the mean scores over folds and repeats. Datasets and methods keep their order.
+
+    Unfinished repeats, and rows from before the metric was recorded, are left out with a note.
+    """
+    is_finished = _is_finished(results)
+    finished_rows = results[is_finished]
+    predates_metric = predates(finished_rows, metric)
+    # Leaving out the old rows may leave further repeats unfinished.
+    usable_rows = finished(finished_rows[~predates_metric])
+    table = _mean_scores(usable_rows, metric).reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
-    if len(whole) and not table.count().any():
-        reason = "it needs a target given as --scores" if METRICS[metric].needs_scores else ""
-        if is_old.all():
-            raise InputError(
-                f"no row has a value for {metric}, since they were made before it was recorded in "
-                f"full: run them again with --metric {metric}"
-            )
-        raise InputError(
-            f"no row has a value for {metric} ({reason or 'it is undefined'}): choose another "
-            "--metric"
+    if len(finished_rows) and not table.count().any():
+        raise _no_scores_error(metric, all_rows_predate_it=predates_metric.all())
+
+    notes = []
+    if not is_finished.all():
+        cells = cell_listing(results[~is_finished])
+        notes.append(f"Repeats that lack some of their folds are left out: {cells}.")
+    if predates_metric.any():
+        notes.append(
+            f"Rows from before {metric} was recorded in full are left out: run them with --metric."
         )
-    notes = _unfinished(results, whole)
-    if is_old.any():
-        notes += (
-            f"Rows from before {metric} was recorded in full are left out: run them with --metric.",
-        )
-    spread = by_cell(whole, metric, "std") if metric in whole else None
+    spread = by_cell(finished_rows, metric, "std") if metric in finished_rows else None
 
     def paired(dataset: str) -> PairedScores | None:
-        rows = usable[usable["dataset"] == dataset]
+        rows = usable_rows[usable_rows["dataset"] == dataset]
         return pair_results(rows, metric) if len(rows) else None
 
-    return Scores(table, metric, is_cost(metric), notes, spread, paired)
+    return Scores(table, metric, is_cost(metric), tuple(notes), spread, paired)
+
+
+def scores_by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
+    """Return the Kendall tau of each repeat alone. All tables have the same rows and columns."""
+    overall_table = score_results(results).table
+    scores = {}
+    for repeat, rows in finished(results).groupby("repeat"):
+        table = by_cell(rows, "tau", "mean")
+        scores[repeat] = Scores(table.reindex_like(overall_table))
+    return scores
 
 
 def aliases(results: pd.DataFrame) -> dict[str, str]:
-    """The short names of the methods that have one."""
-    named = results.loc[results["alias"] != "", ["method", "alias"]].drop_duplicates()
-    found = dict(named.sort_values("alias").to_numpy())
-    shown = Counter(found.get(method, method) for method in results["method"].unique())
-    return {method: alias for method, alias in found.items() if shown[alias] == 1}
+    """Return the short name of each method that has one, unless another method has it too."""
+    with_alias = results.loc[results["alias"] != "", ["method", "alias"]].drop_duplicates()
+    # Sorting makes the choice among a method's several aliases independent of the rows' order.
+    alias_of = dict(with_alias.sort_values("alias").to_numpy())
+    name_counts = Counter(alias_of.get(method, method) for method in results["method"].unique())
+    return {method: alias for method, alias in alias_of.items() if name_counts[alias] == 1}
 
 
-def _means(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    if metric != "gap_closed":
-        return by_cell(rows, metric, "mean")
-    # The ratio of the means: that of a single fold can be huge, or undefined.
-    means = rows.groupby(CELL, observed=True)[PICKS].mean()
-    return by_cell(means.assign(gap=gap_closed(means)).reset_index(), "gap", "mean")
+def gap_closed(rows: pd.DataFrame) -> pd.Series:
+    """Return each row's gap closed, or NaN where there is no gap.
 
-
-def gap_closed(picks: pd.DataFrame) -> pd.Series:
-    """Row by row, how much of the way from the single best to the virtual best was achieved."""
-    gap = picks["single_best"] - picks["virtual_best"]
-    return (picks["single_best"] - picks["achieved"]) / gap.where(gap != 0) + 0.0
+    It is 0 for always picking the label that is best on average (the single best), and 1 for always
+    picking the right label (the virtual best).
+    """
+    gap = rows["single_best"] - rows["virtual_best"]
+    closed = rows["single_best"] - rows["achieved"]
+    return closed / gap.where(gap != 0) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
 def finished(results: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the repeats that have all their folds."""
+    """Return the rows of the repeats that have all their folds."""
     return results[_is_finished(results)]
 
 
-def _is_finished(results: pd.DataFrame) -> pd.Series:
-    present = results.groupby([*CELL, "repeat"], observed=True)["folds"].transform("size")
-    return present >= results["folds"]
-
-
 def by_cell(rows: pd.DataFrame, column: str, statistic: str) -> pd.DataFrame:
+    """Return a statistic of a column, such as its "mean", of shape (n_datasets, n_methods)."""
     values = rows.groupby(CELL, observed=True)[column].agg(statistic).astype(float)
-    # Equal means must tie, though their terms were rounded, and added in another order.
-    return values.map(lambda value: float(f"{value:.9g}")).unstack()
+    # Equal means must tie, although their terms were rounded, and added in another order.
+    return values.map(round_off_noise).unstack()
 
 
-def by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
-    """The scores of each repeat alone, all with the same datasets and methods."""
-    whole, shape = finished(results), score_results(results).table
-    return {
-        repeat: Scores(by_cell(rows, "tau", "mean").reindex_like(shape))
-        for repeat, rows in whole.groupby("repeat")
-    }
-
-
-def run_objective(methods: Iterable[str], metric: str) -> str:
-    """Return the objective of a run that names none: its methods', or else its metric's."""
-    objectives = {objective_of(split_method_name(method)[1]) for method in methods}
-    if len(objectives) == 1:
-        return objectives.pop()
-    return metric if metric in objectives else "tau"
-
-
-def constant_for(method: str, metric: str, objective: str = "tau") -> str:
-    """Return the constant for a run's objective, trained on as many labels as this method is.
-
-    For a metric of picks it is the single best label, whatever the objective.
-    """
-    settings = split_method_name(method)[1]
-    shared = {name: value for name, value in settings.items() if name == "drop_labels"}
-    if metric in METRICS and METRICS[metric].needs_scores:
-        objective = "regret"
-    if objective != "tau":
-        shared["objective"] = objective
-    return method_name("constant", shared)
-
-
-def constant_scores(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
-    """Return in each cell the score of that method's constant; NaN where it was not run."""
-    return scores.table.reindex(columns=list(constants.values())).set_axis(list(constants), axis=1)
-
-
-def not_above_constant(scores: Scores) -> dict[str, list[str]]:
-    """For each method that does not always beat the constant ranking, where it does not."""
-    constants = {method: constant_for(method, scores.metric) for method in scores.table}
-    compare = scores.table.ge if scores.lower_is_better else scores.table.le
-    fails = compare(constant_scores(scores, constants))
-    return {
-        method: list(fails.index[fails[method]])
-        for method in fails
-        if method != constants[method] and fails[method].any()
-    }
-
-
-def _unfinished(results: pd.DataFrame, whole: pd.DataFrame) -> tuple[str, ...]:
-    if len(whole) == len(results):
-        return ()
-    where = cell_listing(results[~_is_finished(results)])
-    return (f"Repeats that lack some of their folds are left out: {where}.",)
+def round_off_noise(value: float) -> float:
+    """Round a value, so that two that differ only by floating-point error become equal."""
+    return float(f"{value:.{_SIGNIFICANT_DIGITS}g}")
 
 
 def cell_listing(rows: pd.DataFrame) -> str:
     """Return the cells of these rows for a message, as in `CA on iris, LA on wine`."""
     cells = rows[CELL].drop_duplicates().to_numpy()
     return format_names(f"{method} on {dataset}" for dataset, method in cells)
+
+
+def run_objective(methods: Iterable[str], metric: str) -> str:
+    """Return the objective of a run that names none.
+
+    It is the one that all methods share, or else the metric if some method has that objective.
+    """
+    objectives = set()
+    for method in methods:
+        _, parameters = split_method_name(method)
+        objectives.add(objective_of(parameters))
+    if len(objectives) == 1:
+        return objectives.pop()
+    return metric if metric in objectives else "tau"
+
+
+def constant_for(method: str, metric: str, objective: str = "tau") -> str:
+    """Return the name of the constant ranker that is this method's baseline.
+
+    It has the run's objective, and drops as many training labels as the method does. For a metric
+    of the top pick, such as regret, it picks the single best label, whatever the objective.
+    """
+    _, parameters = split_method_name(method)
+    baseline_parameters = {}
+    if "drop_labels" in parameters:
+        baseline_parameters["drop_labels"] = parameters["drop_labels"]
+    if metric in METRICS and METRICS[metric].needs_scores:
+        objective = "regret"
+    if objective != "tau":
+        baseline_parameters["objective"] = objective
+    return method_name("constant", baseline_parameters)
+
+
+def constant_scores(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
+    """Return a table that has in each method's column the scores of its constant baseline.
+
+    `constants` maps each method to its baseline. A cell is NaN where that was not run.
+    """
+    baseline_columns = scores.table.reindex(columns=list(constants.values()))
+    return baseline_columns.set_axis(list(constants), axis=1)
+
+
+def not_above_constant(scores: Scores) -> dict[str, list[str]]:
+    """Return the datasets on which a method fails to beat its constant baseline, if it has any."""
+    constants = {method: constant_for(method, scores.metric) for method in scores.table}
+    baseline = constant_scores(scores, constants)
+    is_no_better = (
+        scores.table.ge(baseline) if scores.lower_is_better else scores.table.le(baseline)
+    )
+    failures = {}
+    for method in is_no_better:
+        datasets = list(is_no_better.index[is_no_better[method]])
+        if datasets and method != constants[method]:
+            failures[method] = datasets
+    return failures
+
+
+def _drop_rate(method: str) -> float:
+    _, parameters = split_method_name(method)
+    rate = parameters.get("drop_labels")
+    return rate if isinstance(rate, float) else 0.0
+
+
+def _is_finished(results: pd.DataFrame) -> pd.Series:
+    n_folds_present = results.groupby([*CELL, "repeat"], observed=True)["folds"].transform("size")
+    return n_folds_present >= results["folds"]
+
+
+def _mean_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+    if metric != "gap_closed":
+        return by_cell(rows, metric, "mean")
+    # Take the ratio of the means, since the ratio of a single fold can be huge, or undefined.
+    means = rows.groupby(CELL, observed=True)[PICKS].mean()
+    cells = means.assign(gap_closed=gap_closed(means)).reset_index()
+    return by_cell(cells, "gap_closed", "mean")
+
+
+def _no_scores_error(metric: str, all_rows_predate_it: bool) -> InputError:
+    if all_rows_predate_it:
+        return InputError(
+            f"no row has a value for {metric}, since they were made before it was recorded in "
+            f"full: run them again with --metric {metric}"
+        )
+    if METRICS[metric].needs_scores:
+        reason = "it needs a target given as --scores"
+    else:
+        reason = "it is undefined"
+    return InputError(f"no row has a value for {metric} ({reason}): choose another --metric")

@@ -1,7 +1,8 @@
-"""Tests for comparing methods over several datasets.
+"""Significance tests that compare methods over several datasets.
 
-Demsar, "Statistical Comparisons of Classifiers over Multiple Data Sets", JMLR 7, 2006. Wilcoxon
-tests as the post-hoc step follow Benavoli, Corani and Mangili, JMLR 17, 2016.
+The Friedman test asks whether any methods differ. If it rejects, a post-hoc test finds the pairs
+that do: Demsar, "Statistical Comparisons of Classifiers over Multiple Data Sets", JMLR 7, 2006.
+Wilcoxon tests as the post-hoc step follow Benavoli, Corani and Mangili, JMLR 17, 2016.
 """
 
 import math
@@ -14,22 +15,29 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from mlplr.analysis.scores import Scores
+from mlplr._arrays import Ints
+from mlplr.analysis.scores import Scores, round_off_noise
 
 Pair = tuple[str, str]
-# Beyond this many datasets, the normal approximation stands in for the exact Wilcoxon test.
-_MAX_EXACT = 50
+# With more nonzero differences than this, the Wilcoxon test uses the normal approximation.
+_MAX_DATASETS_FOR_EXACT_TEST = 50
+_ROUNDING_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
-class Omnibus:
+class OmnibusTest:
+    """The result of a test of whether any of the methods differ."""
+
     statistic: float
     p: float
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """A two-sided test of two methods. `adjusted` allows for the other tests of its family."""
+    """The result of a two-sided test of two methods, of which `ahead` did better than `behind`.
+
+    `adjusted` is the p-value after the correction for multiple comparisons.
+    """
 
     ahead: str
     behind: str
@@ -38,7 +46,11 @@ class Contrast:
 
 
 class Comparison:
-    """The tests on the datasets that have every method. Check `can_compare` first."""
+    """The tests of a score table, on the datasets that have every method.
+
+    Check `can_compare` first. `post_hoc` is "nemenyi" or "wilcoxon". As in Demsar's formulas, `n`
+    is the number of datasets and `k` the number of methods. `methods` lists the best first.
+    """
 
     def __init__(self, scores: Scores, post_hoc: str = "nemenyi") -> None:
         self.gains = scores.gains.loc[scores.complete]
@@ -46,122 +58,177 @@ class Comparison:
         self.average_ranks = scores.average_ranks
         self.methods: list[str] = list(self.average_ranks.index)
         self.n, self.k = self.gains.shape
-        # On two methods, a test of ranks would only count wins.
+        # On two methods, a test of average ranks would only count wins.
         self.post_hoc = "wilcoxon" if self.k == 2 else post_hoc
 
     @cached_property
-    def friedman(self) -> Omnibus:
-        """Corrected for ties. Unlike scipy's, it takes two methods, and a table of ties alone."""
-        centred = self.ranks.to_numpy() - (self.k + 1) / 2
-        between, total = (centred.sum(axis=0) ** 2).sum(), (centred**2).sum()
-        statistic = float((self.k - 1) * between / total) if total else 0.0
-        return Omnibus(statistic, float(stats.chi2.sf(statistic, self.k - 1)))
+    def friedman(self) -> OmnibusTest:
+        """Return the Friedman test, corrected for ties.
+
+        Unlike scipy's, it accepts two methods, and a table in which all scores tie.
+        """
+        degrees_of_freedom = self.k - 1
+        centred_ranks = self.ranks.to_numpy() - (self.k + 1) / 2
+        squares_between_methods = (centred_ranks.sum(axis=0) ** 2).sum()
+        total_squares = (centred_ranks**2).sum()
+        if total_squares:
+            statistic = float(degrees_of_freedom * squares_between_methods / total_squares)
+        else:
+            statistic = 0.0
+        return OmnibusTest(statistic, float(stats.chi2.sf(statistic, degrees_of_freedom)))
 
     @property
-    def iman_davenport(self) -> Omnibus:
-        """Infinite when all datasets order the methods alike."""
-        chi_square, freedom = self.friedman.statistic, self.k - 1
-        rest = self.n * freedom - chi_square
-        statistic = (self.n - 1) * chi_square / rest if rest > 1e-9 else math.inf
-        return Omnibus(statistic, float(stats.f.sf(statistic, freedom, freedom * (self.n - 1))))
+    def iman_davenport(self) -> OmnibusTest:
+        """Return Iman and Davenport's F-test. F is infinite if all datasets rank methods alike."""
+        chi_square = self.friedman.statistic
+        largest_chi_square = self.n * (self.k - 1)
+        shortfall = largest_chi_square - chi_square
+        if shortfall > _ROUNDING_TOLERANCE:
+            statistic = (self.n - 1) * chi_square / shortfall
+        else:
+            statistic = math.inf
+        p = stats.f.sf(statistic, self.k - 1, (self.k - 1) * (self.n - 1))
+        return OmnibusTest(statistic, float(p))
 
     def critical_difference(self, alpha: float) -> float:
-        """Nemenyi's: average ranks that lie further apart than this differ."""
-        return nemenyi_quantile(alpha, self.k) * self._rank_error
+        """Return the distance of two average ranks beyond which the Nemenyi test rejects."""
+        return nemenyi_quantile(alpha, self.k) * rank_standard_error(self.k, self.n)
 
     @cached_property
     def wilcoxon(self) -> list[Contrast]:
-        """Signed-rank tests of all pairs, with Holm's correction."""
-        return holm([self._signed_rank(*pair) for pair in combinations(self.methods, 2)])
+        """Return the Wilcoxon signed-rank tests of all pairs, with Holm's correction."""
+        pairs = combinations(self.methods, 2)
+        return holm([self._signed_rank_test(first, second) for first, second in pairs])
 
     def against(self, control: str) -> list[Contrast]:
-        """Each other method against one, with Holm's correction."""
-        test = self._signed_rank if self.post_hoc == "wilcoxon" else self._mean_rank
+        """Return the test of every other method against `control`, with Holm's correction."""
+        test = self._signed_rank_test if self.post_hoc == "wilcoxon" else self._average_rank_test
         return holm([test(control, other) for other in self.methods if other != control])
 
     def allows_post_hoc(self, alpha: float) -> bool:
+        """Return whether pairs may be tested: with over two methods, Friedman must reject first."""
         return self.k == 2 or self.friedman.p <= alpha
 
     def significant(self, contrasts: list[Contrast], alpha: float) -> list[Pair]:
-        found = [(test.ahead, test.behind) for test in contrasts if test.adjusted <= alpha]
-        return found if self.allows_post_hoc(alpha) else []
+        """Return the pairs among `contrasts` that differ significantly, the better method first."""
+        if not self.allows_post_hoc(alpha):
+            return []
+        return [(test.ahead, test.behind) for test in contrasts if test.adjusted <= alpha]
 
     def differences(self, alpha: float) -> list[Pair]:
-        """The pairs that the post-hoc test tells apart, the better method first."""
+        """Return all the pairs that differ by the post-hoc test, the better method first."""
         if not self.allows_post_hoc(alpha):
             return []
         if self.post_hoc == "wilcoxon":
             return self.significant(self.wilcoxon, alpha)
-        rank, least = self.average_ranks.to_dict(), self.critical_difference(alpha)
-        return [(a, b) for a, b in combinations(self.methods, 2) if rank[b] - rank[a] > least]
+        average_rank = self.average_ranks.to_dict()
+        critical_difference = self.critical_difference(alpha)
+        return [
+            (better, worse)
+            for better, worse in combinations(self.methods, 2)
+            if average_rank[worse] - average_rank[better] > critical_difference
+        ]
 
     def groups(self, alpha: float) -> list[list[str]]:
-        """Every largest set of two or more methods of which no two differ, the best first."""
+        """Return the groups that a critical-difference diagram joins by bars, the best first."""
         return alike_groups(self.methods, self.differences(alpha))
 
-    @property
-    def _rank_error(self) -> float:
-        return math.sqrt(self.k * (self.k + 1) / (6 * self.n))
-
-    def _mean_rank(self, a: str, b: str) -> Contrast:
-        z = (self.average_ranks[b] - self.average_ranks[a]) / self._rank_error
+    def _average_rank_test(self, first: str, second: str) -> Contrast:
+        difference = self.average_ranks[second] - self.average_ranks[first]
+        z = difference / rank_standard_error(self.k, self.n)
         p = float(2 * stats.norm.sf(abs(z)))
-        return Contrast(a, b, p) if z >= 0 else Contrast(b, a, p)
+        return Contrast(first, second, p) if z >= 0 else Contrast(second, first, p)
 
-    def _signed_rank(self, a: str, b: str) -> Contrast:
-        lead, p = signed_rank(self.gains[a], self.gains[b])
-        return Contrast(a, b, p) if lead >= 0 else Contrast(b, a, p)
+    def _signed_rank_test(self, first: str, second: str) -> Contrast:
+        statistic, p = signed_rank_test(self.gains[first], self.gains[second])
+        return Contrast(first, second, p) if statistic >= 0 else Contrast(second, first, p)
 
 
 def can_compare(scores: Scores) -> bool:
+    """Return whether there are at least two methods, and two datasets that have them all."""
     return len(scores.complete) > 1 and len(scores.table.columns) > 1
 
 
 def alike_groups(methods: list[str], differences: list[Pair]) -> list[list[str]]:
-    """Return every largest set of two or more methods without a pair that differs."""
-    place = {method: i for i, method in enumerate(methods)}
-    apart: dict[int, set[int]] = defaultdict(set)
-    for better, worse in differences:
-        apart[place[better]].add(place[worse])
-    groups = {frozenset(range(len(methods)))}
-    for method, others in apart.items():
-        torn = {group for group in groups if method in group and group & others}
-        parts = {group - cut for group in torn for cut in ({method}, others)}
-        groups = (groups - torn) | parts
-        groups -= {part for part in parts if any(part < group for group in groups)}
-    ordered = sorted(sorted(group) for group in groups if len(group) > 1)
-    return [[methods[i] for i in group] for group in ordered]
+    """Return every maximal set of two or more methods that holds no pair of `differences`.
 
-
-def signed_rank(first: pd.Series, second: pd.Series) -> tuple[float, float]:
-    """Wilcoxon's sum of signed ranks, positive when `first` leads, and its exact two-sided p.
-
-    Zero differences are dropped. scipy's test is approximate or slow once differences tie, as
-    they do in any table of rounded figures.
+    The groups, and the methods within each, follow the order of `methods`.
     """
-    # In binary, 0.9 - 0.8 and 0.8 - 0.7 are not the tie that they are on paper.
-    gaps = np.array([float(f"{gap:.9g}") for gap in first.to_numpy() - second.to_numpy() if gap])
-    doubled = (2 * stats.rankdata(np.abs(gaps))).astype(int)
-    lead = float(doubled @ np.sign(gaps)) / 2
-    if len(gaps) > _MAX_EXACT:
-        return lead, float(2 * stats.norm.sf(2 * abs(lead) / np.linalg.norm(doubled)))
-    # The chance of each sum of positive ranks, doubled so that shared ranks are whole numbers.
-    chances = np.zeros(doubled.sum() + 1)
-    chances[0] = 1
-    for rank in doubled:
-        chances = (chances + np.roll(chances, rank)) / 2
-    smaller = min(doubled[gaps > 0].sum(), doubled[gaps < 0].sum())
-    return lead, min(1.0, float(2 * chances[: smaller + 1].sum()))
+    index_of = {method: index for index, method in enumerate(methods)}
+    beaten_by: dict[int, set[int]] = defaultdict(set)
+    for better, worse in differences:
+        beaten_by[index_of[better]].add(index_of[worse])
+
+    # Start with one group of all methods. A group that holds both a winner and a method that it
+    # beats splits in two: one without the winner, and one without those that it beats.
+    groups = {frozenset(range(len(methods)))}
+    for winner, losers in beaten_by.items():
+        to_split = {group for group in groups if winner in group and group & losers}
+        without_winner = {group - {winner} for group in to_split}
+        without_losers = {group - losers for group in to_split}
+        new_groups = without_winner | without_losers
+        groups = (groups - to_split) | new_groups
+        not_maximal = {new for new in new_groups if any(new < group for group in groups)}
+        groups -= not_maximal
+
+    ordered = sorted(sorted(group) for group in groups if len(group) > 1)
+    return [[methods[index] for index in group] for group in ordered]
+
+
+def signed_rank_test(first: pd.Series, second: pd.Series) -> tuple[float, float]:
+    """Run the Wilcoxon signed-rank test on two methods' scores, each of shape (n_datasets,).
+
+    Return the sum of signed ranks, which is positive if `first` is higher, and the two-sided
+    p-value. Zero differences are dropped. scipy's test is approximate or slow once differences tie,
+    as they do in any table of rounded scores.
+    """
+    raw_differences = first.to_numpy() - second.to_numpy()
+    nonzero = raw_differences[raw_differences != 0]
+    # In floating point, 0.9 - 0.8 and 0.8 - 0.7 differ, although they should tie.
+    differences = np.array([round_off_noise(difference) for difference in nonzero])
+    # Tied differences may share a rank such as 2.5. Doubling makes every rank a whole number.
+    doubled_ranks = (2 * stats.rankdata(np.abs(differences))).astype(int)
+    statistic = float(doubled_ranks @ np.sign(differences)) / 2
+    if len(differences) > _MAX_DATASETS_FOR_EXACT_TEST:
+        z = 2 * abs(statistic) / np.linalg.norm(doubled_ranks)
+        return statistic, float(2 * stats.norm.sf(z))
+    positive_sum = doubled_ranks[differences > 0].sum()
+    negative_sum = doubled_ranks[differences < 0].sum()
+    one_sided_p = _rank_sum_cdf(doubled_ranks, min(positive_sum, negative_sum))
+    return statistic, min(1.0, 2 * one_sided_p)
+
+
+def _rank_sum_cdf(ranks: Ints, rank_sum: int) -> float:
+    """Return the probability that the ranks with a plus sign sum to at most `rank_sum`.
+
+    `ranks` has shape (n_ranks,). Each gets a plus or a minus sign with equal probability.
+    """
+    probability_of_sum = np.zeros(ranks.sum() + 1)
+    probability_of_sum[0] = 1
+    for rank in ranks:
+        with_rank_added = np.roll(probability_of_sum, rank)
+        probability_of_sum = (probability_of_sum + with_rank_added) / 2
+    return float(probability_of_sum[: rank_sum + 1].sum())
 
 
 def holm(contrasts: list[Contrast]) -> list[Contrast]:
-    """The same tests in the same order, with step-down adjusted p-values."""
-    p = np.array([test.p for test in contrasts])
-    order = p.argsort(kind="stable")
-    p[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
-    return [replace(test, adjusted=q) for test, q in zip(contrasts, p.tolist(), strict=True)]
+    """Return the same tests in the same order, with Holm's step-down adjusted p-values."""
+    p_values = np.array([test.p for test in contrasts])
+    order = p_values.argsort(kind="stable")
+    # The smallest p-value is multiplied by the number of tests, the next by one less, and so on.
+    multipliers = np.arange(len(p_values), 0, -1)
+    never_falling = np.maximum.accumulate(p_values[order] * multipliers)
+    adjusted = np.empty_like(p_values)
+    adjusted[order] = never_falling.clip(max=1)
+    return [replace(test, adjusted=p) for test, p in zip(contrasts, adjusted.tolist(), strict=True)]
+
+
+def rank_standard_error(n_methods: int, n_datasets: int) -> float:
+    """Return the standard error of the difference between two methods' average ranks."""
+    return math.sqrt(n_methods * (n_methods + 1) / (6 * n_datasets))
 
 
 @cache
-def nemenyi_quantile(alpha: float, k: int) -> float:
-    return float(stats.studentized_range.ppf(1 - alpha, k, np.inf)) / math.sqrt(2)
+def nemenyi_quantile(alpha: float, n_methods: int) -> float:
+    """Return the critical value of the Nemenyi test, in standard errors."""
+    return float(stats.studentized_range.ppf(1 - alpha, n_methods, np.inf)) / math.sqrt(2)

@@ -1,18 +1,18 @@
-"""From files, of results or of another tool's scores, to the scores that were asked for."""
+"""Read the scores that `stats` and `report` compare, from results files or a third-party table."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mlplr.analysis.merging import merged
-from mlplr.analysis.published import APPROACHES, RIVALS, dataset_groups, default_metric
+from mlplr.analysis.merging import merge_results
+from mlplr.analysis.published import APPROACHES, RIVALS, default_metric
 from mlplr.analysis.scores import CELL, Scores, aliases, cell_listing, score_results
-from mlplr.analysis.table_questions import ask_about_last_row, ask_about_methods
-from mlplr.analysis.tables import read_table
+from mlplr.analysis.selection import select_datasets, select_methods
+from mlplr.analysis.third_party_tables.questions import ask_about_last_row, ask_about_methods
+from mlplr.analysis.third_party_tables.reading import read_table
 from mlplr.errors import InputError, format_names, match_name, split_names
 from mlplr.io.tables import read_sheet
 from mlplr.metrics.registry import METRICS
@@ -23,12 +23,17 @@ from mlplr.results.method_names import split_method_name
 from mlplr.results.reading import Resaved, is_results_file, read_results
 from mlplr.results.schema import KEY
 
-_TABLE_OPTIONS = ("transpose", "dataset_column", "method_column")
+_PAPER_METHODS = [*APPROACHES, *RIVALS]
 
 
 @dataclass(frozen=True)
 class Source:
-    """`results` are the rows behind the scores, if these came from results files."""
+    """A score table, and where it came from.
+
+    scores: the table, under the methods' full names.
+    results: the rows behind the scores, or None if these came from a third-party table.
+    aliases: the short name of each method that has one.
+    """
 
     scores: Scores
     results: pd.DataFrame | None = None
@@ -36,7 +41,7 @@ class Source:
 
     @property
     def shown(self) -> Scores:
-        """The scores under the names that tables and diagrams use."""
+        """Return the scores under the short names, which tables and diagrams use."""
         return self.scores.renamed(self.aliases)
 
 
@@ -47,137 +52,171 @@ def read_source(
     datasets: Sequence[str] = (),
     lower_is_better: bool | None = None,
     ignore: Sequence[str] = (),
-    **layout: Any,
+    transpose: bool | None = None,
+    dataset_column: str | None = None,
+    method_column: str | None = None,
+    **sheet_options: Any,
 ) -> Source:
-    """Return the chosen scores, or raise all the questions about the files as one error.
+    """Return the selected scores of one or more results files, or of one third-party table.
 
-    `layout` holds the options of `read_table` and `read_sheet`.
+    The keywords are the flags of `stats`, and `sheet_options` go to `read_sheet`. All questions
+    about the files are raised together, as one error.
     """
-    files = {path: _results_in(path) for path in paths}
-    tables = [path for path, rows in files.items() if rows is None]
-    if tables and len(files) > 1:
-        raise InputError(f"{tables[0]} is no results file, and only those merge: give it alone")
-    flags = [name.replace("_", "-") for name in _TABLE_OPTIONS if layout.get(name)]
-    if flags and not tables:
-        raise InputError(f"{paths[0]} names its own datasets and methods: leave out --{flags[0]}")
+    results_by_path = {path: _read_if_results_file(path) for path in paths}
+    table_paths = [path for path, results in results_by_path.items() if results is None]
+    if table_paths:
+        path = table_paths[0]
+        if len(results_by_path) > 1:
+            raise InputError(
+                f"{path} is not a results file, and only those can be merged: give it alone"
+            )
+        with asking():
+            scores = read_table(
+                read_sheet(path, header=True, **sheet_options),
+                metric,
+                transpose=transpose,
+                dataset_column=dataset_column,
+                method_column=method_column,
+                ignore=ignore,
+                lower_is_better=lower_is_better,
+            )
+            return Source(_select_from_table(scores, str(path), datasets, methods))
+
+    table_flags = {
+        "--transpose": transpose,
+        "--dataset-column": dataset_column,
+        "--method-column": method_column,
+    }
+    for flag, value in table_flags.items():
+        if value:
+            raise InputError(f"{paths[0]} names its own datasets and methods: leave out {flag}")
     with asking():
-        if tables:
-            options = layout | {"ignore": ignore, "lower_is_better": lower_is_better}
-            return Source(_from_table(tables[0], metric, datasets, methods, options))
-        source = _from_results(
-            merged(files), format_names(files), metric, datasets, methods, ignore
-        )
+        results = merge_results(results_by_path)
+        place = format_names(results_by_path)
+        source = _source_from_results(results, place, metric, datasets, methods, ignore)
     if lower_is_better is None:
         return source
-    return replace(source, scores=source.scores.directed(lower_is_better))
+    return replace(source, scores=source.scores.with_direction(lower_is_better))
 
 
-def _results_in(path: Path) -> pd.DataFrame | None:
+def _read_if_results_file(path: Path) -> pd.DataFrame | None:
     try:
         return read_results(path) if is_results_file(path) else None
-    except Resaved:  # It is still a long table of scores.
+    except Resaved:
+        # A results file that a spreadsheet has saved again can still be read as a long table.
         return None
 
 
-def _from_table(
-    path: Path,
-    metric: str | None,
-    datasets: Sequence[str],
-    methods: Sequence[str],
-    options: dict[str, Any],
+def _select_from_table(
+    scores: Scores, place: str, datasets: Sequence[str], methods: Sequence[str]
 ) -> Scores:
-    names = [*_TABLE_OPTIONS, "ignore", "lower_is_better"]
-    own = {name: options.pop(name) for name in names if name in options}
-    scores = read_table(read_sheet(path, header=True, **options), metric, **own)
-    rows = _chosen(datasets, scores.table.index, "dataset")
-    scores = replace(scores, table=scores.table.loc[rows])
-    scores = scores.only(_chosen(methods, scores.table.columns, "method"))
-    # Naming the datasets or the methods settles which of them count.
+    """Return the requested part of a third-party table."""
+    selected_datasets = select_datasets(datasets, list(scores.table.index))
+    selected_methods = select_methods(methods, list(scores.table.columns), aliases={})
+    scores = replace(scores, table=scores.table.loc[selected_datasets, selected_methods])
+    # A user who names the datasets or the methods has already said which of them count.
     if not datasets:
-        ask_about_last_row(str(path), scores.table)
+        ask_about_last_row(place, scores.table)
     if not methods:
-        ask_about_methods(str(path), scores.table, scores.lower_is_better)
+        ask_about_methods(place, scores.table, scores.lower_is_better)
     return scores
 
 
-def _from_results(
-    rows: pd.DataFrame,
+def _source_from_results(
+    results: pd.DataFrame,
     place: str,
     metric: str | None,
     datasets: Sequence[str],
     methods: Sequence[str],
     ignore: Sequence[str],
 ) -> Source:
-    """The chosen rows, in an order that does not depend on the files'."""
-    if rows.empty:
+    """Score the requested results, in an order that does not depend on that of the files."""
+    if results.empty:
         raise InputError(f"{place} holds no results yet: run the command that writes it again")
-    short = aliases(rows)
-    for name, wanted, key in zip(
-        CELL, (datasets, methods), (natural_key, _method_key), strict=True
-    ):
-        column = rows[name].astype("category")
-        chosen = _chosen(wanted, sorted(column.cat.categories, key=key), name, short)
-        rows[name] = column.cat.set_categories(chosen)
-    rows = rows.dropna(subset=CELL)
-    if rows.empty:
+    short_names = aliases(results)
+    results = _select_results(results, datasets, methods, short_names)
+    if results.empty:
         raise InputError(f"{place} has none of these methods on these datasets: choose others")
-    ignored = [match_name(name, rows, "column") for text in ignore for name in split_names(text)]
-    outdated = rows[_is_outdated(rows)]
-    rows = rows.drop(outdated.index).sort_values(KEY, ignore_index=True)
-    if "seal" not in ignored:
-        _ask_about_changed_rows(rows, place)
-    metric = metric or default_metric(rows["dataset"].unique(), rows["method"].unique())
-    scores = score_results(rows, match_name(metric, METRICS, "metric"))
+
+    ignored_columns = []
+    for names in ignore:
+        ignored_columns += [match_name(name, results, "column") for name in split_names(names)]
+    outdated = results[_is_outdated(results)]
+    results = results.drop(outdated.index).sort_values(KEY, ignore_index=True)
+    # The column `seal` holds the row digest, which shows whether a row was edited.
+    if "seal" not in ignored_columns:
+        _ask_about_edited_rows(results, place)
+
+    metric = metric or default_metric(results["dataset"].unique(), results["method"].unique())
+    scores = score_results(results, match_name(metric, METRICS, "metric"))
     if len(outdated):
         note = (
             "Rows from an earlier revision of a method, or from other code than its latest rows, "
             f"are left out until they are run again: {cell_listing(outdated)}."
         )
         scores = replace(scores, notes=(*scores.notes, note))
-    return Source(scores.only(list(rows["method"].cat.categories)), rows, short)
+    method_order = list(results["method"].cat.categories)
+    return Source(scores.only(method_order), results, short_names)
 
 
-def _is_outdated(rows: pd.DataFrame) -> pd.Series:
-    """Return which rows are not from their method's latest code. The rows are in file order."""
-    latest_revision = rows.groupby("method", observed=True)["revision"].transform("max")
-    is_earlier = rows["revision"] < latest_revision
-    if (rows["source_digest"] == "").all():
-        return is_earlier
-    digests = rows["source_digest"].where(~is_earlier & (rows["source_digest"] != ""))
-    latest = digests.groupby(rows["method"], observed=True).transform("last").fillna("")
-    return is_earlier | (rows["source_digest"] != latest)
+def _select_results(
+    results: pd.DataFrame,
+    datasets: Sequence[str],
+    methods: Sequence[str],
+    short_names: dict[str, str],
+) -> pd.DataFrame:
+    """Return the requested rows, with `dataset` and `method` as categories in display order."""
+    dataset_of_row = results["dataset"].astype("category")
+    all_datasets = sorted(dataset_of_row.cat.categories, key=natural_key)
+    selected_datasets = select_datasets(datasets, all_datasets)
+
+    method_of_row = results["method"].astype("category")
+    all_methods = sorted(method_of_row.cat.categories, key=_method_sort_key)
+    selected_methods = select_methods(methods, all_methods, short_names)
+
+    # A name that is not among the new categories becomes NaN.
+    results = results.assign(
+        dataset=dataset_of_row.cat.set_categories(selected_datasets),
+        method=method_of_row.cat.set_categories(selected_methods),
+    )
+    return results.dropna(subset=CELL)
 
 
-def _ask_about_changed_rows(rows: pd.DataFrame, place: str) -> None:
-    changed = rows[is_edited(rows)]
-    if len(changed):
+def _method_sort_key(method: str) -> tuple[int, Any]:
+    """Return a key that sorts the paper's methods first, in its order, and the rest by name."""
+    base_name, _ = split_method_name(method)
+    if base_name in _PAPER_METHODS:
+        return _PAPER_METHODS.index(base_name), natural_key(method)
+    return len(_PAPER_METHODS), natural_key(method)
+
+
+def _is_outdated(results: pd.DataFrame) -> pd.Series:
+    """Return which rows are not from their method's latest code. The rows must be in file order.
+
+    The column `revision` numbers the versions of a method. For a third-party estimator,
+    `source_digest` also identifies its source code.
+    """
+    latest_revision = results.groupby("method", observed=True)["revision"].transform("max")
+    is_earlier_revision = results["revision"] < latest_revision
+    digests = results["source_digest"]
+    has_digest = digests != ""
+    if not has_digest.any():
+        return is_earlier_revision
+    current_digests = digests.where(has_digest & ~is_earlier_revision)
+    by_method = current_digests.groupby(results["method"], observed=True)
+    latest_digest = by_method.transform("last").fillna("")
+    return is_earlier_revision | (digests != latest_digest)
+
+
+def _ask_about_edited_rows(results: pd.DataFrame, place: str) -> None:
+    edited = results[is_edited(results)]
+    if len(edited):
         ask(
             place,
-            f"the scores of {len(changed):,} of its rows were rounded or changed after they were "
-            f"computed ({cell_listing(changed)})",
+            f"the scores of {len(edited):,} of its rows were rounded or changed after they were "
+            f"computed ({cell_listing(edited)})",
             {
                 "repeat the run": "to compute those rows again; the others are reused",
                 "--ignore seal": "to take the scores as they stand",
             },
         )
-
-
-def _method_key(name: str) -> Any:
-    """The paper's methods in the paper's order, and then the others."""
-    known, base = [*APPROACHES, *RIVALS], split_method_name(name)[0]
-    return known.index(base) if base in known else len(known), natural_key(name)
-
-
-def _chosen(
-    wanted: Sequence[str], known: Iterable[str], kind: str, short: Mapping[str, str] = {}
-) -> list[str]:
-    """Each of `wanted` is a name, an alias, a group of datasets, or a comma list of those."""
-    known = list(known)
-    meant = {name: name for name in known} | {short[name]: name for name in known if name in short}
-    lists = ([text] if text in meant else split_names(text) for text in wanted)
-    groups = dataset_groups() if kind == "dataset" else {}
-    names: list[str] = []
-    for name in chain.from_iterable(lists):
-        members = [member for member in groups.get(name.casefold(), []) if member in known]
-        names += members or [meant[match_name(name, meant, kind)]]
-    return list(dict.fromkeys(names)) or known

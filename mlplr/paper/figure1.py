@@ -1,4 +1,4 @@
-"""The paper's Figure 1, and the numbers in it."""
+"""Draw the paper's Figure 1, and tabulate the numbers in it."""
 
 from functools import partial
 from pathlib import Path
@@ -15,48 +15,55 @@ from mlplr.report.document import Document, Table
 from mlplr.report.wording import counted, protocol
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
-def figure1(results: pd.DataFrame, curves: pd.DataFrame, out: Path) -> Document:
-    """Draw both panels into `out`, from Table 2's rows and from iris's at several epochs."""
+def figure1(results: pd.DataFrame, epoch_results: pd.DataFrame, out: Path) -> Document:
+    """Draw both panels into the file `out`, and return their numbers as tables.
+
+    Panel (a) is a boxplot of `results`, which are those of Table 2. Panel (b) has the learning
+    curves in `epoch_results`, which are those of iris at several numbers of epochs.
+    """
     scores = score_results(results).only(APPROACHES)
-    by_epochs = epoch_curves(curves)
-    save_figure(partial(_draw, scores=scores, curves=by_epochs), out)
-    means = pd.DataFrame({approach: curve.mean(axis=1) for approach, curve in by_epochs.items()})
+    curves = epoch_curves(epoch_results)
+    save_figure(partial(_draw_panels, scores=scores, curves=curves), out)
+
+    means = pd.DataFrame({approach: curve.mean(axis=1) for approach, curve in curves.items()})
+    curve_table = Table(
+        f"Figure 1b: mean Kendall tau on iris against epochs; {protocol(epoch_results)}.",
+        ["epochs", *means.columns],
+        list(means.itertuples()),
+    )
     quartiles = scores.table.dropna().quantile([0, 0.25, 0.5, 0.75, 1]).T
     datasets = counted(len(scores.complete), "dataset")
-    document = Document()
-    document.add(
-        Table(
-            f"Figure 1b: mean Kendall tau on iris against epochs; {protocol(curves)}.",
-            ["epochs", *means.columns],
-            list(means.itertuples()),
-        ),
-        Table(
-            f"Figure 1a: Kendall tau over {datasets}; {protocol(results)}.",
-            ["approach", "lowest", "first quartile", "median", "third quartile", "highest"],
-            list(quartiles.itertuples()),
-        ),
-        *scores.notes,
-        f"The figure is in {out}.",
+    boxplot_table = Table(
+        f"Figure 1a: Kendall tau over {datasets}; {protocol(results)}.",
+        ["approach", "lowest", "first quartile", "median", "third quartile", "highest"],
+        list(quartiles.itertuples()),
     )
+    document = Document()
+    document.add(curve_table, boxplot_table, *scores.notes, f"The figure is in {out}.")
     return document
 
 
-def _draw(figure: "Figure", scores: Scores, curves: dict[str, pd.DataFrame]) -> None:
+def _draw_panels(figure: "Figure", scores: Scores, curves: dict[str, pd.DataFrame]) -> None:
     figure.set_size_inches(8, 3.2)
     left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
     draw_boxes(left, scores, upright=True)
     left.set_title(f"(a) Over {counted(len(scores.complete), 'dataset')}")
-    for series, (approach, curve) in enumerate(curves.items()):
+    _draw_curves(right, curves)
+
+
+def _draw_curves(axes: "Axes", curves: dict[str, pd.DataFrame]) -> None:
+    """Draw each approach's mean over the repeats, with a band for the interquartile range."""
+    epoch_counts: set[int] = set()
+    for index, (approach, curve) in enumerate(curves.items()):
+        style = plot_style(index)
         low, high = curve.quantile([0.25, 0.75], axis=1).to_numpy()
-        right.fill_between(
-            curve.index, low, high, color=plot_style(series)["color"], alpha=0.18, lw=0
-        )
-        right.plot(curve.mean(axis=1), label=approach, linewidth=1.2, **plot_style(series))
-    right.set(title="(b) On iris: mean and middle half of the repeats", ylabel="Kendall tau")
-    set_parameter_axis(
-        right, "epochs", sorted({n for curve in curves.values() for n in curve.index})
-    )
-    right.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        axes.fill_between(curve.index, low, high, color=style["color"], alpha=0.18, linewidth=0)
+        axes.plot(curve.mean(axis=1), label=approach, linewidth=1.2, **style)
+        epoch_counts.update(curve.index)
+    axes.set(title="(b) On iris: mean and middle half of the repeats", ylabel="Kendall tau")
+    set_parameter_axis(axes, "epochs", sorted(epoch_counts))
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -1,4 +1,4 @@
-"""What the paper runs: its datasets, and its methods on them."""
+"""Load the paper's datasets, and define the studies that run its methods on them."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,34 +12,45 @@ from mlplr.errors import match_name
 from mlplr.experiments.method import parse_methods
 from mlplr.experiments.study import Study
 
+# The points of the learning curves in Figure 1b.
 EPOCHS = (1, 2, 3, 5, 10, 20, 30, 50, 70, 100)
 
 
 def available_datasets(names: list[str], folder: DataFolder) -> tuple[list[Dataset], str | None]:
-    """The datasets asked for; or all of the paper's that can be had, and a note on the rest."""
-    paper = GROUPS["paper"]
-    asked = [match_name(name, paper, "paper dataset") for name in expand_groups(names)]
-    datasets, reasons = [], {}
-    for name in [name for name in paper if name in asked or not asked]:
+    """Load datasets of the paper, in its order, and return them with a note on any missing ones.
+
+    A dataset in `names` that cannot be loaded is an error. Without `names`, all the available ones
+    are loaded, and the note names the rest.
+    """
+    paper_names = GROUPS["paper"]
+    requested = [match_name(name, paper_names, "paper dataset") for name in expand_groups(names)]
+    if requested:
+        return [load(name, {}, folder) for name in paper_names if name in requested], None
+
+    datasets = []
+    reason_by_name = {}
+    for name in paper_names:
         try:
             datasets.append(load(name, {}, folder))
         except Unavailable as error:
-            if asked:
-                raise
-            reasons[name] = error.reason
-    if not reasons:
+            reason_by_name[name] = error.reason
+    if not reason_by_name:
         return datasets, None
-    return datasets, (
-        f"{len(reasons)} of the paper's {len(paper)} datasets are missing, because "
-        f"{' and '.join(dict.fromkeys(reasons.values()))}: {', '.join(reasons)}. To get them, run "
+    distinct_reasons = dict.fromkeys(reason_by_name.values())
+    note = (
+        f"{len(reason_by_name)} of the paper's {len(paper_names)} datasets are missing, because "
+        f"{' and '.join(distinct_reasons)}: {', '.join(reason_by_name)}. To get them, run "
         "'mlplr datasets fetch' when online, or point MLPLR_DATA_DIR at a folder that holds them."
     )
+    return datasets, note
 
 
 def study_of(datasets: list[Dataset], methods: Iterable[str], protocol: dict[str, Any]) -> Study:
+    """Return a study of the named methods. `protocol` may set its folds, repeats and seed."""
     return Study(datasets, parse_methods(methods, {}), **protocol)
 
 
 def epoch_study(protocol: dict[str, Any]) -> Study:
+    """Return the study behind Figure 1b: every approach on iris, at each number of `EPOCHS`."""
     methods = [f"{approach}(epochs={epochs})" for approach in APPROACHES for epochs in EPOCHS]
     return study_of([load_dataset("iris")], methods, protocol)

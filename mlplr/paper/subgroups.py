@@ -1,6 +1,8 @@
-"""Subgroup discovery (Kloesgen 2002): on what kind of dataset do LA and CA rank best?
+"""Subgroup discovery (Kloesgen 2002), to find the type of dataset on which LA and CA rank best.
 
-The paper names no quality measure. This one is the z-score of a subgroup's mean rank.
+A subgroup is the set of datasets that meet one condition on the paper's Table 1, such as
+`attributes >= 13`. The paper names no quality measure, so we use the z-score of the subgroup's
+mean rank.
 """
 
 import math
@@ -12,9 +14,14 @@ import pandas as pd
 from mlplr.analysis.published import BEST_APPROACHES, published
 from mlplr.analysis.scores import Scores
 
+# Qualities are rounded for sorting, so that floating-point error does not reorder equal ones.
+_QUALITY_DECIMALS = 9
+
 
 @dataclass(frozen=True)
 class Subgroup:
+    """The datasets that meet a condition, and the mean rank of LA and CA on them and on all."""
+
     condition: str
     datasets: list[str]
     mean_rank: float
@@ -22,22 +29,26 @@ class Subgroup:
     quality: float
 
 
-def discover(scores: Scores) -> list[Subgroup]:
-    """Every condition on one column of the paper's Table 1, the best first."""
-    traits = published("table1")
-    ranks = scores.ranks.reindex(index=traits.index, columns=BEST_APPROACHES).dropna().mean(axis=1)
+def find_subgroups(scores: Scores) -> list[Subgroup]:
+    """Return the subgroup of every condition on one column of Table 1, the best first.
+
+    There is none if LA and CA have the same mean rank on every dataset.
+    """
+    table1 = published("table1")
+    approach_ranks = scores.ranks.reindex(index=table1.index, columns=BEST_APPROACHES).dropna()
+    ranks = approach_ranks.mean(axis=1)
     if ranks.nunique() < 2:
         return []
-    found = [
-        _subgroup(condition, ranks[members], ranks)
-        for condition, members in _conditions(traits.loc[ranks.index])
-        if not members.all()
-    ]
-    return sorted(found, key=lambda subgroup: -round(subgroup.quality, 9))
+    subgroups = []
+    for condition, is_member in _conditions(table1.loc[ranks.index]):
+        if not is_member.all():
+            subgroups.append(_subgroup(condition, ranks[is_member], ranks))
+    return sorted(subgroups, key=lambda subgroup: -round(subgroup.quality, _QUALITY_DECIMALS))
 
 
-def _conditions(traits: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
-    for name, column in traits.items():
+def _conditions(table1: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
+    """Yield each condition as text, with a mask of shape (n_datasets,) of those that meet it."""
+    for name, column in table1.items():
         for value in sorted(column.unique()):
             if isinstance(value, str):
                 yield f"{name} = {value}", column == value
@@ -46,6 +57,9 @@ def _conditions(traits: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
                 yield f"{name} <= {value}", column <= value
 
 
-def _subgroup(condition: str, inside: pd.Series, ranks: pd.Series) -> Subgroup:
-    quality = math.sqrt(len(inside)) * (ranks.mean() - inside.mean()) / ranks.std(ddof=0)
-    return Subgroup(condition, list(inside.index), inside.mean(), ranks.mean(), quality)
+def _subgroup(condition: str, member_ranks: pd.Series, all_ranks: pd.Series) -> Subgroup:
+    mean_rank = member_ranks.mean()
+    overall_mean_rank = all_ranks.mean()
+    improvement = overall_mean_rank - mean_rank
+    quality = math.sqrt(len(member_ranks)) * improvement / all_ranks.std(ddof=0)
+    return Subgroup(condition, list(member_ranks.index), mean_rank, overall_mean_rank, quality)
