@@ -15,10 +15,10 @@ def test_a_cell_is_the_mean_over_folds_and_repeats():
 
 
 def test_an_interrupted_repeat_is_left_out():
-    results = results_of(TABLE, repeats=2).query(
-        "not (dataset == 'd1' and fold == 0 and repeat == 1)"
-    )
-    scores = score_results(results.query("not (dataset == 'd1' and method == 'B' and fold == 0)"))
+    results = results_of(TABLE, repeats=2)
+    # On d1, no method finished its second repeat, and B did not finish its first either.
+    lost = results.query("dataset == 'd1' and fold == 0 and (repeat == 1 or method == 'B')")
+    scores = score_results(results.drop(lost.index))
     assert scores.table.loc["d1", "A"] == 0.9
     assert np.isnan(scores.table.loc["d1", "B"])
     assert "A on d1, B on d1, C on d1" in scores.notes[0]
@@ -38,7 +38,7 @@ def test_regret_is_a_loss_and_needs_scores():
     assert list(scores.average_ranks.index) == ["C", "B", "A"]
 
 
-def test_a_method_meets_the_constant_ranking_of_its_own_dropped_labels():
+def test_a_method_is_compared_with_the_constant_that_drops_as_many_labels():
     table = table_of(
         "dataset,A,A(drop_labels=0.3),B(drop_labels=0.6),constant,constant(drop_labels=0.3)\n"
         "d1,0.5,0.4,0,0.5,0.3\nd2,0.6,0.2,0,0.1,0.3"

@@ -8,14 +8,17 @@ from scipy import stats
 
 from mlplr.analysis.published import published
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.significance import Comparison, Contrast, holm, signed_rank
+from mlplr.analysis.significance import Comparison, Contrast, holm, signed_rank_test
 
 
-def random_scores(seed, n=12, k=6):
-    """Rounded, so with ties; each method has its own noise, so Wilcoxon's groups interleave."""
+def random_scores(seed, n_datasets=12, n_methods=6):
+    """Return rounded scores, which have ties."""
     rng = np.random.default_rng(seed)
-    values = rng.normal(np.linspace(0, 2, k), rng.choice([0.05, 1.5], k), (n, k)).round(1)
-    return Scores(pd.DataFrame(values, columns=list("abcdefgh"[:k])))
+    means = np.linspace(0, 2, n_methods)
+    # Unequal noise makes the groups of the Wilcoxon test interleave.
+    deviations = rng.choice([0.05, 1.5], n_methods)
+    values = rng.normal(means, deviations, (n_datasets, n_methods)).round(1)
+    return Scores(pd.DataFrame(values, columns=list("abcdefgh"[:n_methods])))
 
 
 def test_known_values_of_the_papers_table():
@@ -31,11 +34,9 @@ def test_known_values_of_the_papers_table():
 @pytest.mark.parametrize("seed", range(5))
 def test_friedman_corrects_for_ties_as_scipy_does(seed):
     scores = random_scores(seed)
-    expected, found = (
-        stats.friedmanchisquare(*scores.table.to_numpy().T),
-        Comparison(scores).friedman,
-    )
-    assert (found.statistic, found.p) == pytest.approx(tuple(expected))
+    expected = stats.friedmanchisquare(*scores.table.to_numpy().T)
+    actual = Comparison(scores).friedman
+    assert (actual.statistic, actual.p) == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize("post_hoc", ["nemenyi", "wilcoxon"])
@@ -49,18 +50,23 @@ def test_a_table_of_ties_shows_no_difference(post_hoc):
 @pytest.mark.parametrize("seed", range(8))
 def test_signed_rank_equals_the_count_over_all_signs(seed):
     first, second = np.random.default_rng(seed).integers(0, 8, (2, 10))
-    gaps = (first - second)[first != second]
-    ranks = stats.rankdata(abs(gaps))
-    lead = ranks @ np.sign(gaps)
-    p = np.mean([abs(ranks @ signs) >= abs(lead) for signs in product([-1, 1], repeat=len(gaps))])
-    # Tenths, whose differences tie on paper and not in binary.
-    assert signed_rank(pd.Series(first / 10), pd.Series(second / 10)) == pytest.approx((lead, p))
+    differences = (first - second)[first != second]
+    ranks = stats.rankdata(abs(differences))
+    statistic = ranks @ np.sign(differences)
+    all_signs = product([-1, 1], repeat=len(differences))
+    p = np.mean([abs(ranks @ signs) >= abs(statistic) for signs in all_signs])
+    # Differences of tenths that should tie may not do so in floating point.
+    actual = signed_rank_test(pd.Series(first / 10), pd.Series(second / 10))
+    assert actual == pytest.approx((statistic, p))
 
 
-@pytest.mark.parametrize("n", [6, 50, 80])
-def test_signed_rank_equals_scipys_without_ties(n):
-    first, second = map(pd.Series, np.random.default_rng(n).normal([[0.3], [0]], 1, (2, n)))
-    assert signed_rank(first, second)[1] == pytest.approx(stats.wilcoxon(first, second).pvalue)
+@pytest.mark.parametrize("n_datasets", [6, 50, 80])
+def test_signed_rank_equals_scipys_without_ties(n_datasets):
+    rng = np.random.default_rng(n_datasets)
+    first = pd.Series(rng.normal(0.3, 1, n_datasets))
+    second = pd.Series(rng.normal(0, 1, n_datasets))
+    _, p = signed_rank_test(first, second)
+    assert p == pytest.approx(stats.wilcoxon(first, second).pvalue)
 
 
 def test_holm_steps_down_and_never_falls():
@@ -78,14 +84,17 @@ def test_control_is_tested_on_average_ranks():
 
 @pytest.mark.parametrize("post_hoc", ["nemenyi", "wilcoxon"])
 @pytest.mark.parametrize("seed", range(12))
-def test_groups_are_the_largest_sets_without_a_difference(seed, post_hoc):
-    comparison = Comparison(random_scores(seed, n=20, k=7), post_hoc)
-    apart = comparison.differences(0.05)
-    subsets = (set(some) for n in range(2, 8) for some in combinations(comparison.methods, n))
-    alike = [some for some in subsets if not any({a, b} <= some for a, b in apart)]
-    largest = [some for some in alike if not any(some < other for other in alike)]
-    assert apart
-    assert sorted(map(sorted, comparison.groups(0.05))) == sorted(map(sorted, largest))
+def test_groups_are_the_maximal_sets_without_a_difference(seed, post_hoc):
+    comparison = Comparison(random_scores(seed, n_datasets=20, n_methods=7), post_hoc)
+    differing_pairs = comparison.differences(0.05)
+    alike = []
+    for size in range(2, 8):
+        for subset in map(set, combinations(comparison.methods, size)):
+            if not any(subset.issuperset(pair) for pair in differing_pairs):
+                alike.append(subset)
+    maximal = [subset for subset in alike if not any(subset < other for other in alike)]
+    assert differing_pairs
+    assert sorted(map(sorted, comparison.groups(0.05))) == sorted(map(sorted, maximal))
 
 
 def test_no_pair_differs_unless_the_friedman_test_rejects():

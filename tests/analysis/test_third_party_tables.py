@@ -49,9 +49,11 @@ def test_transposing_on_request(read):
 
 
 def test_what_is_left_out_is_named(read):
-    notes = " ".join(read("dataset,A,B,C\nx,1,2,timeout\nMean,1,2,").notes)
-    assert "no numbers: C." in notes
-    assert "other scores: Mean." in notes
+    scores = read("dataset,A,B,Status\nx,1,2,timeout\nMean,1,2,")
+    assert scores.table.to_dict("index") == {"x": {"A": 1, "B": 2}}
+    column_note, row_note = scores.notes
+    assert "Status" in column_note
+    assert "Mean" in row_note
 
 
 def test_a_method_may_be_called_model(read):
@@ -65,7 +67,7 @@ def test_a_cell_that_lacks_a_fold_is_missing(read, second_fold):
     assert "B on x" in scores.notes[0]
 
 
-def test_a_results_file_saved_by_a_spreadsheet_keeps_its_gaps(read):
+def test_a_results_file_saved_by_a_spreadsheet_keeps_its_missing_cells(read):
     results = results_of(pd.DataFrame({"A": {"x": 0.5, "y": 0.75}})).iloc[:-1]
     table = read(results.to_csv(sep=";", decimal=",", index=False)).table
     np.testing.assert_equal(table["A"].tolist(), [0.5, np.nan])
@@ -81,27 +83,27 @@ def test_the_metric_chooses_the_column(read):
     assert (scores.metric, scores.table.loc["x"].tolist()) == ("Error", [2, 4])
 
 
-def test_narrowing_by_names_with_commas(read):
+def test_selecting_by_names_with_commas(read):
     text = 'dataset,"CA(a=1,b=2)",B,C\nx,1,2,3\ny,4,5,6'
     table = read(text, methods=["c,ca(a=1,b=2)"], datasets=["Y"]).table
     assert table.to_dict("split")["data"] == [[6, 4]]
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "must_name"),
     [
-        ("dataset,A,B\nx,1,2\nx,3,4", "line 3 gives a second score for A on x"),
-        ("dataset,A,B\nx,1,2\n,3,4", "line 3, column 'dataset' is empty"),
-        ("dataset,A,B\nx,1,2\ny,3,oops", "line 3, column 'B': 'oops' is not a number"),
-        ("dataset,A,B\nx,1,0.5 (2)\ny,3,0.4 (2)", "line 2, column 'B': .* is not a number"),
-        ("dataset,A,B\nx,1,inf", "line 2, column 'B' is infinite"),
-        ("A,B,C\n0.1,0.2,0.3\n0.4,0.5,0.6", "column 'A' holds numbers"),
-        ("dataset,method,f1,auc\nx,A,1,2", "f1, auc: choose with --metric"),
-        ("dataset,method\nx,A", "no column of scores"),
-        ("dataset,A,B\nx,NA,NA", "holds no scores"),
-        ("x,0.1,0.2\ny,0.3,0.4\nz,0.5,0.6", "add a row that names"),
+        ("dataset,A,B\nx,1,2\nx,3,4", "line 3.* A on x"),
+        ("dataset,A,B\nx,1,2\n,3,4", "line 3, column 'dataset'"),
+        ("dataset,A,B\nx,1,2\ny,3,oops", "line 3, column 'B'.*'oops'"),
+        ("dataset,A,B\nx,1,0.5 (2)\ny,3,0.4 (2)", r"line 2, column 'B'.*'0\.5 \(2\)'"),
+        ("dataset,A,B\nx,1,inf", "line 2, column 'B'"),
+        ("A,B,C\n0.1,0.2,0.3\n0.4,0.5,0.6", "column 'A'.*--dataset-column"),
+        ("dataset,method,f1,auc\nx,A,1,2", "f1, auc.*--metric"),
+        ("dataset,method\nx,A", r"scores\.csv"),
+        ("dataset,A,B\nx,NA,NA", r"scores\.csv"),
+        ("x,0.1,0.2\ny,0.3,0.4\nz,0.5,0.6", r"scores\.csv"),
     ],
 )
-def test_refusals_name_the_place(read, text, message):
-    with pytest.raises(InputError, match=message):
+def test_refusals_name_the_place(read, text, must_name):
+    with pytest.raises(InputError, match=must_name):
         read(text)
