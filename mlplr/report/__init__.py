@@ -1,1 +1,1 @@
-"""Renders what the analysis returns: tables, figures and the HTML page."""
+"""Turn the results of an analysis into tables, sentences, figures and the HTML report."""

@@ -1,4 +1,8 @@
-"""Figures in one style, which give the same bytes from the same input."""
+"""Render Matplotlib figures in one style, and so that the same input gives the same bytes.
+
+`mlplr.report.recognition` knows mlplr's figures by this style: by the blue or the ink, the
+resolution, the type of font and the lack of a date. A change to those needs a change there.
+"""
 
 import io
 import logging
@@ -10,22 +14,22 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
 from mlplr.errors import InputError
 from mlplr.io.writing import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Drawing: TypeAlias = Callable[["Figure"], None]
+Drawing: TypeAlias = Callable[["Figure"], None]  # a function that draws on an empty figure
 
-# Okabe and Ito's colours, which survive colour blindness; the markers survive a grey print.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333"]
-_MARKERS = "osD^vP*X"
+BLUE = "#0072B2"
 INK = "#222222"
-_DPI = 200
-_UNDATED: dict[str, dict[str, None]] = {
+DPI = 200
+# Okabe and Ito's colours, which survive colour blindness. The markers survive a grey print.
+_COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333"]
+_MARKERS = "osD^vP*X"
+# Each supported format, with the metadata that keeps the date out of its files.
+_METADATA_BY_FORMAT: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
     "png": {},
@@ -39,105 +43,100 @@ _STYLE = {
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "lines.markersize": 3.5,
-    "text.parse_math": False,  # a dollar sign in a name is no formula
-    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
-    "svg.fonttype": "none",
-    "svg.hashsalt": "mlplr",
+    "text.parse_math": False,  # A dollar sign in a name starts no formula.
+    "pdf.fonttype": 42,  # TrueType, since publishers refuse Type 3 fonts.
+    "svg.fonttype": "none",  # Text stays text.
+    "svg.hashsalt": "mlplr",  # Otherwise the ids of elements are random.
 }
+# The control characters other than tab, line feed and carriage return.
+_FORBIDDEN_IN_XML = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]")
+# Matplotlib warns "Glyph 27700 (...) missing from font(s)", with the character's code point.
+_MISSING_GLYPH = re.compile(r"Glyph (\d+)")
 
 
 def plot_style(series: int) -> dict[str, Any]:
-    """The colour and marker of the n-th series."""
+    """Return the keywords of `plot` that give the series of this number its colour and marker."""
     return {"color": _COLOURS[series % len(_COLOURS)], "marker": _MARKERS[series % len(_MARKERS)]}
 
 
 def figure_format(path: Path) -> str:
-    if (suffix := path.suffix.lower().removeprefix(".")) not in _UNDATED:
+    """Return "svg", "pdf" or "png" from a file's suffix, and refuse any other."""
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix not in _METADATA_BY_FORMAT:
         raise InputError(f"{path}: the name of a figure must end in .svg, .pdf or .png")
     return suffix
 
 
-def is_own_figure(path: Path) -> bool:
-    """Return whether a file has the traits that `figure_bytes` gives a figure, in any release.
-
-    They differ from Matplotlib's defaults: no date, and mlplr's fonts, colours or resolution.
-    """
-    content = path.read_bytes()
-    if b"Matplotlib" not in content:
-        return False
-    if content.startswith(b"%PDF"):
-        return b"/CreationDate" not in content and b"/CIDFontType2" in content
-    colours = [_COLOURS[0].lower(), INK]  # Every figure has one of these.
-    if content.startswith(b"\x89PNG"):
-        return _is_own_bitmap(content, colours)
-    return b"<dc:date>" not in content and any(colour.encode() in content for colour in colours)
-
-
-def _is_own_bitmap(content: bytes, colours: list[str]) -> bool:
-    from matplotlib.colors import to_rgb
-    from matplotlib.image import imread
-
-    dots_per_metre = round(_DPI / 0.0254)
-    if b"pHYs" + dots_per_metre.to_bytes(4) not in content:
-        return False
-    try:
-        pixels = imread(io.BytesIO(content))[..., :3]
-    except (OSError, SyntaxError):  # Pillow raises either for a damaged file.
-        return False
-    blue, ink = (np.isclose(pixels, to_rgb(colour), atol=1e-3).all(axis=-1) for colour in colours)
-    # The smoothed edges of any black text have a few pixels of that grey, but never a line.
-    return bool(blue.any() or (ink.mean(axis=1) > 0.1).any())
+def save_figure(draw: Drawing, path: Path) -> None:
+    """Draw a figure into a file, in the format that its suffix names."""
+    content = figure_bytes(draw, figure_format(path))
+    with replacing(path) as stream:
+        stream.write(content)
 
 
 def figure_bytes(draw: Drawing, format: str) -> bytes:
-    """Letters that the usual font lacks are drawn in another, if the machine has one."""
-    content, lacking = _drawn(draw, format, ())
-    if lacking and (families := _fonts_with(lacking)):
-        content = _drawn(draw, format, families)[0]
-    # XML allows no control character.
-    return re.sub(rb"[\0-\x08\x0b\x0c\x0e-\x1f]", b" ", content) if format == "svg" else content
+    """Return the content of a figure's file.
+
+    Characters that the default font lacks are drawn in another, if the machine has one.
+    """
+    content, missing_characters = _render(draw, format, fallback_fonts=())
+    if missing_characters:
+        fallback_fonts = _find_fonts_with(missing_characters)
+        if fallback_fonts:
+            content, _ = _render(draw, format, fallback_fonts)
+    if format == "svg":
+        return _FORBIDDEN_IN_XML.sub(b" ", content)
+    return content
 
 
-def _drawn(draw: Drawing, format: str, families: tuple[str, ...]) -> tuple[bytes, frozenset[str]]:
+def _render(
+    draw: Drawing, format: str, fallback_fonts: tuple[str, ...]
+) -> tuple[bytes, frozenset[str]]:
+    """Return the content of a figure's file, and the characters that its fonts lack."""
     from matplotlib import style
     from matplotlib.figure import Figure
 
-    stream, fonts = io.BytesIO(), {"font.family": ["sans-serif", *families]}
+    stream = io.BytesIO()
+    fonts = {"font.family": ["sans-serif", *fallback_fonts]}
+    metadata = _METADATA_BY_FORMAT[format]
     with style.context(["default", _STYLE, fonts]), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         figure = Figure(layout="constrained")
         draw(figure)
-        figure.savefig(
-            stream, format=format, dpi=_DPI, bbox_inches="tight", metadata=_UNDATED[format]
-        )
-    glyphs = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
-    letters = (chr(int(glyph[1])) for glyph in glyphs if glyph)
-    return stream.getvalue(), frozenset(filter(str.isprintable, letters))
+        figure.savefig(stream, format=format, dpi=DPI, bbox_inches="tight", metadata=metadata)
+    return stream.getvalue(), _missing_characters(caught)
+
+
+def _missing_characters(caught: list[warnings.WarningMessage]) -> frozenset[str]:
+    characters = []
+    for warning in caught:
+        match = _MISSING_GLYPH.match(str(warning.message))
+        if match:
+            characters.append(chr(int(match[1])))
+    return frozenset(character for character in characters if character.isprintable())
 
 
 @cache
-def _fonts_with(letters: frozenset[str]) -> tuple[str, ...]:
+def _find_fonts_with(characters: frozenset[str]) -> tuple[str, ...]:
+    """Register system fonts that have these characters with Matplotlib, and return their names."""
     from matplotlib import font_manager
 
-    families, left = [], set(letters)
+    families = []
+    missing = set(characters)
     for path in sorted(font_manager.findSystemFonts()):
-        with suppress(RuntimeError, OSError, NotImplementedError):  # A font that is no outline.
+        # Matplotlib raises one of these for a font that is not made of outlines.
+        with suppress(RuntimeError, OSError, NotImplementedError):
             font = font_manager.get_font(path)
-            if found := {letter for letter in left if font.get_char_index(ord(letter))}:
+            covered = {character for character in missing if font.get_char_index(ord(character))}
+            if covered:
                 font_manager.fontManager.addfont(path)
                 families.append(font.family_name)
-                left -= found
-    if left:
-        _say_once("no font here has some letters of the names in a figure: install one that has")
+                missing -= covered
+    if missing:
+        _warn_once("no font here has some letters of the names in a figure: install one that has")
     return tuple(families)
 
 
 @cache
-def _say_once(message: str) -> None:
+def _warn_once(message: str) -> None:
     logging.getLogger(__name__).warning(message)
-
-
-def save_figure(draw: Drawing, path: Path) -> None:
-    content = figure_bytes(draw, figure_format(path))
-    with replacing(path) as stream:
-        stream.write(content)

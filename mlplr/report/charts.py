@@ -1,4 +1,4 @@
-"""The boxplot, the scatter plot and the curves."""
+"""Draw the boxplot of scores, the scatter plot against published scores, and parameter sweeps."""
 
 from __future__ import annotations
 
@@ -9,85 +9,33 @@ import pandas as pd
 
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.sweeps import Sweep
-from mlplr.report.canvas import plot_style
+from mlplr.report.canvas import BLUE, plot_style
 from mlplr.report.wording import metric_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_MAX_CHARACTERS_ACROSS = 60  # of all the names under upright boxes
+_MAX_PANELS_ACROSS = 4
+_MAX_TICKED_VALUES = 5  # Up to this many values of a parameter get a tick each.
+_MIN_LOG_SCALE_RATIO = 10  # of a parameter's largest value to its smallest
+
 
 def draw_boxplot(figure: Figure, scores: Scores) -> None:
-    """Upright while the names fit under the boxes, and on its side when they do not."""
+    """Draw a box for each method: upright if the names fit under the boxes, or else sideways."""
     methods = scores.table.columns
-    longest = max(map(len, methods))
-    upright = longest * len(methods) <= 60
-    size = (6, 3.2) if upright else (5 + 0.08 * longest, 0.8 + 0.28 * len(methods))
-    figure.set_size_inches(size)
+    longest_name = max(map(len, methods))
+    upright = longest_name * len(methods) <= _MAX_CHARACTERS_ACROSS
+    if upright:
+        figure.set_size_inches(6, 3.2)
+    else:
+        figure.set_size_inches(5 + 0.08 * longest_name, 0.8 + 0.28 * len(methods))
     draw_boxes(figure.subplots(), scores, upright)
 
 
-def draw_scatter(figure: Figure, pairs: pd.DataFrame) -> None:
-    """`pairs` has the columns `ours` and `published`, by dataset and method."""
-    figure.set_size_inches(5.6, 4.2)
-    axes = figure.subplots()
-    limits = min(0, pairs.min().min()) - 0.04, 1.04
-    axes.plot(limits, limits, color="#999999", linewidth=0.8)
-    for series, (method, cells) in enumerate(pairs.groupby(level=1, sort=False)):
-        axes.plot(
-            cells["published"], cells["ours"], ls="", alpha=0.85, label=method, **plot_style(series)
-        )
-    axes.set(xlim=limits, ylim=limits, xlabel="published Kendall tau", ylabel="our Kendall tau")
-    axes.set_aspect("equal")
-    axes.grid()
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
-
-
-def draw_sweep(figure: Figure, sweep: Sweep, metric: str) -> None:
-    """The first parameter runs across, the second has a line for each value, the rest panels."""
-    across, *others = sweep.parameters
-    line_by = others[0] if others else "method"
-    panel_by = ["method", *others[1:]] if others else []
-    panels = list(sweep.points.groupby(panel_by)) if others else [((), sweep.points)]
-    columns = min(4, len(sweep.points[others[1:]].drop_duplicates()) if others[1:] else len(panels))
-    rows = math.ceil(len(panels) / columns)
-    figure.set_size_inches(max(5.6, 1.4 + 2.2 * columns), 0.9 + 2.1 * rows)
-    grid = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-    series, handles = sorted(sweep.points[line_by].unique()), {}
-    for axes, (key, points) in zip(grid, panels, strict=False):
-        for value, line in points.sort_values(across).groupby(line_by):
-            style = plot_style(series.index(value))
-            [handles[value]] = axes.plot(line[across], line["mean"], linewidth=1.2, **style)
-        axes.set_title(", ".join(map(_setting, panel_by, key)))
-        set_parameter_axis(axes, across, sorted(sweep.points[across].unique()))
-    for axes in grid[::columns]:
-        axes.set_ylabel(f"mean {metric_name(metric)}")
-    for axes in grid[len(panels) :]:
-        axes.remove()
-    labels = [_setting(line_by, value) for value in series]
-    figure.legend([handles[value] for value in series], labels, loc="outside right upper")
-
-
-def _setting(name: str, value: Any) -> str:
-    return str(value) if name == "method" else f"{name} = {value:g}"
-
-
-def set_parameter_axis(axes: Axes, name: str, values: list[float]) -> None:
-    from matplotlib.ticker import LogLocator
-
-    if values and values[0] > 0 and values[-1] >= 10 * values[0]:
-        axes.set_xscale("log")
-        axes.minorticks_off()
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=8))
-    if len(values) <= 5:
-        axes.set_xticks(values)
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.set_xlabel(name)
-    axes.grid()
-
-
 def draw_boxes(axes: Axes, scores: Scores, upright: bool) -> None:
-    """Over the complete datasets, so that all boxes describe the same ones."""
+    """Draw each method's box over the datasets that have every method, so that all compare."""
     table = scores.table.dropna()
     axes.boxplot(
         table.to_numpy(),
@@ -98,10 +46,96 @@ def draw_boxes(axes: Axes, scores: Scores, upright: bool) -> None:
         boxprops={"facecolor": "#d6e8f3", "linewidth": 0.8},
         whiskerprops={"linewidth": 0.8},
         capprops={"linewidth": 0.8},
-        medianprops={"color": plot_style(0)["color"], "linewidth": 1.6},
+        medianprops={"color": BLUE, "linewidth": 1.6},
         flierprops={"markersize": 3.5, "markeredgewidth": 0.7},
     )
-    values = axes.yaxis if upright else axes.xaxis
-    values.set_label_text(metric_name(scores.metric))
-    values.grid()
-    axes.yaxis.set_inverted(not upright)
+    score_axis = axes.yaxis if upright else axes.xaxis
+    score_axis.set_label_text(metric_name(scores.metric))
+    score_axis.grid()
+    axes.yaxis.set_inverted(not upright)  # Sideways, the first method is at the top.
+
+
+def draw_scatter(figure: Figure, pairs: pd.DataFrame) -> None:
+    """Plot the column `ours` against `published`. `pairs` is indexed by dataset and method."""
+    figure.set_size_inches(5.6, 4.2)
+    axes = figure.subplots()
+    margin = 0.04
+    lowest_tau = min(0, pairs.min().min())
+    limits = (lowest_tau - margin, 1 + margin)
+    axes.plot(limits, limits, color="#999999", linewidth=0.8)  # the diagonal
+    for series, (method, points) in enumerate(pairs.groupby(level=1, sort=False)):
+        style = plot_style(series)
+        axes.plot(points["published"], points["ours"], ls="", alpha=0.85, label=method, **style)
+    axes.set(xlim=limits, ylim=limits, xlabel="published Kendall tau", ylabel="our Kendall tau")
+    axes.set_aspect("equal")
+    axes.grid()
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def draw_sweep(figure: Figure, sweep: Sweep, metric: str) -> None:
+    """Plot the mean score against a sweep's first parameter.
+
+    If that is the only one, there is a line for each method. Otherwise there is a line for each
+    value of the second, and a panel for each method and each combination of any further ones.
+    """
+    points = sweep.points
+    x_parameter = sweep.parameters[0]
+    further_parameters = sweep.parameters[2:]
+    if len(sweep.parameters) == 1:
+        line_column = "method"
+        panel_columns = []
+        panels = [((), points)]
+    else:
+        line_column = sweep.parameters[1]
+        panel_columns = ["method", *further_parameters]
+        panels = list(points.groupby(panel_columns))
+    if further_parameters:
+        n_across = len(points[further_parameters].drop_duplicates())  # a row for each method
+    else:
+        n_across = len(panels)
+    grid = _panel_grid(figure, len(panels), min(n_across, _MAX_PANELS_ACROSS), metric)
+
+    x_values = sorted(points[x_parameter].unique())
+    line_values = sorted(points[line_column].unique())
+    handles = {}
+    for axes, (panel_values, panel_points) in zip(grid, panels, strict=True):
+        for value, line in panel_points.sort_values(x_parameter).groupby(line_column):
+            style = plot_style(line_values.index(value))
+            [handle] = axes.plot(line[x_parameter], line["mean"], linewidth=1.2, **style)
+            handles[value] = handle
+        axes.set_title(", ".join(map(_setting_label, panel_columns, panel_values)))
+        set_parameter_axis(axes, x_parameter, x_values)
+    labels = [_setting_label(line_column, value) for value in line_values]
+    figure.legend([handles[value] for value in line_values], labels, loc="outside right upper")
+
+
+def _panel_grid(figure: Figure, n_panels: int, n_columns: int, metric: str) -> list[Axes]:
+    """Size a figure for a grid of panels that share their y-axis, and return them row by row."""
+    n_rows = math.ceil(n_panels / n_columns)
+    figure.set_size_inches(max(5.6, 1.4 + 2.2 * n_columns), 0.9 + 2.1 * n_rows)
+    grid = figure.subplots(n_rows, n_columns, sharey=True, squeeze=False)
+    for axes in grid[:, 0]:
+        axes.set_ylabel(f"mean {metric_name(metric)}")
+    panels = list(grid.flat)
+    for unused_axes in panels[n_panels:]:
+        unused_axes.remove()
+    return panels[:n_panels]
+
+
+def _setting_label(name: str, value: Any) -> str:
+    return str(value) if name == "method" else f"{name} = {value:g}"
+
+
+def set_parameter_axis(axes: Axes, name: str, values: list[float]) -> None:
+    """Label the x-axis for a parameter's sorted values, on a log scale if they span a decade."""
+    from matplotlib.ticker import LogLocator
+
+    if values and values[0] > 0 and values[-1] >= _MIN_LOG_SCALE_RATIO * values[0]:
+        axes.set_xscale("log")
+        axes.minorticks_off()
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5), numticks=8))
+    if len(values) <= _MAX_TICKED_VALUES:
+        axes.set_xticks(values)
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.set_xlabel(name)
+    axes.grid()

@@ -1,4 +1,4 @@
-"""What a dataset holds, laid out so that a misread file shows."""
+"""The description of a dataset that `mlplr inspect` prints, in which a misread file stands out."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,129 +7,154 @@ from textwrap import shorten
 import numpy as np
 import pandas as pd
 
-from mlplr._arrays import Floats, in_blocks
+from mlplr._arrays import Floats
 from mlplr.datasets.dataset import Dataset
 from mlplr.errors import format_names
 from mlplr.questions import Question
-from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.notation import write_rankings
-from mlplr.rankings.positions import scores_to_ranks
+from mlplr.report.consensus import consensus_ranking, mean_borda_votes
 from mlplr.report.document import Document, Number, Row, Table
 
-FIRST_ROWS = 5
-WIDEST = 72
+_N_FIRST_RANKINGS = 5
+_N_CATEGORIES_SHOWN = 5
+_MAX_RANKING_LENGTH = 72  # in characters
+_MAX_SUMMARY_LENGTH = 41
 
 
 def describe(
     dataset: Dataset, roles: list[tuple[str, str]] | None = None, questions: Sequence[Question] = ()
 ) -> Document:
-    """`roles` has the name and role of each column in the dataset's file, if it came from one."""
-    y, names = dataset.y, dataset.label_names
+    """Return a dataset's size, columns, first rankings, labels and consensus ranking.
+
+    `roles` has the name and the role of each column in the dataset's file, if it came from one.
+    CSV and JSON call a feature an `attribute`, and a missing value or unobserved label a `gap`.
+    """
+    y = dataset.y
+    label_names = dataset.label_names
+    n_rows, n_labels = y.shape
     X = pd.DataFrame(dataset.X).set_axis(dataset.feature_names, axis=1)
     roles = roles or [(name, "attribute") for name in dataset.feature_names]
-    observed = np.isfinite(y).sum(axis=1)
-    tied, incomplete = (np.fmax.reduce(y, axis=1) < observed).sum(), (observed < len(names)).sum()
-    votes = in_blocks(lambda rows: borda_votes(rows).sum(axis=0, keepdims=True), y).sum(0) / len(y)
-    [consensus] = write_rankings(_consensus(y, votes), names)
-    first = write_rankings(y[:FIRST_ROWS], names)
-    ids = dataset.ids or [str(row + 1) for row in range(len(first))]
+
+    n_observed = np.isfinite(y).sum(axis=1)
+    # Positions are dense, so a row has a tie if its last one is below its number of labels.
+    last_positions = np.fmax.reduce(y, axis=1)
+    n_with_ties = int((last_positions < n_observed).sum())
+    n_incomplete = int((n_observed < n_labels).sum())
+    votes = mean_borda_votes(y)
+    [consensus] = write_rankings(consensus_ranking(y, votes), label_names)
+    first_rankings = write_rankings(y[:_N_FIRST_RANKINGS], label_names)
+
     document = Document(
         data={
             "name": dataset.name,
-            "rows": len(y),
+            "rows": n_rows,
             "attributes": dataset.feature_names,
-            "labels": names,
+            "labels": label_names,
             "id": dataset.id_name,
             "columns": [{"name": name, "role": role} for name, role in roles],
-            "first_rankings": first,
-            "rows_with_ties": int(tied),
-            "rows_with_gaps": int(incomplete),
+            "first_rankings": first_rankings,
+            "rows_with_ties": n_with_ties,
+            "rows_with_gaps": n_incomplete,
             "consensus": consensus,
             "split": dataset.split,
-            "questions": list(map(asdict, questions)),
-            "split_questions": list(map(asdict, dataset.split_questions)),
+            "questions": [asdict(question) for question in questions],
+            "split_questions": [asdict(question) for question in dataset.split_questions],
         }
     )
     document.add(
-        f"{dataset.name}: {len(y)} rows, {X.shape[1]} attributes, {len(names)} labels. "
-        f"Rankings with ties: {tied}. Rankings with unobserved labels: {incomplete}.",
-        Table("Columns", ["column", "role", "gaps", "values"], [_column(X, *r) for r in roles]),
-        Table(
-            "First rankings, best first",
-            [dataset.id_name or "row", "ranking"],
-            [[name, _cut(ranking)] for name, ranking in zip(ids, first, strict=False)],
-        ),
-        _labels(y, names, votes),
+        f"{dataset.name}: {n_rows} rows, {X.shape[1]} features, {n_labels} labels. "
+        f"Rankings with ties: {n_with_ties}. Rankings with unobserved labels: {n_incomplete}.",
+        _columns_table(X, roles),
+        _first_rankings_table(dataset, first_rankings),
+        _labels_table(y, label_names, votes),
         f"Consensus: {consensus}",
     )
-    document.extend(_picking(dataset))
+    document.extend(_single_and_virtual_best(dataset))
     return document
 
 
-def _consensus(y: Floats, votes: Floats) -> Floats:
-    """By Borda votes. With gaps those say little, so the majority of each pair comes first."""
-    votes = votes.round(9)  # Or the order of summation would split a tie.
-    if np.isfinite(y).all():
-        return np.asarray(scores_to_ranks([votes]))
-    from scipy.sparse.csgraph import connected_components
-
-    meetings = (y[np.isfinite(y[:, label])] for label in range(y.shape[1]))
-    wins = np.array([(rows[:, [label]] < rows).sum(axis=0) for label, rows in enumerate(meetings)])
-    cycle = connected_components(wins > wins.T, connection="strong")[1]
-    beats = (wins > wins.T) & (cycle[:, None] != cycle)
-    positions = np.full(len(votes), np.nan)
-    while (left := np.isnan(positions)).any():
-        free = left & ~beats[left].any(axis=0)
-        positions[free & (votes == votes[free].max())] = np.sum(~left) + 1
-    return positions[None]
+def _columns_table(X: pd.DataFrame, roles: list[tuple[str, str]]) -> Table:
+    rows: list[Row] = []
+    for name, role in roles:
+        if name in X.columns:
+            values = X[name].dropna()
+            n_missing = len(X) - len(values)
+            summary = shorten(_summarise_values(values), _MAX_SUMMARY_LENGTH, placeholder="...")
+            rows.append([name, role, n_missing, summary])
+        else:
+            rows.append([name, role, None, ""])
+    return Table("Columns", ["column", "role", "gaps", "values"], rows)
 
 
-def _column(X: pd.DataFrame, name: str, role: str) -> Row:
-    if name not in X:
-        return [name, role, None, ""]
-    values = X[name].dropna()
-    if values.nunique() < 2:
-        summary = f"always {values.iloc[0]}" if len(values) else "none"
-    elif values.dtype.kind == "f":
-        summary = f"{values.min():.4g} to {values.max():.4g}"
-    else:
-        summary = f"{values.nunique()} kinds: {format_names(values.value_counts().index, most=5)}"
-    return [name, role, len(X) - len(values), shorten(summary, 36, placeholder="...")]
+def _summarise_values(values: pd.Series) -> str:
+    """Return a feature's only value, its range, or its commonest categories."""
+    if values.empty:
+        return "none"
+    if values.nunique() == 1:
+        return f"always {values.iloc[0]}"
+    if values.dtype.kind == "f":
+        return f"{values.min():.4g} to {values.max():.4g}"
+    commonest = format_names(values.value_counts().index, _N_CATEGORIES_SHOWN)
+    return f"{values.nunique()} categories: {commonest}"
 
 
-def _labels(y: Floats, names: list[str], votes: Floats) -> Table:
-    observed, first = np.isfinite(y).sum(axis=0), (y == 1).sum(axis=0)
-    rows: list[Row] = [
-        [names[j], int(observed[j]), int(first[j]), Number(len(names) + 1 - votes[j], ".2f")]
-        for j in np.argsort(-votes, kind="stable")
-    ]
+def _first_rankings_table(dataset: Dataset, rankings: list[str]) -> Table:
+    rows: list[Row] = []
+    for index, ranking in enumerate(rankings):
+        row_id = dataset.ids[index] if dataset.ids else str(index + 1)
+        rows.append([row_id, _truncate(ranking, _MAX_RANKING_LENGTH)])
+    return Table("First rankings, best first", [dataset.id_name or "row", "ranking"], rows)
+
+
+def _truncate(text: str, max_length: int) -> str:
+    if len(text) <= max_length:
+        return text
+    return text[: max_length - len("...")] + "..."
+
+
+def _labels_table(y: Floats, label_names: list[str], votes: Floats) -> Table:
+    """Return a row for each label, by its mean Borda `votes`, of shape (n_labels,)."""
+    n_ranked = np.isfinite(y).sum(axis=0)
+    n_first = (y == 1).sum(axis=0)
+    mean_positions = len(label_names) + 1 - votes
+    rows: list[Row] = []
+    for label in np.argsort(-votes, kind="stable"):
+        position = Number(mean_positions[label], ".2f")
+        rows.append([label_names[label], int(n_ranked[label]), int(n_first[label]), position])
     return Table("Labels", ["label", "rows ranked", "rows first", "mean position"], rows)
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= WIDEST else text[: WIDEST - 3] + "..."
-
-
-def _picking(dataset: Dataset) -> Document:
-    """What there is to gain by picking a label for each row."""
+def _single_and_virtual_best(dataset: Dataset) -> Document:
+    """Say how much better each row's best label is than the one label that is best on average."""
     if dataset.scores is None:
         return Document()
-    sign, scores = -1 if dataset.low_is_best else 1, pd.DataFrame(dataset.scores)
-    single, virtual = sign * scores.mean().max(), sign * scores.max(axis=1).mean()
-    name = dataset.label_names[scores.mean().idxmax()]
-    figures = {"single_best": {"label": name, "mean": single}, "virtual_best": virtual}
-    document = Document(data=figures)
+    # Costs were negated on reading, so that higher is better. `sign` gives back the file's units.
+    scores = pd.DataFrame(dataset.scores)
+    sign = -1 if dataset.low_is_best else 1
+    label_means = scores.mean()
+    best_of_each_row = scores.max(axis=1)
+    best_label = dataset.label_names[label_means.idxmax()]
+    single_best = sign * label_means.max()
+    virtual_best = sign * best_of_each_row.mean()
+
+    document = Document()
+    document.data["single_best"] = {"label": best_label, "mean": single_best}
+    document.data["virtual_best"] = virtual_best
+    score_name = "PAR10" if dataset.cutoff else "score"
+    better_end = "lower" if dataset.low_is_best else "higher"
     document.add(
-        f"The single best label, {name}, has a mean {'PAR10' if dataset.cutoff else 'score'} of "
-        f"{single:.6g} ({'lower' if dataset.low_is_best else 'higher'} is better). The best of "
-        f"each row would give {virtual:.6g}."
+        f"The single best label, {best_label}, has a mean {score_name} of {single_best:.6g} "
+        f"({better_end} is better). The best of each row would give {virtual_best:.6g}."
     )
-    if dataset.cutoff:
-        unsolved = (-scores.max(axis=1) >= dataset.cutoff).sum()
-        costs = dataset.feature_costs
+    if dataset.cutoff:  # Only an ASlib scenario of runtimes has one.
+        shortest_runtimes = -best_of_each_row
+        n_unsolved = (shortest_runtimes >= dataset.cutoff).sum()
+        feature_cost = "nothing"
+        if dataset.feature_costs is not None:
+            feature_cost = f"{dataset.feature_costs.mean():.4g} on average"
         document.add(
-            f"The cutoff is {dataset.cutoff:g}, and {unsolved} instances are solved by none. The "
-            f"features cost {'nothing' if costs is None else f'{costs.mean():.4g} on average'}. "
-            f"The scenario has {len(set(dataset.folds))} folds of its own."
+            f"The cutoff is {dataset.cutoff:g}, and {n_unsolved} instances are solved by none. The "
+            f"features cost {feature_cost}. The scenario has {len(set(dataset.folds))} folds of "
+            "its own."
         )
     return document

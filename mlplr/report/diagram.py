@@ -1,12 +1,14 @@
-"""The critical-difference diagram (Demsar 2006), with a dot on each bar for each of its members.
+"""Draw the critical-difference diagram (Demsar 2006), which shows the methods' average ranks.
 
-Across, the unit is the average rank; down, it is one line of text.
+A bar joins each group of methods that the test cannot tell apart, with a dot for each member.
+The x-axis is the average rank. The y-axis points down from the scale of ranks, in lines of text.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -17,104 +19,142 @@ import pandas as pd
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.errors import InputError
-from mlplr.report.canvas import INK, plot_style, save_figure
-from mlplr.report.comparison import Asked, post_hoc_name
+from mlplr.report.canvas import BLUE, INK, save_figure
+from mlplr.report.comparison import Asked
+from mlplr.report.several_datasets import post_hoc_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_WIDTH_INCHES, _LINE_INCHES = 4.6, 0.2
-_HEAD_LINES, _BAR_LINES = 4.2, 0.6
+_WIDTH_INCHES = 4.6
+_INCHES_PER_LINE = 0.2
+_LINES_ABOVE_SCALE = 4.2
+_LINES_PER_BAR = 0.6
+_LINES_BELOW_BARS = 0.9
+_MARGIN = 0.04  # on each side of the scale, as a fraction of its length
+_MAX_TICKS = 15
+
+
+@dataclass(frozen=True)
+class _Panel:
+    """One comparison at one significance level, and the groups that get a bar."""
+
+    comparison: Comparison
+    alpha: float
+    groups: list[list[str]]
+
+    @property
+    def first_name_line(self) -> float:
+        return _LINES_PER_BAR * len(self.groups) + _LINES_BELOW_BARS
+
+    @property
+    def lines_below_scale(self) -> float:
+        n_names_per_side = math.ceil(self.comparison.k / 2)
+        return self.first_name_line + n_names_per_side
 
 
 def save_diagram(scores: Scores, asked: Asked, path: Path) -> None:
-    if not (found := comparisons(scores, asked.post_hoc)):
+    """Draw the diagram into a file, or say why these scores have none."""
+    comparisons = comparisons_by_rate(scores, asked.post_hoc)
+    if not comparisons:
         raise InputError(
             "a diagram takes at least two methods, and two datasets that have them all: leave out "
             "--plot, or choose the methods with --method"
         )
-    save_figure(partial(draw_diagram, comparisons=found, alphas=asked.alphas), path)
+    save_figure(partial(draw_diagram, comparisons=comparisons, alphas=asked.alphas), path)
 
 
-def comparisons(scores: Scores, post_hoc: str) -> list[Comparison]:
-    """One for each rate of dropped labels."""
+def comparisons_by_rate(scores: Scores, post_hoc: str) -> list[Comparison]:
+    """Return a comparison for each rate of dropped labels that has enough scores for one."""
     return [Comparison(part, post_hoc) for part in scores.by_rate.values() if can_compare(part)]
 
 
 def draw_diagram(
     figure: Figure, comparisons: Sequence[Comparison], alphas: Sequence[float]
 ) -> None:
-    """A panel for each comparison and level."""
-    tests = list(product(comparisons, alphas))
-    groups = [comparison.groups(alpha) for comparison, alpha in tests]
-    depths = [
-        _first_name_line(bars) + math.ceil(test[0].k / 2)
-        for test, bars in zip(tests, groups, strict=True)
+    """Draw a panel for each comparison and significance level, one below the other."""
+    panels = [
+        _Panel(comparison, alpha, comparison.groups(alpha))
+        for comparison, alpha in product(comparisons, alphas)
     ]
-    heights = [_HEAD_LINES + depth for depth in depths]
+    heights = [_LINES_ABOVE_SCALE + panel.lines_below_scale for panel in panels]
     # The names hang outside the axes, and the saved figure grows to hold them.
     figure.set_layout_engine("none")
-    figure.set_size_inches(_WIDTH_INCHES, _LINE_INCHES * sum(heights))
-    edges = {"left": 0, "right": 1, "bottom": 0, "top": 1, "hspace": 0}
-    panels = figure.subplots(len(tests), squeeze=False, height_ratios=heights, gridspec_kw=edges)
-    for axes, test, bars, depth in zip(panels.flat, tests, groups, depths, strict=True):
-        comparison, alpha = test
-        margin = 0.04 * (comparison.k - 1)
-        axes.set(xlim=(1 - margin, comparison.k + margin), ylim=(depth, -_HEAD_LINES))
-        axes.set_axis_off()
-        _scale(axes, comparison.k)
-        _heading(axes, comparison, alpha)
-        _names(axes, comparison.average_ranks, _first_name_line(bars))
-        _bars(axes, comparison.average_ranks, bars, shortest=margin)
+    figure.set_size_inches(_WIDTH_INCHES, _INCHES_PER_LINE * sum(heights))
+    no_padding = {"left": 0, "right": 1, "bottom": 0, "top": 1, "hspace": 0}
+    grid = figure.subplots(
+        len(panels), squeeze=False, height_ratios=heights, gridspec_kw=no_padding
+    )
+    for axes, panel in zip(grid.flat, panels, strict=True):
+        _draw_panel(axes, panel)
 
 
-def _first_name_line(groups: list[list[str]]) -> float:
-    return _BAR_LINES * len(groups) + 0.9
+def _draw_panel(axes: Axes, panel: _Panel) -> None:
+    n_methods = panel.comparison.k
+    ranks = panel.comparison.average_ranks
+    margin = _MARGIN * (n_methods - 1)
+    axes.set_xlim(1 - margin, n_methods + margin)
+    axes.set_ylim(panel.lines_below_scale, -_LINES_ABOVE_SCALE)
+    axes.set_axis_off()
+    _draw_scale(axes, n_methods)
+    _draw_heading(axes, panel.comparison, panel.alpha)
+    _draw_names(axes, ranks, panel.first_name_line)
+    _draw_bars(axes, ranks, panel.groups, min_length=margin)
 
 
-def _scale(axes: Axes, k: int) -> None:
-    axes.plot([1, k], [0, 0], color=INK, linewidth=1)
-    for rank in range(1, k + 1, math.ceil(k / 15)):
+def _draw_scale(axes: Axes, n_methods: int) -> None:
+    axes.plot([1, n_methods], [0, 0], color=INK, linewidth=1)
+    step = math.ceil(n_methods / _MAX_TICKS)
+    for rank in range(1, n_methods + 1, step):
         axes.plot([rank, rank], [0, -0.3], color=INK, linewidth=1)
         axes.text(rank, -0.45, str(rank), ha="center", va="bottom")
 
 
-def _heading(axes: Axes, comparison: Comparison, alpha: float) -> None:
-    test = post_hoc_name(comparison) if comparison.allows_post_hoc(alpha) else "Friedman test"
+def _draw_heading(axes: Axes, comparison: Comparison, alpha: float) -> None:
+    """Name the test and, for the Nemenyi test, draw the critical difference to scale."""
+    has_post_hoc = comparison.allows_post_hoc(alpha)
+    test_name = post_hoc_name(comparison) if has_post_hoc else "Friedman test"
     level = f"\N{GREEK SMALL LETTER ALPHA} = {alpha:g}"
-    text = f"Average rank over {comparison.n} datasets; {test}, {level}"
-    axes.text((1 + comparison.k) / 2, -3.4, text, ha="center", va="center")
-    if comparison.post_hoc == "nemenyi" and comparison.allows_post_hoc(alpha):
+    heading = f"Average rank over {comparison.n} datasets; {test_name}, {level}"
+    axes.text((1 + comparison.k) / 2, -3.4, heading, ha="center", va="center")
+    if has_post_hoc and comparison.post_hoc == "nemenyi":
         length = comparison.critical_difference(alpha)
         axes.plot([1, 1 + length], [-1.7, -1.7], "|-", color=INK, linewidth=1, clip_on=False)
         axes.text(1 + length / 2, -1.85, f"CD = {length:.3f}", ha="center", va="bottom", size=8)
 
 
-def _names(axes: Axes, ranks: pd.Series, first_line: float) -> None:
-    """The better half to the left and the rest to the right, nested so that no lines cross."""
-    left, right = axes.get_xlim()
-    for place, (name, rank) in enumerate(ranks.items()):
-        on_left = place < len(ranks) / 2
-        edge, line = (left, place) if on_left else (right, len(ranks) - 1 - place)
+def _draw_names(axes: Axes, ranks: pd.Series, first_line: float) -> None:
+    """Name the better half on the left and the rest on the right, nested so that no lines cross."""
+    left_edge, right_edge = axes.get_xlim()
+    for position, (name, rank) in enumerate(ranks.items()):
+        is_on_left = position < len(ranks) / 2
+        if is_on_left:
+            edge = left_edge
+            line = position
+        else:
+            edge = right_edge
+            line = len(ranks) - 1 - position
         y = first_line + line
         axes.plot([rank, rank, edge], [0, y, y], color="#666666", linewidth=0.7)
         axes.annotate(
             f"{name} ({rank:.2f})",
             (edge, y),
-            xytext=(-4 if on_left else 4, 0),
+            xytext=(-4 if is_on_left else 4, 0),
             textcoords="offset points",
-            ha="right" if on_left else "left",
+            ha="right" if is_on_left else "left",
             va="center",
             annotation_clip=False,
         )
 
 
-def _bars(axes: Axes, ranks: pd.Series, groups: list[list[str]], shortest: float) -> None:
-    colour = plot_style(0)["color"]
+def _draw_bars(axes: Axes, ranks: pd.Series, groups: list[list[str]], min_length: float) -> None:
     for number, group in enumerate(groups, start=1):
-        members, y = ranks[group], _BAR_LINES * number
-        overhang = max(0, shortest - (members.max() - members.min())) / 2
-        ends = [members.min() - overhang, members.max() + overhang]
-        axes.plot(ends, [y, y], color=colour, linewidth=2.5, label="bar")
-        axes.plot(members, [y] * len(group), "o", color=colour, mfc="white", ms=4.5, label="dots")
+        y = _LINES_PER_BAR * number
+        group_ranks = ranks[group]
+        # The bar of methods that nearly tie is lengthened, so that it can be seen.
+        length = group_ranks.max() - group_ranks.min()
+        overhang = max(0, min_length - length) / 2
+        ends = [group_ranks.min() - overhang, group_ranks.max() + overhang]
+        axes.plot(ends, [y, y], color=BLUE, linewidth=2.5, label="bar")
+        axes.plot(group_ranks, [y] * len(group), "o", color=BLUE, mfc="white", ms=4.5, label="dots")

@@ -1,4 +1,4 @@
-"""What a command has to say, apart from the format that it is said in."""
+"""A command's output as paragraphs, headings and tables, which `formats` can render."""
 
 import math
 from collections.abc import Sequence
@@ -11,93 +11,109 @@ PLUS_MINUS = "\N{PLUS-MINUS SIGN}"
 
 @dataclass(frozen=True)
 class Number:
-    """A figure with its look. CSV and JSON get the bare value."""
+    """A number in a table, with how to show it. CSV and JSON get the unformatted value."""
 
     value: float
-    spec: str = ".3f"
-    rank: float = math.nan
-    best: bool = False
-    spread: float = math.nan
+    spec: str = ".3f"  # as for `format`
+    rank: float = math.nan  # shown in parentheses
+    best: bool = False  # shown in bold
+    spread: float = math.nan  # a standard deviation, shown after a plus-minus sign
 
     def __str__(self) -> str:
         if math.isnan(self.value):
             return "NA"
-        rank = "" if math.isnan(self.rank) else f" ({self.rank:g})"
-        spread = "" if math.isnan(self.spread) else f" {PLUS_MINUS} {self.spread:{self.spec}}"
-        return f"{self.value:{self.spec}}{spread}{rank}"
+        text = format(self.value, self.spec)
+        if not math.isnan(self.spread):
+            text += f" {PLUS_MINUS} {self.spread:{self.spec}}"
+        if not math.isnan(self.rank):
+            text += f" ({self.rank:g})"
+        return text
 
 
-# None is a cell that does not apply, and stays blank; NaN is one that is missing, shown as NA.
+# None is a cell that does not apply, and stays blank. NaN is a missing value, shown as NA.
 Cell: TypeAlias = str | int | float | Number | None
 Row: TypeAlias = Sequence[Cell]
 
 
 @dataclass(frozen=True)
 class Table:
-    """The first `keys` columns name a row, and are repeated when a wide table is split."""
+    """A table with a caption, and perhaps summary rows in its footer."""
 
     title: str
     header: Sequence[str]
     rows: Sequence[Row]
     footer: Sequence[Row] = ()
+    # How many leading columns identify a row. They are repeated when a wide table is split.
     keys: int = 1
 
     @cached_property
     def is_text(self) -> list[bool]:
-        """For each column, whether it holds words."""
+        """Return for each column whether any of its cells is a string."""
         columns = range(len(self.header))
         return [any(isinstance(row[column], str) for row in self.rows) for column in columns]
 
     def select(self, columns: Sequence[int]) -> "Table":
-        rows, footer = ([[row[i] for i in columns] for row in p] for p in (self.rows, self.footer))
-        return Table(self.title, [self.header[i] for i in columns], rows, footer, self.keys)
+        """Return the table with only the columns at these positions."""
+        header = [self.header[column] for column in columns]
+        rows = [[row[column] for column in columns] for row in self.rows]
+        footer = [[row[column] for column in columns] for row in self.footer]
+        return Table(self.title, header, rows, footer, self.keys)
 
 
 @dataclass(frozen=True)
 class Heading:
+    """The heading of a section."""
+
     text: str
 
 
-Block: TypeAlias = str | Heading | Table
+Block: TypeAlias = str | Heading | Table  # A string is a paragraph.
 
 
 @dataclass
 class Document:
-    """Paragraphs, headings and tables in order, and the figures that JSON gives by name.
+    """Paragraphs, headings and tables in order, and the named values that only JSON shows.
 
-    The first table is the main one: it is all that CSV holds.
+    The first table is the main table, and is all that CSV holds.
     """
 
     blocks: list[Block] = field(default_factory=list)
     data: dict[str, Any] = field(default_factory=dict)
 
     def add(self, *blocks: Block | None) -> None:
-        """Append the blocks that have something to say."""
+        """Append blocks, skipping None and empty paragraphs."""
         self.blocks += [block for block in blocks if block]
 
     def extend(self, other: "Document") -> None:
+        """Append another document's blocks, and merge in its data."""
         self.blocks += other.blocks
         self.data |= other.data
 
     @property
     def tables(self) -> list[Table]:
+        """Return the tables, the main one first."""
         return [block for block in self.blocks if isinstance(block, Table)]
 
     def beside_main_table(self) -> "Document":
-        """All that CSV leaves out."""
-        main = next(iter(self.tables), None)
-        return Document([block for block in self.blocks if block is not main])
+        """Return the document without its main table, which is all that CSV leaves out."""
+        main_table = next(iter(self.tables), None)
+        return Document([block for block in self.blocks if block is not main_table])
 
 
 def cell_text(cell: Cell) -> str:
-    """A cell as it is shown, on one line."""
-    shown = Number(cell) if isinstance(cell, float) else cell
-    return "" if shown is None else " ".join(str(shown).split())
+    """Return a cell as it is shown, on one line."""
+    if cell is None:
+        return ""
+    if isinstance(cell, float):
+        cell = Number(cell)
+    return " ".join(str(cell).split())
 
 
 def cell_value(cell: Cell) -> str | int | float | None:
+    """Return a cell's unformatted value."""
     return cell.value if isinstance(cell, Number) else cell
 
 
 def is_best(cell: Cell) -> bool:
+    """Return whether a cell is marked as the best of its row."""
     return isinstance(cell, Number) and cell.best

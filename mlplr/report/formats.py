@@ -1,10 +1,10 @@
-"""A document as text, Markdown, LaTeX, CSV or JSON."""
+"""Render a document as text, Markdown, LaTeX, CSV or JSON."""
 
 import json
 import math
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -16,115 +16,165 @@ from mlplr.report.document import (
     Cell,
     Document,
     Heading,
+    Number,
     Row,
     Table,
     cell_text,
     cell_value,
     is_best,
 )
-from mlplr.report.latex import latex, preface_for
-from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
+from mlplr.report.latex import latex_block, latex_preamble
+from mlplr.report.widths import (
+    PAGE_WIDTH,
+    column_alignments,
+    column_widths,
+    shrink_to_fit,
+    total_width,
+)
 
-# Key columns that are wider than this together are wrapped, to leave room for the figures.
-_KEY_COLUMNS = 64
+# Key columns that are wider than this together are wrapped, to leave room for the numbers.
+_MAX_KEYS_WIDTH = 64
 
-# An underscore inside a word, and a spaced comparison, mean nothing to Markdown.
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]|&~$#]|<(?![ =])|(?<![^\W_])_|_(?![^\W_])|^[>+-](?!\d)")
+# What must be escaped in Markdown. `[^\W_]` is a letter or a digit.
+_MARKDOWN_SPECIAL = re.compile(
+    r"""
+    [\\`*\[\]|&~$\#]
+    | <(?![ =])       # the start of a tag, but no comparison such as `p < 1` or `p <= 1`
+    | (?<![^\W_])_    # an underscore at the start of a word
+    | _(?![^\W_])     # an underscore at the end of a word; inside one it means nothing
+    | ^[>+-](?!\d)    # the start of a quotation or a list, but no sign of a number
+    """,
+    re.VERBOSE,
+)
 
 
 def render(document: Document, format: str) -> str:
-    """The document in one format, ending in a line break."""
+    """Return a document as "text", "markdown", "latex", "csv" or "json", with a last line break."""
     if format == "json":
-        return _json(document)
+        return _json_document(document)
     if format == "csv":
-        return "".join(_csv(table) for table in document.tables[:1])
-    write = {"text": _text, "markdown": _markdown, "latex": latex}[format]
-    preface = preface_for(document) if format == "latex" else ""
-    return preface + "\n\n".join(map(write, document.blocks)) + "\n"
+        return _csv_table(document.tables[0]) if document.tables else ""
+    if format == "latex":
+        return latex_preamble(document) + _join_blocks(document, latex_block)
+    render_block = {"text": _text_block, "markdown": _markdown_block}[format]
+    return _join_blocks(document, render_block)
 
 
-def _text(block: Block) -> str:
+def _join_blocks(document: Document, render_block: Callable[[Block], str]) -> str:
+    return "\n\n".join(render_block(block) for block in document.blocks) + "\n"
+
+
+def _text_block(block: Block) -> str:
     if isinstance(block, Table):
-        parts = [_text_table(part) for part in _split(block)]
-        return "\n\n".join([_text(block.title), *parts])
+        parts = [_text_table(part) for part in _split_by_width(block)]
+        return "\n\n".join([_wrap_paragraph(block.title), *parts])
     if isinstance(block, Heading):
-        return f"{_text(block.text)}\n{'=' * min(len(block.text), PAGE_WIDTH)}"
-    return textwrap.fill(block, PAGE_WIDTH, break_on_hyphens=False)
+        underline = "=" * min(len(block.text), PAGE_WIDTH)
+        return f"{_wrap_paragraph(block.text)}\n{underline}"
+    return _wrap_paragraph(block)
+
+
+def _wrap_paragraph(text: str) -> str:
+    return textwrap.fill(text, PAGE_WIDTH, break_on_hyphens=False)
+
+
+def _split_by_width(table: Table) -> Iterator[Table]:
+    """Yield tables that fit across a page, each with the key columns and at least one other."""
+    widths = column_widths(table)
+    widths[: table.keys] = shrink_to_fit(widths[: table.keys], _MAX_KEYS_WIDTH)
+    key_columns = list(range(table.keys))
+    value_columns: list[int] = []
+    for column in range(table.keys, len(widths)):
+        width_with_column = total_width([widths[i] for i in (*key_columns, *value_columns, column)])
+        if value_columns and width_with_column > PAGE_WIDTH:
+            yield table.select(key_columns + value_columns)
+            value_columns = []
+        value_columns.append(column)
+    yield table.select(key_columns + value_columns)
 
 
 def _text_table(table: Table) -> str:
-    widths = squeezed(widths_of(table), PAGE_WIDTH)
-
-    def wrapped(row: Row) -> list[str]:
-        return [textwrap.fill(cell_text(c), w) for c, w in zip(row, widths, strict=True)]
-
+    widths = shrink_to_fit(column_widths(table), PAGE_WIDTH)
     rule = ["-" * width for width in widths]
-    rows = [wrapped(table.header), rule, *map(wrapped, table.rows)]
-    rows += [rule, *map(wrapped, table.footer)] if table.footer else []
-    return tabulate(rows, tablefmt="plain", colalign=sides_of(table), disable_numparse=True)
+    rows = [_wrap_cells(table.header, widths), rule]
+    rows += [_wrap_cells(row, widths) for row in table.rows]
+    if table.footer:
+        rows.append(rule)
+        rows += [_wrap_cells(row, widths) for row in table.footer]
+    alignments = column_alignments(table)
+    return tabulate(rows, tablefmt="plain", colalign=alignments, disable_numparse=True)
 
 
-def _markdown(block: Block) -> str:
+def _wrap_cells(row: Row, widths: list[int]) -> list[str]:
+    return [textwrap.fill(cell_text(cell), width) for cell, width in zip(row, widths, strict=True)]
+
+
+def _markdown_block(block: Block) -> str:
     if isinstance(block, Heading):
-        return f"## {_markdown(block.text)}"
+        return f"## {_escape_markdown(block.text)}"
     if isinstance(block, str):
-        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", cell_text(block))
+        return _escape_markdown(block)
+    header = [_escape_markdown(name) for name in block.header]
     rows = [[_markdown_cell(cell) for cell in row] for row in (*block.rows, *block.footer)]
-    header = [_markdown(name) for name in block.header]
-    grid = tabulate(rows, header, tablefmt="pipe", colalign=sides_of(block), disable_numparse=True)
-    return f"{_markdown(block.title)}\n\n{grid}"
+    alignments = column_alignments(block)
+    grid = tabulate(rows, header, tablefmt="pipe", colalign=alignments, disable_numparse=True)
+    return f"{_escape_markdown(block.title)}\n\n{grid}"
 
 
 def _markdown_cell(cell: Cell) -> str:
-    text = _markdown(cell_text(cell))
+    text = _escape_markdown(cell_text(cell))
     return f"**{text}**" if is_best(cell) else text
 
 
-def _csv(table: Table) -> str:
-    """Standard deviations get columns of their own, at the end."""
-    spreads = pd.DataFrame([[getattr(c, "spread", None) for c in row] for row in table.rows])
-    spreads = spreads.astype(float).dropna(axis=1, how="all")
-    header = [*table.header, *(f"{table.header[column]} sd" for column in spreads)]
-    cells = [[*row, *more] for row, more in zip(table.rows, spreads.to_numpy(), strict=True)]
-    # As text, or a column of counts with a gap in it would be written as floats.
-    rows = [["" if value is None else str(value) for value in row] for row in _values(cells)]
+def _escape_markdown(text: str) -> str:
+    one_line = cell_text(text)
+    return _MARKDOWN_SPECIAL.sub(lambda match: "\\" + match[0], one_line)
+
+
+def _csv_table(table: Table) -> str:
+    """Return a table as CSV. Standard deviations get columns of their own, at the end."""
+    sd_columns = []
+    for column in range(len(table.header)):
+        if any(not math.isnan(_sd_of(row[column])) for row in table.rows):
+            sd_columns.append(column)
+    header = [*table.header, *(f"{table.header[column]} sd" for column in sd_columns)]
+    rows = []
+    for row in table.rows:
+        sds = [_sd_of(row[column]) for column in sd_columns]
+        values = _plain_row([*row, *sds])
+        # As text, since pandas would write a column of counts with a missing value as floats.
+        rows.append(["" if value is None else str(value) for value in values])
     return csv_text(pd.DataFrame(rows, columns=header))
 
 
-def _json(document: Document) -> str:
-    tables = [
-        {"title": table.title, "columns": table.header, "rows": _values(table.rows)}
-        for table in document.tables
-    ]
-    text = [block for block in document.blocks if isinstance(block, str)]
-    return json.dumps(_plain(document.data | {"tables": tables, "text": text}), indent=2) + "\n"
+def _sd_of(cell: Cell) -> float:
+    return cell.spread if isinstance(cell, Number) else math.nan
 
 
-def _values(rows: Any) -> Any:
-    return _plain([[cell_value(cell) for cell in row] for row in rows])
+def _json_document(document: Document) -> str:
+    tables = []
+    for table in document.tables:
+        rows = [_plain_row(row) for row in table.rows]
+        tables.append({"title": table.title, "columns": table.header, "rows": rows})
+    paragraphs = [block for block in document.blocks if isinstance(block, str)]
+    content = document.data | {"tables": tables, "text": paragraphs}
+    return json.dumps(_to_json_types(content), indent=2) + "\n"
 
 
-def _plain(value: Any) -> Any:
-    """JSON's own types, with null for NaN and infinity, which it lacks."""
-    if hasattr(value, "to_dict"):
+def _plain_row(row: Sequence[Cell]) -> list[Any]:
+    return [_to_json_types(cell_value(cell)) for cell in row]
+
+
+def _to_json_types(value: Any) -> Any:
+    """Convert a value to JSON's own types. JSON lacks NaN and infinity, so they become None."""
+    if hasattr(value, "to_dict"):  # a pandas Series or DataFrame
         value = value.to_dict()
     if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): _to_json_types(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [_to_json_types(item) for item in value]
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
-    return value.item() if hasattr(value, "item") else value
-
-
-def _split(table: Table) -> Iterator[Table]:
-    """Tables that fit across, each with the key columns and at least one other."""
-    widths, keys = widths_of(table), list(range(table.keys))
-    widths[: table.keys] = squeezed(widths[: table.keys], _KEY_COLUMNS)
-    taken = list(keys)
-    for column in range(table.keys, len(widths)):
-        if taken != keys and span([widths[i] for i in (*taken, column)]) > PAGE_WIDTH:
-            yield table.select(taken)
-            taken = list(keys)
-        taken.append(column)
-    yield table.select(taken)
+    if hasattr(value, "item"):  # a NumPy scalar
+        return value.item()
+    return value

@@ -1,42 +1,59 @@
-"""The attributes that matter, as a table and as bars."""
+"""Show the permutation importance of features, as a table and as a bar chart.
+
+Both take a data frame indexed by feature, most important first, with the columns `importance` and
+`sd`.
+"""
 
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mlplr.report.canvas import plot_style
-from mlplr.report.document import Document, Number, Table
+from mlplr.report.canvas import BLUE
+from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.wording import metric_name
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_BARS = 20
+_MAX_BARS = 20
 
 
-def importance_table(table: pd.DataFrame, method: str, metric: str, how: str) -> Document:
+def importance_table(table: pd.DataFrame, method: str, metric: str, protocol: str) -> Document:
+    """Return the output of `mlplr explain`. `protocol` is a phrase for the folds and the seed."""
     title = (
-        f"How much worse the {metric_name(metric)} of {method} gets on held-out rows when an "
-        f"attribute is shuffled, and the standard deviation over folds and shuffles: {how}."
+        f"Permutation importance: how much worse the {metric_name(metric)} of {method} gets on "
+        "held-out rows when a feature is shuffled, and the standard deviation over folds and "
+        f"shuffles: {protocol}."
     )
-    rows = [[name, Number(mean, ".4g"), Number(sd, ".3g")] for name, mean, sd in table.itertuples()]
+    rows: list[Row] = []
+    for feature, importance, sd in table.itertuples():
+        rows.append([feature, Number(importance, ".4g"), Number(sd, ".3g")])
     caveat = (
-        "This is what the model relies on, not what causes the outcome. Attributes that say the "
+        "This is what the model relies on, not what causes the outcome. Features that say the "
         "same thing stand in for each other, and so each looks less important."
     )
+    header = ["attribute", "importance", "sd"]  # CSV and JSON call a feature `attribute`.
     data = {"metric": metric, "importance": table.to_dict("index")}
-    return Document([Table(title, ["attribute", "importance", "sd"], rows), caveat], data)
+    return Document([Table(title, header, rows), caveat], data)
 
 
 def draw_importance(figure: "Figure", table: pd.DataFrame, metric: str) -> None:
-    shown = table.head(MAX_BARS)
-    figure.set_size_inches(5 + 0.07 * max(map(len, shown.index)), 1 + 0.25 * len(shown))
+    """Draw a bar for each of the most important features, with its standard deviation."""
+    shown = table.head(_MAX_BARS)
+    longest_name = max(map(len, shown.index))
+    figure.set_size_inches(5 + 0.07 * longest_name, 1 + 0.25 * len(shown))
     axes = figure.subplots()
-    bars = {"color": plot_style(0)["color"], "error_kw": {"linewidth": 0.8}, "height": 0.65}
-    axes.barh(list(shown.index), shown["importance"], xerr=shown["sd"], **bars)
+    axes.barh(
+        list(shown.index),
+        shown["importance"],
+        xerr=shown["sd"],
+        color=BLUE,
+        error_kw={"linewidth": 0.8},
+        height=0.65,
+    )
     axes.axvline(0, color="#333333", linewidth=0.8)
     axes.invert_yaxis()
     axes.xaxis.grid()
     axes.set_xlabel(f"worsening of {metric_name(metric)} when shuffled (mean and deviation)")
     if len(shown) < len(table):
-        axes.set_title(f"The first {len(shown)} of {len(table)} attributes")
+        axes.set_title(f"The first {len(shown)} of {len(table)} features")

@@ -1,7 +1,11 @@
-"""A document's blocks as LaTeX. One comparison is one table, for as long as that can be read."""
+"""Render a document's blocks as LaTeX, with booktabs tables.
+
+A wide table is wrapped and scaled to fit the page, so that one comparison stays one table. It is
+split only when it would become too small to read. All widths are in characters.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from mlplr.report.document import (
@@ -10,18 +14,31 @@ from mlplr.report.document import (
     Cell,
     Document,
     Heading,
+    Row,
     Table,
     cell_text,
     is_best,
 )
-from mlplr.report.widths import PAGE_WIDTH, sides_of, span, squeezed, widths_of
+from mlplr.report.widths import (
+    PAGE_WIDTH,
+    column_alignments,
+    column_widths,
+    shrink_to_fit,
+    total_width,
+)
 
+# mlplr recognises its own .tex files by this line, so it must not change.
 FIRST_LINE = r"% Needs \usepackage{booktabs}."
-_PAGE_ROWS = 40
-_MAX_COLUMNS, _PART_COLUMNS = 24, 8  # Scaled to a page, a wider table is too small to read.
-_SURELY_FITS = 78
-_MAX_WORD = 30  # In a paragraph, a longer one is a name that may be broken.
-_NARROWEST = 12  # No name is wrapped into less.
+
+_ROWS_PER_PAGE = 40
+_MAX_COLUMNS = 24  # Scaled to a page, a table with more columns is too small to read.
+_COLUMNS_PER_PART = 8  # of a table that has been split
+_MAX_UNSCALED_WIDTH = 78  # A table up to this width surely fits a page in the size \small.
+_MAX_WORD_LENGTH = 30  # In a paragraph, a longer word is a name that may be broken.
+_MIN_HEADER_WIDTH = 12  # No column's name is wrapped into less.
+_MIN_TEXT_WIDTH = 24  # Columns of text keep this much room each, on average.
+_EM_PER_CHARACTER = 0.45
+
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     # After a line break, LaTeX would take these for its options.
@@ -36,69 +53,106 @@ _ESCAPES = str.maketrans(
         "|": r"\textbar{}",
     }
 )
+_HYPHEN_BEFORE_HYPHEN = re.compile(r"-(?=-)")
+_BREAK_POINT = re.compile(
+    r"""
+    (?<=[ :,(_])(?![ ])  # after a separator and any spaces that follow it
+    | (?<=\.)(?!\d)      # after a dot that is no decimal point
+    """,
+    re.VERBOSE,
+)
 
 
-def preface_for(document: Document) -> str:
-    preface = FIRST_LINE + "\n"
-    if any(span(_fitted_widths(table)) > _SURELY_FITS for table in document.tables):
-        preface += "% With \\usepackage{graphicx}, a wide table is scaled to fit the page.\n"
-        preface += "\\providecommand{\\resizebox}[3]{#3}\n"
-    return preface
+def latex_preamble(document: Document) -> str:
+    """Return the lines that start a file, which name the packages that it needs."""
+    preamble = FIRST_LINE + "\n"
+    if any(_needs_scaling(_wrapped_widths(table)) for table in document.tables):
+        preamble += "% With \\usepackage{graphicx}, a wide table is scaled to fit the page.\n"
+        preamble += "\\providecommand{\\resizebox}[3]{#3}\n"
+    return preamble
 
 
-def latex(block: Block) -> str:
+def latex_block(block: Block) -> str:
+    """Return a paragraph, a heading or a table as LaTeX."""
     if isinstance(block, Heading):
-        return rf"\subsection*{{{_escaped(block.text)}}}"
+        return rf"\subsection*{{{_escape(block.text)}}}"
     if isinstance(block, str):
-        return " ".join(_cell(word, len(word) > _MAX_WORD) for word in block.split())
-    pages = [(page, _fitted_widths(part)) for part in _parts(block) for page in _pages(part)]
-    return "\n\n".join(_table(*page, continued=i > 0) for i, page in enumerate(pages))
+        return _paragraph(block)
+    environments: list[str] = []
+    for part in _split_columns(block):
+        widths = _wrapped_widths(part)
+        for page in _split_rows(part):
+            environments.append(_table_environment(page, widths, is_continued=bool(environments)))
+    return "\n\n".join(environments)
 
 
-def _escaped(text: str) -> str:
-    return re.sub(r"-(?=-)", "-{}", text.translate(_ESCAPES))
+def _paragraph(text: str) -> str:
+    words = [_cell(word, may_break=len(word) > _MAX_WORD_LENGTH) for word in text.split()]
+    return " ".join(words)
 
 
-def _fitted_widths(table: Table) -> list[int]:
-    """In a table that is too wide, first the header is wrapped, and then columns of words."""
-    if span(widths := widths_of(table)) <= PAGE_WIDTH:
+def _split_columns(table: Table) -> Iterator[Table]:
+    """Yield the table or, if it has too many columns, parts that repeat its key columns."""
+    key_columns = range(table.keys)
+    value_columns = range(table.keys, len(table.header))
+    if len(value_columns) <= _MAX_COLUMNS:
+        yield table
+        return
+    for start in range(0, len(value_columns), _COLUMNS_PER_PART):
+        yield table.select([*key_columns, *value_columns[start : start + _COLUMNS_PER_PART]])
+
+
+def _split_rows(table: Table) -> Iterator[Table]:
+    """Yield a table for each page. Only the last one has the footer."""
+    for start in range(0, len(table.rows), _ROWS_PER_PAGE):
+        stop = start + _ROWS_PER_PAGE
+        footer = table.footer if stop >= len(table.rows) else ()
+        yield Table(table.title, table.header, table.rows[start:stop], footer)
+
+
+def _wrapped_widths(table: Table) -> list[int]:
+    """Return the columns' widths, after wrapping the header and then the text of a wide table."""
+    widths = column_widths(table)
+    if total_width(widths) <= PAGE_WIDTH:
         return widths
-    cells = widths_of(replace(table, header=[""] * len(widths)))
-    widths = [min(width, max(cell, _NARROWEST)) for width, cell in zip(widths, cells, strict=True)]
-    words = [width for width, is_text in zip(widths, table.is_text, strict=True) if is_text]
-    room = max(PAGE_WIDTH - span(widths) + span(words), span([2 * _NARROWEST] * len(words)))
-    narrowed = iter(squeezed(words, room))
-    return [next(narrowed) if text else w for w, text in zip(widths, table.is_text, strict=True)]
+    for column, body_width in enumerate(_body_widths(table)):
+        widths[column] = min(widths[column], max(body_width, _MIN_HEADER_WIDTH))
+
+    text_columns = [column for column, is_text in enumerate(table.is_text) if is_text]
+    text_widths = [widths[column] for column in text_columns]
+    width_of_numbers = total_width(widths) - total_width(text_widths)
+    min_room = total_width([_MIN_TEXT_WIDTH] * len(text_columns))
+    room_for_text = max(PAGE_WIDTH - width_of_numbers, min_room)
+    for column, width in zip(text_columns, shrink_to_fit(text_widths, room_for_text), strict=True):
+        widths[column] = width
+    return widths
 
 
-def _table(table: Table, room: list[int], continued: bool) -> str:
-    size, gap = (r"\small", 4) if span(room) <= _SURELY_FITS else (r"\footnotesize", 2)
-    sides, cells = sides_of(table), widths_of(replace(table, header=[""] * len(room)))
-    columns = [
-        side[0] if width <= most else f"p{{{0.45 * most:.1f}em}}"
-        for side, width, most in zip(sides, cells, room, strict=True)
-    ]
-    wrapped = [column.startswith("p") for column in columns]
-    body, footer = (
-        [_row(map(_cell, row, wrapped)) for row in rows] for rows in (table.rows, table.footer)
-    )
-    tabular = [
-        rf"\begin{{tabular}}{{{''.join(columns)}}}",
-        r"\toprule",
-        _row(map(_heading, table.header, room, sides)),
-        r"\midrule",
-        *body,
-        *([r"\midrule", *footer] if footer else []),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    if span(room) > _SURELY_FITS:
-        at_most_a_line = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
-        tabular = [rf"\resizebox{{{at_most_a_line}}}{{!}}{{%", *tabular, "}"]
+def _body_widths(table: Table) -> list[int]:
+    """Return the widths that the columns need apart from their names."""
+    blank_header = [""] * len(table.header)
+    return column_widths(replace(table, header=blank_header))
+
+
+def _needs_scaling(widths: list[int]) -> bool:
+    return total_width(widths) > _MAX_UNSCALED_WIDTH
+
+
+def _table_environment(table: Table, widths: list[int], *, is_continued: bool) -> str:
+    tabular = _tabular_lines(table, widths)
+    if _needs_scaling(widths):
+        style = r"\footnotesize\setlength{\tabcolsep}{2pt}"
+        at_most_line_width = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
+        tabular = [rf"\resizebox{{{at_most_line_width}}}{{!}}{{%", *tabular, "}"]
+    else:
+        style = r"\small\setlength{\tabcolsep}{4pt}"
+    caption = _paragraph(table.title)
+    if is_continued:
+        caption += " Continued."
     lines = [
         r"\begin{table}[htbp]",
-        rf"\centering{size}\setlength{{\tabcolsep}}{{{gap}pt}}",
-        rf"\caption{{{latex(table.title)}{' Continued.' if continued else ''}}}",
+        rf"\centering{style}",
+        rf"\caption{{{caption}}}",
         r"\smallskip",
         *tabular,
         r"\end{table}",
@@ -106,44 +160,66 @@ def _table(table: Table, room: list[int], continued: bool) -> str:
     return "\n".join(lines)
 
 
-def _row(cells: Iterator[str]) -> str:
+def _tabular_lines(table: Table, widths: list[int]) -> list[str]:
+    alignments = ["l" if side == "left" else "r" for side in column_alignments(table)]
+    column_specs = ""
+    is_wrapped = []
+    for alignment, body_width, width in zip(alignments, _body_widths(table), widths, strict=True):
+        is_too_wide = body_width > width
+        is_wrapped.append(is_too_wide)
+        column_specs += f"p{{{_EM_PER_CHARACTER * width:.1f}em}}" if is_too_wide else alignment
+
+    lines = [
+        rf"\begin{{tabular}}{{{column_specs}}}",
+        r"\toprule",
+        _join_cells(map(_header_cell, table.header, widths, alignments)),
+        r"\midrule",
+    ]
+    lines += [_row(row, is_wrapped) for row in table.rows]
+    if table.footer:
+        lines.append(r"\midrule")
+        lines += [_row(row, is_wrapped) for row in table.footer]
+    return [*lines, r"\bottomrule", r"\end{tabular}"]
+
+
+def _row(row: Row, is_wrapped: list[bool]) -> str:
+    return _join_cells(map(_cell, row, is_wrapped))
+
+
+def _join_cells(cells: Iterable[str]) -> str:
+    line = " & ".join(cells)
     # booktabs takes a parenthesis after a rule for the rule's option.
-    return re.sub(r"^\(", "{(}", " & ".join(cells)) + r" \\"
+    if line.startswith("("):
+        line = "{(}" + line[1:]
+    return line + r" \\"
 
 
-def _heading(name: str, room: int, side: str) -> str:
-    if len(name := cell_text(name)) <= room:
-        return _escaped(name)
+def _header_cell(name: str, width: int, alignment: str) -> str:
+    """Return a column's name, stacked on several lines if it is wider than the column."""
+    name = cell_text(name)
+    if len(name) <= width:
+        return _escape(name)
     lines = [""]
-    for piece in _pieces(name):
-        if lines[-1] and len(lines[-1] + piece) > room:
+    for piece in _BREAK_POINT.split(name):
+        if lines[-1] and len(lines[-1] + piece) > width:
             lines.append("")
         lines[-1] += piece
-    return rf"\shortstack[{side[0]}]{{" + r"\\".join(map(_escaped, lines)) + "}"
+    stacked = r"\\".join(_escape(line) for line in lines)
+    return rf"\shortstack[{alignment}]{{{stacked}}}"
 
 
-def _cell(cell: Cell, is_wrapped: bool) -> str:
-    pieces = _pieces(cell_text(cell)) if is_wrapped and isinstance(cell, str) else [cell_text(cell)]
-    text = r"\allowbreak{}".join(map(_escaped, pieces))
-    if not isinstance(cell, str):
-        text = re.sub(r"^-", "$-$", text)
-    return rf"\textbf{{{text}}}" if is_best(cell) else text
+def _cell(cell: Cell, may_break: bool) -> str:
+    text = cell_text(cell)
+    if isinstance(cell, str):
+        pieces = _BREAK_POINT.split(text) if may_break else [text]
+        return r"\allowbreak{}".join(_escape(piece) for piece in pieces)
+    number = _escape(text)
+    if number.startswith("-"):
+        number = "$-$" + number[1:]  # a minus sign in place of the hyphen
+    return rf"\textbf{{{number}}}" if is_best(cell) else number
 
 
-def _pieces(name: str) -> list[str]:
-    """A name in the parts between which a line may break."""
-    return re.split(r"(?<=[ :,(_])(?! )|(?<=\.)(?!\d)", name)
-
-
-def _parts(table: Table) -> list[Table]:
-    keys, rest = range(table.keys), range(table.keys, len(table.header))
-    if len(rest) <= _MAX_COLUMNS:
-        return [table]
-    starts = range(0, len(rest), _PART_COLUMNS)
-    return [table.select([*keys, *rest[start : start + _PART_COLUMNS]]) for start in starts]
-
-
-def _pages(table: Table) -> Iterator[Table]:
-    for start in range(0, len(table.rows), _PAGE_ROWS):
-        footer = table.footer if start + _PAGE_ROWS >= len(table.rows) else ()
-        yield Table(table.title, table.header, table.rows[start : start + _PAGE_ROWS], footer)
+def _escape(text: str) -> str:
+    escaped = text.translate(_ESCAPES)
+    # LaTeX would join two hyphens, as in `--seed`, into a dash.
+    return _HYPHEN_BEFORE_HYPHEN.sub("-{}", escaped)

@@ -1,23 +1,27 @@
-"""What the summary of a run says about the top picks, where the target is scores."""
+"""The part of a run's summary that is about top picks, for datasets whose target is scores.
+
+A method's top pick is the label that it ranks first. The single best is the one label with the best
+mean score on the training rows, and the virtual best is each row's own best label.
+"""
 
 import pandas as pd
 
 from mlplr.analysis.scores import CELL, aliases, finished, gap_closed
-from mlplr.report.document import Document, Number, Table
+from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.wording import joined
 from mlplr.results.schema import PICKS
 
 
 def picks_table(results: pd.DataFrame) -> Document:
-    """Return what the picks achieved, in the dataset's own units."""
+    """Return the mean score of the top picks in the dataset's own units, and the gap closed."""
     means = finished(results).groupby(CELL, sort=False)[PICKS].mean().dropna()
     if means.empty:
         return Document()
     means["gap_closed"] = gap_closed(means)
-    rows = [
-        [*cell, *(Number(value, ".6g") for value in picks), gap]
-        for cell, *picks, gap in means.itertuples()
-    ]
+    rows: list[Row] = []
+    for (dataset, method), *mean_scores, closed in means.itertuples():
+        numbers = [Number(score, ".6g") for score in mean_scores]
+        rows.append([dataset, method, *numbers, closed])
     title = (
         "The mean score of the top pick, between the single best label and the best of each row. "
         "For a scenario of runtimes it is PAR10, with feature costs, on the solvable instances."
@@ -28,32 +32,34 @@ def picks_table(results: pd.DataFrame) -> Document:
 
 
 def regret_note(results: pd.DataFrame, spec: str) -> str:
-    """Say what the column `regret` is, and what the single best label has on these datasets."""
+    """Explain the column `regret`, and give the single best label's regret in the format `spec`."""
     note = "Regret is the mean score that the top pick loses against the best label of its row."
-    losses = (results["single_best"] - results["virtual_best"]).abs()
-    means = losses.groupby(results["dataset"], sort=False).mean().dropna()
-    if means.empty:
+    regret_by_fold = (results["single_best"] - results["virtual_best"]).abs()
+    regret_by_dataset = regret_by_fold.groupby(results["dataset"], sort=False).mean().dropna()
+    if regret_by_dataset.empty:
         return note
-    where = joined(f"{Number(loss, spec)} on {dataset}" for dataset, loss in means.items())
-    return f"{note} Always picking the single best label loses {where}."
+    phrases = [f"{regret:{spec}} on {dataset}" for dataset, regret in regret_by_dataset.items()]
+    return f"{note} Always picking the single best label loses {joined(phrases)}."
 
 
 def unmeasured_picks(results: pd.DataFrame) -> Document:
-    """Say how often a top pick had no score, in which case another label was judged for it."""
-    counts = ["unmeasured_picks", "test_rows"]
-    scored = results.dropna(subset=["regret", *counts])
-    has_gaps = scored["dataset"].isin(scored.loc[scored["unmeasured_picks"] > 0, "dataset"])
-    if not has_gaps.any():
+    """Say how often a top pick was an unobserved label, so that another label was scored for it."""
+    count_columns = ["unmeasured_picks", "test_rows"]
+    scored = results.dropna(subset=["regret", *count_columns])
+    affected_datasets = scored.loc[scored["unmeasured_picks"] > 0, "dataset"]
+    if affected_datasets.empty:
         return Document()
-    totals = scored[has_gaps].groupby(CELL, sort=False)[counts].sum()
-    short = aliases(results)
-    phrases = [
-        f"{unmeasured:,} of {rows:,} predictions ({unmeasured / rows:.0%}) for "
-        f"{short.get(method, method)} on {dataset}"
-        for (dataset, method), unmeasured, rows in totals.itertuples()
-    ]
-    sentence = (
+    affected_rows = scored[scored["dataset"].isin(affected_datasets)]
+    totals = affected_rows.groupby(CELL, sort=False)[count_columns].sum()
+    short_names = aliases(results)
+    phrases = []
+    for (dataset, method), n_unmeasured, n_rows in totals.itertuples():
+        phrases.append(
+            f"{n_unmeasured:,} of {n_rows:,} predictions ({n_unmeasured / n_rows:.0%}) for "
+            f"{short_names.get(method, method)} on {dataset}"
+        )
+    paragraph = (
         f"The top pick was not measured in {joined(phrases)}. In those rows the first measured "
         "label was scored in its place, so the figures say nothing of what the top pick would do."
     )
-    return Document([sentence], {"unmeasured_picks": totals.reset_index().to_dict("records")})
+    return Document([paragraph], {"unmeasured_picks": totals.reset_index().to_dict("records")})

@@ -1,4 +1,4 @@
-"""What a run cost, and what it takes to redo it."""
+"""The last sections of the HTML report: CPU times, settings, and commands that repeat the run."""
 
 import shlex
 from collections import defaultdict
@@ -8,75 +8,97 @@ import pandas as pd
 from mlplr.analysis.scores import CELL, aliases, by_cell, finished
 from mlplr.datasets.catalogue.entries import CATALOGUE
 from mlplr.datasets.dataset import SAME_FEATURES, SCENARIO
-from mlplr.report.document import Cell, Document, Heading, Number, Table
+from mlplr.report.document import Document, Heading, Number, Row, Table
 from mlplr.report.wording import joined, protocol
 
 
-def times(results: pd.DataFrame) -> Table:
-    rows, short = finished(results), aliases(results)
-    seconds = by_cell(rows.assign(seconds=rows["seconds"] * rows["folds"]), "seconds", "mean")
-    cells = [
-        [dataset, *(Number(value, ".2f") for value in values)]
-        for dataset, *values in seconds.itertuples()
-    ]
-    totals: list[Cell] = ["total", *(Number(total, ".2f") for total in seconds.sum(skipna=False))]
+def times_table(results: pd.DataFrame) -> Table:
+    """Return the mean CPU time of one whole cross-validation, by dataset and method."""
+    fold_rows = finished(results)
+    scaled_to_all_folds = fold_rows.assign(seconds=fold_rows["seconds"] * fold_rows["folds"])
+    seconds = by_cell(scaled_to_all_folds, "seconds", "mean")
+    rows: list[Row] = []
+    for dataset, *times in seconds.itertuples():
+        rows.append([dataset, *(Number(time, ".2f") for time in times)])
+    totals = [Number(total, ".2f") for total in seconds.sum(skipna=False)]
+    short_names = aliases(results)
+    methods = [short_names.get(method, method) for method in seconds.columns]
     title = "CPU-seconds for one cross-validation: training and predicting, over all its folds."
-    return Table(title, ["dataset", *(short.get(name, name) for name in seconds)], cells, [totals])
+    return Table(title, ["dataset", *methods], rows, footer=[["total", *totals]])
 
 
-def settings(results: pd.DataFrame) -> Document:
-    def distinct(title: str, *columns: str) -> Table:
-        rows = results[list(columns)].drop_duplicates().sort_values(list(columns))
-        return Table(title, columns, rows.to_numpy().tolist())
-
-    named = ["alias"] if (results["alias"] != "").any() else []
+def settings_section(results: pd.DataFrame) -> Document:
+    """Return all that is needed to make these results again."""
+    method_columns = ["method", "alias", "revision", "parameters"]
+    if (results["alias"] == "").all():
+        method_columns.remove("alias")
+    versions = joined(sorted(results["version"].unique()))
     document = Document([Heading("Settings and versions")])
     document.add(
-        f"These results come from {protocol(results)}, made by mlplr "
-        f"{joined(sorted(results['version'].unique()))}. Folds depend only on the dataset, the "
-        "seed and the repeat.",
-        _commands(results),
-        distinct("The methods.", "method", *named, "revision", "parameters"),
-        _chosen_values(results),
-        distinct("The data.", "dataset", "checksum"),
-        distinct("The software.", "version", "libraries"),
+        f"These results come from {protocol(results)}, made by mlplr {versions}. Folds depend only "
+        "on the dataset, the seed and the repeat.",
+        _commands_table(results),
+        _distinct_values_table("The methods.", results[method_columns]),
+        _tuning_table(results),
+        _distinct_values_table("The data.", results[["dataset", "checksum"]]),
+        _distinct_values_table("The software.", results[["version", "libraries"]]),
     )
     return document
 
 
-def _chosen_values(results: pd.DataFrame) -> Table | None:
-    counts = results[results["chosen"] != ""].groupby([*CELL, "chosen"], observed=True).size()
-    short = aliases(results)
-    rows = [[d, short.get(m, m), values, n] for (d, m, values), n in counts.items()]
+def _distinct_values_table(title: str, values: pd.DataFrame) -> Table:
+    header = list(values.columns)
+    rows = values.drop_duplicates().sort_values(header)
+    return Table(title, header, rows.to_numpy().tolist())
+
+
+def _tuning_table(results: pd.DataFrame) -> Table | None:
+    tuned = results[results["chosen"] != ""]
+    if tuned.empty:
+        return None
+    fold_counts = tuned.groupby([*CELL, "chosen"], observed=True).size()
+    short_names = aliases(results)
+    rows: list[Row] = []
+    for (dataset, method, chosen_values), n_folds in fold_counts.items():
+        rows.append([dataset, short_names.get(method, method), chosen_values, n_folds])
     title = "What tuning chose, and in how many folds."
-    return Table(title, [*CELL, "values", "folds"], rows, keys=2) if rows else None
+    return Table(title, [*CELL, "values", "folds"], rows, keys=2)
 
 
-def _commands(results: pd.DataFrame) -> Table:
-    """One command for all the methods that share their datasets and their protocol."""
-    terms = ["folds", "seed", "split"]
-    last = results.groupby([*CELL, *terms], observed=True)["repeat"].max().reset_index()
-    runs = last.groupby(["method", "repeat", *terms], observed=True)
-    methods = defaultdict(list)
-    for (method, repeat, folds, seed, split), rows in runs:
-        flags = _split_flags(split, folds)
-        # Without the flag, a file whose rows share a case would get grouped folds.
-        if not split and not set(rows["dataset"]) <= CATALOGUE.keys():
-            flags = f"--shuffle {flags}"
-        options = f"{flags} --repeats {repeat + 1} --seed {seed} --out again.csv"
-        methods[shlex.quote(",".join(rows["dataset"])), options].append(method)
-    commands = [
-        f"mlplr run --dataset {datasets} --method {shlex.quote(','.join(names))} {options}"
-        for (datasets, options), names in methods.items()
-    ]
+def _commands_table(results: pd.DataFrame) -> Table:
+    """Return one `mlplr run` for all the methods that share their datasets and their protocol."""
+    protocol_columns = ["folds", "seed", "split"]
+    last_repeats = results.groupby([*CELL, *protocol_columns], observed=True)["repeat"].max()
+    runs = last_repeats.reset_index().groupby(
+        ["method", "repeat", *protocol_columns], observed=True
+    )
+    methods_by_run = defaultdict(list)
+    for (method, last_repeat, n_folds, seed, split), run in runs:
+        datasets = list(run["dataset"])
+        split_flags = _split_flags(split, n_folds, datasets)
+        flags = f"{split_flags} --repeats {last_repeat + 1} --seed {seed} --out again.csv"
+        methods_by_run[_comma_list(datasets), flags].append(method)
+    rows: list[Row] = []
+    for (dataset_list, flags), methods in methods_by_run.items():
+        rows.append([f"mlplr run --dataset {dataset_list} --method {_comma_list(methods)} {flags}"])
     title = "To redo them. For a dataset of your own, give its file and its reading options."
-    return Table(title, ["command"], [[command] for command in commands])
+    return Table(title, ["command"], rows)
 
 
-def _split_flags(split: str, folds: int) -> str:
+def _comma_list(names: list[str]) -> str:
+    return shlex.quote(",".join(names))
+
+
+def _split_flags(split: str, n_folds: int, datasets: list[str]) -> str:
+    """Return the flags that give a stored split, such as `--group substrate --folds 5`."""
     kind, _, source = split.partition(" ")
-    is_default = not kind or source in (SCENARIO, SAME_FEATURES)
-    flags = [] if is_default else [f"--{kind}", source or "COLUMN"]
+    flags = []
+    if not kind:
+        # Without the flag, a user's file whose rows share a case would get grouped folds.
+        if any(dataset not in CATALOGUE for dataset in datasets):
+            flags.append("--shuffle")
+    elif source not in (SCENARIO, SAME_FEATURES):  # mlplr chooses these two splits by itself.
+        flags += [f"--{kind}", source or "COLUMN"]
     if kind not in ("fold-column", "test"):
-        flags += ["--folds", str(max(folds, 2))]
+        flags += ["--folds", str(max(n_folds, 2))]  # The flag takes no fewer than 2.
     return shlex.join(flags)

@@ -1,4 +1,9 @@
-"""How each method stands against the literature."""
+"""Compare scores with published results, for `mlplr stats --published`.
+
+There are three benchmarks, each with its own metric: label ranking (Kendall tau), partial label
+ranking, which has ties (tau_x), and the algorithm selection scenarios of ASlib (gap closed).
+A score table here has a row for each dataset and a column for each method.
+"""
 
 import pandas as pd
 
@@ -14,38 +19,88 @@ from mlplr.analysis.published import (
 from mlplr.analysis.scores import Scores, score_results
 from mlplr.analysis.source import Source
 from mlplr.errors import InputError
-from mlplr.report.document import Cell, Document, Heading, Number, Table
+from mlplr.report.document import Document, Heading, Number, Row, Table
+
+_PUBLISHED_DECIMALS = 3
 
 
 def compare_with_published(source: Source) -> Document:
-    """For every benchmark that the scores touch, in that benchmark's own metric."""
-    scores, results = source.scores, source.results
-    document = Document([Heading("Against published figures")])
-    if scores.metric in ("tau", "score") and not scores.lower_is_better:
-        document.extend(_label_ranking(source))
+    """Return a comparison for each benchmark that has some of the source's datasets."""
+    scores = source.scores
+    results = source.results
+    # The scores of a table that names no metric are called "score", and are taken to be tau.
+    is_tau = scores.metric in ("tau", "score") and not scores.lower_is_better
+
+    comparisons = Document()
+    if is_tau:
+        comparisons.extend(_compare_label_ranking(source))
     if scores.metric == "tau_x":
-        document.extend(_with_ties(source.shown))
+        comparisons.extend(_compare_partial_label_ranking(source.shown))
     elif results is not None and results["dataset"].isin(published("plr").index).any():
-        document.extend(_with_ties(score_results(results, "tau_x").renamed(source.aliases)))
+        tau_x_scores = score_results(results, "tau_x").renamed(source.aliases)
+        comparisons.extend(_compare_partial_label_ranking(tau_x_scores))
     if results is not None:
-        document.extend(_algorithm_selection(results, source.aliases))
-    if len(document.blocks) > 1:
+        comparisons.extend(_compare_algorithm_selection(results, source.aliases))
+
+    document = Document([Heading("Against published figures")])
+    document.extend(comparisons)
+    if comparisons.blocks:
         return document
-    if all(map(drops_labels, scores.table)):
+    if all(drops_labels(method) for method in scores.table.columns):
         document.add("There are no published figures for these datasets with dropped labels.")
-        return document
-    if scores.metric not in ("tau", "score") or scores.lower_is_better:
+    elif is_tau:
+        document.add("There are no published figures for these datasets.")
+    else:
         raise InputError("the published figures are Kendall tau: use --published with tau only")
-    document.add("There are no published figures for these datasets.")
     return document
 
 
-def _algorithm_selection(results: pd.DataFrame, aliases: dict[str, str]) -> Document:
-    if (ours := gap_left_by_fold(results).rename(columns=str).rename(columns=aliases)).empty:
+def _compare_label_ranking(source: Source) -> Document:
+    best_published = published("best")["tau"]
+    table = source.shown.table
+    benchmark = table[table.index.isin(best_published.index)]
+    if benchmark.empty:
+        return Document()
+    document = Document()
+    document.add(
+        "Published figures are Kendall tau on other folds: a difference within the spread is a tie."
+    )
+    comparable = _trained_on_all_labels(benchmark)
+    if not comparable.empty:
+        document.add(_leads_by_dataset_table(comparable))
+    document.extend(_leads_by_collection(comparable, best_published, collections(), "published"))
+    has_all_paper_datasets = published("table1").index.isin(benchmark.index).all()
+    if has_all_paper_datasets and not comparable.empty:
+        document.add(_published_means_table())
+    full_names = {alias: name for name, alias in source.aliases.items()}
+    document.add(_same_method_table(benchmark, full_names))
+    return document
+
+
+def _compare_partial_label_ranking(scores: Scores) -> Document:
+    benchmark = scores.table[scores.table.index.isin(published("plr").index)]
+    ours = _trained_on_all_labels(benchmark)
+    if ours.empty:
+        return Document()
+    theirs = published("plr").loc[ours.index]
+    title = (
+        "Published tau_x beside ours. The best is the highest of over 150 settings on the test "
+        "folds, and so is optimistic. The folds differ: a difference within the spread is a tie."
+    )
+    both = pd.concat([theirs.add_suffix(" (published)"), ours], axis=1)
+    footer = [["mean", *both.mean(skipna=False)]]
+    document = Document([Table(title, ["dataset", *both.columns], list(both.itertuples()), footer)])
+    document.extend(_leads_by_collection(ours, theirs["best"], plr_collections(), "published_plr"))
+    return document
+
+
+def _compare_algorithm_selection(results: pd.DataFrame, aliases: dict[str, str]) -> Document:
+    ours = gap_left_by_fold(results).rename(columns=str).rename(columns=aliases)
+    if ours.empty:
         return Document()
     theirs = published("aslib").loc[ours.index]
-    table = pd.concat([ours, theirs.add_suffix(" (published)")], axis=1)
-    medians = table.dropna().median()
+    both = pd.concat([ours, theirs.add_suffix(" (published)")], axis=1)
+    medians = both.dropna().median()
     title = (
         "1 - gap closed by the published formula (lower is better): the ratio is taken in each "
         "fold, and then averaged. Published figures are from Run2Survive (Tornede et al. 2020)."
@@ -56,117 +111,94 @@ def _algorithm_selection(results: pd.DataFrame, aliases: dict[str, str]) -> Docu
         "And the published methods were trained on a resample of the rows. Rest any claim on "
         "baselines that ran on the same folds: labelwise and RPC(learner=forest)."
     )
-    rows = Table(title, ["dataset", *table], list(table.itertuples()), [["median", *medians]])
-    return Document([rows, caveats], {"published_aslib": {"medians": medians}})
+    footer = [["median", *medians]]
+    table = Table(title, ["dataset", *both.columns], list(both.itertuples()), footer)
+    return Document([table, caveats], {"published_aslib": {"medians": medians}})
 
 
-def _label_ranking(source: Source) -> Document:
-    scores = source.shown
-    best = published("best")["tau"]
-    known = scores.table[scores.table.index.isin(best.index)]
-    if known.empty:
-        return Document()
-    document = Document()
-    document.add(
-        "Published figures are Kendall tau on other folds: a difference within the spread is a tie."
-    )
-    comparable = _with_all_labels(known)
-    if not comparable.empty:
-        document.add(_best_figures(comparable))
-    document.extend(_over_collections(comparable, best, collections(), "published"))
-    if not comparable.empty and published("table1").index.isin(known.index).all():
-        means = [
-            [name, Number(tau, ".4f"), by] for name, tau, by in published("means").itertuples()
-        ]
-        title = "Published means over the paper's 16 datasets."
-        document.add(Table(title, ["method", "published", "source"], means))
-    document.add(_own_columns(known, {alias: name for name, alias in source.aliases.items()}))
-    return document
+def _trained_on_all_labels(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the columns of the methods that dropped no labels, as the published ones did not."""
+    return table[[method for method in table.columns if not drops_labels(method)]]
 
 
-def _with_ties(scores: Scores) -> Document:
-    known = _with_all_labels(scores.table[scores.table.index.isin(published("plr").index)])
-    if known.empty:
-        return Document()
-    theirs = published("plr").loc[known.index]
-    title = (
-        "Published tau_x beside ours. The best is the highest of over 150 settings on the test "
-        "folds, and so is optimistic. The folds differ: a difference within the spread is a tie."
-    )
-    table = pd.concat([theirs.add_suffix(" (published)"), known], axis=1)
-    means = [["mean", *table.mean(skipna=False)]]
-    document = Document([Table(title, ["dataset", *table], list(table.itertuples()), means)])
-    document.extend(_over_collections(known, theirs["best"], plr_collections(), "published_plr"))
-    return document
-
-
-def _with_all_labels(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the methods that were trained on every label, as the published ones were."""
-    return table[[method for method in table if not drops_labels(method)]]
-
-
-def _over_collections(
-    known: pd.DataFrame, best: pd.Series, datasets: dict[str, list[str]], key: str
-) -> Document:
-    """The leads of the methods that ran on the whole of a collection."""
-    sets = {
-        name: table
-        for name, members in datasets.items()
-        if not (table := known.reindex(members).dropna(axis=1)).empty
-    }
-    leads = {name: _leads(table, best) for name, table in sets.items()}
-    data = {key: {name: lead.to_dict("index") for name, lead in leads.items()}}
-    return Document([_lead_table(name, leads[name], best[sets[name].index]) for name in sets], data)
-
-
-def _best_figures(table: pd.DataFrame) -> Table:
+def _leads_by_dataset_table(table: pd.DataFrame) -> Table:
     best = published("best").loc[table.index]
-    rows = [
-        [dataset, tau, method, *(Number(lead, "+.3f") for lead in table.loc[dataset] - tau)]
-        for dataset, method, tau, _ in best.itertuples()
-    ]
+    rows: list[Row] = []
+    for dataset, best_method, best_tau, _source in best.itertuples():
+        leads = [Number(lead, "+.3f") for lead in table.loc[dataset] - best_tau]
+        rows.append([dataset, best_tau, best_method, *leads])
     title = "The best published figure of each dataset, and each method's lead over it."
     return Table(title, ["dataset", "published", "reached by", *table.columns], rows, keys=2)
 
 
-def _leads(table: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
-    figures = best[table.index]
+def _leads_by_collection(
+    table: pd.DataFrame,
+    best_published: pd.Series,
+    datasets_by_collection: dict[str, list[str]],
+    json_key: str,
+) -> Document:
+    """Return a table for each collection of datasets, of the methods that ran on all of them."""
+    document = Document(data={json_key: {}})
+    for collection, datasets in datasets_by_collection.items():
+        ours = table.reindex(datasets).dropna(axis=1)
+        if ours.empty:
+            continue
+        best = best_published[ours.index]
+        leads = _mean_leads(ours, best)
+        document.add(_mean_leads_table(collection, leads, best))
+        document.data[json_key][collection] = leads.to_dict("index")
+    return document
+
+
+def _mean_leads(table: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
+    """Return each method's mean, its lead over `best`, and on how many datasets it reaches that."""
     columns = {
         "mean": table.mean(),
-        "lead": table.mean() - figures.mean(),
-        "at_or_above": table.ge(figures, axis=0).sum(),
-        "at_or_above_rounded": table.round(3).ge(figures, axis=0).sum(),
+        "lead": table.mean() - best.mean(),
+        "at_or_above": table.ge(best, axis=0).sum(),
+        "at_or_above_rounded": table.round(_PUBLISHED_DECIMALS).ge(best, axis=0).sum(),
     }
     return pd.DataFrame(columns)
 
 
-def _lead_table(name: str, leads: pd.DataFrame, best: pd.Series) -> Table:
-    rows = [
-        [
-            method,
-            Number(mean, ".4f"),
-            Number(lead, "+.4f"),
-            *(f"{n} of {len(best)}" for n in counts),
-        ]
-        for method, mean, lead, *counts in leads.itertuples()
-    ]
+def _mean_leads_table(collection: str, leads: pd.DataFrame, best: pd.Series) -> Table:
+    n_datasets = len(best)
+    rows: list[Row] = []
+    for method, mean, lead, n_reached, n_reached_rounded in leads.itertuples():
+        counts = [f"{n_reached} of {n_datasets}", f"{n_reached_rounded} of {n_datasets}"]
+        rows.append([method, Number(mean, ".4f"), Number(lead, "+.4f"), *counts])
     title = (
-        f"Over {name}, where the best published figures average {best.mean():.4f}. "
+        f"Over {collection}, where the best published figures average {best.mean():.4f}. "
         "The last column first rounds ours to three decimals, as those are."
     )
     return Table(title, ["method", "mean", "mean lead", "at or above", "when rounded"], rows)
 
 
-def _own_columns(table: pd.DataFrame, full_names: dict[str, str]) -> Table | None:
-    rows: list[list[Cell]] = []
-    for method in table:
-        for name, column in counterparts(full_names.get(method, method)).items():
-            if len(pairs := pair_cells(table[[method]], column.to_frame(method))):
-                lead = pairs["ours"] - pairs["published"]
-                rows.append([method, name, len(pairs), *pairs.mean(), lead.abs().mean()])
+def _published_means_table() -> Table:
+    rows: list[Row] = []
+    for method, mean_tau, source in published("means").itertuples():
+        rows.append([method, Number(mean_tau, ".4f"), source])
+    title = "Published means over the paper's 16 datasets."
+    return Table(title, ["method", "published", "source"], rows)
+
+
+def _same_method_table(table: pd.DataFrame, full_names: dict[str, str]) -> Table | None:
+    """Return each method beside its own published scores. `full_names` resolves aliases."""
+    rows: list[Row] = []
+    for method in table.columns:
+        published_columns = counterparts(full_names.get(method, method))
+        for published_method, published_taus in published_columns.items():
+            pairs = pair_cells(table[[method]], published_taus.to_frame(method))
+            if pairs.empty:
+                continue
+            our_mean, published_mean = pairs.mean()
+            distance = (pairs["ours"] - pairs["published"]).abs().mean()
+            rows.append([method, published_method, len(pairs), our_mean, published_mean, distance])
+    if not rows:
+        return None
     title = (
         "Mean tau beside the published column of the same method or, with dropped labels, of the "
         "same rate. The distance is the mean absolute difference."
     )
     header = ["method", "published method", "datasets", "ours", "published", "distance"]
-    return Table(title, header, rows, keys=2) if rows else None
+    return Table(title, header, rows, keys=2)

@@ -1,4 +1,9 @@
-"""What a run says about its own rows."""
+"""The summary that a run prints: each method's score and its lead over the constant ranking.
+
+The constant ranking is the baseline, which ignores the features. `verdicts` defines a lead, and
+`picks` the top pick and the single best label. A metric of picks, such as regret, judges only the
+scores of the labels that are ranked first.
+"""
 
 from collections.abc import Collection, Mapping
 
@@ -17,7 +22,7 @@ from mlplr.analysis.scores import (
 )
 from mlplr.datasets.dataset import SCENARIO, Dataset
 from mlplr.metrics.registry import METRICS
-from mlplr.report.document import Document, Number, Table
+from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.picks import picks_table, regret_note, unmeasured_picks
 from mlplr.report.verdicts import LEAD_COLUMNS, leads_over_constant, verdict_sentences
 from mlplr.report.wording import (
@@ -30,6 +35,8 @@ from mlplr.report.wording import (
     protocol,
 )
 from mlplr.results.method_names import objective_of, split_method_name
+
+_SCENARIO_SPLIT = f"fold-column {SCENARIO}"  # An ASlib scenario comes with its own folds.
 
 
 def run_summary(
@@ -47,41 +54,45 @@ def run_summary(
     """
     if results.empty:
         return Document(["There are no results."])
-    rows = results if baseline is None else pd.concat([results, baseline], ignore_index=True)
-    scores = score_results(rows, metric)
-    constants = {name: constant_for(name, metric, objective) for name in scores.table}
-    cells = _cells(scores, constants)
+    all_rows = results if baseline is None else pd.concat([results, baseline], ignore_index=True)
+    scores = score_results(all_rows, metric)
+    constants = {method: constant_for(method, metric, objective) for method in scores.table.columns}
     leads = leads_over_constant(scores, constants)
-    if len(leads):
-        cells = cells.join(leads)
-    specs = dict.fromkeys(cells.columns.drop("verdict", errors="ignore"), number_spec(scores))
-    is_pick = METRICS[metric].needs_scores
-    if not is_pick and results["regret"].notna().any():
-        regret = Scores(by_cell(finished(results), "regret", "mean"), "regret")
-        cells["regret"], specs["regret"] = regret.table.stack(), number_spec(regret)
+    is_pick_metric = METRICS[metric].needs_scores
 
-    document = Document(data={"metric": metric, "scores": cells.reset_index().to_dict("records")})
-    document.add(_table(results, scores, cells, specs))
-    if len(leads):
-        rival = "the single best label" if is_pick else "the constant ranking"
-        document.add(*verdict_sentences(leads["verdict"], rival, aliases(results)))
-    document.add(_how_to_read(results, leads, is_pick), *scores.notes)
-    shown = results[results["method"].isin(cells.index.unique("method"))]
-    document.extend(unmeasured_picks(shown))
-    document.add(_expectation(cells))
-    if not is_pick and metric != "tau_x":
-        document.add(_skipped_rows(results))
-    is_scenario = rows["split"] == f"fold-column {SCENARIO}"
-    if not is_pick and "regret" in cells:
-        document.add(regret_note(rows[~is_scenario], specs["regret"]))
-    # Where no constant stands beside a regret, the single best is still on record.
-    is_alone = is_pick and (metric == "gap_closed" or "constant" not in cells)
-    picks = picks_table(shown[(shown["split"] == f"fold-column {SCENARIO}") | is_alone])
+    summary = _summary_frame(scores, constants)
+    if not leads.empty:
+        summary = summary.join(leads)
+    numeric_columns = summary.columns.drop("verdict", errors="ignore")
+    specs = dict.fromkeys(numeric_columns, number_spec(scores))
+    adds_regret = not is_pick_metric and results["regret"].notna().any()
+    if adds_regret:
+        regrets = Scores(by_cell(finished(results), "regret", "mean"), "regret")
+        summary["regret"] = regrets.table.stack()
+        specs["regret"] = number_spec(regrets)
+    shown_rows = results[results["method"].isin(summary.index.unique("method"))]
+
+    document = Document(data={"metric": metric, "scores": summary.reset_index().to_dict("records")})
+    document.add(_main_table(results, scores, summary, specs))
+    if not leads.empty:
+        baseline_name = "the single best label" if is_pick_metric else "the constant ranking"
+        document.add(*verdict_sentences(leads["verdict"], baseline_name, aliases(results)))
+    document.add(_how_to_read(results, leads, is_pick_metric), *scores.notes)
+    document.extend(unmeasured_picks(shown_rows))
+    document.add(_published_note(summary))
+    if not is_pick_metric and metric != "tau_x":
+        document.add(_undefined_tau_note(results))
+    if adds_regret:
+        # A scenario's single best is in the table of picks below.
+        outside_scenarios = all_rows[all_rows["split"] != _SCENARIO_SPLIT]
+        document.add(regret_note(outside_scenarios, specs["regret"]))
+
+    picks = picks_table(_rows_for_picks_table(shown_rows, summary, metric))
     document.extend(picks)
     if without_objective:
-        document.add(_lacking_objective(without_objective, objective))
-    elif is_pick or picks.blocks:
-        document.add(_trained_for_tau(list(shown["method"].unique())))
+        document.add(_unsupported_objective_note(without_objective, objective))
+    elif is_pick_metric or picks.blocks:
+        document.add(_not_trained_for_regret_note(list(shown_rows["method"].unique())))
     return document
 
 
@@ -95,23 +106,73 @@ def overlap_sentence(dataset: Dataset) -> str | None:
     )
 
 
-def _table(
-    results: pd.DataFrame, scores: Scores, cells: pd.DataFrame, specs: Mapping[str, str]
+def _summary_frame(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
+    """Return the score, `sd`, `published` and `constant`, indexed by dataset and method.
+
+    The constant ranking has a column and no rows, unless it is the only method.
+    """
+    # Each column starts as a table of datasets by methods.
+    tables = {scores.metric: scores.table}
+    if scores.spread is not None:
+        tables["sd"] = scores.spread
+    published_table = _published_table(scores)
+    if published_table is not None:
+        tables["published"] = published_table
+    methods = [method for method in scores.table.columns if method != constants[method]]
+    if methods:
+        tables["constant"] = constant_scores(scores, constants)
+    else:
+        methods = list(scores.table.columns)
+
+    index = pd.MultiIndex.from_product([scores.table.index, methods], names=["dataset", "method"])
+    summary = pd.DataFrame({name: table.stack().reindex(index) for name, table in tables.items()})
+    for name in ("published", "constant"):
+        if name in summary.columns and summary[name].isna().all():
+            summary = summary.drop(columns=name)
+    return summary
+
+
+def _published_table(scores: Scores) -> pd.DataFrame | None:
+    """Return the published score to show beside each dataset and method, if the metric has any."""
+    if scores.metric == "tau":
+        return published_scores()
+    if scores.metric == "tau_x":
+        comparable = [method for method in scores.table.columns if not drops_labels(method)]
+        if comparable:
+            return pd.DataFrame(dict.fromkeys(comparable, published("plr")["best"]))
+    return None
+
+
+def _main_table(
+    results: pd.DataFrame, scores: Scores, summary: pd.DataFrame, specs: Mapping[str, str]
 ) -> Table:
-    """Return the main table. `specs` gives its columns of figures, each with its format."""
-    spread = " and its standard deviation over folds" if "sd" in cells else ""
-    title = f"Mean {metric_name(scores.metric)} ({direction(scores)}){spread}: {protocol(results)}."
-    short = aliases(results)
-    rows = []
-    for (dataset, method), *values in cells[list(specs)].itertuples():
-        rows.append([dataset, short.get(method, method), *map(Number, values, specs.values())])
+    """Return the columns of `summary` that `specs` names, each in the format that it gives."""
+    title = f"Mean {metric_name(scores.metric)} ({direction(scores)})"
+    if "sd" in summary.columns:
+        title += " and its standard deviation over folds"
+    title += f": {protocol(results)}."
+    short_names = aliases(results)
+    rows: list[Row] = []
+    for (dataset, method), *values in summary[list(specs)].itertuples():
+        numbers = [Number(value, spec) for value, spec in zip(values, specs.values(), strict=True)]
+        rows.append([dataset, short_names.get(method, method), *numbers])
     return Table(title, [*CELL, *specs], rows, keys=2)
 
 
-def _how_to_read(results: pd.DataFrame, leads: pd.DataFrame, is_pick: bool) -> str:
+def _rows_for_picks_table(rows: pd.DataFrame, summary: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Return the rows of ASlib scenarios, or all rows if the main table hides the single best."""
+    shows_single_best = metric != "gap_closed" and "constant" in summary.columns
+    if METRICS[metric].needs_scores and not shows_single_best:
+        return rows
+    return rows[rows["split"] == _SCENARIO_SPLIT]
+
+
+def _how_to_read(results: pd.DataFrame, leads: pd.DataFrame, is_pick_metric: bool) -> str:
     sentences = [estimate_sentence(results)]
-    if len(leads):
-        constant = "the constant, which is the single best label" if is_pick else "the constant"
+    if not leads.empty:
+        constant = "the constant"
+        if is_pick_metric:
+            constant += ", which is the single best label"
         sentences.append(
             f"The lead is how far a method is ahead of {constant}, and lead_low to lead_high is "
             "its 95% interval."
@@ -121,70 +182,65 @@ def _how_to_read(results: pd.DataFrame, leads: pd.DataFrame, is_pick: bool) -> s
     return " ".join(sentences)
 
 
-def _lacking_objective(methods: Collection[str], objective: str) -> str:
-    sentence = f"{joined(methods)} cannot be trained for {objective}, and ran as usual."
-    ours = [name for name in methods if not _is_third_party(name)]
-    if ours:
-        effect = "cannot predict ties" if objective == "tau_x" else "learnt from positions alone"
-        sentence += f" {joined(ours)} {effect}."
-    return sentence
-
-
-def _trained_for_tau(methods: list[str]) -> str | None:
-    ours = [name for name in methods if not _is_third_party(name)]
-    if names := [name for name in ours if objective_of(split_method_name(name)[1]) != "regret"]:
-        return (
-            f"{joined(names)} learnt from positions alone. With --objective regret, the methods "
-            "that have an objective learn from the size of the scores."
-        )
-    return None
-
-
-def _is_third_party(method: str) -> bool:
-    return ":" in method.partition("(")[0]
-
-
-def _skipped_rows(results: pd.DataFrame) -> str | None:
-    rows = finished(results[results["dataset"].isin(results["dataset"][results["skipped"] > 0])])
-    if not rows["skipped"].any():
+def _published_note(summary: pd.DataFrame) -> str | None:
+    """Say how close to the column `published` a score can be expected to lie."""
+    if "published" not in summary.columns:
         return None
-    per_repeat = rows.groupby(["dataset", "method", "repeat"], observed=True)["skipped"].sum()
-    most = per_repeat.groupby("dataset", observed=True).max()
-    where = joined(f"{counted(count, 'row')} of {name}" for name, count in most.items())
-    return f"Tau is undefined on {where} (under two observed labels, or all tied): it skips them."
-
-
-def _cells(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
-    """A row for each cell. The constant ranking is a column, unless there is nothing else."""
-    columns = {scores.metric: scores.table}
-    if scores.spread is not None:
-        columns["sd"] = scores.spread
-    if scores.metric == "tau":
-        columns["published"] = published_scores()
-    if scores.metric == "tau_x":
-        comparable = [method for method in scores.table if not drops_labels(method)]
-        if comparable:
-            columns["published"] = pd.DataFrame(dict.fromkeys(comparable, published("plr")["best"]))
-    methods = list(scores.table.columns)
-    if others := [method for method in methods if method != constants[method]]:
-        columns["constant"], methods = constant_scores(scores, constants), others
-    index = pd.MultiIndex.from_product([scores.table.index, methods], names=["dataset", "method"])
-    cells = pd.DataFrame({name: table.stack().reindex(index) for name, table in columns.items()})
-    return cells[[name for name in cells if name in (scores.metric, "sd") or cells[name].count()]]
-
-
-def _expectation(cells: pd.DataFrame) -> str | None:
-    if "published" not in cells:
-        return None
-    if "tau_x" in cells:
+    if "tau_x" in summary.columns:
         return (
             "The published figure is the best of any method, chosen on its test folds. Those are "
             "not ours: a difference within the spread is a tie."
         )
-    if cells["published"].dropna().index.isin(APPROACHES, level="method").any():
+    published_methods = summary["published"].dropna().index.get_level_values("method")
+    if published_methods.isin(APPROACHES).any():  # the MLPs of Ribeiro et al. (2012)
         return (
             "The paper's folds and seeds are unknown, and training is chaotic: expect a single "
             "cell to lie a few hundredths from its published figure, and now and then 0.15 or "
             "more."
         )
     return "Published figures come from other folds: a difference within the spread is a tie."
+
+
+def _undefined_tau_note(results: pd.DataFrame) -> str | None:
+    """Say how many rows of each dataset have no Kendall tau, counting each row once."""
+    affected_datasets = results.loc[results["skipped"] > 0, "dataset"]
+    rows = finished(results[results["dataset"].isin(affected_datasets)])
+    if not rows["skipped"].any():
+        return None
+    n_by_repeat = rows.groupby(["dataset", "method", "repeat"], observed=True)["skipped"].sum()
+    n_by_dataset = n_by_repeat.groupby("dataset", observed=True).max()
+    phrases = [f"{counted(n_rows, 'row')} of {name}" for name, n_rows in n_by_dataset.items()]
+    return (
+        f"Tau is undefined on {joined(phrases)} (under two observed labels, or all tied): it skips "
+        "them."
+    )
+
+
+def _unsupported_objective_note(methods: Collection[str], objective: str) -> str:
+    note = f"{joined(methods)} cannot be trained for {objective}, and ran as usual."
+    # Nothing is known of what a third-party estimator learns from.
+    built_in = [method for method in methods if not _is_third_party(method)]
+    if built_in:
+        effect = "cannot predict ties" if objective == "tau_x" else "learnt from positions alone"
+        note += f" {joined(built_in)} {effect}."
+    return note
+
+
+def _not_trained_for_regret_note(methods: list[str]) -> str | None:
+    trained_on_positions = []
+    for method in methods:
+        _, settings = split_method_name(method)
+        if not _is_third_party(method) and objective_of(settings) != "regret":
+            trained_on_positions.append(method)
+    if not trained_on_positions:
+        return None
+    return (
+        f"{joined(trained_on_positions)} learnt from positions alone. With --objective regret, the "
+        "methods that have an objective learn from the size of the scores."
+    )
+
+
+def _is_third_party(method: str) -> bool:
+    """Return whether a method is named as `module:Class`, and so is not one of mlplr's."""
+    name_without_settings = method.partition("(")[0]
+    return ":" in name_without_settings

@@ -1,4 +1,8 @@
-"""Each method's lead over the constant ranking, and what may be concluded from it."""
+"""Each method's lead over the constant ranking, and the verdict that its interval allows.
+
+The constant ranking is the baseline, which ignores the features. A lead is the difference between
+two mean scores, signed so that it is positive where the method is better.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,38 +13,46 @@ from mlplr.analysis.leads import BETTER, NOT_SHOWN, WORSE
 from mlplr.analysis.scores import CELL, Scores
 from mlplr.report.wording import joined
 
-LEAD_COLUMNS = ["lead", "lead_low", "lead_high"]
+LEAD_COLUMNS = ["lead", "lead_low", "lead_high"]  # the lead and its 95% confidence interval
 
 
 def leads_over_constant(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
     """Return `LEAD_COLUMNS` and `verdict`, indexed by dataset and method.
 
-    `constants` names the constant that each method is compared with.
+    `constants` gives for each method the name of the constant ranker that it is compared with.
     """
     records = []
     for dataset in scores.table.index:
         paired = scores.paired(dataset)
+        if paired is None:
+            continue
         for method, constant in constants.items():
-            if paired is None or method == constant or not {method, constant} <= set(paired.folds):
-                continue
-            lead = paired.lead(method, constant)
-            records.append([dataset, method, lead.mean, lead.low, lead.high, lead.verdict])
+            both_ran = method in paired.folds.columns and constant in paired.folds.columns
+            if both_ran and method != constant:
+                lead = paired.lead(method, constant)
+                records.append([dataset, method, lead.mean, lead.low, lead.high, lead.verdict])
     return pd.DataFrame(records, columns=[*CELL, *LEAD_COLUMNS, "verdict"]).set_index(CELL)
 
 
-def verdict_sentences(verdicts: pd.Series, rival: str, aliases: Mapping[str, str]) -> list[str]:
-    """Return a paragraph for each kind of verdict, in which methods with like datasets are one."""
+def verdict_sentences(verdicts: pd.Series, baseline: str, aliases: Mapping[str, str]) -> list[str]:
+    """Return a paragraph, perhaps empty, for each of the three verdicts.
+
+    `verdicts` is indexed by dataset and method, and `baseline` is what to call the constant.
+    Methods that get a verdict on the same datasets share a sentence.
+    """
     paragraphs = []
     for verdict in (BETTER, NOT_SHOWN, WORSE):
-        datasets_of = defaultdict(list)
+        datasets_by_method = defaultdict(list)
         for dataset, method in verdicts.index[verdicts == verdict]:
-            datasets_of[aliases.get(method, method)].append(dataset)
-        methods_on = defaultdict(list)
-        for method, datasets in datasets_of.items():
-            methods_on[tuple(datasets)].append(method)
+            datasets_by_method[aliases.get(method, method)].append(dataset)
+        methods_by_datasets = defaultdict(list)
+        for method, its_datasets in datasets_by_method.items():
+            methods_by_datasets[tuple(its_datasets)].append(method)
         sentences = []
-        for where, methods in methods_on.items():
+        for datasets, methods in methods_by_datasets.items():
             verb = "is" if len(methods) == 1 else "are"
-            sentences.append(f"{joined(methods)} {verb} {verdict} than {rival} on {joined(where)}.")
+            sentences.append(
+                f"{joined(methods)} {verb} {verdict} than {baseline} on {joined(datasets)}."
+            )
         paragraphs.append(" ".join(sentences))
     return paragraphs

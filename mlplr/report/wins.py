@@ -1,30 +1,43 @@
-"""Wins, ties and losses over datasets."""
+"""The table of wins, ties and losses between methods, counted over datasets."""
+
+import pandas as pd
 
 from mlplr.analysis.scores import Scores
 from mlplr.report.document import Cell, Document, Table
 
 
 def wins_table(scores: Scores, control: str | None) -> Document:
-    """Of each pair of methods, or of each against the control, on the datasets that both have."""
-    gains, methods = scores.gains, list(scores.table)
-    rivals = [control] if control else methods
-    counts = {
-        a: {
-            b: [int(test(gains[b]).sum()) for test in (gains[a].gt, gains[a].eq, gains[a].lt)]
-            for b in rivals
-            if b != a
-        }
-        for a in methods
-        if a != control
-    }
+    """Return the counts for each pair of methods, or for each method against the control."""
+    methods = list(scores.table.columns)
     if len(methods) < 2:
         return Document()
-    rows: list[list[Cell]] = [
-        [a, *("/".join(map(str, own[b])) if b in own else None for b in rivals)]
-        for a, own in counts.items()
-    ]
+    opponents = [control] if control else methods
+    signed_scores = scores.gains
+    counts: dict[str, dict[str, list[int]]] = {}
+    rows = []
+    for method in methods:
+        if method == control:
+            continue
+        counts[method] = {}
+        row: list[Cell] = [method]
+        for opponent in opponents:
+            if opponent == method:
+                row.append(None)
+                continue
+            wins, ties, losses = _count_outcomes(signed_scores[method], signed_scores[opponent])
+            counts[method][opponent] = [wins, ties, losses]
+            row.append(f"{wins}/{ties}/{losses}")
+        rows.append(row)
     title = (
         "Wins/ties/losses of each row's method against each column's, over the datasets that "
         "both have. A tie is an equal mean score."
     )
-    return Document([Table(title, ["method", *rivals], rows)], {"wins": counts})
+    return Document([Table(title, ["method", *opponents], rows)], {"wins": counts})
+
+
+def _count_outcomes(first: pd.Series, second: pd.Series) -> tuple[int, int, int]:
+    """Count where `first` is higher, equal and lower. A missing score counts as none of them."""
+    wins = int((first > second).sum())
+    ties = int((first == second).sum())
+    losses = int((first < second).sum())
+    return wins, ties, losses

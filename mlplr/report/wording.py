@@ -1,4 +1,4 @@
-"""Phrases that several documents share."""
+"""Phrases and number formats that several documents share."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -10,8 +10,14 @@ from mlplr.errors import format_names
 from mlplr.metrics.registry import METRICS
 
 # Beyond this, nobody reads a list of all pairs, or a figure with a line for each method.
-MANY_METHODS = 40
-_SPLITS = {
+MAX_METHODS_SHOWN = 40
+# Scores outside this range would show too few or too many digits with three decimals.
+_MIN_FIXED_POINT_SCORE = 0.01
+_MAX_FIXED_POINT_SCORE = 1e9
+
+# The column `split` of a results file holds a kind of split, and then its source: the column or
+# the file that defines it, as in "group substrate". It is empty for shuffled folds.
+_SPLIT_PHRASES = {
     "": "{folds}-fold cross-validation",
     "group": "{folds}-fold cross-validation grouped by {source}",
     "time": "{folds}-fold validation forward in time by {source}",
@@ -21,55 +27,94 @@ _SPLITS = {
 
 
 def metric_name(metric: str) -> str:
+    """Return a metric's name in prose. A column of someone else's table keeps its own."""
     return METRICS[metric].title if metric in METRICS else metric
 
 
 def number_spec(scores: Scores) -> str:
-    """Three decimals, unless scores in someone's own units are tiny or huge in some row."""
-    largest = scores.table.abs().max(axis=1)
-    own_units = scores.metric not in METRICS or METRICS[scores.metric].needs_scores
-    is_extreme = largest.between(0, 0.01, "neither") | (largest >= 1e9)
-    return ".4g" if own_units and is_extreme.any() else ".3f"
+    """Return the format of these scores: three decimals, unless a dataset's are tiny or huge."""
+    is_in_user_units = scores.metric not in METRICS or METRICS[scores.metric].needs_scores
+    largest_by_dataset = scores.table.abs().max(axis=1)
+    is_tiny = largest_by_dataset.between(0, _MIN_FIXED_POINT_SCORE, inclusive="neither")
+    is_huge = largest_by_dataset >= _MAX_FIXED_POINT_SCORE
+    if is_in_user_units and (is_tiny | is_huge).any():
+        return ".4g"
+    return ".3f"
 
 
 def direction(scores: Scores) -> str:
+    """Return "lower is better" or "higher is better"."""
     return "lower is better" if scores.lower_is_better else "higher is better"
 
 
-def joined(names: Iterable[object], most: int = 25) -> str:
-    """`a, b and c`, cut short when there are many."""
+def joined(names: Iterable[object], max_names: int = 25) -> str:
+    """Return a phrase such as "a, b and c", cut short if there are more than `max_names`."""
     words = [str(name) for name in names]
-    if len(words) < 2 or len(words) > most:
-        return format_names(words, most)
+    if len(words) < 2 or len(words) > max_names:
+        return format_names(words, max_names)
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Return a phrase such as "1 row" or "1,200 rows"."""
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 def p_value(p: float) -> str:
+    """Return a phrase such as "p = 0.012", or a bound if p has underflowed to zero."""
     return f"p = {p:.3g}" if p else "p < 1e-300"
 
 
+def better_than_phrase(pairs: Iterable[tuple[str, str]]) -> str:
+    """Return a phrase such as "A and B are better than C; C is better than D".
+
+    Each pair names the better method first. Without pairs, the phrase is empty.
+    """
+    losers_by_winner = defaultdict(list)
+    for winner, loser in pairs:
+        losers_by_winner[winner].append(loser)
+    winners_by_losers = defaultdict(list)
+    for winner, beaten in losers_by_winner.items():
+        winners_by_losers[tuple(beaten)].append(winner)
+    clauses = []
+    for losers, winners in winners_by_losers.items():
+        verb = "is" if len(winners) == 1 else "are"
+        clauses.append(f"{joined(winners)} {verb} better than {joined(losers)}")
+    return "; ".join(clauses)
+
+
+def control_verdict(pairs: Iterable[tuple[str, str]], control: str, alpha: float) -> str:
+    """Return the sentence on the significant differences from a control method."""
+    verdict = better_than_phrase(pairs) or f"no method is shown to differ from {control}"
+    return f"Against the control at alpha = {alpha:g}, {verdict}."
+
+
 def protocol(results: pd.DataFrame) -> str:
-    """How the rows were made, such as `10-fold cross-validation, 3 repeats, seed 0`."""
-    repeats = finished(results).groupby(CELL, observed=True)["repeat"].nunique()
-    least, most = (repeats.min(), repeats.max()) if len(repeats) else (0, 0)
-    times = f"{f'{least} to ' if least < most else ''}{counted(most, 'repeat')}"
+    """Return how rows were made, such as "10-fold cross-validation, 3 repeats, seed 0"."""
+    splits = _describe_splits(results, split_phrase, preposition="for")
     seeds = joined(sorted(results["seed"].unique()))
-    return f"{_by_split(results, split_phrase, 'for')}, {times}, seed {seeds}"
+    return f"{splits}, {_repeats_phrase(results)}, seed {seeds}"
 
 
 def split_phrase(split: str, folds: int) -> str:
+    """Return a split in words, such as "5-fold cross-validation grouped by substrate"."""
     kind, _, source = split.partition(" ")
+    source = source or "the dataset"
     if kind == "fold-column" and folds == 1:
-        return f"a test on the rows marked in {source or 'the dataset'}"
-    return _SPLITS.get(kind, _SPLITS[""]).format(folds=folds, source=source or "the dataset")
+        return f"a test on the rows marked in {source}"
+    template = _SPLIT_PHRASES.get(kind, _SPLIT_PHRASES[""])
+    return template.format(folds=folds, source=source)
+
+
+def estimate_sentence(results: pd.DataFrame) -> str:
+    """Return the sentence that says to what kind of new data the scores apply."""
+    targets = _describe_splits(results, estimate_target, preposition="on")
+    return f"The estimate is for {targets}."
 
 
 def estimate_target(split: str, folds: int) -> str:
-    """Return what a split holds out, which is what its estimate is for: `a new row`, say."""
+    """Return what a split holds out, which is what its estimate is for, such as "a new row"."""
     kind, _, source = split.partition(" ")
     if kind == "group":
         return f"a new `{source}`" if source else "a new group"
@@ -84,33 +129,28 @@ def estimate_target(split: str, folds: int) -> str:
     return "a new row"
 
 
-def estimate_sentence(results: pd.DataFrame) -> str:
-    return f"The estimate is for {_by_split(results, estimate_target, 'on')}."
+def _repeats_phrase(results: pd.DataFrame) -> str:
+    """Return "3 repeats", or "1 to 3 repeats" if datasets or methods differ in their number."""
+    n_repeats = finished(results).groupby(CELL, observed=True)["repeat"].nunique()
+    if n_repeats.empty:
+        return counted(0, "repeat")
+    phrase = counted(n_repeats.max(), "repeat")
+    if n_repeats.min() < n_repeats.max():
+        return f"{n_repeats.min()} to {phrase}"
+    return phrase
 
 
-def _by_split(results: pd.DataFrame, phrase: Callable[[str, int], str], link: str) -> str:
-    """Return the phrase for the datasets' split or, if they differ, for each with its datasets."""
-    datasets = defaultdict(list)
-    for name, split, folds in results[["dataset", "split", "folds"]].drop_duplicates().to_numpy():
-        datasets[phrase(split, folds)].append(name)
-    if len(datasets) == 1:
-        return next(iter(datasets))
-    return "; ".join(f"{how} {link} {joined(names, most=3)}" for how, names in datasets.items())
-
-
-def victories(pairs: Iterable[tuple[str, str]]) -> str:
-    """Return a phrase such as `A and B are better than C; C is better than D`."""
-    beaten: dict[str, list[str]] = {}
-    for better, worse in pairs:
-        beaten.setdefault(better, []).append(worse)
-    winners: dict[tuple[str, ...], list[str]] = {}
-    for better, losers in beaten.items():
-        winners.setdefault(tuple(losers), []).append(better)
-    return "; ".join(
-        f"{joined(names)} {'is' if len(names) == 1 else 'are'} better than {joined(losers)}"
-        for losers, names in winners.items()
-    )
-
-
-def rate_title(rate: float) -> str:
-    return f"With {100 * rate:g}% of the training labels dropped"
+def _describe_splits(
+    results: pd.DataFrame, describe: Callable[[str, int], str], preposition: str
+) -> str:
+    """Describe the split that all datasets share or, if they differ, each with its datasets."""
+    datasets_by_phrase = defaultdict(list)
+    splits = results[["dataset", "split", "folds"]].drop_duplicates()
+    for dataset, split, n_folds in splits.to_numpy():
+        datasets_by_phrase[describe(split, n_folds)].append(dataset)
+    if len(datasets_by_phrase) == 1:
+        return next(iter(datasets_by_phrase))
+    clauses = []
+    for phrase, datasets in datasets_by_phrase.items():
+        clauses.append(f"{phrase} {preposition} {joined(datasets, max_names=3)}")
+    return "; ".join(clauses)

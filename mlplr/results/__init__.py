@@ -1,1 +1,1 @@
-"""The results file: its columns, and how rows are read, checked and added."""
+"""The results file: its columns, and how its rows are read, checked and stored."""

@@ -1,4 +1,8 @@
-"""Telling scores as they were computed from scores that a spreadsheet has rounded."""
+"""Row digests, which show whether stored scores were changed, as a spreadsheet does by rounding.
+
+A row digest is a short hash of the scores in one row of the results file. It is stored in the
+column `seal`. Rows of format 1 have none.
+"""
 
 import zlib
 from collections.abc import Mapping
@@ -11,53 +15,73 @@ from mlplr.results.schema import IN_USER_UNITS, SCORES
 
 DECIMALS = 12  # These survive being written and read, so a resumed run shows the same figures.
 # Below this, a score in the user's units would keep too few digits, and is stored unrounded.
-_MIN_ROUNDED = 1e-3
-# An odd factor for each column, which does not depend on what other columns there are.
-_FACTORS = np.array([2 * zlib.crc32(name.encode()) + 1 for name in SCORES], dtype=np.uint64)
+_MIN_ROUNDED_SCORE = 1e-3
+# An odd factor for each column. It comes from the name, so that adding a column changes no other.
+_COLUMN_FACTORS = np.array([2 * zlib.crc32(name.encode()) + 1 for name in SCORES], dtype=np.uint64)
+_DIGEST_MODULUS = 999_983  # the largest prime of six digits
 
 
-def with_digest(row: Mapping[str, Any]) -> dict[str, Any]:
-    """A row as it is stored: rounded once, with a digest of its scores."""
-    stored = {name: round(v, DECIMALS) if isinstance(v, float) else v for name, v in row.items()}
-    if _is_tiny(row):
-        stored |= {name: row[name] for name in IN_USER_UNITS}
-    [digest] = _digests([[stored[name] for name in SCORES]])
-    # The letter keeps a spreadsheet from taking it for a number.
-    return stored | {"seal": f"s{digest}"}
+def with_row_digest(row: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a row as it is stored: with its floats rounded, and with its row digest."""
+    stored = dict(row)
+    for name, value in row.items():
+        if isinstance(value, float):
+            stored[name] = round(value, DECIMALS)
+    if _has_tiny_scores(row):
+        for name in IN_USER_UNITS:
+            stored[name] = row[name]
+    scores = [stored[name] for name in SCORES]
+    [digest] = row_digests([scores])
+    return stored | {"seal": digest}
+
+
+def row_digests(scores: Any) -> list[str]:
+    """Return the digest of each row of `scores`, which has the shape (n_rows, len(SCORES))."""
+    # An empty cell counts as zero, which adds nothing to the sum below.
+    values = np.nan_to_num(np.array(scores, np.float64, order="C"))
+    # Adding 0.0 turns -0.0 into 0.0, as a spreadsheet does.
+    bits = (values + 0.0).view(np.uint64)
+    # A product that overflows loses its high bits, so these are first mixed into the low ones.
+    mixed_bits = bits ^ (bits >> 32)
+    hashes = (mixed_bits * _COLUMN_FACTORS).sum(axis=1) % _DIGEST_MODULUS
+    # The letter keeps a spreadsheet from taking the digest for a number.
+    return [f"s{number}" for number in hashes.tolist()]
 
 
 def is_edited(rows: pd.DataFrame) -> pd.Series:
-    """The rows whose scores are not those that were sealed."""
-    due = pd.Series([f"s{digest}" for digest in _digests(rows[SCORES])], rows.index, object)
-    return (rows["seal"] != "") & (rows["seal"].astype(object) != due)
+    """Return a mask of the rows whose scores no longer match their row digest."""
+    expected = pd.Series(row_digests(rows[SCORES]), index=rows.index, dtype=object)
+    has_digest = rows["seal"] != ""
+    return has_digest & (rows["seal"].astype(object) != expected)
 
 
 def is_unverified(rows: pd.DataFrame) -> pd.Series:
-    """Those, and the rows from before seals if none of them shows nearly all its decimals."""
-    unsealed = rows["seal"] == ""
-    scores = rows.loc[unsealed, SCORES].to_numpy()
-    is_precise = (np.abs(scores - scores.round(DECIMALS - 2)) > 0.5 * 10.0**-DECIMALS).any()
-    return is_edited(rows) | (unsealed & (not is_precise))
+    """Return a mask of the rows whose scores were edited, or may have been.
+
+    Rows without a digest are trusted if any of their scores still uses its last two decimals,
+    since a spreadsheet would have rounded those away.
+    """
+    lacks_digest = rows["seal"] == ""
+    scores = rows.loc[lacks_digest, SCORES].to_numpy()
+    last_two_decimals = np.abs(scores - scores.round(DECIMALS - 2))
+    if (last_two_decimals > 0.5 * 10.0**-DECIMALS).any():
+        return is_edited(rows)
+    return is_edited(rows) | lacks_digest
 
 
 def scores_agree(stored: Mapping[str, Any], computed: Mapping[str, Any]) -> bool:
-    """Whether every score that was stored is the one that has been computed."""
-    due = with_digest({name: computed[name] for name in SCORES})
-    return all(
+    """Return whether each score that a stored row has equals the newly computed one."""
+    expected = with_row_digest({name: computed[name] for name in SCORES})
+    for name in SCORES:
         # Formats 1 and 2 rounded tiny scores too.
-        np.isnan(stored[name]) or stored[name] in (due[name], round(due[name], DECIMALS))
-        for name in SCORES
-    )
+        accepted = (expected[name], round(expected[name], DECIMALS))
+        if not np.isnan(stored[name]) and stored[name] not in accepted:
+            return False
+    return True
 
 
-def _is_tiny(row: Mapping[str, Any]) -> bool:
-    gap = row["single_best"] - row["virtual_best"]
-    figures = [gap, *(row[name] for name in IN_USER_UNITS)]
-    return any(0 < abs(figure) < _MIN_ROUNDED for figure in figures)
-
-
-def _digests(scores: Any) -> list[int]:
-    # An empty cell adds nothing. Zero has two bit patterns, of which a spreadsheet keeps one.
-    bits = (np.nan_to_num(np.array(scores, np.float64, order="C")) + 0.0).view(np.uint64)
-    digests: list[int] = (((bits ^ bits >> 32) * _FACTORS).sum(axis=1) % 999_983).tolist()
-    return digests
+def _has_tiny_scores(row: Mapping[str, Any]) -> bool:
+    values = [row[name] for name in IN_USER_UNITS]
+    # Gap closed divides by this difference, so it needs its digits too.
+    values.append(row["single_best"] - row["virtual_best"])
+    return any(0 < abs(value) < _MIN_ROUNDED_SCORE for value in values)

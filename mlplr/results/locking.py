@@ -1,4 +1,4 @@
-"""A lock that lets one run at a time write a file."""
+"""A file lock, which lets only one run at a time write a file."""
 
 import logging
 from collections.abc import Iterator
@@ -12,13 +12,13 @@ from mlplr.errors import InputError
 
 @contextmanager
 def locked(path: Path | None) -> Iterator[None]:
-    """Hold the lock of a file, after waiting for any other run that holds it."""
+    """Hold a file's lock, after waiting for any other run that holds it. None locks nothing."""
     if path is None:
         yield
         return
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not a regular file: name a file to write")
-    target = path.resolve()
+    target = path.resolve()  # All symbolic links to a file must share its lock.
     lock = FileLock(target.with_name(f".{target.name}.lock"))
     try:
         lock.acquire(blocking=False)
@@ -26,6 +26,7 @@ def locked(path: Path | None) -> Iterator[None]:
         logging.getLogger(__name__).info("Waiting for another run that is writing %s...", path)
         lock.acquire()
     except OSError as error:
+        # The message should name the user's file, and not the hidden lock file.
         raise OSError(error.errno, error.strerror, str(path)) from error
     try:
         yield

@@ -1,4 +1,4 @@
-"""A method's name holds its changed settings, as in `CA(epochs=50)`."""
+"""Write and parse method names such as `CA(epochs=50)`, which list the non-default settings."""
 
 import ast
 import keyword
@@ -7,56 +7,80 @@ from typing import Any
 
 from mlplr.metrics.registry import OBJECTIVES
 
-_WORDS = {"true": True, "false": False, "none": None}
+# These are understood in lower case too, as in TOML and on a command line.
+_CONSTANTS = {"true": True, "false": False, "none": None}
 
 
 def method_name(base: str, settings: Mapping[str, Any]) -> str:
-    """The name of a method with changed settings, such as `CA(epochs=50,hidden=10)`."""
-    words = [f"{name}={_spell(value)}" for name, value in sorted(settings.items())]
-    return f"{base}({','.join(words)})" if words else base
+    """Return the name of a method with these settings, such as `CA(epochs=50,hidden=10)`."""
+    if not settings:
+        return base
+    arguments = [f"{name}={_format_value(value)}" for name, value in sorted(settings.items())]
+    return f"{base}({','.join(arguments)})"
 
 
 def split_method_name(name: str) -> tuple[str, dict[str, Any]]:
-    """Undo `method_name`. A name of any other form comes back whole, with no settings."""
-    base, bracket, rest = name.partition("(")
+    """Return the base name and the settings that `method_name` joined.
+
+    A name of any other form is returned whole, with no settings.
+    """
+    base, bracket, arguments = name.partition("(")
     try:
-        call = ast.parse(f"method{bracket}{rest}", mode="eval").body
+        # A base such as `IB-PL` is no Python name, so a placeholder is parsed in its place.
+        call = ast.parse(f"method{bracket}{arguments}", mode="eval").body
         if isinstance(call, ast.Call) and call.keywords and not call.args:
-            return base.strip(), {str(word.arg): _value(word.value) for word in call.keywords}
+            settings = {str(setting.arg): _evaluate(setting.value) for setting in call.keywords}
+            return base.strip(), settings
     except (SyntaxError, TypeError, ValueError):
         pass
     return name, {}
 
 
 def objective_of(settings: Mapping[str, Any]) -> str:
-    """Other people's rankers may have a parameter of this name that means something else."""
-    return settings["objective"] if settings.get("objective") in OBJECTIVES else "tau"
+    """Return the objective that a method's settings name, or else the default, `tau`."""
+    # A third-party estimator may have a parameter of this name that means something else.
+    if settings.get("objective") in OBJECTIVES:
+        return str(settings["objective"])
+    return "tau"
 
 
 def read_value(text: str) -> Any:
-    """A setting's value as it is written in a method's name. Anything else is taken as text."""
+    """Parse a setting's value as it is written in a method name. Anything else stays a string."""
+    text = text.strip()
     try:
-        return _value(ast.parse(text.strip(), mode="eval").body)
+        expression = ast.parse(text, mode="eval").body
+        return _evaluate(expression)
     except (SyntaxError, TypeError, ValueError):
-        return text.strip()
+        return text
 
 
-def _spell(value: Any) -> str:
+def _format_value(value: Any) -> str:
+    """Return a value as a Python literal without spaces. A plain word gets no quotes."""
     if isinstance(value, Mapping):
-        return "{" + ",".join(f"{_spell(key)}:{_spell(item)}" for key, item in value.items()) + "}"
+        entries = [f"{_format_value(key)}:{_format_value(item)}" for key, item in value.items()]
+        return "{" + ",".join(entries) + "}"
     if isinstance(value, list | tuple):
-        return f"[{','.join(map(_spell, value))}]"
-    is_bare = isinstance(value, str) and value.isidentifier() and not keyword.iskeyword(value)
-    return value if is_bare and value not in _WORDS else repr(value)
+        items = [_format_value(item) for item in value]
+        return "[" + ",".join(items) + "]"
+    if isinstance(value, str) and _is_plain_word(value):
+        return value
+    return repr(value)
 
 
-def _value(node: ast.expr) -> Any:
+def _is_plain_word(text: str) -> bool:
+    return text.isidentifier() and not keyword.iskeyword(text) and text not in _CONSTANTS
+
+
+def _evaluate(node: ast.expr) -> Any:
+    """Evaluate a literal, in which an unquoted word is a string and a list becomes a tuple."""
     if isinstance(node, ast.Dict):
-        return {
-            key and _value(key): _value(v) for key, v in zip(node.keys, node.values, strict=True)
-        }
+        mapping = {}
+        for key_node, value_node in zip(node.keys, node.values, strict=True):
+            key = None if key_node is None else _evaluate(key_node)  # `**other` has no key.
+            mapping[key] = _evaluate(value_node)
+        return mapping
     if isinstance(node, ast.List | ast.Tuple):
-        return tuple(_value(item) for item in node.elts)
+        return tuple(_evaluate(item) for item in node.elts)
     if isinstance(node, ast.Name):
-        return _WORDS.get(node.id, node.id)
+        return _CONSTANTS.get(node.id, node.id)
     return ast.literal_eval(node)

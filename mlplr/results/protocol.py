@@ -1,4 +1,4 @@
-"""Whether stored rows can be compared with a run's, and what to advise if they cannot."""
+"""Check that stored rows were made under a new run's protocol, and advise the user if not."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -14,104 +14,117 @@ from mlplr.results.schema import COLUMNS
 
 
 class Protocol(NamedTuple):
-    """What a dataset's rows must share in order to be compared."""
+    """How a dataset is cross-validated. Its rows can be compared only if they share this.
 
-    split: str
+    The fields are columns of the results file.
+    """
+
+    split: str  # such as "group substrate"; empty for shuffled folds
     folds: int
-    checksum: str
+    checksum: str  # a digest of the dataset's values and its split
     seed: int
 
 
 class _Conflict(NamedTuple):
     stored: Protocol
-    wanted: Protocol
+    planned: Protocol
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What a run is about to compute. Its `folds` and `seed` hold for the whole file."""
+    """What a run is about to compute. Its `folds` and `seed` must hold for the whole file."""
 
-    protocols: Mapping[str, Protocol]  # by dataset
+    protocols: Mapping[str, Protocol]  # by the name of the dataset
     methods: Collection[str]
     folds: int
     seed: int
 
     def conflicts(self, rows: pd.DataFrame) -> dict[str, _Conflict]:
-        """Return the datasets whose stored rows cannot stand beside this run's."""
-        found = {}
-        distinct = rows[["dataset", *Protocol._fields]].drop_duplicates()
-        for dataset, *fields in distinct.itertuples(index=False):
+        """Return both protocols of each dataset whose stored one differs from this run's."""
+        conflicts = {}
+        stored_protocols = rows[["dataset", *Protocol._fields]].drop_duplicates()
+        for dataset, *fields in stored_protocols.itertuples(index=False):
             stored = Protocol(*fields)
-            wanted = self._wanted(dataset, stored)
-            # The checksum covers the split itself, so a renamed column changes nothing.
-            if stored._replace(split=wanted.split) != wanted:
-                found[dataset] = _Conflict(stored, wanted)
-        return found
+            planned = self._planned_protocol(dataset, stored)
+            # The checksum covers the split itself, so a renamed split column is no conflict.
+            if stored._replace(split=planned.split) != planned:
+                conflicts[dataset] = _Conflict(stored, planned)
+        return conflicts
 
     def check(self, rows: pd.DataFrame, path: Path | None) -> None:
-        """Refuse a file whose rows cannot be compared with those about to be made."""
+        """Raise `Unsuitable` if the stored rows cannot be compared with this run's."""
         conflicts = self.conflicts(rows)
         if not conflicts:
             return
-        dataset, conflict = next(iter(conflicts.items()))
-        at_stake = rows[rows["dataset"].isin(list(conflicts))]
-        reason = _reason(dataset, conflict, at_stake)
-        raise Unsuitable(f"{path} was made with {reason}", self._advice(conflicts, at_stake))
+        conflicting_rows = rows[rows["dataset"].isin(list(conflicts))]
+        first_dataset = next(iter(conflicts))
+        difference = _describe_conflict(first_dataset, conflicts[first_dataset], conflicting_rows)
+        advice = self._overwrite_advice(conflicts, conflicting_rows)
+        raise Unsuitable(f"{path} was made with {difference}", advice)
 
-    def _wanted(self, dataset: str, stored: Protocol) -> Protocol:
+    def _planned_protocol(self, dataset: str, stored: Protocol) -> Protocol:
+        """Return the protocol that a stored dataset must have, whether or not it is in this run."""
         if dataset in self.protocols:
             return self.protocols[dataset]
-        # Another kind of split may have fewer folds than were asked for.
-        folds = stored.folds if stored.split else self.folds
-        return stored._replace(folds=folds, seed=self.seed)
+        # Any split but the shuffled one may have fewer folds than were asked for.
+        n_folds = stored.folds if stored.split else self.folds
+        return stored._replace(folds=n_folds, seed=self.seed)
 
-    def _advice(self, conflicts: Mapping[str, _Conflict], at_stake: pd.DataFrame) -> str:
+    def _overwrite_advice(
+        self, conflicts: Mapping[str, _Conflict], conflicting_rows: pd.DataFrame
+    ) -> str:
         """Return how to compute these datasets again, or "" if that would lose other work."""
-        if not conflicts.keys() <= self.protocols.keys() or _holds_users_work(at_stake):
+        are_all_in_this_run = conflicts.keys() <= self.protocols.keys()
+        if not are_all_in_this_run or _has_notes_or_edits(conflicting_rows):
             return ""
-        others = [name for name in at_stake["method"].unique() if name not in self.methods]
+        stored_methods = conflicting_rows["method"].unique()
+        other_methods = [name for name in stored_methods if name not in self.methods]
         # The checksum covers the split too, so under another split it says nothing of the data.
         has_new_data = any(
-            old.checksum != new.checksum and old.split == new.split
-            for old, new in conflicts.values()
+            stored.checksum != planned.checksum and stored.split == planned.split
+            for stored, planned in conflicts.values()
         )
-        if others and not has_new_data:
+        if other_methods and not has_new_data:
             return ""
         advice = (
             f"compute only {format_names(conflicts)} again, by naming no other dataset and passing "
             f"--overwrite (for a study: --dataset {','.join(conflicts)} --overwrite). The rows of "
             "other datasets stay"
         )
-        if others:
-            advice += f". Name {format_names(others)} too, whose rows on the old data cannot stay"
+        if other_methods:
+            names = format_names(other_methods)
+            advice += f". Name {names} too, whose rows on the old data cannot stay"
         return advice
 
 
-def _holds_users_work(rows: pd.DataFrame) -> bool:
-    """Return whether the rows have notes or edits, which no run can make again."""
-    added = rows.drop(columns=list(COLUMNS))
-    return bool((added != "").any(axis=None) or is_unverified(rows).any())
+def _has_notes_or_edits(rows: pd.DataFrame) -> bool:
+    """Return whether the rows hold the user's own work, which no run can make again."""
+    user_columns = rows.drop(columns=list(COLUMNS))
+    has_notes = (user_columns != "").any(axis=None)
+    return bool(has_notes or is_unverified(rows).any())
 
 
-def _reason(dataset: str, conflict: _Conflict, rows: pd.DataFrame) -> str:
-    stored, wanted = conflict
-    if stored.checksum != wanted.checksum and stored.split != wanted.split:
-        reason = f"another split of {dataset}, {_split_name(stored)} and not {_split_name(wanted)}"
+def _describe_conflict(dataset: str, conflict: _Conflict, rows: pd.DataFrame) -> str:
+    """Return the words that complete "the file was made with ..."."""
+    stored, planned = conflict
+    if stored.checksum != planned.checksum and stored.split != planned.split:
+        text = f"another split of {dataset}, {_split_name(stored)} and not {_split_name(planned)}"
         if not stored.split:
-            reason += " (--shuffle, or shuffle = true in a study, gives the stored folds)"
-        return reason
-    if stored.checksum != wanted.checksum:
-        reason = f"other data for {dataset}"
+            text += " (--shuffle, or shuffle = true in a study, gives the stored folds)"
+        return text
+    if stored.checksum != planned.checksum:
+        text = f"other data for {dataset}"
         if stored.split:
-            reason += ", or with other folds"
-        if (rows.loc[rows["dataset"] == dataset, "seal"] == "").all():
-            reason += ", or read its percentages or dates as release 1.0.0 did"
-        return reason
-    if stored.folds == wanted.folds:
-        return f"--seed {stored.seed}, not {wanted.seed}"
+            text += ", or with other folds"
+        row_digests = rows.loc[rows["dataset"] == dataset, "seal"]
+        if (row_digests == "").all():  # Only release 1.0.0 wrote no row digests.
+            text += ", or read its percentages or dates as release 1.0.0 did"
+        return text
+    if stored.folds == planned.folds:
+        return f"--seed {stored.seed}, not {planned.seed}"
     if stored.split.startswith("fold-column"):
-        return f"{stored.folds} test folds of {dataset}, not {wanted.folds}"
-    return f"--folds {stored.folds}, not {wanted.folds}"
+        return f"{stored.folds} test folds of {dataset}, not {planned.folds}"
+    return f"--folds {stored.folds}, not {planned.folds}"
 
 
 def _split_name(protocol: Protocol) -> str:

@@ -1,4 +1,4 @@
-"""The results file: one CSV row for each dataset, method, repeat and fold.
+"""Read and validate a results file: a CSV with a row for each dataset, method, repeat and fold.
 
 It is read by column name, so that it can gain columns. Rows are appended, so a crash can damage
 the last line at most. That line is ignored when reading, and cut off by the next run.
@@ -16,128 +16,184 @@ from mlplr.errors import InputError
 from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.sheet import EXACT_DIGITS
 from mlplr.io.writing import unescape_formula
-from mlplr.results.schema import (
-    ADDED,
-    COLUMNS,
-    IN_USER_UNITS,
-    KEY,
-    REQUIRED_COLUMNS,
-)
+from mlplr.results.schema import ADDED, COLUMNS, IN_USER_UNITS, KEY, REQUIRED_COLUMNS
 
-# The checksum is the last of our columns and has a fixed length, so it shows a row to be whole.
-_WHOLE_ROW = re.compile(rb",[0-9a-f]{16}(,.*)?\r?$")
-_MAX_HEADER = 10_000
+# The checksum, of 16 hexadecimal digits, is the last of mlplr's columns. So a line is complete if
+# it ends with one, or with one and then the user's own columns.
+_END_OF_COMPLETE_ROW = re.compile(rb",[0-9a-f]{16}(,.*)?\r?$")
+_MAX_HEADER_LENGTH = 10_000
+_MAX_HEADER_LINES = 5  # Another program may have put a few lines above the header.
 # Formats 1 and 2 held 12 decimals, which leave a score below this with under six digits.
-_ROUNDED_AWAY = 1e-6
-_CURE = "delete that line, and the next run computes it again"
+_MIN_PRECISE_SCORE = 1e-6
+_DAMAGED_LINE_ADVICE = "delete that line, and the next run computes it again"
 
 
 class Unsuitable(InputError):
-    """A file that a run may not add to."""
+    """A file that a run may not add rows to. `reason` is the message without its advice."""
 
-    def __init__(self, reason: str, other_cure: str = "") -> None:
-        cure = f", or {other_cure}" if other_cure else ""
-        super().__init__(f"{reason}: choose another --out{cure}")
+    def __init__(self, reason: str, alternative: str = "") -> None:
+        advice = "choose another --out"
+        if alternative:
+            advice += f", or {alternative}"
+        super().__init__(f"{reason}: {advice}")
         self.reason = reason
 
 
 class Resaved(Unsuitable):
-    """A results file that a spreadsheet has saved in its own way."""
+    """A results file that a spreadsheet has saved with another separator, encoding or the like."""
 
-    def __init__(self, path: Path, sign: str) -> None:
+    def __init__(self, path: Path, evidence: str) -> None:
         super().__init__(
-            f"{path} is a results file that a spreadsheet has saved again ({sign}), which "
+            f"{path} is a results file that a spreadsheet has saved again ({evidence}), which "
             "'mlplr stats' reads but no run can add to"
         )
 
 
 def is_results_file(path: Path) -> bool:
-    return set(header_of(path)) >= REQUIRED_COLUMNS
+    """Return whether a file's first line names all the columns that every format has."""
+    return set(read_header(path)) >= REQUIRED_COLUMNS
 
 
 def holds_results(path: Path) -> bool:
-    """Whether a file is or was a results file, whatever its separator, encoding or lost columns."""
+    """Return whether a file is or was a results file, in any encoding and with any separator.
+
+    It is enough that its first lines name more than half of the required columns.
+    """
     with path.open("rb") as stream:
-        start = stream.read(_MAX_HEADER).replace(b"\0", b"").decode("ascii", "replace").lower()
-    words = set(re.findall(r"\w+", " ".join(start.splitlines()[:5])))
-    return 2 * len(words & REQUIRED_COLUMNS) > len(REQUIRED_COLUMNS)
+        start = stream.read(_MAX_HEADER_LENGTH)
+    # Without their zero bytes, the column names in UTF-16 or UTF-32 are ASCII.
+    text = start.replace(b"\0", b"").decode("ascii", "replace").lower()
+    first_lines = text.splitlines()[:_MAX_HEADER_LINES]
+    words = set(re.findall(r"\w+", " ".join(first_lines)))
+    return len(words & REQUIRED_COLUMNS) > len(REQUIRED_COLUMNS) / 2
 
 
-def header_of(path: Path) -> list[str]:
+def read_header(path: Path) -> list[str]:
+    """Return the column names on a file's first line."""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        return next(csv.reader([stream.readline(_MAX_HEADER)]), [])
+        first_line = stream.readline(_MAX_HEADER_LENGTH)
+    return next(csv.reader([first_line]), [])
 
 
 def read_results(path: Path) -> pd.DataFrame:
-    """Every whole row. Columns that are not ours come last, as text."""
+    """Return a file's complete rows, with `COLUMNS` and then the user's own columns, as text."""
     if not is_results_file(path):
         raise InputError(f"{path} is not a results file: line 1 should be {','.join(COLUMNS)}")
-    rows = _cells(path)
+    rows = _read_cells(path)
     for name in rows:
-        cells, kind = rows[name], COLUMNS.get(name, str)
-        rows[name], bad = _column(cells, kind, required=name in REQUIRED_COLUMNS)
-        if bad.any():
-            place, cell = f"line {bad.idxmax() + 2}", str(cells[bad.idxmax()])
-            if kind is float and is_numeral(cell) and re.search("[,%]", cell):
-                raise Resaved(path, f"{place} has {cell}")
-            raise InputError(f"{path}, {place}: {name} is damaged; {_CURE}")
-    _check_consistent(rows, path)
+        cells = rows[name]
+        dtype = COLUMNS.get(name, str)
+        values, is_damaged = _parse_column(cells, dtype, is_required=name in REQUIRED_COLUMNS)
+        if is_damaged.any():
+            raise _damaged_cell_error(path, name, cells, is_damaged)
+        rows[name] = values
+    _check_unique_keys(rows, path)
+    _check_one_checksum_per_dataset(rows, path)
     return rows.astype(COLUMNS).reset_index(drop=True)
 
 
 def predates(rows: pd.DataFrame, metric: str) -> pd.Series:
-    """Return which rows were made before a metric was recorded with all its digits."""
-    column = metric if metric in COLUMNS else "achieved"
-    is_absent = (rows["seal"] == "") & rows[column].isna() & (column in ADDED)
+    """Return a mask of the rows of a format that did not record a metric, or not all its digits."""
+    column = metric if metric in COLUMNS else "achieved"  # Gap closed is computed from this one.
+    if column in ADDED:
+        is_format_1 = rows["seal"] == ""
+        is_unrecorded = is_format_1 & rows[column].isna()
+    else:
+        is_unrecorded = pd.Series(False, rows.index)
     if column not in IN_USER_UNITS:
-        return is_absent
-    is_old = rows["test_rows"].isna()
-    largest = rows[IN_USER_UNITS].abs().max(axis=1).where(is_old)
-    scale = largest.groupby(rows["dataset"], observed=True).transform("max")
-    return is_absent | (is_old & (scale < _ROUNDED_AWAY))
+        return is_unrecorded
+    is_before_format_3 = rows["test_rows"].isna()
+    largest_in_row = rows[IN_USER_UNITS].abs().max(axis=1).where(is_before_format_3)
+    largest_in_dataset = largest_in_row.groupby(rows["dataset"], observed=True).transform("max")
+    has_lost_digits = is_before_format_3 & (largest_in_dataset < _MIN_PRECISE_SCORE)
+    return is_unrecorded | has_lost_digits
 
 
-def whole_rows(content: bytes) -> bytes:
-    end = content.rfind(b"\n") + 1
-    return content + b"\n" if not end or _WHOLE_ROW.search(content, end) else content[:end]
+def complete_lines(content: bytes) -> bytes:
+    """Return a file's content without any half-written last line, and ending in a line break."""
+    start_of_last_line = content.rfind(b"\n") + 1
+    is_header_alone = start_of_last_line == 0
+    if is_header_alone or _END_OF_COMPLETE_ROW.search(content, start_of_last_line):
+        return content + b"\n"
+    return content[:start_of_last_line]
 
 
-def _cells(path: Path) -> pd.DataFrame:
-    text = [name for name in header_of(path) if COLUMNS.get(name, str) is str]
+def _read_cells(path: Path) -> pd.DataFrame:
+    """Return the unchecked cells. The index counts blank lines too, so it gives line numbers."""
+    text_columns = [name for name in read_header(path) if COLUMNS.get(name, str) is str]
+    content = complete_lines(path.read_bytes())
     try:
-        rows = pd.read_csv(
-            io.BytesIO(whole_rows(path.read_bytes())),
-            dtype=dict.fromkeys(text, object),
+        lines = pd.read_csv(
+            io.BytesIO(content),
+            dtype=dict.fromkeys(text_columns, object),
             keep_default_na=False,
             na_values=[""],
             skip_blank_lines=False,
             **EXACT_DIGITS,
-        ).dropna(how="all")
+        )
     except UnicodeError as error:
         raise Resaved(path, "it is no longer UTF-8") from error
     except ValueError as error:
-        raise InputError(f"{path} is damaged ({str(error).strip()}): {_CURE}") from error
-    return rows.reindex(columns=[*COLUMNS, *(name for name in rows if name not in COLUMNS)])
+        problem = str(error).strip()
+        raise InputError(f"{path} is damaged ({problem}): {_DAMAGED_LINE_ADVICE}") from error
+    rows = lines.dropna(how="all")
+    user_columns = [name for name in rows if name not in COLUMNS]
+    return rows.reindex(columns=[*COLUMNS, *user_columns])
 
 
-def _column(cells: pd.Series, kind: type | str, *, required: bool) -> tuple[pd.Series, pd.Series]:
-    """The values, and which cells are damaged. A float may always be left empty."""
-    if kind is str:
-        codes, words = cells.factorize()
-        values = np.array([*(unescape_formula(str(word)) for word in words), ""], object)[codes]
-        return pd.Series(values, cells.index), cells.isna() & required
+def _parse_column(
+    cells: pd.Series, dtype: type | str, *, is_required: bool
+) -> tuple[pd.Series, pd.Series]:
+    """Return a column's values, and a mask of its damaged cells. A float may always be empty."""
+    is_empty = cells.isna()
+    if dtype is str:
+        return _parse_text(cells), is_empty & is_required
     values = pd.to_numeric(cells, errors="coerce")
-    if kind is float:
-        return values, cells.notna() & ~np.isfinite(values)
-    return values, (values % 1 != 0) & (cells.notna() | required)
+    if dtype is float:
+        return values, ~is_empty & ~np.isfinite(values)
+    is_integer = values % 1 == 0
+    if is_required:
+        return values, ~is_integer
+    return values, ~is_empty & ~is_integer
 
 
-def _check_consistent(rows: pd.DataFrame, path: Path) -> None:
-    if (twice := rows.duplicated(KEY)).any():
-        raise InputError(f"{path}, line {twice.idxmax() + 2}: repeats an earlier row; delete it")
-    kinds = rows[["dataset", "checksum"]].drop_duplicates()
-    if (mixed := kinds.duplicated("dataset")).any():
+def _parse_text(cells: pd.Series) -> pd.Series:
+    # A column has few distinct texts, so it is faster to unescape each of them once.
+    codes, distinct_cells = cells.factorize()
+    texts = [unescape_formula(str(cell)) for cell in distinct_cells]
+    texts.append("")  # An empty cell has the code -1.
+    return pd.Series(np.array(texts, object)[codes], cells.index)
+
+
+def _damaged_cell_error(
+    path: Path, column: str, cells: pd.Series, is_damaged: pd.Series
+) -> InputError:
+    line = _first_line(is_damaged)
+    cell = str(cells[is_damaged].iloc[0])
+    has_spreadsheet_format = is_numeral(cell) and ("," in cell or "%" in cell)
+    if COLUMNS.get(column) is float and has_spreadsheet_format:
+        return Resaved(path, f"line {line} has {cell}")
+    return InputError(f"{path}, line {line}: {column} is damaged; {_DAMAGED_LINE_ADVICE}")
+
+
+def _check_unique_keys(rows: pd.DataFrame, path: Path) -> None:
+    is_duplicate = rows.duplicated(KEY)
+    if is_duplicate.any():
+        line = _first_line(is_duplicate)
+        raise InputError(f"{path}, line {line}: repeats an earlier row; delete it")
+
+
+def _check_one_checksum_per_dataset(rows: pd.DataFrame, path: Path) -> None:
+    checksums = rows[["dataset", "checksum"]].drop_duplicates()
+    is_second_checksum = checksums.duplicated("dataset")
+    if is_second_checksum.any():
+        dataset = checksums.loc[is_second_checksum, "dataset"].iloc[0]
         raise InputError(
-            f"{path}, line {mixed.idxmax() + 2}: {kinds['dataset'][mixed.idxmax()]} has another "
-            "checksum than before; keep runs on different data in different files"
+            f"{path}, line {_first_line(is_second_checksum)}: {dataset} has another checksum than "
+            "before; keep runs on different data in different files"
         )
+
+
+def _first_line(mask: pd.Series) -> int:
+    """Return the line number of the first row in a mask. The row with index 0 is on line 2."""
+    return int(mask.idxmax()) + 2

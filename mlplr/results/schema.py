@@ -3,15 +3,22 @@
 from mlplr.metrics.registry import METRICS
 
 KEY = ["dataset", "method", "repeat", "fold"]
-# The mean score of a fold's picks, between its two yardsticks, in the user's units.
+# Mean scores on a fold's test rows, in the user's units: of the label that is best on the training
+# rows, of the label that the method ranks first (its top pick), and of each row's own best label.
 PICKS = ["single_best", "achieved", "virtual_best"]
-SCORES = [*(name for name, metric in METRICS.items() if metric.read), *PICKS]
+# Gap closed has no column, since it is computed from `PICKS` over all folds together.
+_PER_FOLD_METRICS = [name for name, metric in METRICS.items() if metric.read]
+SCORES = [*_PER_FOLD_METRICS, *PICKS]
 # The scores that are in the user's units, and so may have any scale.
 IN_USER_UNITS = [name for name in SCORES if name in PICKS or METRICS[name].needs_scores]
-# What the test of a lead needs to know of a fold.
+# What a t-test between two methods needs to know about a fold.
 FOLD_FACTS = ["test_rows", "training_rows", "test_digest"]
-UNKNOWN_SOURCE = "unknown"  # the source digest of a class without a file, which matches none
-_COUNT = "Int64"  # a whole number that older rows lack
+# The source digest of a third-party class that has no file, or whose file was edited after it was
+# imported. Such rows are never reused.
+UNKNOWN_SOURCE = "unknown"
+
+_NULLABLE_INT = "Int64"  # for counts that the rows of older formats lack
+# Each column's dtype, in the order of the file. docs/files.md says what they hold.
 COLUMNS: dict[str, type | str] = {
     "dataset": str,
     "method": str,
@@ -19,9 +26,9 @@ COLUMNS: dict[str, type | str] = {
     "fold": int,
     **dict.fromkeys(SCORES, float),
     "skipped": int,
-    "unmeasured_picks": _COUNT,
-    "test_rows": _COUNT,
-    "training_rows": _COUNT,
+    "unmeasured_picks": _NULLABLE_INT,
+    "test_rows": _NULLABLE_INT,
+    "training_rows": _NULLABLE_INT,
     "test_digest": str,
     "seconds": float,
     "parameters": str,
@@ -35,13 +42,21 @@ COLUMNS: dict[str, type | str] = {
     "version": str,
     "libraries": str,
     "row_scores": str,
-    "seal": str,
-    "checksum": str,
+    "seal": str,  # the row digest: see `mlplr.results.integrity`
+    "checksum": str,  # a digest of the dataset's values and its split
 }
-# The columns that formats 2 and 3 added. In older rows these are empty.
+
+# The columns that formats 2 and 3 of the file added. They are empty in older rows.
 ADDED_IN_2 = {
-    *("reciprocal_rank", "regret2", "regret3", "regret5", *PICKS),
-    *("chosen", "alias", "split", "seal"),
+    "reciprocal_rank",
+    "regret2",
+    "regret3",
+    "regret5",
+    *PICKS,
+    "chosen",
+    "alias",
+    "split",
+    "seal",
 }
 ADDED_IN_3 = {"unmeasured_picks", *FOLD_FACTS, "source_digest", "row_scores"}
 ADDED = ADDED_IN_2 | ADDED_IN_3

@@ -1,77 +1,91 @@
-"""Adding to a results file, so that a run that ends anywhere loses no finished row."""
+"""The results store, which adds rows to a results file so that a crash loses no finished row."""
 
 import json
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
 from mlplr.errors import InputError
 from mlplr.io.writing import appending, csv_lines, csv_text, replacing
-from mlplr.results.integrity import scores_agree, with_digest
+from mlplr.results.integrity import scores_agree, with_row_digest
 from mlplr.results.locking import locked
 from mlplr.results.protocol import Plan
 from mlplr.results.reading import (
     Resaved,
     Unsuitable,
-    header_of,
+    complete_lines,
     holds_results,
     is_results_file,
+    read_header,
     read_results,
-    whole_rows,
 )
 from mlplr.results.schema import ADDED_IN_3, COLUMNS, KEY, SCORES, UNKNOWN_SOURCE
 
 _LOG = logging.getLogger(__name__)
+_CHECKSUM_LENGTH = 16
+
+_Row: TypeAlias = dict[str, Any]
+_Key: TypeAlias = tuple[Any, ...]  # a row's values in the columns of `KEY`
 
 
 class MethodVersion(NamedTuple):
-    """What decides a method's results, beside its name."""
+    """What decides a method's results, beside its name. The fields are columns of the file."""
 
-    revision: int
-    parameters: str
-    source_digest: str
+    revision: int  # It rises whenever a change to the method changes its results.
+    parameters: str  # as JSON, with the defaults
+    source_digest: str  # of a third-party estimator's code; empty for mlplr's own methods
 
 
 class ResultsStore:
-    """The rows that a run starts from and adds to. Without a path they stay in memory."""
+    """The rows that a run reuses and adds to. Without a path, they stay in memory.
+
+    A run first says which stored rows it cannot use. `require` and `forget_outdated` discard rows,
+    which leave the file when the first new row is ready. `reopen` marks rows to be computed again
+    and checked. The run then calls `add` as folds finish, and `close` at the end.
+    """
 
     def __init__(self, path: Path | None = None, *, overwrite: bool = False) -> None:
-        self.path, self._overwrite = path, overwrite
-        self.discarded: set[tuple[Any, ...]] = set()  # the keys of stored rows that are void
-        self._kept = _frame([])
-        self._added: list[dict[str, Any]] = []
-        self._reopened: dict[tuple[Any, ...], int] = {}
-        self._revised: dict[int, dict[str, Any]] = {}
-        self._corrected = 0
-        self._started = self._renamed = False
-        self._rewrite = True
+        self.path = path
+        self.discarded: set[_Key] = set()
+        self._overwrite = overwrite
+        self._rows = _to_frame([])
+        self._new_rows: list[_Row] = []  # They join `_rows` only when it is needed, for speed.
+        self._reopened: dict[_Key, int] = {}  # the index in `_rows` of each row that is awaited
+        self._replacements: dict[int, _Row] = {}  # by the index in `_rows` of the row to replace
+        self._n_corrected = 0
+        self._has_new_aliases = False
+        self._is_ready_to_append = False
+        self._needs_rewrite = True
         if path and path.exists() and path.stat().st_size:
             try:
-                self._kept = _opened(path)
-                self._rewrite = header_of(path) != list(self._kept)
+                self._rows = _read_for_appending(path)
+                self._needs_rewrite = read_header(path) != list(self._rows.columns)
             except InputError:
-                # A damaged results file may hold the rows of other datasets.
+                # A damaged results file is never overwritten: it may hold other datasets' rows.
                 if not overwrite or holds_results(path):
                     raise
 
     @property
     def rows(self) -> pd.DataFrame:
-        if self._added:
-            self._kept = pd.concat([self._kept, _frame(self._added)], ignore_index=True)
-            self._added = []
-        return self._kept
+        """Return the stored rows that were not discarded, followed by the new ones."""
+        if self._new_rows:
+            self._rows = pd.concat([self._rows, _to_frame(self._new_rows)], ignore_index=True)
+            self._new_rows = []
+        return self._rows
 
     @property
     def current_rows(self) -> pd.DataFrame:
-        """Return the rows, without those that were to be computed again and have not been."""
-        return self.rows.drop(list(self._reopened.values())) if self._reopened else self.rows
+        """Return the rows, without those that were reopened and have not been computed again."""
+        if not self._reopened:
+            return self.rows
+        return self.rows.drop(list(self._reopened.values()))
 
     def require(self, plan: Plan) -> None:
-        """Refuse rows that cannot be compared with the plan's or, to overwrite, set them aside."""
+        """Refuse stored rows of another protocol or, with `overwrite`, discard the plan's rows."""
         if not self._overwrite:
             plan.check(self.rows, self.path)
             return
@@ -80,113 +94,137 @@ class ResultsStore:
             self._discard(pd.Series(True, self.rows.index))
 
     def forget_outdated(self, datasets: list[str], versions: Mapping[str, MethodVersion]) -> None:
-        """Set aside these datasets' rows from other revisions, defaults or code of the methods."""
+        """Discard these datasets' rows from other revisions, defaults or code of the methods."""
         rows = self.rows
         columns = ["method", *MethodVersion._fields]
-        is_asked = rows["dataset"].isin(datasets) & rows["method"].isin(list(versions))
-        outdated = pd.Series(False, rows.index)
-        for method, *fields in rows.loc[is_asked, columns].drop_duplicates().to_numpy():
-            stored, current = MethodVersion(*fields), versions[method]
-            if stored.revision > current.revision and not current.source_digest:
+        is_in_run = rows["dataset"].isin(datasets) & rows["method"].isin(list(versions))
+        is_outdated = pd.Series(False, rows.index)
+        for method, *fields in rows.loc[is_in_run, columns].drop_duplicates().to_numpy():
+            stored = MethodVersion(*fields)
+            current = versions[method]
+            is_third_party = bool(current.source_digest)
+            if stored.revision > current.revision and not is_third_party:
                 raise Unsuitable(
                     f"{self.path} holds a newer revision of {method} than this one", "upgrade mlplr"
                 )
             if _is_outdated(stored, current):
-                outdated |= is_asked & (rows[columns] == [method, *fields]).all(axis=1)
-        self._discard(outdated)
+                has_this_version = (rows[columns] == [method, *fields]).all(axis=1)
+                is_outdated |= is_in_run & has_this_version
+        self._discard(is_outdated)
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:
-        """An alias changes no score, so stored rows merely take the new one."""
+        """Give the stored rows of these methods their new alias, which changes no score."""
         for method, alias in aliases.items():
-            if (stale := (self.rows["method"] == method) & (self.rows["alias"] != alias)).any():
-                self.rows.loc[stale, "alias"], self._renamed = alias, True
+            has_other_alias = (self.rows["method"] == method) & (self.rows["alias"] != alias)
+            if has_other_alias.any():
+                self.rows.loc[has_other_alias, "alias"] = alias
+                self._has_new_aliases = True
 
     def reopen(self, index: pd.Index) -> None:
-        """Expect these rows again. They stay in the file until the run ends."""
-        keys = self.rows.loc[index, KEY].itertuples(index=False, name=None)
-        self._reopened |= zip(keys, index, strict=True)
+        """Mark these rows as to be computed again. They stay in the file until the run ends."""
+        self._reopened.update(zip(_keys(self.rows.loc[index]), index, strict=True))
 
-    def add(self, rows: list[dict[str, Any]]) -> None:
-        """Keep finished rows. Until the first new one arrives, the file is not touched."""
-        new = []
-        for row in map(with_digest, rows):
-            if (index := self._reopened.pop(tuple(row[name] for name in KEY), None)) is None:
-                new.append(row)
+    def add(self, rows: list[_Row]) -> None:
+        """Store finished rows. The file is not touched until the first new one arrives."""
+        new_rows = []
+        for row in map(with_row_digest, rows):
+            key = tuple(row[name] for name in KEY)
+            if key in self._reopened:
+                self._compare_with_stored(self._reopened.pop(key), row)
             else:
-                self._revise(index, row)
-        if self.path and new:
-            if not self._started:
-                self._start(self.path)
-            with appending(self.path) as stream:
-                lines = ([_cell(row.get(name)) for name in self._kept] for row in new)
-                stream.write(csv_lines(lines).encode())
-        self._added += new
+                new_rows.append(row)
+        if self.path and new_rows:
+            self._append(self.path, new_rows)
+        self._new_rows += new_rows
 
     def close(self) -> None:
-        """Put the rows that were computed again in the place of the old ones."""
-        if self._revised:
-            revised = _frame(list(self._revised.values())).set_axis(list(self._revised))
-            self.rows.loc[revised.index, list(COLUMNS)] = revised
-        if self.path and (self._revised or self._renamed):
-            self._write(self.path, csv_text(self.rows).encode())
-        if self._corrected:
+        """Write the new aliases, and put the rows that were computed again in their old places."""
+        if self._replacements:
+            index = list(self._replacements)
+            replacements = _to_frame(list(self._replacements.values())).set_axis(index)
+            self.rows.loc[replacements.index, list(COLUMNS)] = replacements
+        if self.path and (self._replacements or self._has_new_aliases):
+            _replace_content(self.path, csv_text(self.rows).encode())
+        if self._n_corrected:
             _LOG.warning(
                 "%s: %d rows were computed again and replaced, since their scores had been rounded "
                 "or changed, as by a spreadsheet, or came from another machine or another --best",
-                *(self.path, self._corrected),
+                self.path,
+                self._n_corrected,
             )
 
-    def _revise(self, index: int, row: dict[str, Any]) -> None:
-        old = self._kept.loc[index].to_dict()
-        if not scores_agree(old, row):
-            self._revised[index] = row
-            self._corrected += 1
-        elif old["seal"] != row["seal"] or any(_cell(old[n]) != row[n] for n in ADDED_IN_3):
-            renewed = [*SCORES, *ADDED_IN_3, "chosen", "seal"]
-            self._revised[index] = old | {name: row[name] for name in renewed}
+    def _compare_with_stored(self, index: int, row: _Row) -> None:
+        """Decide how much of a reopened row to replace with the newly computed `row`."""
+        stored = self._rows.loc[index].to_dict()
+        if not scores_agree(stored, row):
+            self._replacements[index] = row
+            self._n_corrected += 1
+            return
+        has_same_digest = stored["seal"] == row["seal"]
+        has_same_details = all(_none_if_missing(stored[name]) == row[name] for name in ADDED_IN_3)
+        if not (has_same_digest and has_same_details):
+            # The row is right but incomplete, so it keeps its time and its software versions.
+            updated_columns = [*SCORES, *ADDED_IN_3, "chosen", "seal"]
+            self._replacements[index] = stored | {name: row[name] for name in updated_columns}
 
-    def _discard(self, void: pd.Series) -> None:
-        if void.any():
-            self.discarded.update(self.rows.loc[void, KEY].itertuples(index=False, name=None))
-            self._kept = self.rows[~void].reset_index(drop=True)
-            self._rewrite = True
+    def _discard(self, mask: pd.Series) -> None:
+        if mask.any():
+            self.discarded.update(_keys(self.rows.loc[mask]))
+            self._rows = self.rows[~mask].reset_index(drop=True)
+            self._needs_rewrite = True
 
-    def _start(self, path: Path) -> None:
-        """Leave the file with today's columns, and ending in a whole line."""
-        content = csv_text(self.rows).encode() if self._rewrite else path.read_bytes()
-        if self._rewrite or not content.endswith(b"\n"):
-            self._write(path, whole_rows(content))
-        self._started = True
+    def _append(self, path: Path, rows: list[_Row]) -> None:
+        if not self._is_ready_to_append:
+            self._prepare_to_append(path)
+        lines = []
+        for row in rows:
+            lines.append([_none_if_missing(row.get(name)) for name in self._rows.columns])
+        with appending(path) as stream:
+            stream.write(csv_lines(lines).encode())
 
-    def _write(self, path: Path, content: bytes) -> None:
-        with replacing(path) as stream:
-            stream.write(content)
+    def _prepare_to_append(self, path: Path) -> None:
+        """Leave the file with this release's columns, no discarded row and no incomplete line."""
+        content = csv_text(self.rows).encode() if self._needs_rewrite else path.read_bytes()
+        if self._needs_rewrite or not content.endswith(b"\n"):
+            _replace_content(path, complete_lines(content))
+        self._is_ready_to_append = True
 
 
 @contextmanager
 def open_store(path: Path | None, *, overwrite: bool = False) -> Iterator[ResultsStore]:
-    """The ledger of a file, for one run at a time: a second waits, then reuses the rows."""
+    """Open a file's results store for one run. A second run waits, and then reuses the rows."""
     with locked(path), closing(ResultsStore(path, overwrite=overwrite)) as store:
         yield store
 
 
-def _opened(path: Path) -> pd.DataFrame:
+def _read_for_appending(path: Path) -> pd.DataFrame:
+    """Return a file's rows, or raise `Unsuitable` if new rows would not fit in with them."""
     if not is_results_file(path):
         if holds_results(path):
             raise Resaved(path, "its separator, its encoding or its columns have changed")
         raise Unsuitable(f"{path} is not a results file", "pass --overwrite to replace it")
     rows = read_results(path)
     for checksum in rows["checksum"].unique():
-        if len(checksum) != 16 or not checksum.isalnum():
+        # A spreadsheet may take a checksum for a number, and save it as 1.2E+15.
+        if len(checksum) != _CHECKSUM_LENGTH or not checksum.isalnum():
             raise Resaved(path, f"a checksum has become {checksum}")
     return rows
 
 
-def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
+def _replace_content(path: Path, content: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(content)
+
+
+def _to_frame(rows: list[_Row]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
 
 
-def _cell(value: Any) -> Any:
+def _keys(rows: pd.DataFrame) -> list[_Key]:
+    return list(rows[KEY].itertuples(index=False, name=None))
+
+
+def _none_if_missing(value: Any) -> Any:
     return None if pd.isna(value) else value
 
 
@@ -195,14 +233,17 @@ def _is_outdated(stored: MethodVersion, current: MethodVersion) -> bool:
         stored.revision != current.revision
         or stored.source_digest != current.source_digest
         or current.source_digest == UNKNOWN_SOURCE
-        or _contradict(stored.parameters, current.parameters)
+        or _parameters_differ(stored.parameters, current.parameters)
     )
 
 
-def _contradict(recorded: str, current: str) -> bool:
-    """Whether a parameter has another value now. One that was added since changes nothing."""
+def _parameters_differ(stored_json: str, current_json: str) -> bool:
+    """Return whether a parameter has another value now. One that was added since does not count."""
     try:
-        old, new = json.loads(recorded), json.loads(current)
-        return recorded != current and any(old[name] != new[name] for name in old.keys() & new)
-    except (ValueError, AttributeError):
+        stored = json.loads(stored_json)
+        current = json.loads(current_json)
+        if stored_json == current_json:  # A NaN among them would otherwise differ from itself.
+            return False
+        return any(stored[name] != current[name] for name in stored.keys() & current)
+    except (ValueError, AttributeError):  # The cell no longer holds a JSON object.
         return True

@@ -9,9 +9,10 @@ from mlplr.analysis.significance import Comparison
 from mlplr.report.diagram import draw_diagram
 
 
-def drawn(table, alpha=0.05, post_hoc="nemenyi"):
-    """The diagram's axes, and the methods that have a dot on each bar."""
-    comparison, figure = Comparison(Scores(table), post_hoc), Figure()
+def draw(table, alpha=0.05, post_hoc="nemenyi"):
+    """Return the diagram's axes, and the methods that have a dot on each bar."""
+    comparison = Comparison(Scores(table), post_hoc)
+    figure = Figure()
     draw_diagram(figure, [comparison], [alpha])
     [axes] = figure.axes
     name_at = {rank: name for name, rank in comparison.average_ranks.items()}
@@ -31,7 +32,7 @@ def bars(axes):
     ],
 )
 def test_the_bars_are_the_groups_at_the_chosen_level(alpha, groups):
-    axes, members = drawn(published("table2"), alpha)
+    axes, members = draw(published("table2"), alpha)
     assert members == [group.split() for group in groups]
     assert len(bars(axes)) == len(groups)
 
@@ -40,7 +41,7 @@ def test_groups_that_interleave_have_a_bar_each():
     # b always trails a by a hair, while c swings to either side of both.
     swing = np.array([0.3] * 4 + [-0.1] * 10)
     table = pd.DataFrame({"a": 0.5, "b": 0.499, "c": 0.5 + swing, "d": 0.0})
-    axes, members = drawn(table, post_hoc="wilcoxon")
+    axes, members = draw(table, post_hoc="wilcoxon")
     assert members == [["a", "c"], ["b", "c"]]
     first, second = bars(axes)
     assert first[0, 0] < second[0, 0] < first[1, 0]
@@ -49,7 +50,8 @@ def test_groups_that_interleave_have_a_bar_each():
 
 def test_methods_that_nearly_tie_have_a_visible_bar():
     table = pd.DataFrame({"a": [2] * 51 + [1] * 49, "b": 1.5, "c": 0})
-    axes, members = drawn(table)
+    axes, members = draw(table)
     [ends] = map(axes.transData.transform, bars(axes))
     assert members == [["a", "b"]]
-    assert (ends[1, 0] - ends[0, 0]) / axes.figure.dpi > 0.15
+    length_in_inches = (ends[1, 0] - ends[0, 0]) / axes.figure.dpi
+    assert length_in_inches > 0.15

@@ -9,16 +9,16 @@ import pytest
 from mlplr.report.document import Document, Heading, Number, Table
 from mlplr.report.formats import render
 
-ODD = r"a_b & 5% <i>|{x}\ *y*"
+SPECIAL_NAME = r"a_b & 5% <i>|{x}\ *y*"
 
 
 @pytest.fixture
 def document():
     rows = [["007", Number(-0.25, rank=2), 3], ["=1+1", Number(0.5, rank=1, best=True), math.nan]]
-    table = Table("Scores.", ["dataset", ODD, "n"], rows, [["rank", 1.5, None]])
+    table = Table("Scores.", ["dataset", SPECIAL_NAME, "n"], rows, [["rank", 1.5, None]])
     other = Table("Other.", ["name", "p"], [["x", 0.1]])
     data = {"count": np.int64(2), "f": math.inf, "p": [np.float64("nan")]}
-    return Document([Heading("Results"), f"{ODD} wins.", table, other], data)
+    return Document([Heading("Results"), f"{SPECIAL_NAME} wins.", table, other], data)
 
 
 def test_text_keeps_names_and_shows_ranks(document):
@@ -55,7 +55,7 @@ def test_latex_breaks_a_long_table_into_pages():
     assert (text.count(r"\begin{table}"), text.count("sum &"), text.count("{[}")) == (3, 1, 90)
 
 
-def test_long_names_wrap_rather_than_push_the_figures_out():
+def test_long_names_wrap_rather_than_push_the_numbers_out():
     document = Document([Table("Pairs.", "abpq", [["x " * 30, "y " * 30, 0.1, 0.2]], keys=2)])
     assert "0.100  0.200" in render(document, "text")
     assert "{p{18.9em}p{18.9em}rr}" in render(document, "latex")
@@ -63,7 +63,7 @@ def test_long_names_wrap_rather_than_push_the_figures_out():
 
 def test_csv_is_the_main_table_with_bare_values(document):
     rows = list(csv.reader(io.StringIO(render(document, "csv"))))
-    assert rows == [["dataset", ODD, "n"], ["007", "-0.25", "3"], ["'=1+1", "0.5", ""]]
+    assert rows == [["dataset", SPECIAL_NAME, "n"], ["007", "-0.25", "3"], ["'=1+1", "0.5", ""]]
     assert [table.title for table in document.beside_main_table().tables] == ["Other."]
 
 
@@ -73,10 +73,10 @@ def test_json_has_no_nan(document):
     assert data["tables"][0]["rows"] == [["007", -0.25, 3], ["=1+1", 0.5, None]]
 
 
-@pytest.mark.parametrize(("methods", "tables"), [(24, 1), (25, 4)])
-def test_latex_cuts_only_a_table_that_would_be_too_small_to_read(methods, tables):
-    names = [f"method{i:02}" for i in range(methods)]
-    table = Table("Scores.", ["dataset", *names], [["iris", *range(methods)]])
+@pytest.mark.parametrize(("n_methods", "n_tables"), [(24, 1), (25, 4)])
+def test_latex_cuts_only_a_table_that_would_be_too_small_to_read(n_methods, n_tables):
+    names = [f"method{i:02}" for i in range(n_methods)]
+    table = Table("Scores.", ["dataset", *names], [["iris", *range(n_methods)]])
     text = render(Document([table]), "latex")
-    assert text.count(r"\begin{tabular}") == text.count("iris") == tables
+    assert text.count(r"\begin{tabular}") == text.count("iris") == n_tables
     assert all(text.count(name) == 1 for name in names)

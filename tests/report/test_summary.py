@@ -1,22 +1,23 @@
 import pytest
 from frames import results_of, table_of
 
-from mlplr.report.formats import render
 from mlplr.report.summary import run_summary
 
 
-def summary(text, metric="tau", **columns):
-    document = run_summary(results_of(table_of(text)).assign(**columns), metric)
-    return document.data["scores"], " ".join(render(document, "text").split())
+def summary(csv_text, metric="tau", **columns):
+    """Return the records of the main table, and the paragraphs, for a table of mean scores."""
+    results = results_of(table_of(csv_text)).assign(**columns)
+    document = run_summary(results, metric)
+    paragraphs = [block for block in document.blocks if isinstance(block, str)]
+    return document.data["scores"], paragraphs
 
 
 def test_a_cell_stands_beside_the_paper_and_the_constant_ranking():
-    [cell], text = summary("dataset,CA,constant\niris,0.88,0.1")
-    figures = {"tau": 0.88, "sd": pytest.approx(0.01 * 2**0.5), "published": 0.8, "constant": 0.1}
-    assert {name: cell[name] for name in figures} == figures
+    [cell], paragraphs = summary("dataset,CA,constant\niris,0.88,0.1")
+    expected = {"tau": 0.88, "sd": pytest.approx(0.01 * 2**0.5), "published": 0.8, "constant": 0.1}
+    assert {name: cell[name] for name in expected} == expected
     assert cell["lead"] == pytest.approx(0.78)
-    assert "expect a single cell" in text
-    assert "skips" not in text
+    assert "0.15" in paragraphs[-1]  # how far from the published score it may lie
 
 
 @pytest.mark.parametrize(
@@ -24,8 +25,9 @@ def test_a_cell_stands_beside_the_paper_and_the_constant_ranking():
     [("mine", "CA", "tau"), ("iris", "CA(epochs=9)", "tau"), ("iris", "CA", "top1")],
 )
 def test_no_published_figure_where_it_does_not_apply(dataset, method, metric):
-    _, text = summary(f"dataset,{method}\n{dataset},0.5", metric)
-    assert "published" not in text
+    [cell], paragraphs = summary(f"dataset,{method}\n{dataset},0.5", metric)
+    assert list(cell) == ["dataset", "method", metric, "sd"]
+    assert len(paragraphs) == 1  # only the one that says what the estimate is for
 
 
 def test_dropped_labels_have_their_own_figures():
@@ -45,4 +47,8 @@ def test_the_constant_ranking_alone_is_a_row():
 
 
 def test_skipped_rows_are_counted_once():
-    assert "6 rows of mine" in summary("dataset,A,B\nmine,0.1,0.2", skipped=3)[1]
+    scores = "dataset,A,B\nmine,0.1,0.2"
+    _, usual_paragraphs = summary(scores)
+    _, paragraphs = summary(scores, skipped=3)  # in each of two folds
+    [note] = set(paragraphs) - set(usual_paragraphs)
+    assert "6 rows" in note and "mine" in note
