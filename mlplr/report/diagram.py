@@ -50,7 +50,7 @@ class _Panel:
 
     @property
     def lines_below_scale(self) -> float:
-        n_names_per_side = math.ceil(self.comparison.k / 2)
+        n_names_per_side: int = math.ceil(self.comparison.k / 2)
         return self.first_name_line + n_names_per_side
 
 

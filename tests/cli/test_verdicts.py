@@ -97,7 +97,7 @@ def test_a_run_has_the_constant_of_its_objective_and_names_the_methods_that_lack
     write("x,ranking\n" + "".join(f"{x},a=b>c\n" for x in range(12)))
     shown = json_of(f"run --dataset t.csv --method {methods} --objective tau_x --folds 2 --jobs 1")
     assert [cell["constant"] for cell in shown["scores"]] == [1, 1]
-    [note] = [text for text in shown["text"] if "tau_x" in text and "IBLR" in text]
+    [note] = [text for text in shown["text"] if "ties" in text and "IBLR" in text]
     assert "RPC" not in note
 
 

@@ -29,7 +29,7 @@ def test_windows_line_ends_and_a_bom_change_nothing(results_file):
         (lambda line: line[:40], "line 4"),
         (lambda line: line.replace(",0,", ",zero,", 1), "line 4.*repeat"),
         (lambda line: line.replace(",0,", ",0.5,", 1), "line 4.*repeat"),
-        (lambda line: line[:-16] + "f" * 16, "line 4.*iris.*checksum"),
+        (lambda line: line[:-16] + "f" * 16, "line 4.*wine.*checksum"),
         (lambda line: line + ",1,2", "line 4"),
         (lambda line: f"{line}\n{line}", "line 5"),
     ],
