@@ -1,4 +1,4 @@
-"""`python -m mlplr`."""
+"""Run the command line as `python -m mlplr`."""
 
 from mlplr.cli import main
 

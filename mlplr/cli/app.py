@@ -1,7 +1,4 @@
-"""The commands: the only code that prints or exits.
-
-Modules here import the rest of the package inside their commands, so that `--help` is instant.
-"""
+"""The `mlplr` program: its list of commands, and how it shows errors and log messages."""
 
 import atexit
 import gc
@@ -11,6 +8,7 @@ import sys
 from typing import Any
 
 import click
+import cloup
 
 from mlplr import __version__
 from mlplr.cli.commands.datasets import datasets
@@ -29,72 +27,84 @@ from mlplr.cli.commands.run import run
 from mlplr.cli.commands.stats import stats
 from mlplr.cli.commands.study import study
 from mlplr.cli.commands.train import train
-from mlplr.cli.signals import ending_on_signals
-from mlplr.cli.status import STATUS, echo
-from mlplr.cli.stdout import whole_writes
+from mlplr.cli.running import A_METHOD_FAILED
+from mlplr.cli.signals import exit_on_signals
+from mlplr.cli.status import STATUS_LINE, echo
+from mlplr.cli.stdout import exit_on_partial_write
 from mlplr.errors import OUT_OF_MEMORY, InputError
 
 
-class _Commands(click.Group):
-    """Turns each fault that is the user's to mend into one line and a non-zero exit."""
+class _Program(cloup.Group):
+    """Runs a command, and turns an error that the user can fix into a message and exit status."""
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         # On Windows, click would match --ranks "L*" against the names of files.
         kwargs.setdefault("windows_expand_args", False)
-        with whole_writes():
+        with exit_on_partial_write():
             return super().main(*args, **kwargs)
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> None:
         try:
-            with STATUS.shown(), ending_on_signals():
+            with STATUS_LINE.shown(), exit_on_signals():
                 super().invoke(ctx)
         except click.UsageError as error:
+            # An error without a context is printed as one line, with no usage text above it.
             raise click.UsageError(error.format_message()) from error
         except InputError as error:
             raise click.ClickException(str(error)) from error
-        except BrokenPipeError:  # click ends quietly when the reader of a pipe has left.
+        except BrokenPipeError:
+            # click exits quietly when the reader of a pipe has closed it.
             raise
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(f"{place}{error.strerror or error}") from error
         except MemoryError as error:
             raise click.ClickException(OUT_OF_MEMORY) from error
-        if ctx.meta.get("failed"):
+        if ctx.meta.get(A_METHOD_FAILED):
             ctx.exit(1)
 
 
-class _Messages(logging.Handler):
-    """Shows the library's notes on standard error."""
+class _LogHandler(logging.Handler):
+    """Prints the library's log messages to standard error."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
         echo(prefix + record.getMessage(), err=True)
 
 
-_MESSAGES = _Messages()
+# There is one instance, so that a second call of `main` does not print every message twice.
+_LOG_HANDLER = _LogHandler()
 
 
-@click.group(
-    cls=_Commands,
-    commands=[
-        *(run, reproduce_table2, reproduce_table3, reproduce_figure1, check_claims, study),
-        *(stats, report, inspect, train, explain, predict, datasets, methods),
-    ],
+@cloup.group(
+    cls=_Program,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Example: mlplr run --dataset iris --approach CA",
 )
 @click.version_option(__version__, prog_name="mlplr")
 def main() -> None:
     """Label ranking: cross-validate methods, compare them, and train models on your own data."""
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the console's encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # The console's encoding may lack a character of a name.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # The libraries make a million long-lived objects, which the collector would otherwise walk
-    # many times during their import, and once more at exit.
+
+    # The libraries make a million long-lived objects, which the garbage collector would otherwise
+    # walk many times during their import, and once more at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
     logger = logging.getLogger("mlplr")
-    logger.addHandler(_MESSAGES)
+    logger.addHandler(_LOG_HANDLER)
     logger.setLevel(logging.INFO)
+
+
+main.section(
+    "Reproduce the MLP-LR paper",
+    reproduce_table2,
+    reproduce_table3,
+    reproduce_figure1,
+    check_claims,
+)
+main.section("Compare methods", run, study, stats, report)
+main.section("Train on your own data", inspect, train, explain, predict)
+main.section("List what is available", datasets, methods)

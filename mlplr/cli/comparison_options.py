@@ -1,29 +1,31 @@
-"""The flags of `stats` and `report`, which choose scores and tests."""
+"""The arguments and flags that `stats` and `report` share: which scores, and which tests."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import cloup
 
-from mlplr.cli.options import Command, Decorator
-from mlplr.cli.output import alpha_option
-from mlplr.cli.reading_options import file_options
+from mlplr.cli.option_dicts import stacked
+from mlplr.cli.options import alpha_option
+from mlplr.cli.reading_options import file_format_options
 from mlplr.errors import match_name
 
 if TYPE_CHECKING:
     from mlplr.analysis.source import Source
     from mlplr.report.comparison import Asked
 
+files_argument = click.argument(
+    "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
 
-_OPTIONS: list[Decorator] = [
-    click.argument(
-        "files",
-        nargs=-1,
-        required=True,
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    ),
+_selection_options = cloup.option_group(
+    "Scores to compare",
     click.option(
-        "--metric", metavar="NAME", help="The column of scores.  [default: the objective]"
+        "--metric",
+        metavar="NAME",
+        help="Metric to compare, or the column of scores in another tool's table."
+        "  [default: the methods' objective, or the detected column]",
     ),
     click.option(
         "--method",
@@ -31,59 +33,101 @@ _OPTIONS: list[Decorator] = [
         "methods",
         metavar="NAMES",
         multiple=True,
-        help="Only these methods. Repeat it, or use commas.",
+        help="Methods to compare. Repeat the flag or use commas.  [default: all]",
     ),
     click.option(
-        "--dataset", "datasets", metavar="NAMES", multiple=True, help="Only these datasets."
+        "--dataset",
+        "datasets",
+        metavar="NAMES",
+        multiple=True,
+        help="Datasets to compare on. Repeat the flag or use commas.  [default: all]",
     ),
     click.option(
         "--lower-is-better/--higher-is-better",
         default=None,
-        help="Which end of the scores is best. Errors and costs need the first.",
+        help="Direction of the scores. Lower is better for errors and costs."
+        "  [default: that of mlplr's own metric, otherwise higher]",
     ),
-    click.option(
-        "--ignore",
-        metavar="COLUMNS",
-        multiple=True,
-        help="Leave out these columns of a table, or rows of these names: they hold no scores.",
-    ),
+)
+
+_test_options = cloup.option_group(
+    "Statistics",
     alpha_option(0.05),
     click.option(
         "--post-hoc",
         type=click.Choice(["nemenyi", "wilcoxon"], case_sensitive=False),
         default="nemenyi",
         show_default=True,
-        help="The test of all pairs. Wilcoxon's has Holm's correction.",
-    ),
-    click.option("--control", metavar="METHOD", help="Also test each method against this one."),
-    click.option("--sd", is_flag=True, help="Add each cell's standard deviation over folds."),
-    click.option(
-        "--wins", is_flag=True, help="Count wins, ties and losses: of each pair, or with --control."
+        help="Post-hoc test of all pairs of methods. Wilcoxon's has Holm's correction.",
     ),
     click.option(
-        "--transpose/--no-transpose", default=None, help="Whether each row of a table is a method."
+        "--control",
+        metavar="METHOD",
+        help="Control method, against which every other method is also tested.  [default: none]",
     ),
-    click.option("--dataset-column", metavar="COLUMN", help="A table's column of datasets."),
-    click.option("--method-column", metavar="COLUMN", help="A table's column of methods."),
-    file_options,
-]
+    click.option("--sd", is_flag=True, help="Show each score's standard deviation over folds."),
+    click.option(
+        "--wins",
+        is_flag=True,
+        help="Count the wins, ties and losses of each pair of methods, or of each method against "
+        "--control.",
+    ),
+)
+
+_layout_options = cloup.option_group(
+    "Layout of another tool's table",
+    click.option(
+        "--ignore",
+        metavar="COLUMNS",
+        multiple=True,
+        help="Names of columns or rows to leave out, because they hold no scores.  [default: none]",
+    ),
+    click.option(
+        "--transpose/--no-transpose",
+        default=None,
+        help="Whether each row of the table is a method, and each column a dataset."
+        "  [default: detected from the first cell]",
+    ),
+    click.option(
+        "--dataset-column",
+        metavar="COLUMN",
+        help="Column that names the dataset of each row.  [default: detected]",
+    ),
+    click.option(
+        "--method-column",
+        metavar="COLUMN",
+        help="Column that names the method of each row.  [default: detected]",
+    ),
+)
+
+comparison_options = stacked(
+    _selection_options, _test_options, _layout_options, file_format_options
+)
 
 
-def comparison_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
-def read_compared(
-    files: tuple[Path, ...], control: str | None, reading: dict[str, Any], **flags: Any
+def read_comparison(
+    files: tuple[Path, ...],
+    *,
+    alphas: tuple[float, ...],
+    post_hoc: str,
+    control: str | None,
+    sd: bool,
+    wins: bool,
+    reading: dict[str, Any],
+    **selection_and_layout: Any,
 ) -> tuple["Source", "Asked"]:
-    """What the flags above choose, and what they ask of it."""
+    """Return the scores in the files, and the statistics to compute on them.
+
+    The keywords are the values of `comparison_options`.
+    """
     from mlplr.analysis.source import read_source
     from mlplr.report.comparison import Asked
 
-    asked = {name: flags.pop(name) for name in ("alphas", "post_hoc", "sd", "wins")}
-    source = read_source(*files, **reading, **flags)
+    source = read_source(*files, **reading, **selection_and_layout)
     if control:
-        control = match_name(control, [*source.shown.table, *source.aliases], "control method")
-    return source, Asked(control=source.aliases.get(control or "", control), **asked)
+        # The user may type a method's full name or its alias, but tables show the alias.
+        known_names = [*source.shown.table, *source.aliases]
+        control = match_name(control, known_names, "control method")
+        control = source.aliases.get(control, control)
+    statistics = Asked(alphas=alphas, post_hoc=post_hoc, control=control, sd=sd, wins=wins)
+    return source, statistics

@@ -1,130 +1,45 @@
-"""Groups of flags that several commands share. Each group reaches its command as one dict."""
+"""The flags that several commands share.
 
-import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from functools import wraps
+A name that ends in `_option` adds one flag, which the command places under a heading of its own.
+A name that ends in `_options` adds whole headings, whose flags reach the command as a dict.
+"""
+
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 import click
 
-from mlplr.errors import InputError, match_name, split_names
+from mlplr.cli.option_dicts import Decorator, Flags, option_dict, stacked
 from mlplr.metrics.registry import METRICS, OBJECTIVES
 
-if TYPE_CHECKING:
-    from mlplr.experiments.method import Method
-
-Command: TypeAlias = Callable[..., Any]
-Decorator: TypeAlias = Callable[[Command], Command]
-Flags: TypeAlias = dict[str, dict[str, Any]]
-
 FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+MAX_SEED = 2**32 - 1  # The largest that NumPy's RandomState takes.
+# Far below this level, the quantile of the studentized range cannot be computed.
+MIN_ALPHA = 1e-6
 
 
-def gathered(argument: str, flags: Flags) -> Decorator:
-    """Add the flags. The command gets those that were given as the dict `argument`."""
-    names = [flag.split("/")[0].removeprefix("--").replace("-", "_") for flag in flags]
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def gather(*args: Any, **kwargs: Any) -> Any:
-            values = {name: kwargs.pop(name) for name in names}
-            given = {name: value for name, value in values.items() if value not in (None, ())}
-            return command(*args, **{argument: given}, **kwargs)
-
-        decorated: Command = gather
-        for flag, settings in reversed(flags.items()):
-            decorated = click.option(flag, **({"default": None} | settings))(decorated)
-        return decorated
-
-    return decorate
+# What to run.
 
 
-def _whole(least: int, text: str, most: int | None = None) -> dict[str, Any]:
-    return {"type": click.IntRange(least, most), "metavar": "N", "help": text}
-
-
-def protocol_options(repeats: int = 1) -> Decorator:
-    flags = {
-        "--folds": _whole(2, "Folds of the cross-validation.  [default: 10]"),
-        "--repeats": _whole(1, f"Cross-validations, each shuffled anew.  [default: {repeats}]"),
-        "--seed": _whole(0, "Decides the folds and every random choice.  [default: 0]", 2**32 - 1),
-    }
-    return gathered("protocol", flags)
-
-
-WORKER_FLAGS: Flags = {
-    "--jobs": _whole(1, "Cores to use.  [default: all]"),
-    "--scheduler": {"metavar": "ADDRESS", "help": "Compute on the dask cluster at this address."},
-}
-
-
-def runner_options(out: str | None) -> Decorator:
-    default = f"  [default: {out}]" if out else ""
-    flags: Flags = {
-        "--out": {"type": FILE, "help": f"The results file to add to and resume from.{default}"},
-        "--overwrite": {
-            "is_flag": True,
-            "help": "Replace these datasets' rows in the results file. With another seed or number "
-            "of folds than the file has, replace all its rows.",
-        },
-    }
-    return gathered("runner", flags | WORKER_FLAGS)
-
-
-source_options = gathered(
-    "source",
-    {
-        "--data-dir": {
-            "type": click.Path(file_okay=False, path_type=Path),
-            "help": "The folder of dataset files.  [env: MLPLR_DATA_DIR]",
-        },
-        "--offline/--online": {"help": "Whether to do without downloads.  [env: MLPLR_OFFLINE]"},
-        "--mirror": {"metavar": "URL", "help": "Download from here.  [env: MLPLR_MIRROR]"},
-    },
-)
-
-OBJECTIVE: dict[str, Any] = {
-    "type": click.Choice(OBJECTIVES, case_sensitive=False),
-    "help": "What to predict: a strict order (tau), one with ties (tau_x), or the best pick "
-    "(regret).  [default: tau; in train and explain, regret if the target is scores]",
-}
-setting_options = gathered(
-    "settings",
-    {
-        "--hidden": {"type": int, "metavar": "N", "help": "Hidden units.  [paper: 3]"},
-        "--learning-rate": {"type": float, "metavar": "RATE", "help": "Step size.  [paper: 0.2]"},
-        "--epochs": {"type": int, "metavar": "N", "help": "Passes over the rows.  [paper: 5]"},
-        "--restarts": {"type": int, "metavar": "N", "help": "Random starts.  [paper: 5]"},
-        "--set": {
-            "multiple": True,
-            "metavar": "NAME=VALUE",
-            "help": "Any parameter that 'mlplr methods' lists. Repeat it for several.",
-        },
-        "--objective": OBJECTIVE,
-        "--tune": {"is_flag": True, "help": "Search for parameters inside each training fold."},
-    },
-)
-
-
-def overwrite_option(what: str) -> Decorator:
-    text = f"Replace a file at --out even if it is not {what}."
-    return click.option("--overwrite", is_flag=True, help=text)
-
-
-def dataset_option(required: bool) -> Decorator:
+def datasets_option(*, required: bool) -> Decorator:
+    """Return `--dataset` for a command that takes several. Only `study` does not require it."""
+    default = "" if required else "  [default: those in CONFIG]"
     return click.option(
         "--dataset",
         "datasets",
         multiple=True,
         required=required,
         metavar="NAME|FILE",
-        help="Repeat it or use commas. A group is paper, yeast, plr or aslib.",
+        help="Datasets to run on: files, names from 'mlplr datasets', or the groups paper, yeast, "
+        f"plr and aslib. Repeat the flag or use commas.{default}",
     )
 
 
-def method_option(required: bool) -> Decorator:
+def methods_option(*, required: bool) -> Decorator:
+    """Return `--approach` for a command that takes several. Only `study` does not require it."""
+    default = "" if required else "  [default: those in CONFIG]"
     return click.option(
         "--approach",
         "--method",
@@ -132,85 +47,227 @@ def method_option(required: bool) -> Decorator:
         multiple=True,
         required=required,
         metavar="NAME",
-        help="A name from 'mlplr methods', 'CA(epochs=50)' or package.module:Class. Repeat it or "
-        "use commas.",
+        help="Methods to run: names from 'mlplr methods', with parameters as in 'CA(epochs=50)', "
+        f"or your own package.module:Class. Repeat the flag or use commas.{default}",
     )
 
 
-def one_job_options(command: Command) -> Command:
-    """One dataset and one method, for the commands that store no rows."""
-    dataset = click.option(
-        "--dataset", "name", required=True, metavar="NAME|FILE", help="What to learn from."
-    )
-    method = click.option(
-        *("--method", "--approach", "method"),
-        default="auto",
-        metavar="NAME",
-        help="A name from 'mlplr methods'.  [default: auto]",
-    )
-    return dataset(method(command))
-
-
-drop_option = click.option(
-    "--drop-labels", type=float, metavar="P", help="Drop each training label with probability P."
+single_dataset_option = click.option(
+    "--dataset",
+    "dataset_name",
+    required=True,
+    metavar="NAME|FILE",
+    help="Dataset to train on: a file, or a name from 'mlplr datasets'.",
+)
+single_method_option = click.option(
+    "--method",
+    "--approach",
+    "method_name",
+    default="auto",
+    show_default=True,
+    metavar="NAME",
+    help="Method to train: a name from 'mlplr methods'.",
+)
+drop_labels_option = click.option(
+    "--drop-labels",
+    type=float,
+    metavar="P",
+    help="Hide each label of a training row with probability P, to simulate incomplete rankings."
+    "  [default: 0]",
 )
 
 
-predictions_option = click.option(
-    "--predictions", type=FILE, help="Write every held-out prediction to this CSV."
+def objective_keywords(default: str = "tau") -> dict[str, Any]:
+    """Return the keywords of `--objective` for `click.option`. `default` is only shown."""
+    return {
+        "type": click.Choice(OBJECTIVES, case_sensitive=False),
+        "help": "What to train for: a ranking without ties (tau), a ranking with ties (tau_x), or "
+        f"a top label that scores close to the best (regret).  [default: {default}]",
+    }
+
+
+TUNE_HELP = "Tune the hyperparameters by a search inside each training fold."
+
+
+def _setting_options(default_objective: str) -> Decorator:
+    flags: Flags = {
+        "--objective": objective_keywords(default_objective),
+        "--tune": {"is_flag": True, "help": TUNE_HELP},
+        "--set": {
+            "multiple": True,
+            "metavar": "NAME=VALUE",
+            "help": "Set any parameter of a method. Repeat the flag for several."
+            "  [default: as 'mlplr methods' lists them]",
+        },
+        "--hidden": {
+            "type": int,
+            "metavar": "N",
+            "help": "Number of hidden units in a network."
+            "  [default: 3 for the paper's networks, auto for deep]",
+        },
+        "--learning-rate": {
+            "type": float,
+            "metavar": "RATE",
+            "help": "Learning rate of the paper's networks.  [default: 0.2]",
+        },
+        "--epochs": {
+            "type": int,
+            "metavar": "N",
+            "help": "Number of passes over the training rows."
+            "  [default: 5 for the paper's networks, 30 for CC]",
+        },
+        "--restarts": {
+            "type": int,
+            "metavar": "N",
+            "help": "Number of random initialisations of the paper's networks.  [default: 5]",
+        },
+    }
+    return option_dict("settings", "Method settings", flags)
+
+
+setting_options = _setting_options(default_objective="tau")
+single_method_setting_options = _setting_options(
+    default_objective="regret if the target is scores, otherwise tau"
 )
 
 
+# How to run it.
+
+
+def protocol_options(default_repeats: int = 1) -> Decorator:
+    """Return the flags of the cross-validation. `default_repeats` is only shown."""
+    flags: Flags = {
+        "--folds": {
+            "type": click.IntRange(2),
+            "metavar": "N",
+            "help": "Number of cross-validation folds.  [default: 10]",
+        },
+        "--repeats": {
+            "type": click.IntRange(1),
+            "metavar": "N",
+            "help": "Number of times to repeat the cross-validation, each with new folds."
+            f"  [default: {default_repeats}]",
+        },
+        "--seed": {
+            "type": click.IntRange(0, MAX_SEED),
+            "metavar": "N",
+            "help": "Random seed of the folds and of the methods.  [default: 0]",
+        },
+    }
+    return option_dict("protocol", "Cross-validation", flags)
+
+
+# The dict `runner` holds keywords of `mlplr.experiments.runner.complete`.
+worker_options = option_dict(
+    "runner",
+    "Parallel work",
+    {
+        "--jobs": {
+            "type": click.IntRange(1),
+            "metavar": "N",
+            "help": "Number of CPU cores to use.  [default: all]",
+        },
+        "--scheduler": {
+            "metavar": "ADDRESS",
+            "help": "Address of a dask cluster to compute on.  [default: this machine]",
+        },
+    },
+)
+
+
+def runner_options(default_out: Path | str) -> Decorator:
+    """Return the flags of the results file and of parallel work. `default_out` is only shown."""
+    flags: Flags = {
+        "--out": {
+            "type": FILE,
+            "help": "CSV file that stores the scores of every fold. Rows that it already holds are "
+            f"reused, so an interrupted run resumes.  [default: {default_out}]",
+        },
+        "--overwrite": {
+            "is_flag": True,
+            "help": "Replace these datasets' rows in the results file. If the file has another "
+            "seed or number of folds, replace all its rows.",
+        },
+    }
+    return stacked(option_dict("runner", "Results file", flags), worker_options)
+
+
+# The dict `downloads` holds keywords of `DataFolder`.
+download_options = option_dict(
+    "downloads",
+    "Dataset downloads",
+    {
+        "--data-dir": {
+            "type": FOLDER,
+            "help": "Folder that holds the downloaded datasets."
+            "  [default: MLPLR_DATA_DIR if set, otherwise the user's cache folder]",
+        },
+        "--offline/--online": {
+            "help": "Forbid or allow the download of missing datasets."
+            "  [default: offline if MLPLR_OFFLINE=1, otherwise online]",
+        },
+        "--mirror": {
+            "metavar": "URL",
+            "help": "Base URL to download datasets from."
+            "  [default: MLPLR_MIRROR if set, otherwise their public URLs]",
+        },
+    },
+)
+
+
+# What to show and write.
+
+
+format_option = click.option(
+    "--format",
+    type=click.Choice(["text", "markdown", "latex", "csv", "json"], case_sensitive=False),
+    default="text",
+    show_default=True,
+    help="Format of the printed output. With csv, the main table goes to standard output and the "
+    "rest to standard error.",
+)
 metric_option = click.option(
     "--metric",
     metavar="NAME",
-    help=f"What to show: one of {', '.join(METRICS)}.  [default: the objective]",
+    help=f"Metric to show: one of {', '.join(METRICS)}.  [default: the objective]",
+)
+predictions_option = click.option(
+    "--predictions",
+    type=FILE,
+    help="CSV file to write every held-out prediction to.  [default: none]",
 )
 
 
-def method_settings(flags: dict[str, Any]) -> dict[str, Any]:
-    """The parameters that the flags of `setting_options` set."""
-    from mlplr.results.method_names import read_value
-
-    settings = {
-        "tuned" if name == "tune" else name: v for name, v in flags.items() if name != "set"
-    }
-    for assignment in flags.get("set", ()):
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise InputError(f"--set {assignment} has no value: write it like --set epochs=50")
-        settings[name.strip().replace("-", "_")] = read_value(value)
-    return settings
+def overwrite_option(own_output: str) -> Decorator:
+    """Return `--overwrite` for a command that otherwise replaces only `own_output`."""
+    return click.option(
+        "--overwrite",
+        is_flag=True,
+        help=f"Replace a file at --out even if it is not {own_output}.",
+    )
 
 
-def one_method(text: str, flags: dict[str, Any], metric: str | None, has_scores: bool) -> "Method":
-    """Return the method of `train` or `explain`, which learns for regret from a target of scores.
-
-    It keeps its usual objective if the flags name one, or a metric of rankings, or a setting that
-    regret does not use.
-    """
-    from mlplr.experiments.method import has_objective, parse_methods, require_objective
-    from mlplr.results.method_names import split_method_name
-
-    settings = method_settings(flags)
-    given = {name.casefold() for name in [*settings, *split_method_name(text)[1]]}
-    judges_picks = metric is None or METRICS[match_name(metric, METRICS, "metric")].needs_scores
-    if has_scores and judges_picks and "objective" not in given and has_objective(text):
-        # A setting that is wrong under every objective is refused again below.
-        with suppress(InputError):
-            [method] = parse_methods([text], settings | {"objective": "regret"})
-            if not given & method.unused_parameters:
-                return method
-    [method] = parse_methods([text], settings)
-    require_objective([method], settings.get("objective"))
-    return method
+def alpha_option(*defaults: float) -> Decorator:
+    """Return `--alpha`, which the command receives as the tuple `alphas`."""
+    return click.option(
+        "--alpha",
+        "alphas",
+        type=float,
+        multiple=True,
+        default=defaults,
+        show_default=True,
+        callback=_check_alphas,
+        help="Significance level of the statistical tests. Repeat the flag for several.",
+    )
 
 
-def comma_list(values: Iterable[str]) -> list[str]:
-    """The names of a repeated flag. The name of a file that exists may hold commas."""
-    # Unlike pathlib's, this test does not raise on a list that is too long for a file name.
-    lists = ([text] if os.path.isfile(text) else split_names(text) for text in values)  # noqa: PTH113
-    pieces = [piece for names in lists for piece in names]
-    if not all(pieces):
-        raise InputError(f"{','.join(values)!r} has an empty name: remove the stray comma")
-    return pieces
+def _check_alphas(
+    context: click.Context, option: click.Parameter, alphas: tuple[float, ...]
+) -> tuple[float, ...]:
+    """Return the significance levels without duplicates, and refuse one that is out of range."""
+    for alpha in alphas:
+        if not MIN_ALPHA <= alpha < 1:
+            raise click.BadParameter(
+                f"{alpha} is out of range: give a level from {MIN_ALPHA:f} to below 1, such as 0.05"
+            )
+    return tuple(dict.fromkeys(alphas))

@@ -1,84 +1,202 @@
-"""The flags that say how to read a user's file. `ReadOptions` checks their values."""
+"""The flags that say how to read a user's file.
+
+They reach a command as the dict `reading`, whose keys are the fields of `ReadOptions`. That class
+checks their values.
+"""
 
 from typing import Any
 
 import click
 
-from mlplr.cli.options import Flags, gathered
+from mlplr.cli.option_dicts import Flags, option_dict, stacked
 
 
-def _columns(text: str) -> dict[str, Any]:
-    """A repeated flag adds to its comma list."""
-    joined = {"multiple": True, "callback": lambda _, __, lists: ",".join(lists) if lists else None}
-    return {"metavar": "COLUMNS", "help": text, **joined}
+def _comma_list(metavar: str, help_text: str) -> dict[str, Any]:
+    """Return the keywords of a flag that takes a comma list, and adds to it when repeated."""
+    return {"metavar": metavar, "help": help_text, "multiple": True, "callback": _join_repeats}
 
 
-def _choice(first: str, second: str, text: str) -> dict[str, Any]:
-    return {"type": click.Choice([first, second], case_sensitive=False), "help": text}
+def _join_repeats(
+    context: click.Context, option: click.Parameter, values: tuple[str, ...]
+) -> str | None:
+    return ",".join(values) if values else None
 
 
 _TARGET_FLAGS: Flags = {
-    "--ranking": {"metavar": "COLUMN", "help": "The column of rankings, written as a>b=c."},
-    "--ranking-separator": {"metavar": "TEXT", "help": "What stands there in place of >."},
-    "--ranks": _columns(
-        "The columns of positions, one for each label. COLUMNS is a comma list of names, globs "
-        "and numbers, such as 5-7 or last:3."
+    "--scores": _comma_list(
+        "COLUMNS",
+        "Target columns that hold scores, one column for each label. Needs --best. COLUMNS is a "
+        "comma list of names, globs and column numbers, such as 5-7 or last:3.  [default: none]",
     ),
-    "--scores": _columns("The columns of scores, one for each label. Needs --best."),
-    "--best": _choice("high", "low", "Which scores rank first."),
-    "--label-column": _columns(
-        "In a table with a row for each id and label, the column or columns that name the label."
+    "--best": {
+        "type": click.Choice(["high", "low"], case_sensitive=False),
+        "help": "Whether a high or a low score ranks first.  [required with --scores]",
+    },
+    "--ranks": _comma_list(
+        "COLUMNS",
+        "Target columns that hold positions in the ranking, one column for each label."
+        "  [default: columns named L1, L2, ...]",
     ),
-    "--labels": {"metavar": "NAMES", "help": "All the labels, in order. Any other is refused."},
-    "--orderings/--no-orderings": {"help": "The --ranks columns list labels, from best to worst."},
+    "--ranking": {
+        "metavar": "COLUMN",
+        "help": "Target column that holds rankings, written as a>b=c.  [default: detected]",
+    },
+    "--label-column": _comma_list(
+        "COLUMNS",
+        "Columns that name the label in a long table, which has a row for each id and label."
+        "  [default: none]",
+    ),
+}
+
+_TARGET_NOTATION_FLAGS: Flags = {
     "--unlisted": {
         "metavar": "last|unobserved|NUMBER",
-        "help": "What it means that a row leaves a label out: it is worse than all others, it was "
-        "not observed, or its score is this number, such as a timeout's cost.",
+        "help": "How to read a label that a row leaves out: as worse than all others, as "
+        "unobserved, or as having this score, such as a timeout's cost."
+        "  [default: unobserved, but mlplr asks if a label is often left out]",
     },
-    "--unranked": _columns("In the target, these mean not ranked.") | {"metavar": "VALUES"},
-    "--letters/--no-letters": {"help": "Tied one-letter labels are run together, as in a>bc."},
-    "--ignore": _columns("Columns to leave out."),
-    "--keep": _columns(
-        "Columns that are features, though they look like ids or outcomes. A number that is no "
-        "column, such as 9999, is a real value and does not mark a missing one."
+    "--unranked": _comma_list(
+        "VALUES", "Values in the target that mark a label as left out, such as 0.  [default: none]"
     ),
-    "--text": _columns("Attributes that are categories, even if they look like numbers."),
+    "--labels": {
+        "metavar": "NAMES",
+        "help": "Comma list of all the labels, in order. Any other label is refused."
+        "  [default: those in the file]",
+    },
+    "--orderings/--no-orderings": {
+        "help": "Whether the --ranks columns list labels from best to worst, in place of each "
+        "label's position.  [default: no-orderings]",
+    },
+    "--ranking-separator": {
+        "metavar": "TEXT",
+        "help": "Separator between the labels in the --ranking column.  [default: >]",
+    },
+    "--letters/--no-letters": {
+        "help": "Whether the --ranking column writes tied one-letter labels together, so that a>bc "
+        "means a>b=c.  [default: no-letters]",
+    },
 }
-_SHEET_FLAGS: Flags = {
-    "--id": _columns("The column that names each row. Several together are attributes too."),
+
+# A trained model has settled these, so `predict` does not take them.
+_FEATURE_CHOICE_FLAGS: Flags = {
+    "--ignore": _comma_list("COLUMNS", "Columns to leave out of the data.  [default: none]"),
+    "--keep": _comma_list(
+        "COLUMNS",
+        "Columns to use as features although they look like ids or outcomes. A number that is no "
+        "column, such as 9999, is kept as a real value, not a missing one.  [default: none]",
+    ),
+    "--text": _comma_list(
+        "COLUMNS",
+        "Columns to read as categorical features, even if they look like numbers.  [default: none]",
+    ),
+}
+
+_FEATURE_FLAGS: Flags = {
+    "--id": _comma_list(
+        "COLUMNS",
+        "Column that identifies each row. If several columns do so together, they are also "
+        "features.  [default: detected]",
+    ),
     "--join": {
         "metavar": "FILE",
         "multiple": True,
-        "help": "More attributes, matched on the columns that both files share, or on the id.",
+        "help": "File of more features, matched on the columns that both files share, or else on "
+        "the id. Repeat the flag for several.  [default: none]",
     },
-    "--header/--no-header": {"help": "Whether the first row holds the columns' names."},
-    "--missing": _columns("In the attributes, these are gaps.") | {"metavar": "VALUES"},
-    "--skip-bad-rows": {"is_flag": True, "help": "Leave out unreadable rows, and name them."},
-}
-_FILE_FLAGS: Flags = {
-    "--header-rows": {"type": click.IntRange(0), "metavar": "N", "help": "The header has N rows."},
-    "--sheet": {"metavar": "NAME", "help": "The sheet of a spreadsheet.  [default: the first]"},
-    "--encoding": {"metavar": "NAME", "help": "Such as cp1252 or utf-16.  [default: UTF-8]"},
-    "--decimal": _choice("point", "comma", "The decimal mark, which settles what 1,234 means."),
+    "--missing": _comma_list(
+        "VALUES",
+        "More values that mark a missing value of a feature, such as -99."
+        "  [default: only empty cells, NA, ? and the like]",
+    ),
 }
 
+_FILE_FORMAT_FLAGS: Flags = {
+    "--sheet": {
+        "metavar": "NAME",
+        "help": "Sheet to read from a spreadsheet.  [default: the first]",
+    },
+    "--encoding": {
+        "metavar": "NAME",
+        "help": "Text encoding of the file, such as cp1252 or utf-16.  [default: UTF-8]",
+    },
+    "--decimal": {
+        "type": click.Choice(["point", "comma"], case_sensitive=False),
+        "help": "Decimal mark of the file, which settles what 1,234 means.  [default: detected]",
+    },
+    "--header-rows": {
+        "type": click.IntRange(0),
+        "metavar": "N",
+        "help": "Number of rows in the file's header.  [default: 1, if there is a header]",
+    },
+}
+
+# A table of methods' scores always has a header and is read whole, so `stats` does not take these.
+_ROW_FLAGS: Flags = {
+    "--header/--no-header": {
+        "help": "Whether the file's first row holds the column names.  [default: detected]",
+    },
+    "--skip-bad-rows": {
+        "is_flag": True,
+        "help": "Leave out the rows that cannot be read, and name them.",
+    },
+}
+
+_SPLIT_HEADING = "How a file is split into folds (give at most one)"
 _SPLIT_FLAGS: Flags = {
-    "--group": {"metavar": "COLUMN", "help": "Rows that share a value stay in one fold."},
-    "--fold-column": {"metavar": "COLUMN", "help": "The file's own folds."},
-    "--time": {"metavar": "COLUMN", "help": "Train each fold on earlier rows only."},
-    "--test": {"metavar": "FILE", "help": "Test on this file's rows, read in the same way."},
-    "--shuffle": {"is_flag": True, "help": "Shuffle the rows into folds, whatever they share."},
+    "--group": {
+        "metavar": "COLUMN",
+        "help": "Keep the rows that share a value of this column in one fold."
+        "  [default: detected, such as an id that recurs]",
+    },
+    "--shuffle": {
+        "is_flag": True,
+        "help": "Shuffle the rows into folds, even if they form groups.",
+    },
+    "--time": {
+        "metavar": "COLUMN",
+        "help": "Column of times or dates. Each fold is trained on earlier rows only."
+        "  [default: none]",
+    },
+    "--fold-column": {
+        "metavar": "COLUMN",
+        "help": "Column that gives each row's fold.  [default: none]",
+    },
+    "--test": {
+        "metavar": "FILE",
+        "help": "File of test rows, read like the training file, to use in place of folds."
+        "  [default: none]",
+    },
 }
 
-reading_options = gathered("reading", _TARGET_FLAGS | _SHEET_FLAGS | _FILE_FLAGS | _SPLIT_FLAGS)
-split_options = gathered("split", _SPLIT_FLAGS)
-# Only the flags that apply to a file without a target.
-sheet_options = gathered("reading", _SHEET_FLAGS | _FILE_FLAGS)
-# Only those that apply to a table of scores.
-file_options = gathered("reading", _FILE_FLAGS)
+_FEATURE_HEADING = "Features and ids in a file"
+_FORMAT_HEADING = "File format"
+
+# The flags for a dataset come in two parts, so that a command can list its own flags in between.
+common_reading_options = stacked(
+    option_dict("reading", "Target in a file", _TARGET_FLAGS),
+    option_dict("reading", _FEATURE_HEADING, _FEATURE_FLAGS | _FEATURE_CHOICE_FLAGS),
+)
+other_reading_options = stacked(
+    option_dict("reading", _SPLIT_HEADING, _SPLIT_FLAGS),
+    option_dict("reading", "How the target is written", _TARGET_NOTATION_FLAGS),
+    option_dict("reading", _FORMAT_HEADING, _FILE_FORMAT_FLAGS | _ROW_FLAGS),
+)
+reading_options = stacked(common_reading_options, other_reading_options)
+
+# For `predict`, whose file has no target.
+sheet_options = stacked(
+    option_dict("reading", _FEATURE_HEADING, _FEATURE_FLAGS),
+    option_dict("reading", _FORMAT_HEADING, _FILE_FORMAT_FLAGS | _ROW_FLAGS),
+)
+# For `stats` and `report`, whose file is a table of methods' scores.
+file_format_options = option_dict("reading", _FORMAT_HEADING, _FILE_FORMAT_FLAGS)
+# For `study`, whose TOML file says how its datasets are read.
+split_options = option_dict("split", _SPLIT_HEADING, _SPLIT_FLAGS)
 
 
-def further_inputs(reading: dict[str, Any]) -> list[str]:
-    """The files that these flags name, which no output may replace."""
-    return [*reading.get("join", ()), *([reading["test"]] if "test" in reading else [])]
+def extra_input_files(reading: dict[str, Any]) -> list[str]:
+    """Return the files of `--join` and `--test`, which no output may replace."""
+    files = list(reading.get("join", ()))
+    if "test" in reading:
+        files.append(reading["test"])
+    return files

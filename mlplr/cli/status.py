@@ -1,4 +1,4 @@
-"""The line that keeps moving on a terminal while a command works, and printing clear of it."""
+"""The status line that a terminal shows while a command works, and an `echo` that avoids it."""
 
 import sys
 import threading
@@ -10,60 +10,77 @@ from typing import Any
 
 import click
 
-FIRST_SECONDS, TICK_SECONDS = 0.5, 0.2
+# A command that ends sooner than this shows no status line.
+DELAY_SECONDS = 0.5
+REDRAW_SECONDS = 0.2
+
+_SPINNER_FRAMES = "|/-\\"
+# Templates for tqdm's `bar_format`.
+_ACTIVITY_FORMAT = "{desc} {elapsed}"
+_PROGRESS_FORMAT = _ACTIVITY_FORMAT + ", {n:,} of {total:,}, {remaining} left |{bar:20}|"
 
 
-class _Status:
-    activity, done, total, since = "Working", 0, 0, 0.0
+class _StatusLine:
+    """A spinner, the current activity and its elapsed time, and a bar if its size is known."""
 
-    def doing(self, activity: str) -> None:
-        self.activity, self.total, self.since = activity, 0, time.monotonic()
+    def __init__(self) -> None:
+        self._n_done = 0
+        self.set_activity("Working")
 
-    def progress(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
+    def set_activity(self, activity: str) -> None:
+        """Show a new activity, restart the clock, and hide the bar."""
+        self._activity = activity
+        self._n_total = 0
+        self._start_time = time.monotonic()
+
+    def set_progress(self, n_done: int, n_total: int) -> None:
+        """Show a bar that says how many steps of the activity are done."""
+        self._n_done = n_done
+        self._n_total = n_total
 
     @contextmanager
     def shown(self) -> Iterator[None]:
-        """A thread draws it, so that it moves whatever the command is busy with."""
-        self.doing("Working")
-        self._ended = threading.Event()
-        self._drawer = threading.Thread(target=self._draw, args=(self._ended,), daemon=True)
-        self._drawer.start()
+        """Show the line during the block. A thread draws it, so it moves during a long fit too."""
+        self.set_activity("Working")
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._draw_until, args=(self._stop,), daemon=True)
+        self._thread.start()
         try:
             yield
         finally:
             self.hide()
 
     def hide(self) -> None:
-        self._ended.set()
-        self._drawer.join()
+        """Stop drawing, and wait until the line is erased."""
+        self._stop.set()
+        self._thread.join()
 
-    def _draw(self, ended: threading.Event) -> None:
-        if not (sys.stderr and sys.stderr.isatty()) or ended.wait(FIRST_SECONDS):
+    def _draw_until(self, stop: threading.Event) -> None:
+        is_terminal = sys.stderr is not None and sys.stderr.isatty()
+        if not is_terminal or stop.wait(DELAY_SECONDS):
             return
         from tqdm import tqdm
 
         with tqdm(bar_format="{desc}", leave=False) as line:
-            for spoke in cycle("|/-\\"):
+            for spinner in cycle(_SPINNER_FRAMES):
                 text = tqdm.format_meter(
-                    self.done,
-                    self.total,
-                    time.monotonic() - self.since,
-                    prefix=f"{spoke} {self.activity}",
+                    self._n_done,
+                    self._n_total,
+                    time.monotonic() - self._start_time,
+                    prefix=f"{spinner} {self._activity}",
                     ascii=True,
-                    bar_format="{desc} {elapsed}" + bool(self.total) * _COUNT,
+                    bar_format=_PROGRESS_FORMAT if self._n_total else _ACTIVITY_FORMAT,
                 )
                 line.set_description_str(text)
-                if ended.wait(TICK_SECONDS):
+                if stop.wait(REDRAW_SECONDS):
                     break
 
 
-_COUNT = ", {n:,} of {total:,}, {remaining} left |{bar:20}|"
-STATUS = _Status()
+STATUS_LINE = _StatusLine()
 
 
 def echo(message: str | bytes, **options: Any) -> None:
-    """As `click.echo`."""
+    """Print like `click.echo`, but erase the status line first and draw it again afterwards."""
     from tqdm import tqdm
 
     with tqdm.external_write_mode(sys.stderr):

@@ -1,4 +1,4 @@
-"""Standard output that takes all that a command writes, or else makes the command fail."""
+"""Make a command fail if its standard output is cut short, as on a full disk."""
 
 import io
 import sys
@@ -7,13 +7,14 @@ from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def whole_writes() -> Iterator[None]:
+def exit_on_partial_write() -> Iterator[None]:
     """Exit with status 1 if standard output takes only part of what the block writes."""
-    raw = getattr(sys.stdout, "buffer", None)
-    # With PYTHONUNBUFFERED, Python drops the rest of a short write in silence. A buffer tries
-    # again, and so meets the error.
-    if isinstance(raw, io.FileIO):
-        buffer = io.BufferedWriter(io.FileIO(raw.fileno(), "w", closefd=False))
+    binary_stream = getattr(sys.stdout, "buffer", None)
+    # With PYTHONUNBUFFERED, this stream is a raw file, and Python silently drops the rest of a
+    # partial write. A buffered writer tries again, and so raises the error.
+    if isinstance(binary_stream, io.FileIO):
+        raw_file = io.FileIO(binary_stream.fileno(), "w", closefd=False)
+        buffer = io.BufferedWriter(raw_file)
         sys.stdout = io.TextIOWrapper(buffer, sys.stdout.encoding, line_buffering=True)
     try:
         yield
@@ -27,7 +28,7 @@ def _flush_or_exit() -> None:
     try:
         sys.stdout.flush()
     except OSError as error:
-        # Python would otherwise try once more as it exits, and end with status 120.
+        # If the stream stayed open, Python would flush it again at exit, and end with status 120.
         with suppress(OSError):
             sys.stdout.close()
         raise SystemExit(1) from error

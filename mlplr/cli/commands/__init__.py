@@ -1,1 +1,1 @@
-"""One thin module for each command. The paper's four share `reproduce`."""
+"""One module for each command. The four that reproduce the paper share `reproduce`."""

@@ -1,67 +1,89 @@
-"""`mlplr datasets`: the named datasets, and their downloads."""
+"""`mlplr datasets` and `mlplr datasets fetch`: list and download the catalogue's datasets."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+import cloup
 
 from mlplr.cli import options
-from mlplr.cli.output import format_option, show
+from mlplr.cli.output import print_document
+from mlplr.cli.parsing import parse_names
 from mlplr.cli.status import echo
-from mlplr.errors import match_name
+from mlplr.errors import InputError, format_names, match_name
 
-
-@click.group(invoke_without_command=True, epilog="Example: mlplr datasets --format csv")
-@format_option
-@options.source_options
-def datasets(format: str, source: dict[str, Any]) -> None:
-    """List the named datasets, and whether they are at hand."""
+if TYPE_CHECKING:
     from mlplr.datasets.catalogue.download import DataFolder
-    from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, Entry
+    from mlplr.datasets.catalogue.entries import Entry
+
+
+@cloup.group(invoke_without_command=True, epilog="Example: mlplr datasets --format csv")
+@cloup.option_group("Output", options.format_option)
+@options.download_options
+def datasets(format: str, downloads: dict[str, Any]) -> None:
+    """List the benchmark datasets, or download them.
+
+    A dataset's status is 'built in', 'at hand' (downloaded), 'missing' (not yet downloaded) or
+    'changed' (its checksum differs from the published file's).
+    """
+    from mlplr.datasets.catalogue.download import DataFolder
+    from mlplr.datasets.catalogue.entries import CATALOGUE
     from mlplr.report.document import Document, Table
 
-    context, folder = click.get_current_context(), DataFolder(**source)
+    folder = DataFolder(**downloads)
+    context = click.get_current_context()
     if context.invoked_subcommand:
-        context.obj = source
+        # Flags that stand before the word `fetch` apply to it too.
+        context.obj = downloads
         return
 
-    def status(entry: Entry) -> str:
-        if entry.name in BUILT_IN:
-            return "built in"
-        if not all((folder.path / file.file).exists() for file in entry.files):
-            return "missing"
-        return "at hand" if folder.holds(entry) else "changed"
-
     header = ["dataset", "group", "rows", "attributes", "labels", "status"]
-    rows = [
-        (e.name, e.group, e.rows, e.attributes, e.labels, status(e)) for e in CATALOGUE.values()
-    ]
+    rows = []
+    for entry in CATALOGUE.values():
+        status = _download_status(entry, folder)
+        rows.append((entry.name, entry.group, entry.rows, entry.attributes, entry.labels, status))
     note = f"Files are kept in {folder.path}. A missing one is downloaded on first use."
-    show(Document([Table("Datasets", header, rows), note]), format)
+    print_document(Document([Table("Datasets", header, rows), note]), format)
 
 
 @datasets.command(epilog="Example: mlplr datasets fetch vowel yeast")
 @click.argument("names", nargs=-1)
-@options.source_options
-@click.pass_context
-def fetch(context: click.Context, names: tuple[str, ...], source: dict[str, Any]) -> None:
-    """Download the named datasets, or all of them."""
+@options.download_options
+def fetch(names: tuple[str, ...], downloads: dict[str, Any]) -> None:
+    """Download benchmark datasets.
+
+    NAMES are datasets or groups that 'mlplr datasets' lists. Without any, all are downloaded.
+    """
     from mlplr.datasets.catalogue.download import DataFolder, Unavailable
     from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE
     from mlplr.datasets.loading import expand_groups
-    from mlplr.errors import InputError, format_names
 
-    folder = DataFolder(**(context.obj | source))
-    asked = expand_groups(options.comma_list(names)) or CATALOGUE
-    wanted = dict.fromkeys(match_name(name, CATALOGUE, "dataset") for name in asked)
+    flags_before_fetch = click.get_current_context().obj
+    folder = DataFolder(**(flags_before_fetch | downloads))
+    typed_names = expand_groups(parse_names(names)) or CATALOGUE
+    unique_names = dict.fromkeys(match_name(name, CATALOGUE, "dataset") for name in typed_names)
+
     errors = {}
-    for name in [name for name in wanted if name not in BUILT_IN]:
+    for name in unique_names:
+        if name in BUILT_IN:
+            continue
         try:
             folder.fetch(CATALOGUE[name])
         except Unavailable as error:
             errors[name] = error
     if errors:
-        first, *others = errors
-        raise InputError(
-            f"{errors[first]}" + (f" (also missing: {format_names(others)})" if others else "")
-        )
-    echo(f"At hand in {folder.path}: {format_names(wanted, most=len(wanted))}.")
+        first_name, *other_names = errors
+        message = str(errors[first_name])
+        if other_names:
+            message += f" (also missing: {format_names(other_names)})"
+        raise InputError(message)
+    echo(f"Available in {folder.path}: {', '.join(unique_names)}.")
+
+
+def _download_status(entry: "Entry", folder: "DataFolder") -> str:
+    from mlplr.datasets.catalogue.entries import BUILT_IN
+
+    if entry.name in BUILT_IN:
+        return "built in"
+    if not all((folder.path / part.file).exists() for part in entry.files):
+        return "missing"
+    return "at hand" if folder.holds(entry) else "changed"

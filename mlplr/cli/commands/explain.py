@@ -1,45 +1,65 @@
-"""`mlplr explain`: which attributes matter."""
+"""`mlplr explain`: show the permutation importance of each feature."""
 
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
+import cloup
 
 from mlplr.cli import options
-from mlplr.cli.output import format_option, show
-from mlplr.cli.progress import checked_metric, progress_bar
-from mlplr.cli.reading_options import further_inputs, reading_options
+from mlplr.cli.output import print_document
+from mlplr.cli.parsing import parse_single_method
+from mlplr.cli.reading_options import (
+    common_reading_options,
+    extra_input_files,
+    other_reading_options,
+)
+from mlplr.cli.running import progress_bar
+from mlplr.cli.summary import resolve_metric
 from mlplr.errors import InputError
 from mlplr.metrics.registry import METRICS
 
 
-@click.command(
+@cloup.command(
     epilog='Example: mlplr explain --dataset data/screen.csv --scores "yield *" --best high '
     "--plot why.pdf"
 )
-@options.one_job_options
-@click.option("--plot", type=options.FILE, help="Draw the bars into this .svg, .pdf or .png file.")
-@options.setting_options
+@cloup.option_group(
+    "Dataset and method", options.single_dataset_option, options.single_method_option
+)
+@common_reading_options
+@cloup.option_group(
+    "Output",
+    click.option(
+        "--plot",
+        type=options.FILE,
+        help="SVG, PDF or PNG file to draw a bar chart of the importances into.  [default: none]",
+    ),
+    options.metric_option,
+    options.format_option,
+)
+@options.single_method_setting_options
 @options.protocol_options()
-@options.gathered("runner", options.WORKER_FLAGS)
-@options.metric_option
-@format_option
-@options.source_options
-@reading_options
+@other_reading_options
+@options.worker_options
+@options.download_options
 def explain(
-    name: str,
-    method: str,
+    dataset_name: str,
+    method_name: str,
     plot: Path | None,
-    settings: dict[str, Any],
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
     metric: str | None,
     format: str,
-    source: dict[str, Any],
+    settings: dict[str, Any],
+    protocol: dict[str, Any],
     reading: dict[str, Any],
+    runner: dict[str, Any],
+    downloads: dict[str, Any],
 ) -> None:
-    """Show which attributes matter, by shuffling each on held-out rows."""
+    """Show the permutation importance of each feature.
+
+    That is how much worse the metric gets on held-out rows when the feature's values are shuffled.
+    """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all
     from mlplr.experiments.config import allow_imports_from
@@ -53,21 +73,27 @@ def explain(
     from mlplr.report.wording import estimate_target, split_phrase
 
     if plot:
-        figure_format(plot)
-    check_output(plot, [name, *further_inputs(reading)], FIGURE)
-    allow_imports_from(Path())
-    [dataset] = load_all([name], reading, DataFolder(**source))
-    chosen = options.one_method(method, settings, metric, dataset.scores is not None)
-    study = Study([dataset], [chosen], **protocol)
-    if not METRICS[metric := checked_metric(metric, study)].read:
+        figure_format(plot)  # Refuses an unknown suffix before the work starts.
+    check_output(plot, [dataset_name, *extra_input_files(reading)], FIGURE)
+
+    allow_imports_from(Path.cwd())
+    [dataset] = load_all([dataset_name], reading, DataFolder(**downloads))
+    has_scores = dataset.scores is not None
+    method = parse_single_method(method_name, settings, metric, has_scores=has_scores)
+    study = Study([dataset], [method], **protocol)
+    metric = resolve_metric(metric, study)
+    is_defined_per_fold = METRICS[metric].read is not None
+    if not is_defined_per_fold:
         raise InputError(f"a single fold has no {metric}: use --metric regret")
+
     with progress_bar() as progress:
         table = importances(study, metric, progress=progress, **runner)
     if plot:
         save_figure(partial(draw_importance, table=table, metric=metric), plot)
-    folds = study.split(dataset.name, 0).folds
-    how = f"{split_phrase(dataset.split, folds)}, seed {study.seed}"
-    document = importance_table(table, chosen.name, metric, how)
-    document.add(f"The estimate is for {estimate_target(dataset.split, folds)}.")
+
+    n_folds = study.split(dataset.name, 0).folds
+    protocol_text = f"{split_phrase(dataset.split, n_folds)}, seed {study.seed}"
+    document = importance_table(table, method.name, metric, protocol_text)
+    document.add(f"The estimate is for {estimate_target(dataset.split, n_folds)}.")
     document.add(overlap_sentence(dataset))
-    show(document, format)
+    print_document(document, format)

@@ -1,28 +1,30 @@
-"""`mlplr inspect`: how a file is understood."""
+"""`mlplr inspect`: show how a file is read, and where it could be read in more than one way."""
 
 from typing import Any
 
 import click
+import cloup
 
-from mlplr.cli.options import source_options
-from mlplr.cli.output import format_option, show
+from mlplr.cli import options
+from mlplr.cli.output import print_document
 from mlplr.cli.reading_options import reading_options
 from mlplr.cli.status import echo
 from mlplr.errors import InputError
 from mlplr.io.writing import expand_home
 
 
-@click.command(epilog='Example: mlplr inspect data/reactions.csv --scores "yield *" --best high')
+@cloup.command(epilog='Example: mlplr inspect data/reactions.csv --scores "yield *" --best high')
 @click.argument("file")
 @reading_options
-@format_option
-@source_options
-def inspect(file: str, reading: dict[str, Any], format: str, source: dict[str, Any]) -> None:
-    """Show how a file is understood.
+@cloup.option_group("Output", options.format_option)
+@options.download_options
+def inspect(file: str, reading: dict[str, Any], format: str, downloads: dict[str, Any]) -> None:
+    """Show how a file is read, before you train on it.
 
-    Lists the role of each column, the first rankings, the ties and gaps, and the consensus. FILE is
-    a table, a scenario's folder, or the name of a dataset. If it can be read in more than one way,
-    its questions follow the best reading, and the exit status is 1.
+    Lists the role of each column, the first rankings, the ties and unobserved labels, and the
+    consensus ranking. FILE is a table, the folder of an ASlib scenario, or the name of a dataset.
+    If it can be read in more than one way, the likeliest reading is shown, then the questions that
+    would settle it, and the exit status is 1.
     """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.from_table.options import ReadOptions
@@ -31,14 +33,18 @@ def inspect(file: str, reading: dict[str, Any], format: str, source: dict[str, A
     from mlplr.questions import collecting, questions_text
     from mlplr.report.dataset import describe
 
-    roles = None
+    is_table = is_path(file) and not expand_home(file).is_dir()
     with collecting() as questions:
-        if is_path(file) and not expand_home(file).is_dir():
-            understood = best_reading(expand_home(file), ReadOptions(**reading))
-            dataset, roles = understood.dataset, understood.roles
+        if is_table:
+            parsed_table = best_reading(expand_home(file), ReadOptions(**reading))
+            dataset = parsed_table.dataset
+            column_roles = parsed_table.roles
         else:
-            [dataset] = load_all([file], reading, DataFolder(**source), estimate=False)
-    show(describe(dataset, roles, questions), format)
+            [dataset] = load_all([file], reading, DataFolder(**downloads), estimate=False)
+            column_roles = None
+    print_document(describe(dataset, column_roles, questions), format)
+
+    # Questions about folds matter only to a command that cross-validates, so they are no error.
     if dataset.split_questions:
         echo(f"Before an estimate: {questions_text(dataset.split_questions)}", err=True)
     if questions:

@@ -1,25 +1,44 @@
-"""`mlplr methods`: the methods that there are."""
+"""`mlplr methods`: list the methods and their parameters."""
 
-import click
+from collections import defaultdict
 
-from mlplr.cli.output import format_option, show
+import cloup
+
+from mlplr.cli import options
+from mlplr.cli.output import print_document
 
 
-@click.command(epilog="Example: mlplr methods --format markdown")
-@format_option
+@cloup.command(epilog="Example: mlplr methods --format markdown")
+@options.format_option
 def methods(format: str) -> None:
     """List the methods and their parameters."""
-    from mlplr.experiments.method import parameters_of
     from mlplr.rankers.registry import METHODS
     from mlplr.report.document import Document, Table
+
+    rows = []
+    for name, entry in METHODS.items():
+        _, class_name = entry.estimator.split(":")
+        rows.append((name, class_name, entry.summary))
+    document = Document([Table("Methods", ["method", "class", "what it is"], rows)])
+
+    # Methods with the same parameters and defaults share a line.
+    names_by_defaults = defaultdict(list)
+    for name in METHODS:
+        names_by_defaults[_format_defaults(name)].append(name)
+    document.add("Parameters and their defaults, to change with --set NAME=VALUE:")
+    for defaults, names in names_by_defaults.items():
+        if defaults:
+            document.add(f"{', '.join(names)}: {defaults}")
+    print_document(document, format)
+
+
+def _format_defaults(method: str) -> str:
+    """Return a method's parameters as `epochs=5, hidden=3`, spelt as `--set` takes them."""
+    from mlplr.experiments.method import parameters_of
     from mlplr.results.method_names import method_name
 
-    rows = [(name, m.estimator.partition(":")[2], m.summary) for name, m in METHODS.items()]
-    document = Document([Table("Methods", ["method", "class", "what it is"], rows)])
-    sharing: dict[str, list[str]] = {}
-    for name in METHODS:
-        words = [method_name("", {key: value})[1:-1] for key, value in parameters_of(name).items()]
-        sharing.setdefault(", ".join(words), []).append(name)
-    document.add("Parameters and their defaults, to change with --set NAME=VALUE:")
-    document.add(*(f"{', '.join(names)}: {words}" for words, names in sharing.items() if words))
-    show(document, format)
+    assignments = []
+    for parameter, default in parameters_of(method).items():
+        in_parentheses = method_name("", {parameter: default})
+        assignments.append(in_parentheses.removeprefix("(").removesuffix(")"))
+    return ", ".join(assignments)

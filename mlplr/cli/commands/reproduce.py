@@ -1,118 +1,147 @@
-"""The paper's tables, its figure and its claims: each is a study for the same runner."""
+"""The commands that reproduce the MLP-LR paper's two tables and its figure, and test its claims.
+
+An "approach" is the paper's word for each of its six ways to train the network, and its "rivals"
+are the five earlier methods that it compares them with.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import cloup
 
 from mlplr.cli import options
-from mlplr.cli.output import alpha_option, format_option, show
-from mlplr.cli.progress import compute
+from mlplr.cli.output import print_document
+from mlplr.cli.parsing import parse_names
+from mlplr.cli.running import compute_results
 from mlplr.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from mlplr.datasets import Dataset
     from mlplr.experiments.study import Study
 
-_RESULTS = {"out": Path("results.csv")}
+# The commands share a results file, so that each reuses the rows of the others.
+RESULTS_FILE = Path("results.csv")
+CLAIMS_FILE = Path("claims.csv")
+CLAIMS_REPEATS = 20
 
-_narrowing = click.option(
+_paper_datasets_option = click.option(
     "--dataset",
-    "names",
+    "dataset_names",
     multiple=True,
     metavar="NAME",
-    help="Only these of the paper's datasets. Repeat it or use commas.",
+    help="Which of the paper's datasets to run on. Repeat the flag or use commas."
+    "  [default: all that are available]",
 )
 _curves_option = click.option(
     "--curves",
     type=options.FILE,
     default="figure1.csv",
     show_default=True,
-    help="The results file for iris at 1 to 100 epochs.",
+    help="Results file for the learning curves: iris, trained for 1 to 100 epochs.",
 )
 
 
-@click.command(epilog="Example: mlplr reproduce-table2 --repeats 5 --format latex")
-@_narrowing
+@cloup.command(epilog="Example: mlplr reproduce-table2 --repeats 5 --format latex")
+@cloup.option_group(
+    "The table", _paper_datasets_option, options.alpha_option(0.01, 0.10), options.format_option
+)
 @options.protocol_options()
-@options.runner_options(out="results.csv")
-@alpha_option(0.01, 0.10)
-@format_option
-@options.source_options
+@options.runner_options(default_out=RESULTS_FILE)
+@options.download_options
 def reproduce_table2(
-    names: tuple[str, ...],
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
+    dataset_names: tuple[str, ...],
     alphas: tuple[float, ...],
     format: str,
-    source: dict[str, Any],
+    protocol: dict[str, Any],
+    runner: dict[str, Any],
+    downloads: dict[str, Any],
 ) -> None:
-    """The paper's Table 2: six approaches on 16 datasets."""
+    """Reproduce Table 2: six approaches on 16 datasets."""
     from mlplr.analysis.published import APPROACHES
     from mlplr.paper.studies import study_of
     from mlplr.paper.tables import table2
 
-    datasets, missing = _at_hand(names, source)
-    results = compute(study_of(datasets, APPROACHES, protocol), **_RESULTS | runner)
-    show(table2(results, alphas, missing), format)
+    runner.setdefault("out", RESULTS_FILE)
+    datasets, missing_note = _load_paper_datasets(dataset_names, downloads)
+    results = compute_results(study_of(datasets, APPROACHES, protocol), **runner)
+    print_document(table2(results, alphas, missing_note), format)
 
 
-@click.command(epilog="Example: mlplr reproduce-table3 --published")
-@_narrowing
-@click.option("--published", is_flag=True, help="Quote the rivals' figures, as the paper does.")
+@cloup.command(epilog="Example: mlplr reproduce-table3 --published")
+@cloup.option_group(
+    "The table",
+    _paper_datasets_option,
+    click.option(
+        "--published",
+        is_flag=True,
+        help="Quote the rival methods' published scores, as the paper does, and do not run them.",
+    ),
+    options.alpha_option(0.05),
+    options.format_option,
+)
 @options.protocol_options()
-@options.runner_options(out="results.csv")
-@alpha_option(0.05)
-@format_option
-@options.source_options
+@options.runner_options(default_out=RESULTS_FILE)
+@options.download_options
 def reproduce_table3(
-    names: tuple[str, ...],
+    dataset_names: tuple[str, ...],
     published: bool,
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
     alphas: tuple[float, ...],
     format: str,
-    source: dict[str, Any],
+    protocol: dict[str, Any],
+    runner: dict[str, Any],
+    downloads: dict[str, Any],
 ) -> None:
-    """The paper's Table 3: CA and LA against five rivals."""
+    """Reproduce Table 3: CA and LA against five rival methods."""
     from mlplr.analysis.published import BEST_APPROACHES, RIVALS
     from mlplr.paper.studies import study_of
     from mlplr.paper.tables import table3
 
-    datasets, missing = _at_hand(names, source)
+    runner.setdefault("out", RESULTS_FILE)
+    datasets, missing_note = _load_paper_datasets(dataset_names, downloads)
     methods = BEST_APPROACHES if published else [*BEST_APPROACHES, *RIVALS]
-    results = compute(study_of(datasets, methods, protocol), **_RESULTS | runner)
-    show(table3(results, alphas, missing, published), format)
+    results = compute_results(study_of(datasets, methods, protocol), **runner)
+    print_document(table3(results, alphas, missing_note, published), format)
 
 
-@click.command(epilog="Example: mlplr reproduce-figure1 --plot figure1.pdf")
-@_narrowing
-@click.option(
-    "--plot", type=options.FILE, default="figure1.png", show_default=True, help="SVG, PDF or PNG."
-)
-@_curves_option
-@click.option(
-    "--curve-repeats",
-    type=click.IntRange(1),
-    default=10,
-    metavar="N",
-    help="Repeats behind the bands of panel (b).  [default: 10]",
+@cloup.command(epilog="Example: mlplr reproduce-figure1 --plot figure1.pdf")
+@cloup.option_group(
+    "The figure",
+    click.option(
+        "--plot",
+        type=options.FILE,
+        default="figure1.png",
+        show_default=True,
+        help="SVG, PDF or PNG file to draw the figure into.",
+    ),
+    _paper_datasets_option,
+    _curves_option,
+    click.option(
+        "--curve-repeats",
+        type=click.IntRange(1),
+        default=10,
+        show_default=True,
+        metavar="N",
+        help="Number of cross-validations behind the learning curves and their bands.",
+    ),
+    options.format_option,
 )
 @options.protocol_options()
-@options.runner_options(out="results.csv")
-@format_option
-@options.source_options
+@options.runner_options(default_out=RESULTS_FILE)
+@options.download_options
 def reproduce_figure1(
-    names: tuple[str, ...],
     plot: Path,
+    dataset_names: tuple[str, ...],
     curves: Path,
     curve_repeats: int,
+    format: str,
     protocol: dict[str, Any],
     runner: dict[str, Any],
-    format: str,
-    source: dict[str, Any],
+    downloads: dict[str, Any],
 ) -> None:
-    """The paper's Figure 1: tau by approach, and by epochs."""
+    """Reproduce Figure 1: Kendall tau by approach and by epoch."""
     from mlplr.analysis.published import APPROACHES
     from mlplr.outputs.protection import check_output
     from mlplr.paper.figure1 import figure1
@@ -120,80 +149,93 @@ def reproduce_figure1(
     from mlplr.report.canvas import figure_format
     from mlplr.report.saving import FIGURE
 
-    figure_format(plot)
+    figure_format(plot)  # Refuses an unknown suffix before the work starts.
     check_output(plot, [], FIGURE)
-    runner = _RESULTS | runner
-    if runner["out"].suffix.lower() in (".svg", ".pdf", ".png"):
-        raise InputError(
-            f"--out names the results file: for the figure, pass --plot {runner['out']}"
-        )
-    datasets, missing = _at_hand(names, source)
-    sweep = epoch_study(protocol | {"repeats": curve_repeats})
-    _check_further_file(sweep, curves, "--curves", runner)
-    results = compute(study_of(datasets, APPROACHES, protocol), **runner)
-    document = figure1(results, compute(sweep, **_into(curves, runner)), plot)
-    document.add(missing)
-    show(document, format)
+    out = runner.setdefault("out", RESULTS_FILE)
+    if out.suffix.lower() in (".svg", ".pdf", ".png"):
+        raise InputError(f"--out names the results file: for the figure, pass --plot {out}")
+
+    datasets, missing_note = _load_paper_datasets(dataset_names, downloads)
+    curve_study = epoch_study(protocol | {"repeats": curve_repeats})
+    _check_extra_results_file(curve_study, curves, "--curves", out)
+
+    approach_results = compute_results(study_of(datasets, APPROACHES, protocol), **runner)
+    curve_results = _compute_into_extra_file(curve_study, curves, runner)
+    document = figure1(approach_results, curve_results, plot)
+    document.add(missing_note)
+    print_document(document, format)
 
 
-@click.command(epilog="Example: mlplr check-claims --format markdown")
-@click.option(
-    "--rivals",
-    type=options.FILE,
-    default="results.csv",
-    show_default=True,
-    help="The results file for the rivals, which run once.",
+@cloup.command(epilog="Example: mlplr check-claims --format markdown")
+@cloup.option_group("Output", options.format_option)
+@options.protocol_options(default_repeats=CLAIMS_REPEATS)
+@options.runner_options(default_out=CLAIMS_FILE)
+@cloup.option_group(
+    "Results files shared with the other commands",
+    click.option(
+        "--rivals",
+        type=options.FILE,
+        default=str(RESULTS_FILE),
+        show_default=True,
+        help="Results file for the rival methods, which are cross-validated only once.",
+    ),
+    _curves_option,
 )
-@_curves_option
-@options.protocol_options(repeats=20)
-@options.runner_options(out="claims.csv")
-@format_option
-@options.source_options
+@options.download_options
 def check_claims(
-    rivals: Path,
-    curves: Path,
+    format: str,
     protocol: dict[str, Any],
     runner: dict[str, Any],
-    format: str,
-    source: dict[str, Any],
+    rivals: Path,
+    curves: Path,
+    downloads: dict[str, Any],
 ) -> None:
     """Test each claim of the paper over many repeats."""
     from mlplr.analysis.published import APPROACHES, RIVALS
     from mlplr.paper.studies import epoch_study, study_of
     from mlplr.paper.verdicts import claims
 
-    protocol, runner = {"repeats": 20} | protocol, {"out": Path("claims.csv")} | runner
-    datasets, missing = _at_hand((), source)
-    sweep, once = epoch_study(protocol), study_of(datasets, RIVALS, protocol | {"repeats": 1})
-    _check_further_file(sweep, curves, "--curves", runner)
-    _check_further_file(once, rivals, "--rivals", runner)
-    document = claims(
-        compute(study_of(datasets, [*APPROACHES, "constant"], protocol), **runner),
-        compute(sweep, **_into(curves, runner)),
-        compute(once, **_into(rivals, runner)),
-    )
-    document.add(missing)
-    show(document, format)
+    protocol.setdefault("repeats", CLAIMS_REPEATS)
+    out = runner.setdefault("out", CLAIMS_FILE)
+    datasets, missing_note = _load_paper_datasets((), downloads)
+    curve_study = epoch_study(protocol)
+    rival_study = study_of(datasets, RIVALS, protocol | {"repeats": 1})
+    _check_extra_results_file(curve_study, curves, "--curves", out)
+    _check_extra_results_file(rival_study, rivals, "--rivals", out)
+
+    approach_study = study_of(datasets, [*APPROACHES, "constant"], protocol)
+    approach_results = compute_results(approach_study, **runner)
+    curve_results = _compute_into_extra_file(curve_study, curves, runner)
+    rival_results = _compute_into_extra_file(rival_study, rivals, runner)
+    document = claims(approach_results, curve_results, rival_results)
+    document.add(missing_note)
+    print_document(document, format)
 
 
-def _at_hand(names: tuple[str, ...], source: dict[str, Any]) -> tuple[list["Dataset"], str | None]:
+def _load_paper_datasets(
+    names: tuple[str, ...], downloads: dict[str, Any]
+) -> tuple[list["Dataset"], str | None]:
+    """Return the named datasets, or else all that are available, and a note on any missing."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.paper.studies import available_datasets
 
-    return available_datasets(options.comma_list(names), DataFolder(**source))
+    return available_datasets(parse_names(names), DataFolder(**downloads))
 
 
-def _into(path: Path, runner: dict[str, Any]) -> dict[str, Any]:
-    """The same runner for a further file. --overwrite speaks of --out alone."""
-    return runner | {"out": path, "overwrite": False}
-
-
-def _check_further_file(study: "Study", path: Path, flag: str, runner: dict[str, Any]) -> None:
+def _check_extra_results_file(study: "Study", path: Path, flag: str, out: Path) -> None:
+    """Refuse, before the work starts, a file at `flag` that cannot take the study's rows."""
     from mlplr.results.reading import Unsuitable
     from mlplr.results.store import ResultsStore
 
+    if path.resolve() == out.resolve():
+        # The main study checks this file, and may overwrite it first.
+        return
     try:
-        if path.resolve() != runner["out"].resolve():
-            study.remaining(ResultsStore(path))
+        study.remaining(ResultsStore(path))
     except Unsuitable as error:
         raise InputError(f"{error.reason}: choose another {flag}") from error
+
+
+def _compute_into_extra_file(study: "Study", path: Path, runner: dict[str, Any]) -> "pd.DataFrame":
+    """Return the study's results, stored at `path`. `--overwrite` applies to `--out` alone."""
+    return compute_results(study, **(runner | {"out": path, "overwrite": False}))

@@ -1,43 +1,50 @@
-"""`mlplr run`: any methods on any datasets, from flags."""
+"""`mlplr run`: cross-validate the methods on the datasets that the flags name."""
 
 from pathlib import Path
 from typing import Any
 
-import click
+import cloup
 
 from mlplr.cli import options
-from mlplr.cli.output import format_option, show
-from mlplr.cli.progress import summary_beside_constant
-from mlplr.cli.reading_options import further_inputs, reading_options
+from mlplr.cli.output import print_document
+from mlplr.cli.parsing import parse_names, parse_settings
+from mlplr.cli.reading_options import extra_input_files, reading_options
+from mlplr.cli.summary import run_and_summarise
 from mlplr.io.writing import protect_inputs
 
 
-@click.command(epilog="Example: mlplr run --dataset iris,wine --approach LA,CA --epochs 20")
-@options.dataset_option(required=True)
-@options.method_option(required=True)
+@cloup.command(epilog="Example: mlplr run --dataset iris,wine --approach LA,CA --epochs 20")
+@cloup.option_group(
+    "Datasets and methods",
+    options.datasets_option(required=True),
+    options.methods_option(required=True),
+    options.drop_labels_option,
+)
 @options.setting_options
-@options.drop_option
 @options.protocol_options()
-@options.runner_options(out=None)
-@options.predictions_option
-@options.metric_option
-@format_option
-@options.source_options
+@cloup.option_group(
+    "Output", options.metric_option, options.format_option, options.predictions_option
+)
+@options.runner_options(default_out="none")
 @reading_options
+@options.download_options
 def run(
     datasets: tuple[str, ...],
     methods: tuple[str, ...],
-    settings: dict[str, Any],
     drop_labels: float | None,
+    settings: dict[str, Any],
     protocol: dict[str, Any],
-    runner: dict[str, Any],
-    predictions: Path | None,
     metric: str | None,
     format: str,
-    source: dict[str, Any],
+    predictions: Path | None,
+    runner: dict[str, Any],
     reading: dict[str, Any],
+    downloads: dict[str, Any],
 ) -> None:
-    """Cross-validate methods on datasets."""
+    """Cross-validate methods on datasets.
+
+    Each score is shown beside that of a constant baseline, which ignores the features.
+    """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import expand_groups, load_all
     from mlplr.experiments.config import allow_imports_from
@@ -46,14 +53,18 @@ def run(
     from mlplr.outputs.kinds import HELD_OUT
     from mlplr.outputs.protection import check_output
 
-    allow_imports_from(Path())
-    dropping = {} if drop_labels is None else {"drop_labels": drop_labels}
-    parameters = options.method_settings(settings) | dropping
-    chosen = parse_methods(options.comma_list(methods), parameters)
-    sources = expand_groups(options.comma_list(datasets))
-    inputs = [*sources, *further_inputs(reading)]
+    allow_imports_from(Path.cwd())
+    parameters = parse_settings(settings)
+    if drop_labels is not None:
+        parameters["drop_labels"] = drop_labels
+    parsed_methods = parse_methods(parse_names(methods), parameters)
+
+    dataset_names = expand_groups(parse_names(datasets))
+    inputs = [*dataset_names, *extra_input_files(reading)]
     protect_inputs(runner.get("out"), inputs)
     check_output(predictions, inputs, HELD_OUT)
-    loaded = load_all(sources, reading, DataFolder(**source))
-    study = Study(loaded, chosen, objective=settings.get("objective"), **protocol)
-    show(summary_beside_constant(study, metric, predictions=predictions, **runner), format)
+    loaded_datasets = load_all(dataset_names, reading, DataFolder(**downloads))
+
+    study = Study(loaded_datasets, parsed_methods, objective=settings.get("objective"), **protocol)
+    summary = run_and_summarise(study, metric, predictions=predictions, **runner)
+    print_document(summary, format)

@@ -1,27 +1,38 @@
-"""`mlplr stats`: the score table and the tests, from a file of scores."""
+"""`mlplr stats`: print the table of scores and the significance tests, from files of scores."""
 
 from pathlib import Path
 from typing import Any
 
 import click
+import cloup
 
-from mlplr.cli.comparison_options import comparison_options, read_compared
-from mlplr.cli.output import format_option, show
+from mlplr.cli import options
+from mlplr.cli.comparison_options import comparison_options, files_argument, read_comparison
+from mlplr.cli.output import print_document
 
 
-@click.command(epilog="Example: mlplr stats results.csv --alpha 0.01 --plot diagram.pdf")
-@comparison_options
-@click.option("--published", is_flag=True, help="Also set the published figures beside ours.")
-@click.option(
-    "--plot",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Draw the critical-difference diagram into this .svg, .pdf or .png file.",
+@cloup.command(epilog="Example: mlplr stats results.csv --alpha 0.01 --plot diagram.pdf")
+@files_argument
+@cloup.option_group(
+    "Output",
+    click.option(
+        "--plot",
+        type=options.FILE,
+        help="SVG, PDF or PNG file to draw the critical-difference diagram into.  [default: none]",
+    ),
+    click.option(
+        "--published", is_flag=True, help="Also compare the scores with the published ones."
+    ),
+    options.format_option,
 )
-@format_option
-def stats(published: bool, plot: Path | None, format: str, **flags: Any) -> None:
+@comparison_options
+def stats(
+    files: tuple[Path, ...], plot: Path | None, published: bool, format: str, **comparison: Any
+) -> None:
     """Print the score table and test which methods differ.
 
-    FILES are results files, or else one table of scores: datasets x methods, or long.
+    FILES are mlplr's results files, or else one table of scores from another tool. That table has a
+    row for each dataset and a column for each method, or a row for each dataset and method.
     """
     from mlplr.outputs.protection import check_output
     from mlplr.report.comparison import scores_section, tests_section
@@ -29,12 +40,12 @@ def stats(published: bool, plot: Path | None, format: str, **flags: Any) -> None
     from mlplr.report.published import compare_with_published
     from mlplr.report.saving import FIGURE
 
-    check_output(plot, flags["files"], FIGURE)
-    source, asked = read_compared(**flags)
-    document = scores_section(source, asked)
-    document.extend(tests_section(source.shown, asked))
+    check_output(plot, files, FIGURE)
+    source, statistics = read_comparison(files, **comparison)
+    document = scores_section(source, statistics)
+    document.extend(tests_section(source.shown, statistics))
     if published:
         document.extend(compare_with_published(source))
     if plot:
-        save_diagram(source.shown, asked, plot)
-    show(document, format)
+        save_diagram(source.shown, statistics, plot)
+    print_document(document, format)

@@ -1,92 +1,131 @@
-"""`mlplr study`: any methods on any datasets, from a file."""
+"""`mlplr study`: cross-validate the methods on the datasets that a TOML file names."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import cloup
 
 from mlplr.cli import options
-from mlplr.cli.output import format_option, show
-from mlplr.cli.progress import checked_metric, summary_beside_constant
+from mlplr.cli.output import print_document
+from mlplr.cli.parsing import parse_names
 from mlplr.cli.reading_options import split_options
 from mlplr.cli.status import echo
+from mlplr.cli.summary import resolve_metric, run_and_summarise
 from mlplr.io.writing import csv_text, protect_inputs, replacing
 
 if TYPE_CHECKING:
     from mlplr.experiments.config import Config
     from mlplr.report.document import Document
 
+RESULTS_FILE = Path("results.csv")
 
-@click.command(epilog="Example: mlplr study configs/table2.toml --repeats 3 --dry-run")
-@click.argument("config", type=options.FILE)
-@options.dataset_option(required=False)
-@options.method_option(required=False)
-@click.option("--tune/--no-tune", default=None, help="Search for parameters in each training fold.")
-@click.option("--objective", **options.OBJECTIVE)
-@options.drop_option
+
+@cloup.command(epilog="Example: mlplr study configs/table2.toml --repeats 3 --dry-run")
+@click.argument("config_file", metavar="CONFIG", type=options.FILE)
+@cloup.option_group(
+    "Output",
+    click.option("--dry-run", is_flag=True, help="List the work that remains, and do none of it."),
+    options.metric_option,
+    options.format_option,
+    options.predictions_option,
+    click.option(
+        "--export-folds",
+        type=options.FILE,
+        help="CSV file to write each row's fold to, in place of running the study."
+        "  [default: none]",
+    ),
+)
+@cloup.option_group(
+    "Datasets and methods",
+    options.datasets_option(required=False),
+    options.methods_option(required=False),
+    click.option("--objective", **options.objective_keywords()),
+    click.option("--tune/--no-tune", default=None, help=f"{options.TUNE_HELP}  [default: no-tune]"),
+    options.drop_labels_option,
+)
 @options.protocol_options()
-@options.runner_options(out="results.csv")
-@click.option("--dry-run", is_flag=True, help="List the work that remains, and do none of it.")
-@click.option("--export-folds", type=options.FILE, help="Only write each row's fold to this CSV.")
-@options.predictions_option
-@options.metric_option
+@options.runner_options(default_out=RESULTS_FILE)
 @split_options
-@format_option
-@options.source_options
+@options.download_options
 def study(
-    config: Path,
+    config_file: Path,
+    dry_run: bool,
+    format: str,
+    export_folds: Path | None,
     datasets: tuple[str, ...],
     methods: tuple[str, ...],
     protocol: dict[str, Any],
     runner: dict[str, Any],
     split: dict[str, Any],
-    dry_run: bool,
-    export_folds: Path | None,
-    format: str,
-    source: dict[str, Any],
-    **keys: Any,
+    downloads: dict[str, Any],
+    **other_keys: Any,
 ) -> None:
-    """Run the study that a TOML file describes. Flags beat the file."""
+    """Run the study that a TOML file describes.
+
+    A study cross-validates methods on datasets. A flag overrides the matching key of CONFIG, and a
+    default below applies only if neither is given.
+    """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.experiments.config import read_config
-    from mlplr.outputs.kinds import FOLDS
-    from mlplr.outputs.protection import check_output
 
-    overwrite = runner.pop("overwrite", False)
-    keys["datasets"] = options.comma_list(datasets) or None
-    keys["methods"] = options.comma_list(methods) or None
-    plan = read_config(config, keys | protocol | runner | split, DataFolder(**source))
-    out = plan.out or Path("results.csv")
-    protect_inputs(out, plan.inputs)
-    metric = checked_metric(plan.metric, plan.study)
+    overwrite = runner.pop("overwrite", False)  # A study file has no such key.
+    # A value of None leaves the file's own in place.
+    overrides = other_keys | protocol | runner | split
+    overrides["datasets"] = parse_names(datasets) or None
+    overrides["methods"] = parse_names(methods) or None
+    config = read_config(config_file, overrides, DataFolder(**downloads))
+
+    out = config.out or RESULTS_FILE
+    protect_inputs(out, config.inputs)
+    metric = resolve_metric(config.metric, config.study)
     if dry_run:
-        show(_remaining(plan, out, metric, overwrite), format)
+        print_document(_describe_remaining_work(config, out, metric, overwrite), format)
     elif export_folds:
-        check_output(export_folds, plan.inputs, FOLDS)
-        with replacing(export_folds) as stream:
-            stream.write(csv_text(plan.study.fold_table()).encode())
-        echo(f"Wrote {export_folds}.", err=True)
+        _export_folds(config, export_folds)
     else:
-        runner = plan.runner | {"out": out, "overwrite": overwrite}
-        show(summary_beside_constant(plan.study, metric, **runner), format)
+        summary = run_and_summarise(
+            config.study, metric, out=out, overwrite=overwrite, **config.runner
+        )
+        print_document(summary, format)
         echo(f"The rows are in {out}: pass it to 'mlplr stats' or 'mlplr report'.", err=True)
 
 
-def _remaining(plan: "Config", out: Path, metric: str, overwrite: bool) -> "Document":
-    from collections import Counter
-
+def _describe_remaining_work(
+    config: "Config", out: Path, metric: str, overwrite: bool
+) -> "Document":
+    """Return how many folds of each dataset and method are still to be computed."""
     from mlplr.experiments.held_out import HeldOut
     from mlplr.report.document import Document, Table
     from mlplr.results.store import ResultsStore
 
-    study = plan.study
-    lacking = HeldOut(study, plan.predictions).lacking if plan.predictions else None
-    tasks = study.remaining(ResultsStore(out, overwrite=overwrite), metric, lacking)
-    fits = Counter((task.dataset, task.method.name) for task in tasks for _ in task.folds)
-    rows = [(*cell, count) for cell, count in fits.items()]
-    document = Document(data={"remaining": fits.total(), "total": study.size})
-    document.add(
-        Table("Work that remains", ["dataset", "method", "folds"], rows, keys=2) if rows else None,
-        f"{fits.total()} of {study.size} rows remain to be computed for {out}.",
-    )
+    # A stored fold is computed again if the file of held-out predictions lacks it.
+    lacks_predictions = None
+    if config.predictions:
+        lacks_predictions = HeldOut(config.study, config.predictions).lacking
+    store = ResultsStore(out, overwrite=overwrite)
+    tasks = config.study.remaining(store, metric, lacks_predictions)
+
+    fold_counts: Counter[tuple[str, str]] = Counter()
+    for task in tasks:
+        fold_counts[task.dataset, task.method.name] += len(task.folds)
+    n_remaining = fold_counts.total()
+    n_total = config.study.size
+
+    document = Document(data={"remaining": n_remaining, "total": n_total})
+    if fold_counts:
+        rows = [(dataset, method, n_folds) for (dataset, method), n_folds in fold_counts.items()]
+        document.add(Table("Work that remains", ["dataset", "method", "folds"], rows, keys=2))
+    document.add(f"{n_remaining} of {n_total} rows remain to be computed for {out}.")
     return document
+
+
+def _export_folds(config: "Config", path: Path) -> None:
+    from mlplr.outputs.kinds import FOLDS
+    from mlplr.outputs.protection import check_output
+
+    check_output(path, config.inputs, FOLDS)
+    with replacing(path) as stream:
+        stream.write(csv_text(config.study.fold_table()).encode())
+    echo(f"Wrote {path}.", err=True)

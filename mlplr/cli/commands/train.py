@@ -1,14 +1,21 @@
-"""`mlplr train`: from a user's table to a model."""
+"""`mlplr train`: fit a model on a dataset, save it, and estimate its score by cross-validation."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import cloup
 
 from mlplr.cli import options
-from mlplr.cli.output import format_option, show
-from mlplr.cli.progress import fit_alone, summary_beside_constant
-from mlplr.cli.reading_options import further_inputs, reading_options
+from mlplr.cli.output import print_document
+from mlplr.cli.parsing import parse_single_method
+from mlplr.cli.reading_options import (
+    common_reading_options,
+    extra_input_files,
+    other_reading_options,
+)
+from mlplr.cli.running import fit_on_all_rows
+from mlplr.cli.summary import run_and_summarise
 from mlplr.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,39 +23,52 @@ if TYPE_CHECKING:
     from mlplr.experiments.study import Study
     from mlplr.report.document import Document
 
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".arff", ".xarff")
 
-@click.command(
+
+@cloup.command(
     epilog='Example: mlplr train --dataset data/reactions.csv --id substrate --scores "yield *" '
     "--best high --out reactions.mlplr"
 )
-@options.one_job_options
-@click.option("--out", type=options.FILE, required=True, help="The model file to write.")
-@options.overwrite_option("a model")
-@click.option(
-    "--estimate/--no-estimate", default=True, help="Whether to cross-validate too.  [default: yes]"
+@cloup.option_group(
+    "Dataset and model",
+    options.single_dataset_option,
+    click.option("--out", type=options.FILE, required=True, help="File to save the model to."),
+    options.single_method_option,
+    options.overwrite_option("a model"),
 )
-@options.setting_options
+@common_reading_options
+@options.single_method_setting_options
+@cloup.option_group(
+    "Estimate of the model's score",
+    click.option(
+        "--estimate/--no-estimate",
+        default=True,
+        show_default=True,
+        help="Whether to estimate the score on new rows by cross-validation.",
+    ),
+    options.metric_option,
+    options.format_option,
+    options.predictions_option,
+)
 @options.protocol_options()
-@options.gathered("runner", options.WORKER_FLAGS)
-@options.predictions_option
-@options.metric_option
-@format_option
-@options.source_options
-@reading_options
+@other_reading_options
+@options.worker_options
+@options.download_options
 def train(
-    name: str,
-    method: str,
+    dataset_name: str,
     out: Path,
+    method_name: str,
     overwrite: bool,
     estimate: bool,
-    settings: dict[str, Any],
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
-    predictions: Path | None,
     metric: str | None,
     format: str,
-    source: dict[str, Any],
+    predictions: Path | None,
+    settings: dict[str, Any],
+    protocol: dict[str, Any],
     reading: dict[str, Any],
+    runner: dict[str, Any],
+    downloads: dict[str, Any],
 ) -> None:
     """Train and save a model, and cross-validate its method."""
     from mlplr.datasets.catalogue.download import DataFolder
@@ -57,73 +77,97 @@ def train(
     from mlplr.models.format import save_model
     from mlplr.report.document import Document
 
-    _check_outputs(out, predictions, [name, *further_inputs(reading)], overwrite)
+    _check_outputs(out, predictions, [dataset_name, *extra_input_files(reading)], overwrite)
     if predictions and not estimate:
-        raise InputError("held-out predictions come from the estimate: leave out --no-estimate")
-    if ":" in method:
-        raise InputError(f"{method} cannot be saved as plain data: choose from 'mlplr methods'")
-    [dataset] = load_all([name], reading, DataFolder(**source), estimate=estimate)
-    chosen = options.one_method(method, settings, metric, dataset.scores is not None)
-    if chosen.drop_labels:
-        raise InputError("a model to keep learns from every label: leave out drop_labels")
+        raise InputError("--predictions needs the cross-validation: leave out --no-estimate")
+    is_third_party = ":" in method_name  # As in package.module:Class.
+    if is_third_party:
+        raise InputError(
+            f"{method_name} cannot be saved as plain data: choose from 'mlplr methods'"
+        )
+
+    [dataset] = load_all([dataset_name], reading, DataFolder(**downloads), estimate=estimate)
+    has_scores = dataset.scores is not None
+    method = parse_single_method(method_name, settings, metric, has_scores=has_scores)
+    if method.drop_labels:
+        raise InputError(
+            f"drop_labels={method.drop_labels} hides training labels, but a saved model learns "
+            "from every label: leave out drop_labels"
+        )
+
     if estimate:
-        study = Study([dataset], [chosen], **protocol)
+        study = Study([dataset], [method], **protocol)
         model, document = _fit_and_estimate(study, metric, predictions=predictions, **runner)
-    else:  # No fold is run, so let the fewest rows do.
-        study = Study([dataset], [chosen], folds=2, seed=protocol.get("seed", 0))
-        model, document = fit_alone(study, **runner), Document()
+    else:
+        # No fold is run, so ask for the fewest: a study refuses more folds than there are rows.
+        study = Study([dataset], [method], folds=2, seed=protocol.get("seed", 0))
+        model = fit_on_all_rows(study, **runner)
+        document = Document()
     save_model(model, out)
-    _tell_choices(model, document)
-    _tell_unobserved_labels(dataset, document)
-    apart = f" (and none of {dataset.split_name})" if dataset.test else ""
-    document.add(
-        f"Trained {chosen.name} on all {len(dataset.y)} rows{apart}, and saved it as {out}."
-    )
-    show(document, format)
+
+    _add_tuned_parameters(document, model)
+    _add_ensemble_weights(document, model)
+    _add_unobserved_labels(document, dataset)
+    training_rows = f"all {len(dataset.y)} rows"
+    if dataset.test:
+        training_rows += f" (and none of {dataset.split_name})"
+    document.add(f"Trained {method.name} on {training_rows}, and saved it as {out}.")
+    print_document(document, format)
 
 
-def _fit_and_estimate(study: "Study", metric: str | None, **runner: Any) -> tuple[Any, "Document"]:
-    models: list[Any] = []
-    document = summary_beside_constant(study, metric, keep=models.append, **runner)
-    if not models:  # Its failure has been told.
-        click.get_current_context().exit(1)
-    return models[0], document
-
-
-def _check_outputs(out: Path, predictions: Path | None, inputs: list[Any], overwrite: bool) -> None:
+def _check_outputs(out: Path, predictions: Path | None, inputs: list[str], overwrite: bool) -> None:
+    """Refuse, before the work starts, an output that cannot be written or would destroy a file."""
     from mlplr.outputs.kinds import HELD_OUT, MODEL
     from mlplr.outputs.protection import check_output
 
-    # --overwrite is advised only for a name that passes the other checks.
+    # `out` is checked twice. The faults that --overwrite cannot cure come first, so that the last
+    # check advises that flag only where it would help.
     check_output(out, inputs, MODEL, overwrite=True)
     check_output(predictions, inputs, HELD_OUT)
     if predictions and predictions.resolve() == out.resolve():
         raise InputError(f"{out} is named for both the model and the predictions: rename one")
-    if out.suffix.lower() in (".csv", ".tsv", ".txt", ".arff", ".xarff"):
+    if out.suffix.lower() in TABLE_SUFFIXES:
         raise InputError(f"{out} is a name for a table, not a model: use one such as model.mlplr")
     check_output(out, inputs, MODEL, overwrite)
 
 
-def _tell_unobserved_labels(dataset: "Dataset", document: "Document") -> None:
+def _fit_and_estimate(study: "Study", metric: str | None, **runner: Any) -> tuple[Any, "Document"]:
+    """Return the model fitted on all rows, and the summary of its method's cross-validation."""
+    models: list[Any] = []
+    summary = run_and_summarise(study, metric, keep=models.append, **runner)
+    if not models:
+        # The fit failed, and its error has been printed.
+        click.get_current_context().exit(1)
+    return models[0], summary
+
+
+def _add_tuned_parameters(document: "Document", model: Any) -> None:
+    best_params = getattr(model, "best_params_", None)
+    if best_params:
+        assignments = ", ".join(f"{name}={value}" for name, value in best_params.items())
+        document.add(f"Tuning chose {assignments}.")
+        document.data["best_params"] = best_params
+
+
+def _add_ensemble_weights(document: "Document", model: Any) -> None:
+    from mlplr.report.document import Table
+
+    ranker = getattr(model, "best_ranker_", model)  # A TunedRanker wraps the one that predicts.
+    weights = getattr(ranker, "weights_", None)
+    # Only in an ensemble is `weights_` a dict, from each member's name to its weight.
+    if isinstance(weights, dict):
+        document.add(Table("Members of the ensemble", ["member", "weight"], list(weights.items())))
+        document.data["weights"] = weights
+
+
+def _add_unobserved_labels(document: "Document", dataset: "Dataset") -> None:
     import numpy as np
 
     from mlplr.report.wording import joined
 
-    unobserved = np.flatnonzero(np.isnan(dataset.y).all(axis=0))
-    labels = [dataset.label_names[label] for label in unobserved]
+    is_never_observed = np.isnan(dataset.y).all(axis=0)
+    labels = [dataset.label_names[index] for index in np.flatnonzero(is_never_observed)]
     document.data["unobserved_labels"] = labels
     if labels:
-        names = joined(map(repr, labels))
+        names = joined(repr(label) for label in labels)
         document.add(f"The model has learnt nothing about {names}, which no training row observes.")
-
-
-def _tell_choices(model: Any, document: "Document") -> None:
-    from mlplr.report.document import Table
-
-    if chosen := getattr(model, "best_params_", None):
-        document.add(f"Tuning chose {', '.join(f'{k}={v}' for k, v in chosen.items())}.")
-        document.data["best_params"] = chosen
-    weights = getattr(getattr(model, "best_ranker_", model), "weights_", None)
-    if isinstance(weights, dict):
-        document.add(Table("What the model blends", ["member", "weight"], list(weights.items())))
-        document.data["weights"] = weights
