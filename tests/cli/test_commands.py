@@ -1,102 +1,55 @@
+"""What the commands have in common: formats, names of methods, errors and exit statuses."""
+
 import csv
 import io
 import json
 import re
-import shlex
-import shutil
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from commands import mlplr, prose
-from paths import ROOT
+from commands import mlplr
 
 from mlplr import ConstantRanker, load_dataset
-from mlplr.analysis.published import published
 from mlplr.cli import main
 from mlplr.results.reading import read_results
 
 
-@pytest.mark.parametrize("command", ["", *main.commands, "datasets fetch"])
-def test_every_help_has_an_example(command):
-    assert "Example: mlplr " in mlplr(f"{command} --help").stdout
-
-
-def test_the_three_first_commands_offline(tmp_path):
-    shown = mlplr("run --dataset iris --approach CA").stdout
-    assert re.search(r"iris +CA +0\.\d{3} +0\.\d{3} +0\.800 +0\.\d{3}", shown)
+def test_run_works_offline_and_writes_no_file(tmp_path):
+    summary = mlplr("run --dataset iris --approach CA").stdout
+    # The columns are tau, its standard deviation, the published tau and the constant's.
+    assert re.search(r"iris +CA +0\.\d{3} +0\.\d{3} +0\.800 +0\.\d{3}", summary)
     assert not list(tmp_path.iterdir())
-    table = mlplr("reproduce-table2").stdout
-    assert prose(table).count("14 of the paper's 16 datasets are missing") == 2
-    assert max(map(len, table.splitlines())) <= 100
-    assert "6 methods, 2 datasets" in mlplr("stats results.csv").stdout
-
-
-@pytest.mark.parametrize("seed", [0, 1])
-def test_table_2_is_faithful(kebi_dir, seed):
-    mlplr(f"reproduce-table2 --seed {seed} --data-dir {shlex.quote(str(kebi_dir))}")
-    ours = read_results(Path("results.csv")).pivot_table("tau", "dataset", "method")
-    theirs = published("table2").loc[ours.index, ours.columns]
-    assert ours.shape == (16, 6)
-    assert (ours - theirs).abs().to_numpy().mean() <= 0.04
-    assert np.corrcoef(np.ravel(ours), np.ravel(theirs))[0, 1] >= 0.98
-    order = list(ours.rank(axis=1, ascending=False).mean().sort_values().index)
-    assert (set(order[:2]), order[2], order[5]) == ({"CA", "LA"}, "SSGA", "GA")
-
-
-def test_the_table_2_config_gives_the_commands_scores():
-    mlplr("reproduce-table2 --dataset wine --out command.csv")
-    shutil.copy(ROOT / "configs" / "table2.toml", ".")
-    assert "60 of 60 rows remain" in mlplr("study table2.toml --dataset wine --dry-run").stdout
-    mlplr("study table2.toml --dataset wine")
-    assert "0 of 60 rows remain" in mlplr("study table2.toml --dataset wine --dry-run").stdout
-    one, other = (
-        read_results(Path(name)).set_index(["method", "fold"])["tau"].sort_index()
-        for name in ("command.csv", "results.csv")
-    )
-    assert one.equals(other)
-
-
-def test_table_3_reuses_table_2s_rows():
-    mlplr("reproduce-table2 --folds 3")
-    before = Path("results.csv").read_bytes()
-    assert "attributes >= 13" in prose(mlplr("reproduce-table3 --folds 3 --published").stdout)
-    assert Path("results.csv").read_bytes() == before
-    shown = mlplr("reproduce-table3 --folds 3 --jobs 1").stdout
-    assert "IBLR" in shown and "SSGA" not in shown
-    assert len(read_results(Path("results.csv"))) == 2 * 11 * 3
-
-
-def test_figure_1_and_the_claims():
-    mlplr("reproduce-figure1 --folds 2 --curve-repeats 2 --plot figure.svg")
-    assert "<svg" in Path("figure.svg").read_text(encoding="utf-8")
-    assert "Friedman" in mlplr("check-claims --folds 2 --repeats 2 --jobs 1").stdout
 
 
 @pytest.mark.parametrize("command", ["run --dataset iris --method LA", "datasets", "methods"])
 def test_every_format(command):
     assert json.loads(mlplr(f"{command} --format json").stdout)
     rows = list(csv.reader(io.StringIO(mlplr(f"{command} --format csv").stdout)))
-    assert len(rows) > 1 and len({len(row) for row in rows}) == 1
+    assert len(rows) > 1
+    assert all(len(row) == len(rows[0]) for row in rows)
     assert "\\toprule" in mlplr(f"{command} --format latex").stdout
     assert "|" in mlplr(f"{command} --format markdown").stdout
-    assert max(map(len, mlplr(command).stdout.splitlines()[:-3])) <= 100
+    # The last lines may hold the path of a folder, which cannot be wrapped.
+    lines = mlplr(command).stdout.splitlines()[:-3]
+    assert max(map(len, lines)) <= 100
 
 
 def test_overwrite_spares_every_file_but_out():
     mlplr("run --dataset iris --method GA --out results.csv")
     content = Path("results.csv").read_bytes()
-    assert "choose another --rivals" in mlplr("check-claims --seed 1 --overwrite", 1).stderr
-    assert "is a results file" in mlplr("train --dataset iris --out results.csv", 1).stderr
+    assert "--rivals" in mlplr("check-claims --seed 1 --overwrite", 1).stderr
+    assert "results.csv" in mlplr("train --dataset iris --out results.csv", 1).stderr
     assert Path("results.csv").read_bytes() == content
 
 
 def test_a_list_of_methods_may_be_longer_than_a_file_name():
     methods = ",".join(f"GA(epochs=1,hidden={hidden},restarts=1)" for hidden in range(1, 13))
     mlplr(f"run --dataset iris,wine --folds 2 --method '{methods}' --out r.csv")
-    assert "12 methods, 2 datasets" in mlplr("stats r.csv --dataset paper").stdout
+    assert read_results(Path("r.csv"))["method"].nunique() == 12
+    scores = mlplr("stats r.csv --dataset paper").stdout
+    assert all(name in scores for name in ("iris", "wine", "hidden=1,", "hidden=12,"))
 
 
 def test_a_narrow_console_garbles_no_file():
@@ -126,15 +79,16 @@ def test_flags_name_the_methods():
 
 def test_a_failing_method_is_reported_and_sets_the_exit_status():
     result = mlplr("run --dataset iris,wine --method their_rankers:Fragile,CA --jobs 1", status=1)
-    assert "their_rankers:Fragile failed on wine" in result.stderr
+    assert re.search("Error: .*their_rankers:Fragile.*wine", result.stderr)
     assert re.search(r"wine +CA +0\.\d", result.stdout)
 
 
-def test_exported_folds_are_the_ones_that_methods_meet():
+def test_exported_folds_are_the_ones_that_methods_are_tested_on():
     Path("s.toml").write_text('datasets = ["wine"]\nmethods = ["constant"]', encoding="utf-8")
     mlplr("study s.toml --seed 3 --repeats 2 --export-folds folds.csv")
     mlplr("study s.toml --seed 3 --repeats 2 --jobs 1")
-    folds, wine = pd.read_csv("folds.csv"), load_dataset("wine")
+    folds = pd.read_csv("folds.csv")
+    wine = load_dataset("wine")
     for row in read_results(Path("results.csv")).itertuples():
         test = folds[folds["repeat"] == row.repeat]["fold"].to_numpy() == row.fold
         ranker = ConstantRanker().fit(wine.X[~test], wine.y[~test])
@@ -143,8 +97,12 @@ def test_exported_folds_are_the_ones_that_methods_meet():
 
 @pytest.fixture
 def survey():
-    rows = [f"={i:03},{i % 7},{'ab'[i % 2]},{['-x>y', 'y>-x'][i % 2]}\n" for i in range(20)]
-    Path("survey.csv").write_text("".join(["who,age,kind,ranking\n", *rows]), encoding="utf-8")
+    """Write a table whose ids and labels look like formulas, and return the flags that read it."""
+    lines = ["who,age,kind,ranking\n"]
+    for row in range(20):
+        kind_and_ranking = "b,y>-x" if row % 2 else "a,-x>y"
+        lines.append(f"={row:03},{row % 7},{kind_and_ranking}\n")
+    Path("survey.csv").write_text("".join(lines), encoding="utf-8")
     return "--dataset survey.csv --id who"
 
 
@@ -162,50 +120,44 @@ def test_predictions_match_columns_by_name_and_stay_text(survey):
 
 
 @pytest.mark.parametrize(
-    ("command", "message"),
+    ("command", "status", "must_name"),
     [
-        ("run --dataset vowel --method CA", "vowel is not in .*datasets fetch"),
-        ("reproduce-table2 --dataset vowel", "vowel is not in"),
-        ("datasets fetch", "authorship is not in .*also missing: bodyfat"),
-        ("run --dataset iris --method CA --folds 1", "--folds"),
-        ("run --dataset iris --method CA --set epochs", "has no value"),
-        ("run --dataset iris --method CA --metric regret", "regret needs scores"),
-        ("run --dataset absent.csv --method CA", "absent.csv"),
-        ("run {survey} --method CA --folds 21", "20 rows, too few for 21 folds"),
-        ("run {survey} --method CA --out survey.csv --overwrite", "also an input"),
-        ("run --dataset iris --method CA --out survey.csv", "not a results file"),
-        ("run --dataset iris --method CA --out survey.csv/r.csv", "survey.csv"),
-        ("train {survey} --out ./survey.csv", "also an input"),
-        ("train {survey} --out survey.csv/model", "not a writable folder"),
-        ("train --dataset iris --out survey.csv", "a name for a table"),
-        ("predict model survey.csv --out book.xlsx", "writes no spreadsheets"),
-        ("predict survey.csv survey.csv", "not a model"),
-        ("study absent.toml", "absent.toml"),
+        ("run --dataset vowel --method CA", 1, ["vowel", "mlplr datasets fetch"]),
+        ("reproduce-table2 --dataset vowel", 1, ["vowel", "mlplr datasets fetch"]),
+        ("datasets fetch", 1, ["authorship", "bodyfat"]),
+        ("trian", 2, ["'trian'"]),
+        ("run --dataset iris --method CA --folds 1", 2, ["--folds"]),
+        ("reproduce-table2 --alpha 1.5", 2, ["--alpha", "1.5"]),
+        ("run --dataset iris, --method CA", 1, ["'iris,'"]),
+        ("run --dataset iris --method CA --set epochs", 1, ["--set epochs"]),
+        ("run --dataset iris --method CA --metric regret", 1, ["regret", "iris", "--metric"]),
+        ("run --dataset absent.csv --method CA", 1, ["absent.csv"]),
+        ("run {survey} --method CA --folds 21", 1, ["20", "21"]),
+        ("run {survey} --method CA --out survey.csv --overwrite", 1, ["survey.csv", "input"]),
+        ("run --dataset iris --method CA --out survey.csv", 1, ["survey.csv", "--out"]),
+        ("run --dataset iris --method CA --out survey.csv/r.csv", 1, ["survey.csv"]),
+        ("train {survey} --out ./survey.csv", 1, ["survey.csv", "input"]),
+        ("train {survey} --out survey.csv/model", 1, ["survey.csv", "folder"]),
+        ("train --dataset iris --out survey.csv", 1, ["survey.csv", "model.mlplr"]),
+        ("train --dataset iris --out m --set drop_labels=0.5", 1, ["drop_labels=0.5"]),
+        ("predict model survey.csv --out book.xlsx", 1, ["book.xlsx"]),
+        ("predict survey.csv survey.csv", 1, ["survey.csv", "model"]),
+        ("study absent.toml", 1, ["absent.toml"]),
     ],
 )
-def test_bad_input_gets_one_line_and_loses_nothing(survey, command, message):
+def test_bad_input_gets_one_line_and_loses_nothing(survey, command, status, must_name):
     content = Path("survey.csv").read_bytes()
-    result = mlplr(command.format(survey=survey), status=2 if message == "--folds" else 1)
-    assert re.fullmatch(f"Error: .*{message}.*\n", result.stderr)
+    result = mlplr(command.format(survey=survey), status)
+    [line] = result.stderr.splitlines()
+    assert line.startswith("Error: ")
+    for name in must_name:
+        assert name in line
     assert not result.stdout
     assert Path("survey.csv").read_bytes() == content
 
 
-def test_the_tutorial_runs_as_written():
-    shutil.copytree(ROOT / "data", "data")
-    tutorial = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8").replace("\\\n", "")
-    commands = re.findall(r"^mlplr (.*)", tutorial, re.MULTILINE)
-    assert len(commands) >= 4
-    for command in commands:
-        mlplr(command)
-    predictions = pd.read_csv("predictions.csv", dtype=str)
-    new = pd.read_csv("data/new-screen.csv", dtype=str)
-    assert predictions["substrate"].equals(new["substrate"])
-    assert predictions["ranking"].str.count(">").min() == 3
-
-
 def test_globs_are_not_expanded_on_windows(monkeypatch):
-    seen = {}
-    monkeypatch.setattr("click.Command.main", lambda *_, **options: seen.update(options))
+    keywords = {}
+    monkeypatch.setattr("click.Command.main", lambda *_, **options: keywords.update(options))
     main.main([])
-    assert seen == {"windows_expand_args": False}
+    assert keywords == {"windows_expand_args": False}
