@@ -1,4 +1,4 @@
-"""Names for the array types in signatures, and working through an array in blocks."""
+"""Type aliases for arrays, and a way to process an array in blocks of rows."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -9,17 +9,25 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
-# Rows of attributes: a 2-D array, or a DataFrame, which may hold text.
+# Features of shape (n_samples, n_features): an array, or a DataFrame, which may hold text.
 Features: TypeAlias = Any
 
-# Rows are taken in blocks of about this many cells, so that rows x k x k is never held at once.
+# A block has about this many cells, so that an array of shape (n_samples, n_labels, n_labels) is
+# never held at once.
 BLOCK_CELLS = 2**20
+# An allowance for the temporary arrays that a caller does not count.
+_OVERHEAD_CELLS_PER_ROW = 256
 
 
 def in_blocks(
     function: Callable[[Floats], NDArray[Any]], X: Floats, cells: int = 0
 ) -> NDArray[Any]:
-    """`function` of the rows of `X`, a block at a time. It adds so many `cells` to each."""
-    rows = max(1, BLOCK_CELLS // (cells + X[:1].size + 256))
-    starts = range(0, len(X) or 1, rows)
-    return np.concatenate([function(X[start : start + rows]) for start in starts])
+    """Apply `function` to one block of rows of `X` at a time, and concatenate the results.
+
+    `cells` is how many array elements `function` allocates for each row.
+    """
+    cells_per_row = cells + X[:1].size + _OVERHEAD_CELLS_PER_ROW
+    block_size = max(1, BLOCK_CELLS // cells_per_row)
+    # An empty `X` is one empty block, which gives the result its shape and dtype.
+    starts = range(0, max(len(X), 1), block_size)
+    return np.concatenate([function(X[start : start + block_size]) for start in starts])

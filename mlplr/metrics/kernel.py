@@ -5,90 +5,116 @@ import numpy as np
 from mlplr._arrays import Floats
 from mlplr._jit import inlined, kernel
 
-TAU, TAU_X, SPEARMAN, WEIGHTED_TAU, PLACE_OF_BEST = range(5)
+N_RESULTS = 5
+TAU, TAU_X, SPEARMAN, WEIGHTED_TAU, PLACE_OF_BEST = range(N_RESULTS)
 
 
 def row_correlations(y_true: Floats, y_pred: Floats) -> Floats:
-    """The five figures of every row, NaN where undefined."""
-    figures = np.full((len(y_true), 5), np.nan)
-    _set_figures(y_true, y_pred, np.empty((3, y_true.shape[1])), figures)
-    return np.ascontiguousarray(figures.T)
+    """Return four correlations and the predicted place of the best label, of shape (5, n_samples).
+
+    The constants above give their order. A result is NaN where it is undefined.
+    """
+    n_samples, n_labels = y_true.shape
+    results = np.full((n_samples, N_RESULTS), np.nan)
+    workspace = np.empty((3, n_labels))
+    _fill_results(y_true, y_pred, workspace, results)
+    return np.ascontiguousarray(results.T)
 
 
 @kernel
-def _set_figures(y_true: Floats, y_pred: Floats, scratch: Floats, figures: Floats) -> None:
-    rows, labels = y_true.shape
-    truth, predicted, weight = scratch[0], scratch[1], scratch[2]
-    for row in range(rows):
-        observed = 0
-        for label in range(labels):
+def _fill_results(y_true: Floats, y_pred: Floats, workspace: Floats, results: Floats) -> None:
+    n_samples, n_labels = y_true.shape
+    # The first `n_observed` entries of these belong to the labels that the current row observes.
+    truth, predicted, weights = workspace[0], workspace[1], workspace[2]
+    for row in range(n_samples):
+        n_observed = 0
+        for label in range(n_labels):
             if not np.isnan(y_true[row, label]):
-                truth[observed], predicted[observed] = y_true[row, label], y_pred[row, label]
-                observed += 1
-        if observed > 1:
-            _set_top_weights(truth, predicted, observed, weight)
-            _set_correlations(truth, predicted, weight, observed, figures[row])
-            figures[row, PLACE_OF_BEST] = _place_of_best(truth, predicted, observed)
+                truth[n_observed] = y_true[row, label]
+                predicted[n_observed] = y_pred[row, label]
+                n_observed += 1
+        if n_observed > 1:
+            _fill_top_weights(truth, predicted, n_observed, weights)
+            _fill_correlations(truth, predicted, weights, n_observed, results[row])
+            results[row, PLACE_OF_BEST] = _place_of_best(truth, predicted, n_observed)
 
 
 @inlined
-def _set_top_weights(truth: Floats, predicted: Floats, labels: int, weight: Floats) -> None:
-    """One over the true position. As in scipy, the prediction orders the truth's ties."""
-    for a in range(labels):
+def _fill_top_weights(truth: Floats, predicted: Floats, n_labels: int, weights: Floats) -> None:
+    """Weigh each label by one over its true position. As in scipy, the prediction breaks ties."""
+    for a in range(n_labels):
         position = 1
-        for b in range(labels):
-            ahead = (predicted[b] < predicted[a]) | ((predicted[b] == predicted[a]) & (b < a))
-            position += (truth[b] < truth[a]) | ((truth[b] == truth[a]) & ahead)
-        weight[a] = 1 / position
+        for b in range(n_labels):
+            # Unlike `and` and `or`, the operators & and | compile without branches.
+            wins_tie = (predicted[b] < predicted[a]) | ((predicted[b] == predicted[a]) & (b < a))
+            is_ahead = (truth[b] < truth[a]) | ((truth[b] == truth[a]) & wins_tie)
+            position += is_ahead
+        weights[a] = 1 / position
 
 
 @inlined
-def _set_correlations(
-    truth: Floats, predicted: Floats, weight: Floats, labels: int, figures: Floats
+def _fill_correlations(
+    truth: Floats, predicted: Floats, weights: Floats, n_labels: int, results: Floats
 ) -> None:
-    """Each correlation is a cosine: of pairs' signs, of weighted signs, or of centred positions."""
-    both = in_truth = in_prediction = tied_in_both = 0
-    weighted_both = weighted_truth = weighted_prediction = 0.0
-    covariance = truth_variance = prediction_variance = 0
-    for a in range(labels):
-        true_lead = predicted_lead = 0
-        for b in range(labels):
-            s = (truth[a] < truth[b]) - (truth[a] > truth[b])
-            t = (predicted[a] < predicted[b]) - (predicted[a] > predicted[b])
-            true_lead += s
-            predicted_lead += t
-            both += s * t
-            in_truth += s * s
-            in_prediction += t * t
-            tied_in_both += (s == 0) & (t == 0) & (a != b)
-            weighted_both += weight[a] * s * t
-            weighted_truth += weight[a] * s * s
-            weighted_prediction += weight[a] * t * t
-        covariance += true_lead * predicted_lead
-        truth_variance += true_lead**2
-        prediction_variance += predicted_lead**2
-    figures[TAU_X] = (both + tied_in_both) / (labels * (labels - 1))
-    if in_truth:
+    """Write one row's four correlations into `results`.
+
+    The sign of the pair (a, b) is 1 if a precedes b, -1 if it follows, and 0 for a tie. Tau-b is
+    the cosine between the true and the predicted signs, and weighted tau is their weighted cosine.
+    Spearman's rho is the cosine between the labels' sums of signs, which are proportional to their
+    centred mean positions. Each cosine needs a dot product and two squared norms.
+    """
+    dot = true_norm = predicted_norm = 0
+    weighted_dot = weighted_true_norm = weighted_predicted_norm = 0.0
+    covariance = true_variance = predicted_variance = 0
+    n_tied_in_both = 0
+    for a in range(n_labels):
+        true_sum = predicted_sum = 0
+        # Each pair is visited in both directions, and so weighs weights[a] + weights[b].
+        for b in range(n_labels):
+            true_sign = (truth[a] < truth[b]) - (truth[a] > truth[b])
+            predicted_sign = (predicted[a] < predicted[b]) - (predicted[a] > predicted[b])
+            true_sum += true_sign
+            predicted_sum += predicted_sign
+            dot += true_sign * predicted_sign
+            true_norm += true_sign * true_sign
+            predicted_norm += predicted_sign * predicted_sign
+            n_tied_in_both += (true_sign == 0) & (predicted_sign == 0) & (a != b)
+            weighted_dot += weights[a] * true_sign * predicted_sign
+            weighted_true_norm += weights[a] * true_sign * true_sign
+            weighted_predicted_norm += weights[a] * predicted_sign * predicted_sign
+        covariance += true_sum * predicted_sum
+        true_variance += true_sum**2
+        predicted_variance += predicted_sum**2
+
+    results[TAU_X] = (dot + n_tied_in_both) / (n_labels * (n_labels - 1))
+    if true_norm:  # Otherwise the truth ties all labels, and these three are undefined.
+        results[TAU] = _cosine(dot, true_norm, predicted_norm)
+        results[SPEARMAN] = _cosine(covariance, true_variance, predicted_variance)
+        results[WEIGHTED_TAU] = _cosine(weighted_dot, weighted_true_norm, weighted_predicted_norm)
+
+
+@inlined
+def _cosine(dot: float, true_norm: float, predicted_norm: float) -> float:
+    """Return a cosine from a dot product and two squared norms."""
+    if not predicted_norm:
         # A prediction that ties everything scores 0: skipping it would reward not answering.
-        figures[TAU] = _cosine(both, in_truth, in_prediction)
-        figures[SPEARMAN] = _cosine(covariance, truth_variance, prediction_variance)
-        figures[WEIGHTED_TAU] = _cosine(weighted_both, weighted_truth, weighted_prediction)
+        return 0.0
+    return float(dot / (true_norm * predicted_norm) ** 0.5)
 
 
 @inlined
-def _cosine(product: float, square: float, other_square: float) -> float:
-    return product / (square * other_square) ** 0.5 if other_square else 0.0
+def _place_of_best(truth: Floats, predicted: Floats, n_labels: int) -> float:
+    """Return the earliest place at which a truly best label is predicted, or NaN if all are best.
 
-
-@inlined
-def _place_of_best(truth: Floats, predicted: Floats, labels: int) -> float:
-    """How early a truly best label is predicted. Predicted ties count against it."""
+    A worse label that is predicted to tie with it counts as ahead of it.
+    """
     best = 0
-    for a in range(labels):
+    for a in range(n_labels):
         if truth[a] < truth[best] or (truth[a] == truth[best] and predicted[a] < predicted[best]):
             best = a
-    worse = ahead = 0
-    for a in range(labels):
-        worse += truth[a] > truth[best]
-        ahead += (truth[a] > truth[best]) & (predicted[a] <= predicted[best])
-    return ahead + 1.0 if worse else np.nan
+    n_worse = n_ahead = 0
+    for a in range(n_labels):
+        is_worse = truth[a] > truth[best]
+        n_worse += is_worse
+        n_ahead += is_worse & (predicted[a] <= predicted[best])
+    return n_ahead + 1.0 if n_worse else np.nan

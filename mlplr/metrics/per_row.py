@@ -14,7 +14,10 @@ from mlplr.rankings.validation import check_rankings
 
 
 class RowMetrics:
-    """The metrics of each row, and their means over the rows where they are defined."""
+    """The metrics of each row, and their means over the rows where they are defined.
+
+    `y_true`, `y_pred` and the optional true `scores` have the shape (n_samples, n_labels).
+    """
 
     def __init__(self, y_true: ArrayLike, y_pred: ArrayLike, scores: Floats | None = None) -> None:
         truth = check_rankings(y_true, "y_true")
@@ -37,24 +40,28 @@ class RowMetrics:
     def top(self, k: int) -> float:
         """Return the share of rows in which a truly best label is among the first `k`."""
         n_defined = np.count_nonzero(self._place_of_best > 0)
-        n_found = np.count_nonzero(self._place_of_best <= k)
-        return n_found / n_defined if n_defined else np.nan
+        n_hits = np.count_nonzero(self._place_of_best <= k)
+        return n_hits / n_defined if n_defined else np.nan
 
     def regret_by_row(self, k: int = 1) -> Floats:
-        """Return the regret of each row's best of `k` picks. Without scores it is NaN."""
+        """Return the regret of the best of `k` picks, of shape (n_samples,).
+
+        Without scores it is NaN.
+        """
         if self._scores is None:
             return np.full(len(self._predicted), np.nan)
         return row_regrets(self._scores, self._predicted, k)
 
     def regret(self, k: int) -> float:
+        """Return the mean regret of the best of `k` picks. Without scores it is NaN."""
         return mean_of_defined(self.regret_by_row(k))
 
 
 def all_metrics(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[str, float]:
     """Return every metric under its name in the results file, and how many rows have no tau."""
     metrics = RowMetrics(y_true, y_pred, scores)
-    figures = {name: metric.read(metrics) for name, metric in METRICS.items() if metric.read}
-    return figures | {"skipped": metrics.skipped}
+    values = {name: metric.read(metrics) for name, metric in METRICS.items() if metric.read}
+    return values | {"skipped": metrics.skipped}
 
 
 def picked_scores(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
@@ -64,13 +71,15 @@ def picked_scores(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
     """
     positions = np.where(np.isfinite(scores), predicted, np.inf)
     picks = positions.argsort(axis=1, kind="stable")[:, :k]
-    return np.asarray(np.fmax.reduce(np.take_along_axis(scores, picks, axis=1), axis=1))
+    scores_of_picks = np.take_along_axis(scores, picks, axis=1)
+    return np.asarray(np.fmax.reduce(scores_of_picks, axis=1))
 
 
 def row_regrets(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
-    """Return each row's regret, or NaN where fewer than two labels are observed."""
-    losses = np.fmax.reduce(scores, axis=1) - picked_scores(scores, predicted, k)
-    return np.where(np.isfinite(scores).sum(axis=1) > 1, losses, np.nan)
+    """Return each row's regret, of shape (n_samples,). It is NaN unless two labels are observed."""
+    regrets = np.fmax.reduce(scores, axis=1) - picked_scores(scores, predicted, k)
+    n_observed = np.isfinite(scores).sum(axis=1)
+    return np.where(n_observed > 1, regrets, np.nan)
 
 
 def mean_of_defined(values: Floats, weights: Floats | None = None) -> float:

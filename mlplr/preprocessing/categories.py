@@ -9,30 +9,46 @@ import pandas as pd
 from mlplr.io.tables.cells import is_date, to_seconds
 from mlplr.rankings.notation import spelling_key
 
+UNKNOWN = -1  # the code of a missing value, or of one that matches no category
+_WHOLE_FLOAT = re.compile(r"^(-?\d+)\.0+$")  # such as 3.0, with the 3 as a group
+
 
 def as_text(column: pd.Series) -> pd.Series:
+    """Return a column's values as strings. Missing values stay missing."""
     return column.astype(object).map(str, na_action="ignore")
 
 
-def _value_key(word: str) -> str:
-    """The category 1 is the same as an integer, a float or a text."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", spelling_key(word))
+def category_codes(column: pd.Series, categories: list[str]) -> Any:
+    """Return each value's index in `categories`, or -1, of shape (n_samples,).
 
+    A value that equals no category gets the first that differs from it only in spelling.
+    """
+    code_of_text = {category: code for code, category in enumerate(categories)}
+    code_of_key: dict[str, int] = {}
+    for category, code in code_of_text.items():
+        code_of_key.setdefault(_category_key(category), code)
 
-def category_codes(column: pd.Series, known: list[str]) -> Any:
-    """Each value's index in `known`, or -1. Spelling counts only where it tells values apart."""
-    exact = {word: index for index, word in enumerate(known)}
-    folded = {_value_key(word): index for word, index in reversed(exact.items())}
     is_all_text = pd.api.types.infer_dtype(column) == "string"
-    rows, words = pd.factorize(column if is_all_text else as_text(column))
-    codes = [exact.get(word, folded.get(_value_key(word), -1)) for word in words]
-    return np.array([*codes, -1])[rows]
+    value_of_row, distinct_values = pd.factorize(column if is_all_text else as_text(column))
+    codes = []
+    for value in distinct_values:
+        if value in code_of_text:
+            codes.append(code_of_text[value])
+        else:
+            codes.append(code_of_key.get(_category_key(value), UNKNOWN))
+    codes.append(UNKNOWN)  # `factorize` gives a missing value the index -1, which is this entry.
+    return np.array(codes)[value_of_row]
 
 
-def date_codes(seconds: pd.Series, known: list[str]) -> Any:
-    """Return the index of the date in `known` that each number of seconds stands for, or -1."""
-    indices: dict[float | None, int] = {}
-    for index, word in enumerate(known):
-        if is_date(word):
-            indices.setdefault(to_seconds(word), index)
-    return np.array([indices.get(value, -1) for value in seconds], dtype=np.intp)
+def date_codes(seconds: pd.Series, categories: list[str]) -> Any:
+    """Return the index of the date in `categories` that each number of seconds equals, or -1."""
+    code_of_seconds: dict[float | None, int] = {}
+    for code, category in enumerate(categories):
+        if is_date(category):
+            code_of_seconds.setdefault(to_seconds(category), code)
+    return np.array([code_of_seconds.get(value, UNKNOWN) for value in seconds], dtype=np.intp)
+
+
+def _category_key(text: str) -> str:
+    """Return a key that ignores spelling, and whether the category 1 was read as 1 or as 1.0."""
+    return _WHOLE_FLOAT.sub(r"\1", spelling_key(text))

@@ -1,4 +1,4 @@
-"""Cut points that turn a numeric attribute into bins. A value on a cut falls in the lower bin."""
+"""Find the cut points that turn a numeric feature into bins. A value on a cut falls below it."""
 
 import numpy as np
 from scipy.special import xlogy
@@ -7,59 +7,81 @@ from mlplr._arrays import Floats, Ints
 
 
 def binned(X: Floats, cuts: list[Floats]) -> Ints:
+    """Return each value's bin, of shape (n_samples, n_features), given each feature's cuts."""
     bins = np.empty(X.shape, np.int32)
-    for attribute, edges in enumerate(cuts):
-        bins[:, attribute] = np.searchsorted(edges, X[:, attribute])
+    for feature, feature_cuts in enumerate(cuts):
+        bins[:, feature] = np.searchsorted(feature_cuts, X[:, feature])
     return bins
 
 
-def equal_width_cuts(values: Floats, bins: int) -> Floats:
+def equal_width_cuts(values: Floats, n_bins: int) -> Floats:
+    """Return the cuts between bins of equal width, of shape (n_bins - 1,). A constant has none."""
     low, high = values.min(), values.max()
-    return np.linspace(low, high, bins + 1)[1:-1] if low < high else np.empty(0)
+    if low < high:
+        return np.linspace(low, high, n_bins + 1)[1:-1]
+    return np.empty(0)
 
 
 def minimum_entropy_cuts(values: Floats, classes: Ints) -> Floats:
-    """Cut where the classes' entropy is least, and again in each part (Fayyad and Irani 1993).
+    """Return the sorted cuts of Fayyad and Irani's (1993) method. Both arrays are (n_samples,).
 
-    A part is left whole unless the cut shortens the description of its classes.
+    It cuts where the entropy of the classes is lowest, and then again in each part. A part is left
+    whole unless the cut passes the minimum description length (MDL) criterion.
     """
     order = values.argsort(kind="stable")
-    parts, cuts = [(values[order], classes[order])], []
+    parts = [(values[order], classes[order])]
+    cuts = []
     while parts:
         values, classes = parts.pop()
-        if size := _accepted_cut(values, classes):
-            cuts.append((values[size - 1] + values[size]) / 2)
-            parts += [(values[:size], classes[:size]), (values[size:], classes[size:])]
+        n_left = _best_cut(values, classes)
+        if n_left:
+            cuts.append((values[n_left - 1] + values[n_left]) / 2)
+            parts.append((values[:n_left], classes[:n_left]))
+            parts.append((values[n_left:], classes[n_left:]))
     return np.sort(cuts)
 
 
-def _accepted_cut(values: Floats, classes: Ints) -> int:
-    """How many of the sorted rows lie below the best cut, or 0 if it is not worth its cost."""
-    sizes = np.flatnonzero(values[:-1] < values[1:]) + 1
-    if not len(sizes):
+def _best_cut(values: Floats, classes: Ints) -> int:
+    """Return how many of the sorted rows lie left of the best cut, or 0 if MDL rejects it."""
+    candidates = np.flatnonzero(values[:-1] < values[1:]) + 1
+    if not len(candidates):
         return 0
-    rows = len(values)
-    below, kinds_below = _prefix_information(classes)
-    above, kinds_above = _prefix_information(classes[::-1])
-    # Rounded, so that of equally good cuts the lowest wins.
-    left = int(sizes[(below[sizes] + above[rows - sizes]).round(8).argmin()])
-    right, kinds = rows - left, kinds_below[rows]
-    gain = below[rows] - below[left] - above[right]
-    cost = (
-        np.log(rows - 1)
-        + (kinds * np.log(3) + np.log1p(-2 * 3.0**-kinds))  # log(3^kinds - 2), without overflow
-        - kinds * below[rows] / rows
-        + kinds_below[left] * below[left] / left
-        + kinds_above[right] * above[right] / right
+    n_samples = len(values)
+    left_information, n_left_classes = _prefix_information(classes)
+    right_information, n_right_classes = _prefix_information(classes[::-1])
+    remaining = left_information[candidates] + right_information[n_samples - candidates]
+    # It is rounded, so that of equally good cuts the lowest wins.
+    n_left = int(candidates[remaining.round(8).argmin()])
+    n_right = n_samples - n_left
+
+    information = left_information[n_samples]
+    n_classes = n_left_classes[n_samples]
+    gain = information - left_information[n_left] - right_information[n_right]
+    # This is log(3**n_classes - 2), in a form that does not overflow.
+    class_cost = n_classes * np.log(3) + np.log1p(-2 * 3.0**-n_classes)
+    description_length = (
+        np.log(n_samples - 1)
+        + class_cost
+        - n_classes * information / n_samples
+        + n_left_classes[n_left] * left_information[n_left] / n_left
+        + n_right_classes[n_right] * right_information[n_right] / n_right
     )
-    return left if kinds > 1 and gain > cost else 0
+    return n_left if n_classes > 1 and gain > description_length else 0
 
 
 def _prefix_information(classes: Ints) -> tuple[Floats, Ints]:
-    """For the first n rows, from n = 0: n times their entropy, and how many classes they hold."""
+    """Return the information and the number of classes of the first n rows, from n = 0 to all.
+
+    The information is n times the entropy: n log n, minus c log c for the count c of each class.
+    """
     order = classes.argsort(kind="stable")
-    seen = np.empty(len(classes))  # earlier rows of the same class
-    seen[order] = np.arange(len(classes)) - np.searchsorted(classes[order], classes[order])
-    sizes = np.arange(1, len(classes) + 1)
-    information = xlogy(sizes, sizes) - np.cumsum(xlogy(seen + 1, seen + 1) - xlogy(seen, seen))
-    return np.append(0, information), np.append(0, np.cumsum(seen == 0))
+    sorted_classes = classes[order]
+    n_earlier = np.empty(len(classes))  # for each row, the earlier rows of its class
+    n_earlier[order] = np.arange(len(classes)) - np.searchsorted(sorted_classes, sorted_classes)
+
+    # Each row raises the count of its class by one.
+    increments = xlogy(n_earlier + 1, n_earlier + 1) - xlogy(n_earlier, n_earlier)
+    lengths = np.arange(1, len(classes) + 1)
+    information = xlogy(lengths, lengths) - np.cumsum(increments)
+    n_classes = np.cumsum(n_earlier == 0)
+    return np.append(0, information), np.append(0, n_classes)

@@ -1,7 +1,8 @@
-"""Evening out an attribute that a few huge values rule: a mark for "no data", or a heavy tail.
+"""Quantile-transform features that are dominated by outliers.
 
-The z-scores of such an attribute put most rows next to one another. Its normal scores do not, as
-they depend on the order of the values alone.
+A heavy tail, or a sentinel such as 999999999 for "no data", squeezes the z-scores of most rows
+together. Normal scores, the quantiles of the normal distribution at the values' ranks, depend on
+the order of the values alone, and so stay spread out.
 """
 
 import numpy as np
@@ -9,27 +10,40 @@ from scipy.special import ndtr, ndtri
 
 from mlplr._arrays import Floats
 
-KNOTS = 65
-# Of a normal attribute, z-scores and normal scores rise at the same pace. This is too slow a pace.
-CRAMPED = 0.2
-MAX_SHARE = 0.05  # Or the one step up to a mark that fills most rows would decide.
+MIN_VALUES = 10
+N_KNOTS = 65
+# Between two knots, the slope of the z-scores over the normal scores is 1 for a normal feature.
+# A feature is transformed if its median slope is at most this.
+MAX_SLOPE = 0.2
+# This caps an interval's weight in that median. Otherwise, if a sentinel fills most rows, the one
+# interval that leads up to it would decide.
+MAX_INTERVAL_WEIGHT = 0.05
 
 
-def fit_quantile_transform(values: Floats, gain: float) -> Floats | None:
-    """Some of the values over their normal scores, or None if the z-scores will do.
+def fit_quantile_transform(values: Floats, inverse_scale: float) -> Floats | None:
+    """Return the piecewise-linear transform of one feature, or None if its z-scores will do.
 
-    gain: the inverse of the values' deviation.
+    `values` has shape (n_samples,), and `inverse_scale` is one over their standard deviation. The
+    result, of shape (2, n_knots), holds some of the values and their standardised normal scores.
     """
     values = np.sort(values[~np.isnan(values)])
-    if not gain or len(values) < 10:
+    n_values = len(values)
+    if not inverse_scale or n_values < MIN_VALUES:
         return None
-    reach = ndtri(1 - 0.5 / len(values))
-    knots = np.unique(values[(ndtr(np.linspace(-reach, reach, KNOTS)) * len(values)).astype(int)])
-    places = (values.searchsorted(knots) + values.searchsorted(knots, "right")) / (2 * len(values))
-    levels = ndtri(places)
-    paces = np.diff(knots * gain) / np.diff(levels)
-    shares = np.diff(places).clip(max=MAX_SHARE)
-    if np.quantile(paces, 0.5, weights=shares, method="inverted_cdf") > CRAMPED:
+
+    # The knots are evenly spaced in normal scores. `ndtr` is the normal CDF, `ndtri` its inverse.
+    max_normal_score = ndtri(1 - 0.5 / n_values)
+    levels = ndtr(np.linspace(-max_normal_score, max_normal_score, N_KNOTS))
+    knots = np.unique(values[(levels * n_values).astype(int)])
+    # A value that occurs several times takes the middle of its ranks.
+    quantiles = (values.searchsorted(knots) + values.searchsorted(knots, "right")) / (2 * n_values)
+    normal_scores = ndtri(quantiles)
+
+    slopes = np.diff(knots * inverse_scale) / np.diff(normal_scores)
+    weights = np.diff(quantiles).clip(max=MAX_INTERVAL_WEIGHT)
+    median_slope = np.quantile(slopes, 0.5, weights=weights, method="inverted_cdf")
+    if median_slope > MAX_SLOPE:
         return None
-    scores = np.interp(values, knots, levels)
-    return np.stack([knots, (levels - scores.mean()) / scores.std()])
+
+    transformed = np.interp(values, knots, normal_scores)
+    return np.stack([knots, (normal_scores - transformed.mean()) / transformed.std()])

@@ -7,46 +7,60 @@ import numpy as np
 from mlplr._arrays import Floats
 from mlplr._jit import inlined, kernel
 
+# Added to a column's magnitude, this keeps its inverse finite.
+_TINY = 1e-305
 
-def mean_and_inverse_scale(numbers: Floats) -> tuple[Floats, Floats]:
-    """Each column's mean and the inverse of its deviation, over its observed values."""
-    sums = np.zeros((5, numbers.shape[1]))
-    _add_up(numbers, *sums)
-    unit, count, _, mean, squares = sums
+
+def mean_and_inverse_scale(X: Floats) -> tuple[Floats, Floats]:
+    """Return each column's mean and one over its standard deviation, both of shape (n_features,).
+
+    Missing values are ignored. The inverse scale of a constant is 0.
+    """
+    factor, count, origin, mean, sum_of_squares = np.zeros((5, X.shape[1]))
+    _fill_moments(X, factor, count, origin, mean, sum_of_squares)
     with np.errstate(all="ignore"):
-        gain = np.where(squares > 0, np.sqrt(count / squares) * unit, 0)
-    return mean / unit, gain.clip(max=np.finfo(float).max)
+        inverse_scale = np.where(sum_of_squares > 0, np.sqrt(count / sum_of_squares) * factor, 0)
+    return mean / factor, inverse_scale.clip(max=np.finfo(float).max)
 
 
 @kernel
-def _add_up(
-    numbers: Floats, unit: Floats, count: Floats, origin: Floats, mean: Floats, squares: Floats
+def _fill_moments(
+    X: Floats, factor: Floats, count: Floats, origin: Floats, mean: Floats, sum_of_squares: Floats
 ) -> None:
-    rows, columns = numbers.shape
-    _set_units(numbers, unit)
-    for row in range(rows):
-        for i in range(columns):
-            if not np.isnan(numbers[row, i]):
-                # Summing distances from the first value gives a constant its exact mean.
-                origin[i] = origin[i] if count[i] else numbers[row, i] * unit[i]
-                mean[i] += numbers[row, i] * unit[i] - origin[i]
+    """Fill arrays of zeros, of shape (n_features,), with the moments of ``X * factor``."""
+    n_samples, n_features = X.shape
+    _fill_factors(X, factor)
+
+    # Summing distances from a column's first value, its origin, gives a constant its exact mean.
+    for row in range(n_samples):
+        for i in range(n_features):
+            if not np.isnan(X[row, i]):
+                value = X[row, i] * factor[i]
+                origin[i] = origin[i] if count[i] else value
+                mean[i] += value - origin[i]
                 count[i] += 1
-    for i in range(columns):
-        mean[i] = origin[i] + (mean[i] / count[i] if count[i] else 0)
-    for row in range(rows):
-        for i in range(columns):
-            distance = numbers[row, i] * unit[i] - mean[i]
-            squares[i] += 0 if np.isnan(distance) else distance * distance
+    for i in range(n_features):
+        mean_distance = mean[i] / count[i] if count[i] else 0
+        mean[i] = origin[i] + mean_distance
+
+    for row in range(n_samples):
+        for i in range(n_features):
+            deviation = X[row, i] * factor[i] - mean[i]
+            sum_of_squares[i] += 0 if np.isnan(deviation) else deviation * deviation
 
 
 @inlined
-def _set_units(numbers: Floats, unit: Floats) -> None:
-    """Factors that bring each column near 1, so that its squares neither overflow nor vanish.
+def _fill_factors(X: Floats, factor: Floats) -> None:
+    """Find factors that bring each column near 1, so that its squares neither overflow nor vanish.
 
-    They are powers of two, and so change no digit.
+    They are powers of two, and so cause no rounding.
     """
-    for row in range(len(numbers)):
-        for i in range(len(unit)):
-            unit[i] = abs(numbers[row, i]) if abs(numbers[row, i]) > unit[i] else unit[i]
-    for i in range(len(unit)):
-        unit[i] = math.ldexp(1.0, -math.frexp(unit[i] + 1e-305)[1])
+    # An inlined function cannot allocate, so the result's array first holds the magnitudes.
+    largest = factor
+    for row in range(len(X)):
+        for i in range(len(largest)):
+            magnitude = abs(X[row, i])
+            largest[i] = magnitude if magnitude > largest[i] else largest[i]  # NaN is ignored.
+    for i in range(len(factor)):
+        _, exponent = math.frexp(largest[i] + _TINY)
+        factor[i] = math.ldexp(1.0, -exponent)

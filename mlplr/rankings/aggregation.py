@@ -7,26 +7,36 @@ from mlplr.rankings.positions import mean_positions
 
 
 def borda_votes(y: Floats) -> Floats:
-    """Each row's votes, k for the first of k labels down to 1 for the last.
+    """Return each row's Borda votes, of shape (n_samples, n_labels).
 
-    A ranking of only m labels is stretched over the same range, and an absent label gets the
-    middle (Cheng, Huehn and Huellermeier 2009).
+    The first label gets `n_labels` votes and the last gets 1. An incomplete ranking is stretched
+    over the same range, and an unobserved label gets the middle of it (Cheng, Huehn and
+    Huellermeier 2009).
     """
-    labels = y.shape[1]
-    observed = np.isfinite(y).sum(axis=1, keepdims=True)
-    votes: Floats = (observed + 1 - mean_positions(y)) * (labels + 1) / (observed + 1)
-    return np.nan_to_num(votes, nan=(labels + 1) / 2)
+    n_labels = y.shape[1]
+    n_observed = np.isfinite(y).sum(axis=1, keepdims=True)
+    votes_among_observed = n_observed + 1 - mean_positions(y)
+    votes: Floats = votes_among_observed * (n_labels + 1) / (n_observed + 1)
+    return np.nan_to_num(votes, nan=(n_labels + 1) / 2)
 
 
 def mean_scores(scores: Floats) -> Floats:
-    """Each label's mean over the rows that observe it. One that none does gets the worst score."""
+    """Return each label's mean over the rows that observe it, of shape (n_labels,).
+
+    A label that no row observes gets the worst of all scores.
+    """
     observed = np.isfinite(scores)
     worst = scores[observed].min() if observed.any() else 0.0
-    totals, counts = np.nansum(scores, axis=0), observed.sum(axis=0)
+    totals = np.nansum(scores, axis=0)
+    counts = observed.sum(axis=0)
     return np.where(counts > 0, totals / np.maximum(counts, 1), worst)
 
 
 def first_place_shares(scores: Floats) -> Floats:
-    """1 for each row's best label, shared among those that tie. A row without scores has none."""
-    best = scores == np.fmax.reduce(scores, axis=1, keepdims=True)
-    return np.asarray(best / np.maximum(best.sum(axis=1, keepdims=True), 1))
+    """Return 1 for each row's best label and 0 for the others, of shape (n_samples, n_labels).
+
+    Labels that tie for best share the 1. A row without scores is all 0.
+    """
+    is_best = scores == np.fmax.reduce(scores, axis=1, keepdims=True)
+    n_best = is_best.sum(axis=1, keepdims=True)
+    return np.asarray(is_best / np.maximum(n_best, 1))

@@ -1,7 +1,10 @@
-"""The centre of a group of rankings, some incomplete (Cheng, Huehn and Huellermeier 2009).
+"""The consensus of a group of rankings, some incomplete (Cheng, Huehn and Huellermeier 2009).
 
-A Borda count gives a first centre. Each incomplete ranking is then completed so as to lie nearest
-that centre, and the votes are counted again, until the centre stands still.
+A Borda count gives a first consensus. Each incomplete ranking is then completed so as to lie
+nearest that consensus, and the votes are counted again, until the consensus stops changing.
+
+Rankings here are mean positions, with NaN for an unobserved label, so `position > 0` tests whether
+a label is observed. A consensus is an ordering: the indices of the labels, best first.
 """
 
 import numpy as np
@@ -9,107 +12,135 @@ import numpy as np
 from mlplr._arrays import Floats, Ints, Mask
 from mlplr._jit import kernel
 
-# The recounts nearly always settle after one or two, but they can cycle.
+# The recounts nearly always converge after one or two, but they can cycle.
 MAX_RECOUNTS = 5
 
 
 def orders_a_pair(y: Floats) -> Mask:
-    """Which rows prefer some label to another. The rest say nothing about a consensus."""
-    ordered: Mask = np.fmin.reduce(y, axis=1) < np.fmax.reduce(y, axis=1)
-    return ordered
+    """Tell which rows prefer some label to another. The rest say nothing about a consensus."""
+    has_preference: Mask = np.fmin.reduce(y, axis=1) < np.fmax.reduce(y, axis=1)
+    return has_preference
 
 
 @kernel
 def consensus_votes(
     positions: Floats, members: Ints, weights: Floats, bounds: Ints, recounts: int
 ) -> Floats:
-    """Each group's mean Borda votes, k for the first of k labels down to 1 for the last.
+    """Return each group's weighted mean Borda votes, of shape (n_groups, n_labels).
 
-    `positions` are mean positions. Group g holds the rows `members[bounds[g]:bounds[g + 1]]`, and
-    `weights` runs beside `members`.
+    `positions` has shape (n_samples, n_labels). Group g consists of the rows
+    ``members[bounds[g]:bounds[g + 1]]``, and `weights` has an entry for each one of `members`.
+    The votes are counted again at most `recounts` times.
     """
-    votes = np.empty((len(bounds) - 1, positions.shape[1]))
-    for group in range(len(votes)):
+    n_groups = len(bounds) - 1
+    votes = np.empty((n_groups, positions.shape[1]))
+    for group in range(n_groups):
         span = slice(bounds[group], bounds[group + 1])
-        centre: Ints = np.empty(0, np.intp)
+        consensus: Ints = np.empty(0, np.intp)  # There is none before the first count.
         for _ in range(recounts + 1):
-            had_gaps = _count(positions, members[span], weights[span], centre, votes[group])
-            previous, centre = centre, _best_first(votes[group])
-            if not had_gaps or np.array_equal(previous, centre):
+            any_incomplete = _count_votes(
+                positions, members[span], weights[span], consensus, votes[group]
+            )
+            previous = consensus
+            consensus = _best_first(votes[group])
+            if not any_incomplete or np.array_equal(previous, consensus):
                 break
     return votes
 
 
 @kernel
-def _count(positions: Floats, rows: Ints, weights: Floats, centre: Ints, votes: Floats) -> bool:
-    """Set `votes`, completing the rows if there is a `centre`. Says whether any row had gaps."""
-    labels = len(votes)
+def _count_votes(
+    positions: Floats, rows: Ints, weights: Floats, consensus: Ints, votes: Floats
+) -> bool:
+    """Fill `votes` with the mean Borda votes of `rows`, and tell whether any row is incomplete.
+
+    Unless `consensus` is empty, incomplete rows are completed first. A row's weight is multiplied
+    by the share of the labels that it observes.
+    """
+    n_labels = len(votes)
     votes[:] = 0
-    total, had_gaps = 0.0, False
+    total_weight = 0.0
+    any_incomplete = False
     for index, row in enumerate(rows):
-        ranking, observed = positions[row], 0
+        ranking = positions[row]
+        n_observed = 0
         for position in ranking:
-            observed += position > 0
-        weight = weights[index] * observed / labels
-        total += weight
-        had_gaps |= observed < labels
-        if observed < labels and len(centre):
-            ranking, observed = completed(ranking, centre), labels
-        stretch = (labels + 1) / (observed + 1)
-        for label in range(labels):
-            position = ranking[label] if ranking[label] > 0 else (observed + 1) / 2
-            votes[label] += weight * stretch * (observed + 1 - position)
-    for label in range(labels):
-        votes[label] = votes[label] / total if total > 0 else (labels + 1) / 2
-    return had_gaps
+            n_observed += position > 0
+        weight = weights[index] * n_observed / n_labels
+        total_weight += weight
+        if n_observed < n_labels:
+            any_incomplete = True
+            if len(consensus):
+                ranking = complete_ranking(ranking, consensus)
+                n_observed = n_labels
+
+        # This is the formula of `borda_votes`.
+        stretch = (n_labels + 1) / (n_observed + 1)
+        for label in range(n_labels):
+            position = ranking[label] if ranking[label] > 0 else (n_observed + 1) / 2
+            votes[label] += weight * stretch * (n_observed + 1 - position)
+
+    for label in range(n_labels):
+        votes[label] = votes[label] / total_weight if total_weight > 0 else (n_labels + 1) / 2
+    return any_incomplete
 
 
 @kernel
-def completed(ranking: Floats, centre: Ints) -> Floats:
-    """The mean positions nearest `centre`, an ordering, that agree with those of `ranking`.
+def complete_ranking(ranking: Floats, consensus: Ints) -> Floats:
+    """Return `ranking` with its unobserved labels inserted, of shape (n_labels,).
 
-    An absent label goes where it contradicts the centre least, and of equal places to the first.
+    Each goes where it contradicts `consensus` least, and of equally good places to the first.
     """
-    # Observed labels pull an absent one below them (-1) if they precede it in the centre, and push
-    # it above them (+1) if not. They are filed by whole position, so that ties stay together.
-    size = np.zeros(len(ranking) + 1, np.intp)
+    # Observed labels are counted by the whole part of their position, so that ties stay together.
+    n_at_position = np.zeros(len(ranking) + 1, np.intp)
     for position in ranking:
         if position > 0:
-            size[int(position)] += 1
-    pull = size.copy()
-    result, inserted = ranking.copy(), 0
-    for label in centre:
+            n_at_position[int(position)] += 1
+    # Moving a label down past an observed one makes a discordant pair (+1) if that one comes later
+    # in the consensus, and removes one (-1) if it comes earlier. At the start, all come later.
+    cost_of_passing = n_at_position.copy()
+
+    completed = ranking.copy()
+    n_inserted = 0
+    for label in consensus:
         if ranking[label] > 0:
-            pull[int(ranking[label])] -= 2
+            cost_of_passing[int(ranking[label])] -= 2  # from +1 to -1
             continue
-        above = _cheapest_place(size, pull)
+        n_above = _cheapest_place(n_at_position, cost_of_passing)
         for other in range(len(ranking)):
-            result[other] += ranking[other] > above
-        # Places never move up along the centre, so every earlier insertion lies above this one.
-        inserted += 1
-        result[label] = above + inserted
-    return result
+            completed[other] += ranking[other] > n_above  # Those below move down by one.
+        # Places never move up along the consensus, so every earlier insertion lies above this one.
+        n_inserted += 1
+        completed[label] = n_above + n_inserted
+    return completed
 
 
 @kernel
-def _cheapest_place(size: Ints, pull: Ints) -> int:
-    """How many observed labels to leave above an absent one."""
-    cost = passed = least = above = 0
-    for position in range(len(size)):
-        cost += pull[position]
-        passed += size[position]
-        if cost < least:
-            least, above = cost, passed
-    return above
+def _cheapest_place(n_at_position: Ints, cost_of_passing: Ints) -> int:
+    """Return how many observed labels to leave above an inserted one."""
+    cost = lowest_cost = 0
+    n_passed = n_above = 0
+    for position in range(len(n_at_position)):
+        cost += cost_of_passing[position]
+        n_passed += n_at_position[position]
+        if cost < lowest_cost:
+            lowest_cost = cost
+            n_above = n_passed
+    return n_above
 
 
 @kernel
 def _best_first(votes: Floats) -> Ints:
-    """A stable sort by counting, which compiles seconds faster than numba's argsort."""
+    """Return the labels by falling votes, and by index where votes are equal.
+
+    Counting the labels ahead of each one compiles seconds faster than numba's argsort.
+    """
     ordering = np.empty(len(votes), np.intp)
     for label in range(len(votes)):
-        place = 0
-        for other in range(len(votes)):
-            place += votes[other] >= votes[label] if other < label else votes[other] > votes[label]
-        ordering[place] = label
+        n_ahead = 0
+        for earlier in range(label):
+            n_ahead += votes[earlier] >= votes[label]
+        for later in range(label + 1, len(votes)):
+            n_ahead += votes[later] > votes[label]
+        ordering[n_ahead] = label
     return ordering

@@ -21,39 +21,53 @@ def outcome_scores(outcomes: Floats) -> Floats:
 
 
 def decode_with_ties(outcomes: Floats) -> Ints:
-    """Order the labels by `outcome_scores`, and tie neighbours where that raises expected tau_x.
+    """Return dense positions that may have ties, of shape (n_samples, n_labels).
 
-    Ordering a pair earns its margin, and tying it earns the probability of a tie. The margin counts
-    as if the pair went its likelier way. Otherwise a pair that the order has backwards, as in a
-    cycle, would be tied even where ties never occur.
+    The labels are sorted by `outcome_scores`, and neighbours are tied where that raises the
+    expected tau_x. Tying a pair earns the probability of a tie. Ordering it earns its margin: the
+    difference between the probabilities of a win and of a loss. The margin counts as if the pair
+    went its likelier way. Otherwise a pair that the order has backwards, as in a cycle, would be
+    tied even where ties never occur.
     """
     positions = strict_positions(outcome_scores(outcomes))
     win, tie, loss = outcomes.swapaxes(0, 1)
-    gains = pair_matrix(tie - np.abs(win - loss), positions.shape[1])
-    buckets = _buckets(positions.argsort(axis=1), gains)
+    margin = np.abs(win - loss)
+    tie_gains = pair_matrix(tie - margin, positions.shape[1])
+    buckets = _best_buckets(positions.argsort(axis=1), tie_gains)
     return np.take_along_axis(buckets, positions - 1, axis=1)
 
 
 @kernel
-def _buckets(order: Ints, gains: Floats) -> Ints:
-    """The bucket of each place in each order, by dynamic programming. `gains` is read at a < b."""
-    rows, labels = order.shape
-    buckets = np.zeros((rows, labels), np.intp)
-    for row in range(rows):
-        inside = np.zeros(labels)  # the gain of one bucket from each place to `last`
-        best, start = np.zeros(labels + 1), np.arange(labels)
-        for last in range(labels):
-            best[last + 1], added = best[last], 0.0
+def _best_buckets(orderings: Ints, tie_gains: Floats) -> Ints:
+    """Cut each ordering into the buckets (runs of tied labels) that gain most in total.
+
+    `orderings` lists each row's labels best first. ``tie_gains[row, a, b]``, for a < b, is the gain
+    from tying those two labels. The result numbers the bucket of each place, from 1. The search is
+    by dynamic programming over the prefixes of an ordering.
+    """
+    n_samples, n_labels = orderings.shape
+    buckets = np.zeros((n_samples, n_labels), np.intp)
+    for row in range(n_samples):
+        bucket_gain = np.zeros(n_labels)  # of one bucket from each place to the place `last`
+        best_gain = np.zeros(n_labels + 1)  # of the best cuts of the prefix of each length
+        bucket_start = np.arange(n_labels)  # of the last bucket of the prefix that ends here
+        for last in range(n_labels):
+            best_gain[last + 1] = best_gain[last]  # A bucket of one label gains nothing.
+            gain_from_last = 0.0
             for first in range(last - 1, -1, -1):
-                a, b = order[row, first], order[row, last]
-                added += gains[row, min(a, b), max(a, b)]
-                inside[first] += added
-                if best[first] + inside[first] > best[last + 1]:
-                    best[last + 1], start[last] = best[first] + inside[first], first
-        last = labels - 1
+                a, b = orderings[row, first], orderings[row, last]
+                gain_from_last += tie_gains[row, min(a, b), max(a, b)]
+                bucket_gain[first] += gain_from_last
+                gain = best_gain[first] + bucket_gain[first]
+                if gain > best_gain[last + 1]:
+                    best_gain[last + 1] = gain
+                    bucket_start[last] = first
+
+        # Walk back to mark where each bucket starts. The cumulative sum then numbers them.
+        last = n_labels - 1
         while last >= 0:
-            buckets[row, start[last]] = 1
-            last = start[last] - 1
-        for place in range(1, labels):
+            buckets[row, bucket_start[last]] = 1
+            last = bucket_start[last] - 1
+        for place in range(1, n_labels):
             buckets[row, place] += buckets[row, place - 1]
     return buckets

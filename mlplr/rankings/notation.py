@@ -1,11 +1,12 @@
-"""Rankings as text: `a>b=c` puts a first, and ties b with c.
+"""Write and parse rankings as text, and compare the names in them.
 
-A name that holds `>`, `=` or `"` stands in double quotes, within which a quote is doubled.
+`a>b=c` puts a first, and ties b with c. A name that holds `>`, `=` or `"` stands in double quotes,
+within which a quote is doubled.
 """
 
 import re
 from collections.abc import Sequence
-from functools import partial
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -13,74 +14,122 @@ from numpy.typing import ArrayLike
 
 from mlplr.errors import InputError
 
-# A name, quoted or bare, and the sign that follows it.
-_STEP = re.compile(r'\s*+(?:"((?:[^"]|"")*+)"\s*+|(?!")([^>=]*+))([>=]|\Z)')
-_NEEDS_QUOTES = re.compile(r'[>="]|^\s|\s$')
+# A label's name, and the sign that follows it.
+_Token: TypeAlias = tuple[str, str]
+
+# The quantifiers are possessive (*+), so that malformed text cannot cause backtracking.
+_TOKEN = re.compile(
+    r"""
+    \s*+
+    (?:
+        " ( (?: [^"] | "" )*+ ) " \s*+    # a quoted name,
+      | (?!") ( [^>=]*+ )                 # or a bare one,
+    )
+    ( [>=] | \Z )                         # and then a sign or the end of the text
+    """,
+    re.VERBOSE,
+)
+_NEEDS_QUOTES = re.compile(r'[>="]|^\s|\s$')  # a sign, a quote, or a space at either end
+_NUMBER = re.compile(r"0*([0-9]+)")  # The group leaves out leading zeros.
+_MAX_QUOTED_CHARACTERS = 60  # in an error message
 
 
 def write_rankings(y: ArrayLike, label_names: Sequence[str]) -> list[str]:
-    """Each row of positions as text. Unobserved labels are left out."""
+    """Return each row of positions as text. Unobserved labels are left out."""
     positions = np.asarray(y, dtype=np.float64)
-    order = positions.argsort(axis=1, kind="stable")
-    ordered = np.take_along_axis(positions, order, axis=1)
-    names = [_quote(name) for name in label_names]
-    pieces = np.array([[sign + name for name in names] for sign in ("", ">", "=")], dtype=object)
-    signs = np.zeros(order.shape, dtype=np.int8)
-    signs[:, 1:] = np.where(ordered[:, 1:] == ordered[:, :-1], 2, 1)
-    return ["".join(row) for row in np.where(np.isnan(ordered), "", pieces[signs, order]).tolist()]
+    orderings = positions.argsort(axis=1, kind="stable")
+    sorted_positions = np.take_along_axis(positions, orderings, axis=1)
+
+    # Every piece of text is made once and then looked up, which is fast for many rows.
+    names = np.array([_quote(name) for name in label_names], dtype=object)
+    names_with_signs = np.stack([names, ">" + names, "=" + names])
+    no_sign, greater, equal = range(3)
+    signs = np.full(orderings.shape, no_sign, dtype=np.int8)
+    ties_previous = sorted_positions[:, 1:] == sorted_positions[:, :-1]
+    signs[:, 1:] = np.where(ties_previous, equal, greater)
+
+    pieces = np.where(np.isnan(sorted_positions), "", names_with_signs[signs, orderings])
+    return ["".join(row) for row in pieces.tolist()]
 
 
 def parse_ranking(text: str, *, letters: bool = False, separator: str = ">") -> dict[str, int]:
-    """Each named label's dense position. With `letters`, `a>bc` means `a>b=c`."""
+    """Return the dense position of each label that `text` names.
+
+    With `letters`, each letter is a label, and `a>bc` means `a>b=c`. `separator` stands for `>`.
+    """
+    if not text.strip():
+        return {}
+    tokens = _tokens(text) if separator == ">" else _tokens_with_separator(text, separator)
+
     positions: dict[str, int] = {}
     position = 1
-    steps = _steps if separator == ">" else partial(_steps_between, separator)
-    for word, sign in steps(text) if text.strip() else []:
+    for word, sign in tokens:
         if not word:
-            raise InputError(f"{text[:60]!r} lacks a label beside a sign: write it as a>b=c")
-        for name in word.replace(" ", "") if letters else [word]:
+            excerpt = text[:_MAX_QUOTED_CHARACTERS]
+            raise InputError(f"{excerpt!r} lacks a label beside a sign: write it as a>b=c")
+        names = list(word.replace(" ", "")) if letters else [word]
+        for name in names:
             if name in positions:
                 raise InputError(f"{name!r} is twice in one ranking: name each label once")
             positions[name] = position
-        position += sign == ">"
+        if sign == ">":
+            position += 1
     return positions
 
 
 def natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
-    """Sorts L2 before L10, and minds letter case only where nothing else differs."""
-    parts = re.split(r"0*([0-9]+)", name.casefold())
-    return [(len(part), part) if index % 2 else part for index, part in enumerate(parts)], name
+    """Return a key that sorts L2 before L10, and uses letter case only if nothing else differs."""
+    parts: list[str | tuple[int, str]] = []
+    for index, part in enumerate(_NUMBER.split(name.casefold())):
+        is_number = index % 2 == 1
+        # Length and then digits order numbers by value, however long they are.
+        parts.append((len(part), part) if is_number else part)
+    return parts, name
 
 
 def spelling_key(word: str) -> str:
-    """Equal for the ways in which people type one word: `Red`, `red` and `red.`."""
-    return " ".join(normalize("NFKC", word).casefold().split()).removesuffix(".")
+    """Return a key that is equal for the ways to type one word, such as `Red`, `red` and `red.`."""
+    folded = normalize("NFKC", word).casefold()
+    single_spaced = " ".join(folded.split())
+    return single_spaced.removesuffix(".")
 
 
 def _quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"' if _NEEDS_QUOTES.search(name) else name
+    if not _NEEDS_QUOTES.search(name):
+        return name
+    return '"' + name.replace('"', '""') + '"'
 
 
-def _steps_between(separator: str, text: str) -> list[tuple[str, str]]:
-    """With another sign in place of `>`, which may also end the list."""
-    places = text.removesuffix(separator.strip()).split(separator)
-    steps = []
-    for place in filter(None, places) if separator.isspace() else places:
-        *tied, last = map(str.strip, place.split("="))
-        steps += [*((name, "=") for name in tied), (last, ">")]
-    return steps
+def _tokens(text: str) -> list[_Token]:
+    """Return each name with the sign after it, which is empty for the last."""
+    if '"' not in text:  # This common case has a faster way.
+        parts = re.split(r"([>=])", text)
+        names = map(str.strip, parts[::2])
+        signs = [*parts[1::2], ""]
+        return list(zip(names, signs, strict=True))
 
-
-def _steps(text: str) -> list[tuple[str, str]]:
-    """Each name with the sign after it, which is empty for the last."""
-    if '"' not in text:
-        parts = [*re.split(r"([>=])", text), ""]
-        return list(zip(map(str.strip, parts[::2]), parts[1::2], strict=True))
-    steps, start = [], 0
-    while step := _STEP.match(text, start):
-        quoted, bare, sign = step.groups()
-        steps.append((bare.strip() if quoted is None else quoted.replace('""', '"'), sign))
+    tokens = []
+    start = 0
+    while match := _TOKEN.match(text, start):
+        quoted, bare, sign = match.groups()
+        name = bare.strip() if quoted is None else quoted.replace('""', '"')
+        tokens.append((name, sign))
         if not sign:
-            return steps
-        start = step.end()
-    raise InputError(f'{text[:60]!r} has a stray quote: quote whole names, as in "a>1">b')
+            return tokens
+        start = match.end()
+    excerpt = text[:_MAX_QUOTED_CHARACTERS]
+    raise InputError(f'{excerpt!r} has a stray quote: quote whole names, as in "a>1">b')
+
+
+def _tokens_with_separator(text: str, separator: str) -> list[_Token]:
+    """Return the tokens of a text that has `separator` in place of `>`, and perhaps at its end."""
+    places = text.removesuffix(separator.strip()).split(separator)
+    if separator.isspace():  # Several spaces in a row are one separator.
+        places = [place for place in places if place]
+
+    tokens = []
+    for place in places:
+        names = [name.strip() for name in place.split("=")]
+        tokens += [(name, "=") for name in names[:-1]]
+        tokens.append((names[-1], ">"))
+    return tokens

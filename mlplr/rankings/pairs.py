@@ -1,8 +1,8 @@
-"""Label pairs, in which unlike models can be compared and averaged.
+"""Arrays over pairs of labels, the form in which different models can be compared and averaged.
 
-An array of pairs has a column for each two labels a < b, in the order of `numpy.triu_indices`,
-and speaks of a preceding b. One of three outcomes is rows x 3 x pairs: a precedes b, the two tie,
-and b precedes a.
+Such an array has a column for each two labels a < b, in the order of `numpy.triu_indices`. A pair
+has three outcomes: a win if a precedes b, a tie, and a loss if b precedes a. An array of shape
+(n_samples, n_pairs) is about wins, and one of shape (n_samples, 3, n_pairs) about all three.
 """
 
 from collections.abc import Iterator
@@ -15,91 +15,117 @@ from mlplr._arrays import Floats
 
 # Log-odds are multiplied by this before they vote: see `majority_scores`.
 SHARPNESS = 8
+# Probabilities are clipped to this, so that their logarithms are finite.
+MIN_PROBABILITY = 1e-12
 
 
 def pair_differences(scores: Floats) -> Floats:
-    """The first label's score less the second's."""
+    """Return the first label's score minus the second's, of shape (n_samples, n_pairs)."""
     first, second = np.triu_indices(scores.shape[1], 1)
     return scores[:, first] - scores[:, second]
 
 
 def outcomes(y: Floats) -> Floats:
-    """1 where the first label precedes the second, 0 where it follows, 1/2 for a tie, else NaN."""
+    """Return 1 for a win, 1/2 for a tie and 0 for a loss, of shape (n_samples, n_pairs).
+
+    A pair with an unobserved label gets NaN.
+    """
     won: Floats = (1 - np.sign(pair_differences(y))) / 2
     return won
 
 
 def three_class_outcomes(y: Floats) -> Floats:
-    """1 for what came of each pair. All three are 0 where a label is not observed."""
-    lead = pair_differences(y)
-    return np.stack([lead < 0, lead == 0, lead > 0], axis=1).astype(np.float32)
+    """Return one-hot wins, ties and losses, of shape (n_samples, 3, n_pairs).
+
+    All three are 0 for a pair with an unobserved label.
+    """
+    differences = pair_differences(y)
+    one_hot = np.stack([differences < 0, differences == 0, differences > 0], axis=1)
+    return one_hot.astype(np.float32)
 
 
 def outcome_rates(y: Floats) -> Floats:
-    """3 x pairs, over all rows. Two imagined rows, which tie as often as others do, fill gaps."""
-    counts = np.hstack(
-        [
-            [
-                compare(y[:, [a]], y[:, a + 1 :]).sum(axis=0)
-                for compare in (np.less, np.equal, np.greater)
-            ]
-            for a in range(y.shape[1])
-        ],
-        dtype=float,
-    )
-    tied = counts[1].sum() / max(counts.sum(), 1)
-    counts += np.array([[1 - tied], [2 * tied], [1 - tied]])
+    """Return each pair's rates of wins, ties and losses over all rows, of shape (3, n_pairs).
+
+    Each pair gets two pseudo-observations, which tie as often as all pairs do. So a pair that no
+    row observes has rates too.
+    """
+    # One label at a time, so that no array of shape (n_samples, n_pairs) is needed.
+    blocks = []
+    for label in range(y.shape[1]):
+        first = y[:, [label]]
+        second = y[:, label + 1 :]
+        wins = (first < second).sum(axis=0)
+        ties = (first == second).sum(axis=0)
+        losses = (first > second).sum(axis=0)
+        blocks.append([wins, ties, losses])
+    counts = np.hstack(blocks, dtype=float)
+
+    tie_rate = counts[1].sum() / max(counts.sum(), 1)
+    counts += np.array([[1 - tie_rate], [2 * tie_rate], [1 - tie_rate]])
     return np.asarray(counts / np.sum(counts, axis=0))
 
 
-def half_tie_log_odds(chances: Floats) -> Floats:
-    """From the chances of three outcomes, the log-odds in which a tie counts half."""
-    return log_odds(chances[:, 0] + chances[:, 1] / 2)
-
-
 def pair_targets(y: Floats, scores: Floats | None) -> Iterator[tuple[Floats, Floats]]:
-    """Pair by pair, each row's outcome and what is at stake: 1, or else the gap in `scores`.
+    """Yield each pair's `outcomes` and sample weights, both of shape (n_samples,).
 
-    The stakes average 1 over the rows that have any (Xu et al. 2012, SATzilla 2011).
+    A row weighs 1 or, with `scores`, the absolute difference of the pair's scores (Xu et al. 2012,
+    SATzilla 2011). A row that does not observe the pair weighs 0. The positive weights average 1.
     """
     for pair in combinations(range(y.shape[1]), 2):
         won = outcomes(y[:, pair])[:, 0]
-        stakes = (
-            np.isfinite(won) if scores is None else np.abs(pair_differences(scores[:, pair])[:, 0])
-        )
-        stakes = np.nan_to_num(stakes.astype(np.float64))
-        yield won, stakes / stakes[stakes > 0].mean() if stakes.any() else stakes
+        if scores is None:
+            weights = np.isfinite(won).astype(np.float64)
+        else:
+            differences = pair_differences(scores[:, pair])[:, 0]
+            weights = np.nan_to_num(np.abs(differences).astype(np.float64))
+        if weights.any():
+            weights = weights / weights[weights > 0].mean()
+        yield won, weights
 
 
-def log_odds(probability: Floats) -> Floats:
-    """Finite even for 0 and 1."""
-    odds: Floats = logit(np.clip(probability, 1e-12, 1 - 1e-12))
-    return odds
+def log_odds(probabilities: Floats) -> Floats:
+    """Return the log-odds of probabilities of any shape. They are finite even for 0 and 1."""
+    return np.asarray(logit(np.clip(probabilities, MIN_PROBABILITY, 1 - MIN_PROBABILITY)))
+
+
+def half_tie_log_odds(probabilities: Floats) -> Floats:
+    """Return the log-odds of a win, where a tie counts as half, of shape (n_samples, n_pairs).
+
+    `probabilities` are those of the three outcomes, of shape (n_samples, 3, n_pairs).
+    """
+    return log_odds(probabilities[:, 0] + probabilities[:, 1] / 2)
 
 
 def three_class_logits(probabilities: Floats) -> Floats:
-    """Return finite logits for win, tie and loss probabilities."""
-    return np.asarray(np.log(np.maximum(probabilities, 1e-12)))
+    """Return finite logits for win, tie and loss probabilities, of the same shape."""
+    return np.asarray(np.log(np.maximum(probabilities, MIN_PROBABILITY)))
 
 
-def pair_matrix(odds: Floats, labels: int) -> Floats:
-    """Log-odds of pairs as rows x k x k, with 0 on the diagonal."""
-    first, second = np.triu_indices(labels, 1)
-    matrix = np.zeros((len(odds), labels, labels))
-    matrix[:, first, second], matrix[:, second, first] = odds, -odds
+def pair_matrix(values: Floats, n_labels: int) -> Floats:
+    """Return values of pairs as antisymmetric matrices, of shape (n_samples, n_labels, n_labels).
+
+    For log-odds, entry [a, b] is then the log-odds that a precedes b, whichever index is lower.
+    """
+    first, second = np.triu_indices(n_labels, 1)
+    matrix = np.zeros((len(values), n_labels, n_labels))
+    matrix[:, first, second] = values
+    matrix[:, second, first] = -values
     return matrix
 
 
-def expected_wins(odds: Floats, labels: int) -> Floats:
-    """How many labels each label is expected to precede."""
-    wins: Floats = expit(pair_matrix(odds, labels)).sum(axis=2) - 0.5
+def expected_wins(pair_log_odds: Floats, n_labels: int) -> Floats:
+    """Return how many labels each label is expected to precede, of shape (n_samples, n_labels)."""
+    probabilities = expit(pair_matrix(pair_log_odds, n_labels))
+    wins: Floats = probabilities.sum(axis=2) - 0.5  # The diagonal is 0.5.
     return wins
 
 
-def majority_scores(odds: Floats, labels: int) -> Floats:
-    """Nearly the number of labels that each label is more likely than not to precede.
+def majority_scores(pair_log_odds: Floats, n_labels: int) -> Floats:
+    """Return a smoothed count of the labels that each label is more likely than not to precede.
 
     Kendall's tau is highest when every pair goes its likelier way. Expected wins can overrule a
     pair on account of third labels, and whole votes would tie in a cycle, so this lies between.
+    The shape is (n_samples, n_labels).
     """
-    return expected_wins(SHARPNESS * odds, labels)
+    return expected_wins(SHARPNESS * pair_log_odds, n_labels)

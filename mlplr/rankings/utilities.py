@@ -1,7 +1,9 @@
-"""Merits: what a model believes of each label, where there are too many to speak of each pair.
+"""Utilities: a prediction for each label, for problems with too many labels to predict each pair.
 
-An array of merits is rows x 1 x k, of scores whose differences are the pairs' log-odds. For ties it
-is rows x 2 x k: the scores, and each label's readiness to tie (Davidson 1970).
+The difference of two labels' utilities is the log-odds that the first precedes the second. An
+array of utilities has the shape (n_samples, 1, n_labels). If a model predicts ties, the shape is
+(n_samples, 2, n_labels): each label's utility, and then its tie strength. The sum of two labels'
+tie strengths is the logit of their tie (Davidson 1970).
 """
 
 import numpy as np
@@ -14,20 +16,31 @@ SAMPLED_LABELS = 16
 
 
 def has_many_labels(y: Floats) -> bool:
+    """Tell whether there are too many labels to work with all their pairs."""
     return bool(y.shape[1] > MAX_PAIRED_LABELS)
 
 
-def utility_logits(merits: Floats) -> Floats:
-    """The log-odds of each pair, or the logits of its three outcomes."""
-    lead = pair_differences(merits[:, 0])
-    if merits.shape[1] == 1:
-        return lead
-    first, second = np.triu_indices(merits.shape[2], 1)
-    return np.stack([lead, merits[:, 1, first] + merits[:, 1, second], -lead], axis=1)
+def utility_logits(utilities: Floats) -> Floats:
+    """Return each pair's log-odds, of shape (n_samples, n_pairs).
+
+    With tie strengths, return the logits of win, tie and loss, of shape (n_samples, 3, n_pairs).
+    """
+    win = pair_differences(utilities[:, 0])
+    if utilities.shape[1] == 1:
+        return win
+    tie_strengths = utilities[:, 1]
+    first, second = np.triu_indices(utilities.shape[2], 1)
+    tie = tie_strengths[:, first] + tie_strengths[:, second]
+    return np.stack([win, tie, -win], axis=1)
 
 
 def sample_labels(y: Floats, rng: np.random.Generator) -> Ints:
-    """For each row, the labels whose pairs stand for all: of many, a few that it observes."""
+    """Return the labels whose pairs stand for all of a row's, of shape (n_samples, n_sampled).
+
+    Of many labels, these are a random few, and observed ones if possible. Otherwise they are all.
+    """
     if not has_many_labels(y):
         return np.broadcast_to(np.arange(y.shape[1]), y.shape)
-    return (rng.random(y.shape) + np.isnan(y)).argpartition(SAMPLED_LABELS)[:, :SAMPLED_LABELS]
+    sort_keys = rng.random(y.shape)
+    sort_keys[np.isnan(y)] += 1  # Unobserved labels come last.
+    return sort_keys.argpartition(SAMPLED_LABELS)[:, :SAMPLED_LABELS]

@@ -12,10 +12,13 @@ from mlplr.io.frames import as_pandas
 
 
 def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
-    """`y` as a float matrix of positions. Numbers that cannot be positions are refused."""
+    """Return `y` as floats of shape (n_samples, n_labels), or raise if they cannot be positions.
+
+    `name` is what an error message calls the array.
+    """
     y = as_pandas(y)
     try:
-        positions = _floats(y)
+        positions = _as_floats(y)
     except (TypeError, ValueError) as error:
         cure = "for rankings such as a>b>c, read the file with load_dataset"
         raise InputError(f"{name} must hold a position for each label ({error}): {cure}") from error
@@ -24,38 +27,42 @@ def check_rankings(y: ArrayLike, name: str = "y") -> Floats:
             f"{name} must have a row for each ranking and a column for each of at least 2 labels, "
             f"but its shape is {positions.shape}"
         )
-    labels = positions.shape[1]
-    if (impossible := invalid_positions(positions, labels)).any():
-        row, label = np.argwhere(impossible)[0]
+    n_labels = positions.shape[1]
+    is_invalid = invalid_positions(positions, n_labels)
+    if is_invalid.any():
+        row, label = np.argwhere(is_invalid)[0]
         raise InputError(
             f"{name}[{row}, {label}] is {positions[row, label]:g}, which is no position among "
-            f"{labels} labels: mark unobserved labels with NaN, and convert scores with "
+            f"{n_labels} labels: mark unobserved labels with NaN, and convert scores with "
             "scores_to_ranks"
         )
     return positions
 
 
 def as_numbers(table: Any, name: str) -> Floats:
-    """Any table of numbers as floats. A gap becomes NaN, however its library marks it."""
+    """Return any table of numbers as floats, with NaN for whatever marks a missing value in it."""
     table = as_pandas(table)
     try:
-        return _floats(table)
+        return _as_floats(table)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold a number for each label ({error})") from error
 
 
 def check_not_ratings(positions: Floats) -> None:
-    """Refuse ratings from 1 to k, which would pass for positions and be read backwards.
+    """Refuse ratings from 1 to `n_labels`, which would pass for positions and be read backwards.
 
-    Ratings give themselves away by a row that has ties, and holes that no tie accounts for.
-    Holes alone do not count, because leaving a label out of a ranking makes them too.
+    The sign of ratings is a row that has ties, and that skips positions which no tie accounts for.
+    A skipped position alone does not count, because dropping a label from a ranking leaves one too.
     """
-    tied = np.flatnonzero(in_blocks(_have_ties, positions))
+    tied_rows = np.flatnonzero(in_blocks(_has_ties, positions))
+    tied_positions = positions[tied_rows]
     counts_from_zero = (positions < 1).any()
-    odd = irregular_rows(positions[tied] + counts_from_zero)
-    if not odd:
+    if counts_from_zero:
+        tied_positions = tied_positions + 1
+    irregular = irregular_rows(tied_positions)
+    if not irregular:
         return
-    row = tied[odd[0]]
+    row = tied_rows[irregular[0]]
     values = ", ".join(f"{value:g}" for value in positions[row])
     raise InputError(
         f"y[{row}] is {values}, which looks like ratings: no rule for ties gives these positions. "
@@ -64,30 +71,39 @@ def check_not_ratings(positions: Floats) -> None:
 
 
 def irregular_rows(values: Floats) -> list[int]:
-    """The complete rows that are not numbered from 1 under any rule for ties."""
-    is_strict = (np.sort(values, axis=1) == np.arange(1, values.shape[1] + 1)).all(axis=1)
-    if is_strict.all():
+    """Return the indices of the complete rows that no rule for ties numbers this way from 1."""
+    is_permutation = (np.sort(values, axis=1) == np.arange(1, values.shape[1] + 1)).all(axis=1)
+    if is_permutation.all():
         return []
-    rows = pd.DataFrame(values)[~is_strict].dropna()
-    for ties in ("dense", "min", "average", "max"):
-        rows = rows[(rows.rank(axis=1, method=ties) != rows).any(axis=1)]
-    return list(rows.index)
+    unexplained = pd.DataFrame(values)[~is_permutation].dropna()
+    for tie_method in ("dense", "min", "average", "max"):
+        renumbered = unexplained.rank(axis=1, method=tie_method)
+        unexplained = unexplained[(renumbered != unexplained).any(axis=1)]
+    return list(unexplained.index)
 
 
-def invalid_positions(values: Floats, labels: int) -> Mask:
-    """Which numbers cannot be positions. Those may count from 0, and ties may share their mean."""
-    impossible: Mask = in_blocks(
-        lambda v: (v < 0) | (v > labels) | (np.ceil(2 * v) > 2 * v), values
-    )
-    return impossible
+def invalid_positions(values: Floats, n_labels: int) -> Mask:
+    """Return a mask, shaped as `values`, of the numbers that cannot be positions. NaN is valid.
+
+    Positions may count from 0. Ties may share their mean position, which is a multiple of 1/2.
+    """
+
+    def is_invalid(block: Floats) -> Mask:
+        is_out_of_range = (block < 0) | (block > n_labels)
+        is_between_halves = np.ceil(2 * block) > 2 * block
+        return np.asarray(is_out_of_range | is_between_halves)
+
+    return in_blocks(is_invalid, values)
 
 
-def _have_ties(positions: Floats) -> Mask:
+def _has_ties(positions: Floats) -> Mask:
     steps = np.diff(np.sort(positions, axis=1), axis=1)
     return np.asarray((steps == 0).any(axis=1))
 
 
-def _floats(table: Any) -> Floats:
+def _as_floats(table: Any) -> Floats:
     cells = np.asarray(table)
-    cells = np.where(pd.isna(cells), np.nan, cells) if cells.dtype == object else cells
-    return np.require(cells, np.float64, ["C", "W", "E"])
+    if cells.dtype == object:
+        cells = np.where(pd.isna(cells), np.nan, cells)
+    # For any other kind of array, numba would compile the kernels again.
+    return np.require(cells, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])

@@ -41,14 +41,20 @@ def test_correlations_on_all_small_rankings_with_ties(metric):
 def test_correlations_look_only_at_observed_labels(metric):
     y = rankings(60, labels=7, ties=True, gaps=0.5)[1]
     predicted = rankings(60, labels=7, seed=1)[1]
-    rows = [(t[~np.isnan(t)], p[~np.isnan(t)]) for t, p in zip(y, predicted, strict=True)]
-    defined = [(t, p) for t, p in rows if len(t if metric is mlplr.tau_x else set(t)) > 1]
-    assert len(defined) < len(rows)
-    expected = np.mean([ORACLES[metric](*row) for row in defined])
-    assert metric(y, predicted) == pytest.approx(expected)
+    expected = []
+    for true_row, predicted_row in zip(y, predicted, strict=True):
+        observed = ~np.isnan(true_row)
+        if metric is mlplr.tau_x:
+            is_defined = observed.sum() > 1
+        else:
+            is_defined = len(set(true_row[observed])) > 1
+        if is_defined:
+            expected.append(ORACLES[metric](true_row[observed], predicted_row[observed]))
+    assert len(expected) < len(y)
+    assert metric(y, predicted) == pytest.approx(np.mean(expected))
 
 
-def test_weighted_tau_is_scipys_own_ranking_by_the_truth():
+def test_weighted_tau_is_scipys_with_the_truth_as_the_ranking():
     truth = np.array([1, 2, 2, 3, 4])
     for predicted in map(np.array, permutations(range(1, 6))):
         expected = stats.weightedtau(-truth, -predicted, rank=None)[0]
@@ -74,8 +80,8 @@ def test_regret_takes_the_top_observed_prediction():
 
 def test_undefined_rows_are_skipped_and_counted():
     y = np.array([[1, 2, 3], [1, 1, 1], [1, np.nan, np.nan]])
-    figures = all_metrics(y, [[2, 1, 3]] * 3, None)
-    assert (figures["tau"], figures["skipped"]) == (pytest.approx(1 / 3), 2)
+    metrics = all_metrics(y, [[2, 1, 3]] * 3, None)
+    assert (metrics["tau"], metrics["skipped"]) == (pytest.approx(1 / 3), 2)
     assert np.isnan(mlplr.kendall_tau(y[1:], [[1, 2, 3]] * 2))
 
 
@@ -84,7 +90,7 @@ def test_a_prediction_that_ties_everything_scores_zero():
 
 
 @pytest.mark.parametrize("predicted", [[[1, 2]], [[1, 2, np.nan]], [[0.2, 0.9, 0.4]]])
-def test_what_is_no_prediction_is_refused(predicted):
+def test_an_invalid_prediction_is_refused(predicted):
     with pytest.raises(mlplr.InputError, match="y_pred"):
         mlplr.kendall_tau([[1, 2, 3]], predicted)
 
@@ -95,12 +101,14 @@ def test_dataframes_are_matched_by_their_labels():
 
 
 def test_the_best_of_the_first_picks_counts():
-    scores, predicted = [[90, 70, np.nan, 80]], [[4, 2, 1, 3]]
+    scores = [[90, 70, np.nan, 80]]
+    predicted = [[4, 2, 1, 3]]
     assert [mlplr.regret(scores, predicted, k) for k in (1, 2, 3, 9)] == [20, 10, 0, 0]
 
 
 def test_reciprocal_rank_is_of_the_first_truly_best_label():
-    truth, predicted = [[1, 1, 2, 3], [2, 1, 3, np.nan]], [[4, 3, 2, 1], [3, 2, 4, 1]]
+    truth = [[1, 1, 2, 3], [2, 1, 3, np.nan]]
+    predicted = [[4, 3, 2, 1], [3, 2, 4, 1]]
     assert mlplr.reciprocal_rank(truth, predicted) == pytest.approx((1 / 3 + 1) / 2)
 
 

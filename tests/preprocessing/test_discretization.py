@@ -12,7 +12,7 @@ def bits(classes):
 
 
 def fayyad_irani(values, classes):
-    def remaining(low):
+    def entropy_after(low):
         return round(sum(side.mean() * bits(classes[side]) for side in sides(low)), 10)
 
     def sides(low):
@@ -20,11 +20,12 @@ def fayyad_irani(values, classes):
 
     if len(set(values)) < 2:
         return []
-    low = min(np.unique(values)[:-1], key=remaining)
-    n, kinds = len(values), len(set(classes))
+    low = min(np.unique(values)[:-1], key=entropy_after)
+    n = len(values)
+    n_classes = len(set(classes))
     parts = sum(len(set(classes[side])) * bits(classes[side]) for side in sides(low))
-    delta = log2(3**kinds - 2) - (kinds * bits(classes) - parts)
-    if bits(classes) - remaining(low) <= (log2(n - 1) + delta) / n:
+    delta = log2(3**n_classes - 2) - (n_classes * bits(classes) - parts)
+    if bits(classes) - entropy_after(low) <= (log2(n - 1) + delta) / n:
         return []
     below, above = (fayyad_irani(values[side], classes[side]) for side in sides(low))
     return [*below, (low + values[values > low].min()) / 2, *above]

@@ -9,42 +9,50 @@ from mlplr.rankers.preparation import Preparation
 X, Y = rankings(400, attributes=2, labels=3, noise=0.1)
 
 
-def marked(value, rows):
-    return np.vstack([np.full((rows, 2), value), X[rows:]])
+def with_sentinel(value, n_rows):
+    return np.vstack([np.full((n_rows, 2), value), X[n_rows:]])
 
 
-WILD = {
-    "one huge cell": marked(999999999, 1),
-    "one cell near the largest number": marked(-1e308, 1),
-    "a mark in many rows": marked(-999, 15),
+WITH_OUTLIERS = {
+    "one huge cell": with_sentinel(999999999, 1),
+    "one cell near the largest number": with_sentinel(-1e308, 1),
+    "a sentinel in many rows": with_sentinel(-999, 15),
     "lognormal": np.exp(4 * X),
     "cauchy": stats.cauchy.ppf(stats.norm.cdf(X)),
 }
 
 
-@pytest.mark.parametrize("name", WILD)
-def test_wild_attributes_are_evened_out(name):
-    prepared = Preparation.fit(WILD[name], quantile_transform=True).transform(WILD[name])
-    assert np.corrcoef(prepared[15:, 0], X[15:, 0])[0, 1] > 0.97
-    assert prepared[15:, 0].std() > 0.8
+@pytest.mark.parametrize("name", WITH_OUTLIERS)
+def test_features_with_outliers_are_quantile_transformed(name):
+    features = WITH_OUTLIERS[name]
+    transformed = Preparation.fit(features, quantile_transform=True).transform(features)
+    assert np.corrcoef(transformed[15:, 0], X[15:, 0])[0, 1] > 0.97
+    assert transformed[15:, 0].std() > 0.8
 
 
-def test_a_mark_may_fill_most_rows():
-    mostly = marked(999999999, 320)
-    prepared = Preparation.fit(mostly, quantile_transform=True).transform(mostly)
-    assert np.corrcoef(prepared[320:, 0], X[320:, 0])[0, 1] > 0.9 and prepared[320:].std() > 0.3
+def test_a_sentinel_may_fill_most_rows():
+    features = with_sentinel(999999999, 320)
+    transformed = Preparation.fit(features, quantile_transform=True).transform(features)
+    assert np.corrcoef(transformed[320:, 0], X[320:, 0])[0, 1] > 0.9
+    assert transformed[320:].std() > 0.3
 
 
-@pytest.mark.parametrize("kind", [ForestRanker, DeepLabelRanker, AutoRanker])
-def test_the_modern_methods_shrug_them_off(kind):
-    wild = np.column_stack([WILD["one huge cell"][:, 0], 1e-300 * WILD["lognormal"][:, 1]])
-    assert kind(random_state=0).fit(wild[:100], Y[:100]).score(wild[100:], Y[100:]) > 0.85
+@pytest.mark.parametrize("ranker_class", [ForestRanker, DeepLabelRanker, AutoRanker])
+def test_forest_deep_and_auto_are_robust_to_outliers(ranker_class):
+    huge = WITH_OUTLIERS["one huge cell"][:, 0]
+    tiny = 1e-300 * WITH_OUTLIERS["lognormal"][:, 1]
+    features = np.column_stack([huge, tiny])
+    ranker = ranker_class(random_state=0).fit(features[:100], Y[:100])
+    assert ranker.score(features[100:], Y[100:]) > 0.85
 
 
-def test_tame_attributes_and_the_papers_methods_keep_their_z_scores():
-    tame = np.column_stack([X, X > 1.5, X.round(), stats.norm.cdf(X), np.exp(X)])
-    assert not Preparation.fit(tame, quantile_transform=True).curves
-    assert not MLPLabelRanker().fit(WILD["lognormal"], Y).preparation_.curves
+def test_features_without_outliers_keep_their_z_scores():
+    features = np.column_stack([X, X > 1.5, X.round(), stats.norm.cdf(X), np.exp(X)])
+    assert not Preparation.fit(features, quantile_transform=True).curves
+
+
+def test_the_papers_network_keeps_z_scores_despite_outliers():
+    assert not MLPLabelRanker().fit(WITH_OUTLIERS["lognormal"], Y).preparation_.curves
 
 
 @pytest.mark.parametrize("unit", [1e300, 1e-300])

@@ -31,24 +31,30 @@ def test_parses(text, positions):
     assert parse_ranking(text) == positions
 
 
+@pytest.mark.parametrize(("text", "separator"), [("b; c=a;", ";"), ("b  c=a", " ")])
+def test_another_separator_may_stand_for_the_sign(text, separator):
+    assert parse_ranking(text, separator=separator) == {"b": 1, "c": 2, "a": 2}
+
+
 def test_letters_run_together_are_tied():
     assert parse_ranking("e>fa>b", letters=True) == {"e": 1, "f": 2, "a": 2, "b": 3}
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "quoted"),
     [
-        ("a>b>a", "'a' is twice"),
-        ("a>>b", "lacks a label"),
-        ("a>=b", "lacks a label"),
-        ("a>b>", "lacks a label"),
-        ('"a>b', "stray quote"),
-        ('"a"b>c', "stray quote"),
+        ("a>b>a", "a"),
+        ("a>>b", "a>>b"),
+        ("a>=b", "a>=b"),
+        ("a>b>", "a>b>"),
+        ('"a>b', '"a>b'),
+        ('"a"b>c', '"a"b>c'),
     ],
 )
-def test_refuses(text, cause):
-    with pytest.raises(InputError, match=cause):
+def test_a_malformed_ranking_is_refused_and_quoted(text, quoted):
+    with pytest.raises(InputError) as error:
         parse_ranking(text)
+    assert repr(quoted) in str(error.value)
 
 
 def test_parsing_undoes_writing_whatever_the_names():
@@ -64,15 +70,15 @@ def test_parsing_undoes_writing_whatever_the_names():
 
 def test_any_text_is_refused_or_parsed_into_dense_positions():
     rng = np.random.default_rng(1)
-    parsed = 0
+    n_parsed = 0
     for _ in range(2000):
         try:
             ranking = parse_ranking("".join(rng.choice(list('abc>=" '), rng.integers(1, 9))))
         except InputError:
             continue
-        parsed += 1
+        n_parsed += 1
         assert set(ranking.values()) == set(range(1, len(set(ranking.values())) + 1))
-    assert 100 < parsed < 1900
+    assert 100 < n_parsed < 1900
 
 
 def test_natural_order():
