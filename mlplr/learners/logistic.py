@@ -14,9 +14,10 @@ from sklearn.linear_model import LogisticRegression
 from mlplr._arrays import Floats, Ints
 from mlplr._stored import Stored, require
 
-# Newton's method needs few steps, but each costs the square of the number of attributes.
+# Newton's method needs few steps, but each costs the square of the number of features.
 MAX_FEATURES_FOR_NEWTON = 200
-NEVER = -30.0  # a logit
+NEVER = -30.0  # the logit of an outcome that no training row has
+WIN, TIE, LOSS = range(3)
 
 
 @dataclass(eq=False)
@@ -36,11 +37,12 @@ class PairwiseLogistic(Stored):
         With `ties`, a tie is a third class, and the rows are not weighted.
         """
         if ties:
-            by_pair = [_three_way(X, outcomes, penalty) for outcomes, _ in pairs]
-            fitted = np.stack(by_pair, axis=1).reshape(-1, X.shape[1] + 1)
+            by_pair = [_fit_three_classes(X, won, penalty) for won, _ in pairs]
+            coefficients = np.stack(by_pair, axis=1).reshape(-1, X.shape[1] + 1)
         else:
-            fitted = np.array([_regression(X, *targets, penalty) for targets in pairs])
-        return cls(weights=fitted[:, :-1].T.copy(), biases=fitted[:, -1].copy())
+            by_pair = [_fit_binary(X, won, weights, penalty) for won, weights in pairs]
+            coefficients = np.array(by_pair)
+        return cls(weights=coefficients[:, :-1].T.copy(), biases=coefficients[:, -1].copy())
 
     def pair_logits(self, X: Floats) -> Floats:
         """Return the linear predictors, of shape (n_samples, n_columns)."""
@@ -56,36 +58,58 @@ class PairwiseLogistic(Stored):
         require(self.weights.shape == (n_features, len(self.biases)))
 
 
-def _three_way(X: Floats, won: Floats, penalty: float) -> Floats:
-    """For each outcome the weights, then the bias. One that never came has next to no chance."""
-    seen = np.isfinite(won)
-    outcome, logits = (2 - 2 * won[seen]).astype(int), np.zeros((3, X.shape[1] + 1))
-    classes, counts = np.unique(outcome, return_counts=True)
-    logits[:, -1] = NEVER if len(classes) else [0, NEVER, 0]
-    logits[classes, -1] = np.log(counts) if not X.shape[1] else 0
-    if len(classes) > 1 and X.shape[1]:
-        fitted = _logistic(X[seen], outcome, np.ones(len(outcome)) / penalty)
-        logits[classes[-len(fitted) :]] = fitted  # Two classes get one row, for the second.
-    return logits
+def _fit_three_classes(X: Floats, won: Floats, penalty: float) -> Floats:
+    """Return the weights and then the bias of each outcome, of shape (3, n_features + 1)."""
+    n_features = X.shape[1]
+    observed = np.isfinite(won)
+    outcomes = (2 - 2 * won[observed]).astype(int)  # from 1, 1/2 and 0 to WIN, TIE and LOSS
+    classes, counts = np.unique(outcomes, return_counts=True)
+
+    coefficients = np.zeros((3, n_features + 1))
+    biases = coefficients[:, -1]
+    biases[:] = NEVER
+    if not len(classes):  # Either order is as likely.
+        biases[[WIN, LOSS]] = 0
+    elif not n_features:
+        biases[classes] = np.log(counts)
+    else:
+        biases[classes] = 0
+        if len(classes) > 1:
+            fitted = _fit_logistic(X[observed], outcomes, np.ones(len(outcomes)), penalty)
+            # For two classes, scikit-learn returns only the coefficients of the second.
+            coefficients[classes[-len(fitted) :]] = fitted
+    return coefficients
 
 
-def _regression(X: Floats, won: Floats, stakes: Floats, penalty: float) -> Floats:
-    """The weights, then the bias. A tie enters twice, as half a win and half a loss."""
-    wins, losses = np.flatnonzero(won * stakes > 0), np.flatnonzero((1 - won) * stakes > 0)
-    shares = (won * stakes)[wins], ((1 - won) * stakes)[losses]
-    if not (len(wins) and len(losses) and X.shape[1]):
-        odds = (shares[0].sum() + 1) / (shares[1].sum() + 1)  # Laplace's rule
-        return np.append(np.zeros(X.shape[1]), np.log(odds))
-    rows, classes = np.concatenate([wins, losses]), np.repeat([1, 0], [len(wins), len(losses)])
-    return _logistic(X[rows], classes, np.concatenate(shares) / penalty).ravel()
+def _fit_binary(X: Floats, won: Floats, sample_weight: Floats, penalty: float) -> Floats:
+    """Return the weights and then the bias of the log-odds of a win, of shape (n_features + 1,).
+
+    A tie enters twice, as half a win and half a loss.
+    """
+    n_features = X.shape[1]
+    weight_as_win = won * sample_weight
+    weight_as_loss = (1 - won) * sample_weight
+    wins = np.flatnonzero(weight_as_win > 0)
+    losses = np.flatnonzero(weight_as_loss > 0)
+    if not (len(wins) and len(losses) and n_features):
+        # Only a bias can be fitted, and Laplace smoothing keeps it finite.
+        odds = (weight_as_win[wins].sum() + 1) / (weight_as_loss[losses].sum() + 1)
+        return np.append(np.zeros(n_features), np.log(odds))
+
+    rows = np.concatenate([wins, losses])
+    classes = np.repeat([1, 0], [len(wins), len(losses)])
+    weights = np.concatenate([weight_as_win[wins], weight_as_loss[losses]])
+    return _fit_logistic(X[rows], classes, weights, penalty).ravel()
 
 
-def _logistic(X: Floats, classes: Ints, weights: Floats) -> Floats:
-    """The penalty enters through the weights, since scikit-learn 1.10 renames its parameter."""
+def _fit_logistic(X: Floats, classes: Ints, sample_weight: Floats, penalty: float) -> Floats:
+    """Return scikit-learn's coefficients, with the intercepts as a last column."""
     solver = "newton-cholesky" if X.shape[1] <= MAX_FEATURES_FOR_NEWTON else "lbfgs"
+    model = LogisticRegression(solver=solver, tol=1e-6)
     with warnings.catch_warnings():
-        # A separable pair stops short of its optimum, with its boundary long since in place.
+        # A separable pair stops short of its optimum, but long after its boundary has settled.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
-        model = LogisticRegression(solver=solver, tol=1e-6).fit(X, classes, sample_weight=weights)
+        # The penalty enters through the weights, since scikit-learn 1.10 renames its parameter.
+        model.fit(X, classes, sample_weight=sample_weight / penalty)
     return np.column_stack([model.coef_, model.intercept_])

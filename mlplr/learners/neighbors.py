@@ -11,20 +11,27 @@ from mlplr._arrays import Floats, Ints
 GRID = 2.0**-18
 
 
-def build_index(points: Floats) -> NearestNeighbors:
-    rows, attributes = points.shape
-    # With this many neighbours, each attribute quadruples the rows at which a tree pays.
-    algorithm = "kd_tree" if rows > 10 * 4**attributes else "brute"
-    return NearestNeighbors(algorithm=algorithm).fit(points)
-
-
 def on_grid(X: Floats) -> Floats:
+    """Round standardised features, of shape (n_samples, n_features), to multiples of `GRID`."""
     if not X.shape[1]:  # scikit-learn needs a column.
         return np.zeros((len(X), 1))
     return np.round(X / GRID) * GRID
 
 
-def find_neighbors(index: NearestNeighbors, points: Floats, count: int) -> tuple[Floats, Ints]:
+def build_index(points: Floats) -> NearestNeighbors:
+    """Return a search index for points from `on_grid`, of shape (n_samples, n_features)."""
+    n_samples, n_features = points.shape
+    # For as many neighbours as the rankers ask for, each feature quadruples the number of rows from
+    # which a k-d tree is faster than brute force.
+    min_samples_for_tree = 10 * 4**n_features
+    algorithm = "kd_tree" if n_samples > min_samples_for_tree else "brute"
+    return NearestNeighbors(algorithm=algorithm).fit(points)
+
+
+def find_neighbors(
+    index: NearestNeighbors, points: Floats, n_neighbors: int
+) -> tuple[Floats, Ints]:
+    """Return the distances and indices of the nearest rows, of shape (n_points, n_neighbors)."""
     with threadpool_limits(1, user_api="openmp"):
-        distances, nearest = index.kneighbors(points, count)
+        distances, nearest = index.kneighbors(points, n_neighbors)
     return distances, nearest

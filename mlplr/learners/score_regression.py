@@ -1,8 +1,9 @@
 """Regressors of each label's score: the members of the ensemble for the objective "regret".
 
-They take quantile-transformed features, and complete scores from 0 to 1. Each predicts two things,
-in an array of shape (n_samples, 2, n_labels). One is the score itself, since a timeout must weigh
-what it costs. The other is its rank among all scores, which shows better which rows are alike.
+They take features that are quantile-transformed to run from -1 to 1, and scores from 0 to 1 without
+missing values. Each predicts two things, in an array of shape (n_samples, 2, n_labels). One is the
+score itself, since a very bad score, such as a solver's timeout, must weigh what it costs. The
+other is the score's rank among all scores, which shows better which rows are alike.
 """
 
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from mlplr._arrays import Floats, Ints
 from mlplr._stored import Stored, require
 from mlplr.learners.forest.growing import ForestSettings
 from mlplr.learners.forest.trees import Forest
-from mlplr.learners.network import training
+from mlplr.learners.network import layers, training
 
 SCORES, RANKS = range(2)  # along the second axis of targets and predictions
 
@@ -78,8 +79,9 @@ class TreesRegressor(Stored):
         settings: ForestSettings = DEFAULT_TREES,
     ) -> Self:
         table = _with_ranks(scores)
-        split_targets = _scaled(table[:, SCORES]) + _scaled(table[:, RANKS])
-        return cls(settings.grow(X, split_targets, np.arange(len(table)), rng), table)
+        split_targets = _with_unit_variance(table[:, SCORES]) + _with_unit_variance(table[:, RANKS])
+        forest = settings.grow(X, split_targets, np.arange(len(table)), rng)
+        return cls(forest, table)
 
     def predict(self, X: Floats) -> Floats:
         means = self.forest.leaf_means(X, self.table.reshape(len(self.table), -1))
@@ -117,8 +119,10 @@ class NeighborsRegressor(Stored):
         nearest = distances.argpartition(n_neighbors - 1)[:, :n_neighbors]
         distances = np.take_along_axis(distances, nearest, axis=1)
         # The weights fall to nearly 0 at the farthest neighbour.
-        weights = (1.0001 - distances / (distances.max(axis=1, keepdims=True) + 1e-9)) ** 2
+        relative_distances = distances / (distances.max(axis=1, keepdims=True) + 1e-9)
+        weights = (1.0001 - relative_distances) ** 2
         weights /= weights.sum(axis=1, keepdims=True)
+        # The axes are the row, the neighbour, the part (scores or ranks) and the label.
         return np.asarray(np.einsum("rn,rnpl->rpl", weights, self.table[nearest]))
 
 
@@ -153,29 +157,29 @@ class NetworkRegressor(Stored):
             return np.asarray((expit(outputs + start) - batch_targets) * output_weights)
 
         sizes = np.array([inputs.shape[1], *hidden, 2 * n_labels])
-        parameters = training.initial_parameters(sizes, rng)
+        parameters = layers.initial_parameters(sizes, rng)
         training.train(
             parameters,
             sizes,
             inputs - centre,
             targets,
             sample_weight,
-            loss=loss_gradient,
+            loss_gradient=loss_gradient,
             penalty=penalty / n_samples,
-            decay=0.1,
-            rate=0.01,
-            steps=steps or max(100, int(20 * n_samples**0.5)),
-            batch=64,
+            weight_decay=0.1,
+            learning_rate=0.01,
+            n_steps=steps or max(100, int(20 * n_samples**0.5)),
+            batch_size=64,
             rng=rng,
         )
         return cls(parameters, sizes, centre, start)
 
     def predict(self, X: Floats) -> Floats:
-        outputs = training.outputs(self.parameters, self.sizes, _ramps(X) - self.centre)
+        outputs = layers.predict(self.parameters, self.sizes, _ramps(X) - self.centre)
         return np.asarray(expit(outputs + self.start).reshape(len(X), 2, -1))
 
     def check(self, n_features: int, n_labels: int) -> None:
-        training.check_parameters(self.parameters, self.sizes)
+        layers.check_parameters(self.parameters, self.sizes)
 
 
 def _with_ranks(scores: Floats) -> Floats:
@@ -184,12 +188,16 @@ def _with_ranks(scores: Floats) -> Floats:
     return np.stack([scores, ranks], axis=1)
 
 
-def _scaled(values: Floats) -> Floats:
+def _with_unit_variance(values: Floats) -> Floats:
     return np.asarray(values / (values.std() or 1))
 
 
 def _ramps(X: Floats) -> Floats:
-    """Encode each quarter of each feature as a ramp from -1 to 1. Many features get fewer ramps."""
+    """Return a piecewise-linear encoding, of shape (n_samples, n_features * n_ramps).
+
+    Each quarter of a feature's range gets an input that rises over it, and is constant elsewhere.
+    If there are many features, each gets fewer and wider ramps.
+    """
     n_ramps = min(RAMPS_PER_FEATURE, max(1, MAX_RAMPS // X.shape[1]))
     middles = range(1 - n_ramps, n_ramps, 2)
     return np.hstack([RAMP_HEIGHT * (X * n_ramps - middle).clip(-1, 1) for middle in middles])

@@ -13,30 +13,31 @@ from mlplr.rankings.positions import mean_positions
 from mlplr.rankings.utilities import utility_logits
 
 
-def pairwise(score, position, labels, weight=lambda p, q: 1):
+def pairwise(utilities, positions, n_labels, weight=lambda p, q: 1):
     total = 0
-    for a, b in combinations(range(len(score)), 2):
-        won = 0.5 if position[a] == position[b] else float(position[a] < position[b])
-        chance = 1 / (1 + np.exp(score[b] - score[a]))
-        loss = -won * np.log(chance) - (1 - won) * np.log(1 - chance)
-        total += weight(position[a], position[b]) * loss
-    return total / (labels - 1)
+    for a, b in combinations(range(len(utilities)), 2):
+        won = 0.5 if positions[a] == positions[b] else float(positions[a] < positions[b])
+        probability = 1 / (1 + np.exp(utilities[b] - utilities[a]))
+        loss = -won * np.log(probability) - (1 - won) * np.log(1 - probability)
+        total += weight(positions[a], positions[b]) * loss
+    return total / (n_labels - 1)
 
 
-def top_weighted(score, position, labels):
-    return pairwise(score, position, labels, lambda p, q: 1 / p + 1 / q)
+def top_weighted(utilities, positions, n_labels):
+    return pairwise(utilities, positions, n_labels, lambda p, q: 1 / p + 1 / q)
 
 
-def plackett_luce(score, position, labels):
+def plackett_luce(utilities, positions, n_labels):
+    strengths = np.exp(utilities)
     return -sum(
-        np.log(np.exp(own) / np.exp(score[position >= place]).sum())
-        for own, place in zip(score, position, strict=True)
+        np.log(strength / strengths[positions >= position].sum())
+        for strength, position in zip(strengths, positions, strict=True)
     )
 
 
-def squared(score, position, labels):
-    target = np.interp(position, [0, len(score) + 1], [2, -2])
-    return ((score - score.mean() - target) ** 2).sum() / 2
+def squared(utilities, positions, n_labels):
+    targets = np.interp(positions, [0, len(utilities) + 1], [2, -2])
+    return ((utilities - utilities.mean() - targets) ** 2).sum() / 2
 
 
 LITERAL = {
@@ -48,48 +49,70 @@ LITERAL = {
 
 
 @pytest.mark.parametrize("name", LOSSES)
-@pytest.mark.parametrize(("ties", "gaps"), [(False, 0), (True, 0), (False, 0.5), (True, 0.3)])
-def test_gradient_matches_finite_differences(name, ties, gaps):
-    positions = mean_positions(rankings(20, ties=ties, gaps=gaps)[1])
-    scores = np.random.default_rng(1).normal(scale=2, size=positions.shape)
+@pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0), (False, 0.5), (True, 0.3)])
+def test_gradient_matches_finite_differences(name, ties, unobserved):
+    positions = mean_positions(rankings(20, ties=ties, gaps=unobserved)[1])
+    utilities = np.random.default_rng(1).normal(scale=2, size=positions.shape)
 
-    def loss(score, position):
-        seen = np.isfinite(position)
-        return LITERAL[name](score[seen], position[seen], len(score)) if seen.any() else 0
+    def loss(row_utilities, ranking):
+        observed = np.isfinite(ranking)
+        if not observed.any():
+            return 0
+        return LITERAL[name](row_utilities[observed], ranking[observed], len(ranking))
 
-    expected = [
-        [(loss(s + step, p) - loss(s - step, p)) / 2e-5 for step in 1e-5 * np.eye(5)]
-        for s, p in zip(scores, positions, strict=True)
-    ]
-    np.testing.assert_allclose(LOSSES[name](scores, positions), expected, atol=1e-6)
+    steps = 1e-5 * np.eye(5)
+    expected = []
+    for point, ranking in zip(utilities, positions, strict=True):
+        changes = [loss(point + step, ranking) - loss(point - step, ranking) for step in steps]
+        expected.append(np.array(changes) / 2e-5)
+    np.testing.assert_allclose(LOSSES[name](utilities, positions), expected, atol=1e-6)
+
+
+def test_davidsons_gradient_matches_finite_differences():
+    _, y = rankings(6, labels=4, ties=True, gaps=0.2)
+    offset = 0.3
+
+    def loss(flat_outputs):
+        utilities, tie_strengths = np.hsplit(flat_outputs.reshape(6, 8), 2)
+        a, b = np.triu_indices(4, 1)
+        win = (utilities[:, a] - utilities[:, b]) / 2
+        tie = offset + (tie_strengths[:, a] + tie_strengths[:, b]) / 2
+        logits = np.stack([win, tie, -win], axis=1)
+        return -(three_class_outcomes(y) * log_softmax(logits, axis=1)).sum() / 3
+
+    outputs = np.random.default_rng(0).normal(size=(6, 8))
+    expected = approx_fprime(outputs.ravel(), loss).reshape(6, 8)
+    np.testing.assert_allclose(davidson(offset, outputs, y), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("name", LOSSES)
-def test_huge_scores_and_empty_rows_give_finite_gradients(name):
-    scores = np.array([[1e6, -1e6, -1e6], [1.0, 2.0, 3.0]])
-    gradient = LOSSES[name](scores, np.array([[3.0, 1.0, 2.0], [np.nan] * 3]))
+def test_huge_utilities_and_empty_rows_give_finite_gradients(name):
+    utilities = np.array([[1e6, -1e6, -1e6], [1.0, 2.0, 3.0]])
+    gradient = LOSSES[name](utilities, np.array([[3.0, 1.0, 2.0], [np.nan] * 3]))
     assert np.isfinite(gradient).all()
     assert gradient[0, 0] > 0 > gradient[0, 1]
     assert not gradient[1].any()
 
 
-@pytest.mark.parametrize("labels", [40, 41])
+@pytest.mark.parametrize("n_observed", [40, 41])
 @pytest.mark.parametrize("name", ["pairwise", "top-weighted", "davidson"])
-def test_sampled_pairs_give_the_gradient_of_all_pairs_on_average(name, labels):
-    position = mean_positions(rankings(1, labels=labels + 3, ties=True)[1])
-    position[0, :3] = np.nan
-    outputs = np.random.default_rng(0).normal(size=(labels + 3) * (1 + (name == "davidson")))
+def test_sampled_pairs_give_the_gradient_of_all_pairs_on_average(name, n_observed):
+    n_labels = n_observed + 3
+    positions = mean_positions(rankings(1, labels=n_labels, ties=True)[1])
+    positions[0, :3] = np.nan
+    n_outputs = 2 * n_labels if name == "davidson" else n_labels
+    outputs = np.random.default_rng(0).normal(size=n_outputs)
 
-    def loss(flat):
-        score, *readiness = flat.reshape(-1, labels + 3)[:, 3:]
-        if not readiness:
-            return LITERAL[name](score, position[0, 3:], labels + 3)
-        logits = utility_logits(np.array([[score, *readiness]]) / 2)
-        return -(three_class_outcomes(position[:, 3:]) * log_softmax(logits, 1)).sum() / (
-            labels + 2
-        )
+    def loss(flat_outputs):
+        observed_outputs = flat_outputs.reshape(-1, n_labels)[:, 3:]
+        if name != "davidson":
+            return LITERAL[name](observed_outputs[0], positions[0, 3:], n_labels)
+        log_probabilities = log_softmax(utility_logits(observed_outputs[None] / 2), axis=1)
+        log_likelihood = (three_class_outcomes(positions[:, 3:]) * log_probabilities).sum()
+        return -log_likelihood / (n_labels - 1)
 
-    gradient = partial(davidson, 0.0) if name == "davidson" else LOSSES[name]
-    batch = gradient(np.tile(outputs, (labels // 2, 1)), np.tile(position, (labels // 2, 1)))
+    loss_gradient = partial(davidson, 0.0) if name == "davidson" else LOSSES[name]
+    n_rounds = n_observed // 2
+    batch = loss_gradient(np.tile(outputs, (n_rounds, 1)), np.tile(positions, (n_rounds, 1)))
     assert not np.allclose(batch[0], batch[1])
     np.testing.assert_allclose(batch.mean(axis=0), approx_fprime(outputs, loss), atol=1e-5)

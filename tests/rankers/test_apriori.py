@@ -1,12 +1,12 @@
 from fractions import Fraction
-from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.learners import association_rules as mining
+from mlplr.learners import association_rules
 from mlplr.preprocessing.discretization import minimum_entropy_cuts
 from mlplr.rankers import apriori
 from mlplr.rankers.apriori import AprioriRanker
@@ -19,34 +19,50 @@ def consensus(y):
     return tuple(strict_positions(borda_votes(y).sum(axis=0, keepdims=True))[0])
 
 
+class Rule(NamedTuple):
+    confidence: Fraction
+    total_similarity: Fraction
+    features: list[int]
+    bins: np.ndarray
+    ranking: tuple[int, ...]
+
+
 def similarity(ranking, predicted):
-    pairs = combinations(zip(ranking, predicted, strict=True), 2)
-    signs = [int(np.sign((a - b) * (p - q))) for (a, p), (b, q) in pairs if a < b or a > b]
+    signs = []
+    for a, b in combinations(range(len(ranking)), 2):
+        if ranking[a] < ranking[b] or ranking[a] > ranking[b]:
+            signs.append(int(np.sign((ranking[a] - ranking[b]) * (predicted[a] - predicted[b]))))
     return max(0, Fraction(sum(signs), len(signs)))
 
 
 def all_rules(binned, y, min_support):
-    """Confidence, support, conditions and ranking of every rule, with no pruning."""
-    for length in range(1, binned.shape[1] + 1):
-        for columns in map(list, combinations(range(binned.shape[1]), length)):
-            for bins in np.unique(binned[:, columns], axis=0):
-                matched = y[(binned[:, columns] == bins).all(axis=1)]
+    """Yield every rule that has the support, with no pruning."""
+    n_features = binned.shape[1]
+    for length in range(1, n_features + 1):
+        for features in map(list, combinations(range(n_features), length)):
+            for bins in np.unique(binned[:, features], axis=0):
+                matched = y[(binned[:, features] == bins).all(axis=1)]
                 ranking = consensus(matched)
                 total = sum(similarity(row, ranking) for row in matched)
                 if total and total / len(y) >= min_support:
-                    yield total / len(matched), total, (columns, bins), ranking
+                    yield Rule(total / len(matched), total, features, bins, ranking)
 
 
 def best_rules(rules, row):
-    holding = [rule for rule in rules if (row[rule[2][0]] == rule[2][1]).all()]
-    best = max((rule[:2] for rule in holding), default=None)
-    return [rule for rule in holding if rule[:2] == best]
+    """Return the rules that hold for a row and tie for best, by confidence and then support."""
+
+    def quality(rule):
+        return rule.confidence, rule.total_similarity
+
+    holding = [rule for rule in rules if (row[rule.features] == rule.bins).all()]
+    best_quality = max(map(quality, holding), default=None)
+    return [rule for rule in holding if quality(rule) == best_quality]
 
 
-@pytest.mark.parametrize(("ties", "gaps"), [(False, 0), (True, 0.3)])
+@pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0.3)])
 @pytest.mark.parametrize("min_support", [0.001, 0.043])
-def test_predictions_are_those_of_an_exhaustive_search(min_support, ties, gaps):
-    X, y = rankings(rows=200, attributes=4, labels=4, ties=ties, gaps=gaps)
+def test_predictions_are_those_of_an_exhaustive_search(min_support, ties, unobserved):
+    X, y = rankings(rows=200, attributes=4, labels=4, ties=ties, gaps=unobserved)
     train = np.flatnonzero(orders_a_pair(y))[:80]
     ranker = AprioriRanker(discretization="width", bins=3, min_support=min_support)
     ranker.fit(X[train], y[train])
@@ -54,15 +70,15 @@ def test_predictions_are_those_of_an_exhaustive_search(min_support, ties, gaps):
     binned = np.floor(3 * (X - low) / spread).clip(0, 2)
 
     rules = list(all_rules(binned[train], y[train], min_support))
-    least = Fraction(1)
-    while True:
-        confident = partial(best_rules, [rule for rule in rules if rule[0] >= least])
-        if sum(bool(confident(row)) for row in binned[train]) >= 76 or not least:
+    for step in range(20, -1, -1):
+        confident = [rule for rule in rules if rule.confidence >= Fraction(step, 20)]
+        covered = [row for row in binned[train] if best_rules(confident, row)]
+        if len(covered) >= 76:  # 95% of the 80 rows
             break
-        least -= Fraction(1, 20)
 
     for row, predicted in zip(binned, ranker.predict(X), strict=True):
-        assert tuple(predicted) in ([rule[3] for rule in confident(row)] or [consensus(y[train])])
+        acceptable = [rule.ranking for rule in best_rules(confident, row)]
+        assert tuple(predicted) in (acceptable or [consensus(y[train])])
 
 
 def test_entropy_takes_each_ranking_as_a_class():
@@ -90,8 +106,8 @@ def test_without_a_supported_rule_the_consensus_predicts():
     assert set(map(tuple, ranker.predict(X))) == {consensus(y)}
 
 
-def test_a_bounded_search_follows_the_attributes_that_matter(monkeypatch):
-    monkeypatch.setattr(mining, "SETS_PER_LENGTH", 2)
+def test_a_bounded_search_follows_the_features_that_matter(monkeypatch):
+    monkeypatch.setattr(association_rules, "SETS_PER_LENGTH", 2)
     monkeypatch.setattr(apriori, "MAX_ROWS", 400)
     X = np.random.default_rng(0).integers(2, size=(600, 30)).astype(float)
     y = strict_positions(X[:, [11, 11, 23, 23]] * [1, 0, 1, 0] + [2, 2.5, 0, 0.5])

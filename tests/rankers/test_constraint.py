@@ -8,12 +8,14 @@ from mlplr.rankers.constraint import ConstraintRanker
 
 
 def averaged_perceptron(X, y, epochs, seed):
-    random = np.random.RandomState(seed)
+    rng = np.random.RandomState(seed)
     inputs = np.column_stack([X, np.ones(len(X))])
-    weights, history = np.zeros((y.shape[1], inputs.shape[1])), []
+    weights = np.zeros((y.shape[1], inputs.shape[1]))
+    history = []
     for _ in range(epochs):
-        for row in random.permutation(len(X)):
-            utility, steps = [sum(w * inputs[row]) for w in weights], np.zeros(y.shape[1])
+        for row in rng.permutation(len(X)):
+            utility = [sum(w * inputs[row]) for w in weights]
+            steps = np.zeros(y.shape[1])
             for a, b in permutations(range(y.shape[1]), 2):
                 if y[row, a] < y[row, b] and not utility[a] > utility[b]:
                     steps[a] += 1
@@ -23,9 +25,9 @@ def averaged_perceptron(X, y, epochs, seed):
     return inputs @ np.mean(history, axis=0).T
 
 
-@pytest.mark.parametrize(("ties", "gaps"), [(False, 0), (True, 0), (True, 0.4)])
-def test_scores_are_those_of_the_literal_perceptron(ties, gaps):
-    X, y = rankings(rows=40, ties=ties, gaps=gaps)
+@pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0), (True, 0.4)])
+def test_scores_are_those_of_the_literal_perceptron(ties, unobserved):
+    X, y = rankings(rows=40, ties=ties, gaps=unobserved)
     ranker = ConstraintRanker(epochs=3, random_state=7).fit(X, y)
     expected = averaged_perceptron(ranker.preparation_.transform(X), y, epochs=3, seed=7)
     np.testing.assert_allclose(ranker.decision_function(X), expected, atol=1e-9)

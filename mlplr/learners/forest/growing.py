@@ -1,4 +1,4 @@
-"""How the forests that rank are grown: their settings, and the targets that decide their splits."""
+"""The settings of the forests that rank, and the targets that decide their splits."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,9 @@ class ForestSettings(NamedTuple):
     feature_share: float  # of the features that are tried at each split
     bootstrap: bool = False
 
-    def grow(self, X: Floats, targets: Floats, kinds: Ints, rng: np.random.Generator) -> Forest:
+    def grow(
+        self, X: Floats, targets: Floats, table_rows: Ints, rng: np.random.Generator
+    ) -> Forest:
         """Grow a forest with these settings. The arrays are as for `Forest.fit`."""
         tree_class = DecisionTreeRegressor if self.bootstrap else ExtraTreeRegressor
         tree = tree_class(
@@ -31,19 +33,22 @@ class ForestSettings(NamedTuple):
             random_state=as_random_state(rng),
         )
         samples = row_samples(len(X), self.n_trees, rng, bootstrap=self.bootstrap)
-        return Forest.fit(tree, X, targets, kinds, samples)
+        return Forest.fit(tree, X, targets, table_rows, samples)
 
 
 def min_leaf_size(y: Floats) -> int:
     """Return the smallest useful leaf size for these positions."""
     observed_share = max(float(np.isfinite(y).mean()), 0.05)
-    to_observe_a_label = round(1 / observed_share)
-    to_bound_the_tree = min(1 + len(y) // 8000, 4)
+    to_observe_a_label = round(1 / observed_share)  # once in each leaf, on average
+    to_bound_the_tree = min(1 + len(y) // 8000, 4)  # Large tables get larger, and so fewer, leaves.
     return max(to_observe_a_label, to_bound_the_tree)
 
 
 def split_targets(y: Floats) -> Floats:
-    """Return Borda votes. An unobserved label gets its mean, which pulls a split neither way."""
+    """Return Borda votes, of shape (n_samples, n_labels).
+
+    An unobserved label is imputed with its mean, which favours no split.
+    """
     votes = borda_votes(y)
     observed = np.isfinite(y)
     mean = (votes * observed).sum(axis=0) / np.maximum(observed.sum(axis=0), 1)

@@ -31,13 +31,13 @@ class RegressionForest(Stored):
         sample_weight: Floats | None = None,
     ) -> Self:
         """Grow the trees on targets of shape (n_samples, n_outputs)."""
-        values, kinds = np.unique(targets, axis=0, return_inverse=True)
+        values, table_rows = np.unique(targets, axis=0, return_inverse=True)
         tree = DecisionTreeRegressor(
             max_features=max(max_features, 1), random_state=as_random_state(rng)
         )
         weights = np.ones(len(X)) if sample_weight is None else sample_weight
         samples = _bootstrap_samples(weights, n_trees, rng)
-        return cls(Forest.fit(tree, X, targets, kinds.ravel(), samples), values)
+        return cls(Forest.fit(tree, X, targets, table_rows.ravel(), samples), values)
 
     def predict(self, X: Floats) -> Floats:
         """Return the mean targets in each row's leaves, of shape (n_samples, n_outputs)."""

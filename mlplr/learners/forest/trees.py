@@ -1,7 +1,8 @@
 """Regression trees that scikit-learn grows, stored as plain arrays.
 
-A leaf stores no prediction. It lists which entries of a table of targets reached it, and each one's
-share of the leaf. The caller owns that table, and so decides what the leaves average or vote on.
+A leaf stores no prediction. It has a list of entries: which rows of a table of targets reached it,
+and each one's share of the leaf. The caller owns that table, and so decides what the leaves average
+or vote on. Training rows with equal targets may share one row of the table.
 """
 
 from collections.abc import Iterable, Iterator
@@ -33,16 +34,16 @@ class Forest(Stored):
     attribute: Ints  # the feature that each node splits on, or LEAF
     threshold: Floats  # A row goes to the right child if its value is above this.
     links: Ints  # (n_nodes, 2): a split's children, or a leaf's start and stop in `kinds`
-    kinds: Ints  # the entries of all leaves, each an index into the table of targets
+    kinds: Ints  # the entries of all leaves, each the index of a row in the table of targets
     shares: Floats  # each entry's share of its leaf's weight
 
     @classmethod
     def fit(
-        cls, tree: Any, X: Floats, targets: Floats, kinds: Ints, samples: Iterable[Sample]
+        cls, tree: Any, X: Floats, targets: Floats, table_rows: Ints, samples: Iterable[Sample]
     ) -> Self:
         """Fit `tree`, one of scikit-learn's regression trees, to each sample.
 
-        `targets`, of shape (n_samples, n_targets), decide the splits. `kinds`, of shape
+        `targets`, of shape (n_samples, n_targets), decide the splits. `table_rows`, of shape
         (n_samples,), gives each row's index in the table that the leaves will refer to.
         """
         X = _as_float32(X)
@@ -54,17 +55,19 @@ class Forest(Stored):
                 sample = X[rows]
                 tree.fit(sample, targets[rows], weights, check_input=False)
                 leaves = tree.tree_.apply(sample)
-                trees.append(_export(tree.tree_, leaves, kinds[rows], weights))
+                trees.append(_export(tree.tree_, leaves, table_rows[rows], weights))
         return cls(**_concatenate(trees))
 
     def leaf_spans(self, X: Floats) -> Ints:
         """Return each leaf's start and stop in `kinds`, of shape (n_samples, n_trees, 2)."""
-        return _descend(_as_float32(X), self.roots, self.attribute, self.threshold, self.links)
+        return _find_leaf_spans(
+            _as_float32(X), self.roots, self.attribute, self.threshold, self.links
+        )
 
     def leaf_means(self, X: Floats, table: Floats) -> Floats:
-        """Average a table of shape (n_kinds, n_columns) over each row's leaves."""
+        """Average a table of shape (n_table_rows, n_columns) over each row's leaves."""
         table = np.ascontiguousarray(table, np.result_type(table, np.float32))
-        return _average(self.leaf_spans(X), self.kinds, self.shares, table)
+        return _average_leaves(self.leaf_spans(X), self.kinds, self.shares, table)
 
     def check(self, n_features: int, table: Floats | Ints) -> None:
         """Raise an error unless the trees can be walked, and their leaves refer to `table`."""
@@ -121,14 +124,14 @@ def _principal_components(targets: Floats) -> Floats:
     return np.ascontiguousarray(left * singular_values)
 
 
-def _export(tree: Any, leaves: Ints, kinds: Ints, weights: Floats | None) -> dict[str, Any]:
+def _export(tree: Any, leaves: Ints, table_rows: Ints, weights: Floats | None) -> dict[str, Any]:
     """Convert one of scikit-learn's trees to the fields of `Forest`, but for `roots`."""
-    # One integer for each pair of a leaf and a kind, which sorts the entries by leaf.
-    n_kinds = int(kinds.max()) + 1
-    codes = leaves.astype(np.int64) * n_kinds + kinds
+    # One integer for each pair of a leaf and a table row, which sorts the entries by leaf.
+    table_size = int(table_rows.max()) + 1
+    codes = leaves.astype(np.int64) * table_size + table_rows
     entries, entry_of_row = np.unique(codes, return_inverse=True)
     entry_weights = np.bincount(entry_of_row, weights)
-    leaf, kind = np.divmod(entries, n_kinds)
+    leaf, table_row = np.divmod(entries, table_size)
     bounds = np.searchsorted(leaf, np.arange(tree.node_count + 1))
 
     is_leaf = tree.children_left < 0
@@ -140,7 +143,7 @@ def _export(tree: Any, leaves: Ints, kinds: Ints, weights: Floats | None) -> dic
         "attribute": np.where(is_leaf, LEAF, tree.feature).astype(np.int32),
         "threshold": threshold,
         "links": links.T.astype(np.int32, order="C"),
-        "kinds": kind.astype(np.int32),
+        "kinds": table_row.astype(np.int32),
         "shares": (entry_weights / tree.weighted_n_node_samples[leaf]).astype(np.float32),
     }
 
@@ -159,25 +162,29 @@ def _concatenate(trees: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 @kernel
-def _descend(X: Floats, roots: Ints, attribute: Ints, threshold: Floats, links: Ints) -> Ints:
+def _find_leaf_spans(X: Floats, roots: Ints, feature: Ints, threshold: Floats, links: Ints) -> Ints:
     spans = np.empty((len(X), len(roots), 2), np.int32)
     for tree in range(len(roots)):
         for row in range(len(X)):
             node = roots[tree]
-            while attribute[node] >= 0:
-                node = links[node, 1 if X[row, attribute[node]] > threshold[node] else 0]
-            spans[row, tree, 0], spans[row, tree, 1] = links[node, 0], links[node, 1]
+            while feature[node] > LEAF:
+                goes_right = X[row, feature[node]] > threshold[node]
+                node = links[node, 1 if goes_right else 0]
+            spans[row, tree, 0] = links[node, 0]
+            spans[row, tree, 1] = links[node, 1]
     return spans
 
 
 @kernel
-def _average(spans: Ints, kinds: Ints, shares: Floats, table: Floats) -> Floats:
-    rows, trees, _ = spans.shape
-    means = np.zeros((rows, table.shape[1]))
-    for row in range(rows):
-        for tree in range(trees):
-            for entry in range(spans[row, tree, 0], spans[row, tree, 1]):
-                share = np.float64(shares[entry]) / trees
-                for column in range(table.shape[1]):
-                    means[row, column] += share * table[kinds[entry], column]
+def _average_leaves(spans: Ints, table_rows: Ints, shares: Floats, table: Floats) -> Floats:
+    n_samples, n_trees, _ = spans.shape
+    n_columns = table.shape[1]
+    means = np.zeros((n_samples, n_columns))
+    for row in range(n_samples):
+        for tree in range(n_trees):
+            start, stop = spans[row, tree, 0], spans[row, tree, 1]
+            for entry in range(start, stop):
+                weight = np.float64(shares[entry]) / n_trees
+                for column in range(n_columns):
+                    means[row, column] += weight * table[table_rows[entry], column]
     return means

@@ -1,4 +1,4 @@
-"""A forest whose leaves average a utility for each label, for more labels than pairs can serve."""
+"""A forest whose leaves average a utility for each label, for too many labels to vote on pairs."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -33,9 +33,11 @@ class UtilityForest(Stored):
 
         utilities = UTILITY_RANGE * votes / n_labels
         observed = np.isfinite(y)
-        weights = observed * (observed.sum(axis=1, keepdims=True) - 1.0)
+        n_others = observed.sum(axis=1, keepdims=True) - 1.0
+        weights = observed * n_others
         weights /= weights.mean() or 1
         weighted = weights * utilities
+        # One pseudo-observation of the overall mean covers a label that no row observes.
         prior = (weighted.sum(axis=0) + utilities.mean()) / (weights.sum(axis=0) + 1)
         return cls(forest, np.hstack([weighted, weights], dtype=np.float32), prior, ties)
 

@@ -35,11 +35,11 @@ class VotingForest(Stored):
         """Grow the trees. With `ties`, a tie is an outcome of its own and not half a win."""
         # NaN equals nothing, and would keep equal rankings apart.
         positions = np.nan_to_num(dense_positions(y)).astype(np.min_scalar_type(y.shape[1]))
-        rankings, kinds, counts = np.unique(
+        rankings, table_rows, counts = np.unique(
             positions, axis=0, return_inverse=True, return_counts=True
         )
-        forest = settings.grow(X, split_targets(y), kinds.ravel(), rng)
-        prior = outcome_rates(y) if ties else _prior(rankings, counts)
+        forest = settings.grow(X, split_targets(y), table_rows.ravel(), rng)
+        prior = outcome_rates(y) if ties else _win_rates(rankings, counts)
         return cls(forest, rankings, prior)
 
     @property
@@ -53,9 +53,9 @@ class VotingForest(Stored):
         """
         forest = self.forest
         prior = self.prior if self.predicts_ties else np.stack([self.prior, 1 - self.prior])
-        tally = np.tile(PRIOR_SHARE * len(forest.roots) * prior, (len(X), 1, 1))
-        _vote(forest.leaf_spans(X), self.rankings, forest.kinds, forest.shares, tally)
-        return np.asarray(tally / tally.sum(axis=1, keepdims=True))
+        votes = np.tile(PRIOR_SHARE * len(forest.roots) * prior, (len(X), 1, 1))
+        _add_leaf_votes(forest.leaf_spans(X), self.rankings, forest.kinds, forest.shares, votes)
+        return np.asarray(votes / votes.sum(axis=1, keepdims=True))
 
     def pair_logits(self, X: Floats) -> Floats:
         """Return each pair's log-odds or, if it `predicts_ties`, the logits of its outcomes."""
@@ -66,10 +66,10 @@ class VotingForest(Stored):
         """Return a higher-is-better score for each label, of shape (n_samples, n_labels)."""
         n_labels = self.rankings.shape[1]
 
-        def of_block(rows: Floats) -> Floats:
+        def block_scores(rows: Floats) -> Floats:
             return majority_scores(self.pair_logits(rows), n_labels)
 
-        return in_blocks(of_block, X, n_labels**2)
+        return in_blocks(block_scores, X, n_labels**2)
 
     def check(self, n_features: int, n_labels: int) -> None:
         """Raise an error unless the arrays fit together."""
@@ -79,35 +79,47 @@ class VotingForest(Stored):
         require(self.prior.shape in [(n_pairs,), (3, n_pairs)])
 
 
-def _prior(rankings: Ints, counts: Ints) -> Floats:
-    """Each pair's rate of wins in all rows, by Laplace's rule."""
-    labels = rankings.shape[1]
-    tally = np.ones((2, labels * (labels - 1) // 2))
-    _tally(rankings, np.arange(len(counts), dtype=np.int32), counts.astype(np.float32), tally)
-    rate: Floats = tally[0] / tally.sum(axis=0)
-    return rate
+def _win_rates(rankings: Ints, counts: Ints) -> Floats:
+    """Return each pair's rate of wins in all rows, with Laplace smoothing, of shape (n_pairs,)."""
+    n_pairs = math.comb(rankings.shape[1], 2)
+    votes = np.ones((2, n_pairs))
+    # These dtypes are those of a forest's arrays, so that the kernel is compiled only once.
+    table_rows = np.arange(len(rankings), dtype=np.int32)
+    _add_votes(rankings, table_rows, counts.astype(np.float32), votes)
+    return np.asarray(votes[0] / votes.sum(axis=0))
 
 
 @kernel
-def _vote(spans: Ints, rankings: Ints, kinds: Ints, shares: Floats, tally: Floats) -> None:
-    for row in range(len(spans)):
-        for tree in range(spans.shape[1]):
+def _add_leaf_votes(
+    spans: Ints, rankings: Ints, table_rows: Ints, shares: Floats, votes: Floats
+) -> None:
+    """Add the votes of each row's leaves to `votes`, of shape (n_samples, 2 or 3, n_pairs)."""
+    n_samples, n_trees, _ = spans.shape
+    for row in range(n_samples):
+        for tree in range(n_trees):
             start, stop = spans[row, tree, 0], spans[row, tree, 1]
-            _tally(rankings, kinds[start:stop], shares[start:stop], tally[row])
+            _add_votes(rankings, table_rows[start:stop], shares[start:stop], votes[row])
 
 
 @kernel
-def _tally(rankings: Ints, kinds: Ints, shares: Floats, tally: Floats) -> None:
-    """Add each ranking's share to the pairs it observes. With two outcomes, a tie is half each."""
-    last = len(tally) - 1
-    for entry in range(len(kinds)):
-        position, pair = rankings[kinds[entry]], 0
-        for a in range(len(position)):
-            for b in range(a + 1, len(position)):
-                if position[a] and position[b]:
-                    if position[a] != position[b]:
-                        tally[0 if position[a] < position[b] else last, pair] += shares[entry]
+def _add_votes(rankings: Ints, table_rows: Ints, weights: Floats, votes: Floats) -> None:
+    """Add the weight of each of ``rankings[table_rows]`` to the outcome of each pair it observes.
+
+    `votes` has the shape (2 or 3, n_pairs). With two outcomes, a tie is half a win and half a loss.
+    """
+    win = 0
+    loss = len(votes) - 1
+    for entry in range(len(table_rows)):
+        positions = rankings[table_rows[entry]]
+        pair = 0
+        for a in range(len(positions)):
+            for b in range(a + 1, len(positions)):
+                if positions[a] and positions[b]:
+                    if positions[a] != positions[b]:
+                        outcome = win if positions[a] < positions[b] else loss
+                        votes[outcome, pair] += weights[entry]
                     else:
-                        tally[last - 1, pair] += shares[entry] * 0.5
-                        tally[1, pair] += shares[entry] * 0.5
+                        # With three outcomes, both of these indices are that of the tie.
+                        votes[loss - 1, pair] += weights[entry] * 0.5
+                        votes[win + 1, pair] += weights[entry] * 0.5
                 pair += 1

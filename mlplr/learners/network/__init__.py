@@ -1,1 +1,1 @@
-"""The networks of `deep` and `auto`: their inputs, their losses, and their training."""
+"""The neural networks of `deep` and `auto`: their inputs, their losses, and their training."""

@@ -1,13 +1,18 @@
-"""The gradients of ranking losses with respect to a row's scores.
+"""The gradients of ranking losses with respect to a network's outputs.
 
-Each takes scores (higher is better) and mean positions among the observed labels, NaN for a gap.
-An unobserved label gets no gradient. Losses that sum over pairs are divided by k - 1, so that all
-grow alike with the number of labels k and one weight penalty suits them all.
+Each function takes utilities (higher is better) and mean positions, with NaN for an unobserved
+label, and returns the gradient. All three have the shape (n_samples, n_labels). An unobserved label
+gets no gradient. Losses that sum over pairs are divided by n_labels - 1, so that all grow alike
+with the number of labels and one L2 penalty suits them all.
 
-Pairs are met in turns: a row's observed labels stand in a ring, and in each turn every label meets
-the one that is so many places on. Where there are more turns than `MAX_TURNS`, a row takes a
-sample that depends on its place in the batch. So the cost is linear in k. Rows change places from
-step to step, and each comes to meet the turns that a batch spans: nearly all, unless rows are few.
+Pairs are visited in rounds. A row's observed labels stand in a ring, and in each round every label
+is paired with the one that is a fixed number of places further on, the round's shift. Arrays over
+the ring hold it twice, so that ``a + shift`` needs no modulo and the loops can be vectorised.
+
+If a row has more than `MAX_ROUNDS` rounds, it takes a sample of them, so that the cost is linear in
+the number of labels. The sample depends on the row's index in the batch. That index changes from
+step to step, so a row comes to see all the rounds that a batch spans: nearly all, unless there are
+few rows.
 """
 
 from collections.abc import Callable
@@ -19,63 +24,84 @@ from mlplr._arrays import Floats, Ints
 from mlplr._jit import inlined, kernel
 
 Gradient: TypeAlias = Callable[[Floats, Floats], Floats]
-MAX_TURNS, SAMPLED_TURNS = 16, 4
+MAX_ROUNDS = 16
+SAMPLED_ROUNDS = 4
+# This floor keeps exp() above 0, and so the ratios of strengths defined.
+MIN_LOG_STRENGTH = -650.0
+MAX_TIE_LOGIT = 30.0
 
 
-def pairwise(scores: Floats, positions: Floats) -> Floats:
-    """The logistic loss of each observed pair, a tie being half a win (Burges et al. 2005)."""
-    return _pair_gradient(scores, positions, False)
+def pairwise(utilities: Floats, positions: Floats) -> Floats:
+    """Return the gradient of the logistic loss of each observed pair (Burges et al. 2005).
+
+    A tie counts as half a win.
+    """
+    return _pairwise_gradient(utilities, positions, False)
 
 
-def top_weighted(scores: Floats, positions: Floats) -> Floats:
-    """The pairwise loss, with labels at positions p and q weighing 1/p + 1/q (Vigna 2015)."""
-    return _pair_gradient(scores, positions, True)
+def top_weighted(utilities: Floats, positions: Floats) -> Floats:
+    """Return the gradient of a pairwise loss in which the top of the ranking counts most.
+
+    The pair of labels at the positions p and q weighs 1/p + 1/q (Vigna 2015).
+    """
+    return _pairwise_gradient(utilities, positions, True)
 
 
 @kernel
-def plackett_luce(scores: Floats, positions: Floats) -> Floats:
-    """Minus the log-likelihood of drawing the labels best first (Plackett 1975).
+def plackett_luce(utilities: Floats, positions: Floats) -> Floats:
+    """Return the gradient of minus the log-likelihood of drawing the labels best first.
 
-    Each label is drawn from those that do not precede it, which is Breslow's rule for ties.
+    Each label is drawn with a probability proportional to its strength (Plackett 1975). It is drawn
+    from the labels that do not precede it, which is Breslow's rule for ties.
     """
-    rows, labels = scores.shape
-    gradient = np.zeros_like(scores)
-    seen, ring = np.empty(labels, np.intp), np.empty((2, 2 * labels))
+    n_samples, n_labels = utilities.shape
+    gradient = np.zeros_like(utilities)
+    observed = np.empty(n_labels, np.intp)
+    ring = np.empty((2, 2 * n_labels))
     position, strength = ring[0], ring[1]
-    for row in range(rows):
-        size = _set_ring(scores[row], positions[row], seen, position, strength)
-        # Labels share the whole part of their mean position only if they tie.
-        pool, drawn = np.zeros(size + 2), np.zeros(size + 1)
-        for a in range(size):
-            pool[int(position[a])] += strength[a]
-            drawn[int(position[a])] += 1
-        for place in range(size, 0, -1):
-            pool[place] += pool[place + 1]
-        for place in range(1, size + 1):
-            drawn[place] = drawn[place - 1] + (drawn[place] / pool[place] if drawn[place] else 0)
-        for a in range(size):
-            gradient[row, seen[a]] = strength[a] * drawn[int(position[a])] - 1
+    for row in range(n_samples):
+        n_observed = _fill_ring(utilities[row], positions[row], observed, position, strength)
+        # These are indexed by place: the whole part of a mean position, which only ties share.
+        remaining_strength = np.zeros(n_observed + 2)
+        n_draws = np.zeros(n_observed + 1)
+        for a in range(n_observed):
+            remaining_strength[int(position[a])] += strength[a]
+            n_draws[int(position[a])] += 1
+        for place in range(n_observed, 0, -1):
+            remaining_strength[place] += remaining_strength[place + 1]
+
+        # The exposure sums one over the remaining strength, over all draws up to a place. It
+        # overwrites the counts, which saves an allocation for each row.
+        exposure = n_draws
+        for place in range(1, n_observed + 1):
+            exposure_here = n_draws[place] / remaining_strength[place] if n_draws[place] else 0
+            exposure[place] = exposure[place - 1] + exposure_here
+        for a in range(n_observed):
+            gradient[row, observed[a]] = strength[a] * exposure[int(position[a])] - 1
     return gradient
 
 
 @kernel
-def squared(scores: Floats, positions: Floats) -> Floats:
-    """Half the squared error against the positions, spread evenly between 2 (best) and -2.
+def squared(utilities: Floats, positions: Floats) -> Floats:
+    """Return the gradient of half the squared error against targets between 2 (best) and -2.
 
-    Scores are centred on the observed labels first: a gap says nothing of where those lie.
+    The targets are the positions, spread evenly. The utilities are first centred on the observed
+    labels, since a row does not say where those lie among the unobserved ones.
     """
-    rows, labels = scores.shape
-    gradient = np.zeros_like(scores)
-    for row in range(rows):
-        observed, total = 0, 0.0
-        for label in range(labels):
+    n_samples, n_labels = utilities.shape
+    gradient = np.zeros_like(utilities)
+    for row in range(n_samples):
+        n_observed = 0
+        total = 0.0
+        for label in range(n_labels):
             if not np.isnan(positions[row, label]):
-                observed += 1
-                total += scores[row, label]
-        for label in range(labels):
+                n_observed += 1
+                total += utilities[row, label]
+        for label in range(n_labels):
             if not np.isnan(positions[row, label]):
-                target = 2 - 4 * positions[row, label] / (observed + 1)
-                gradient[row, label] = scores[row, label] - total / observed - target
+                centred = utilities[row, label] - total / n_observed
+                target = 2 - 4 * positions[row, label] / (n_observed + 1)
+                gradient[row, label] = centred - target
     return gradient
 
 
@@ -88,104 +114,140 @@ LOSSES: dict[str, Gradient] = {
 
 
 @kernel
-def _pair_gradient(scores: Floats, positions: Floats, favour_top: bool) -> Floats:
-    rows, labels = scores.shape
-    gradient = np.zeros_like(scores)
-    seen, ring = np.empty(labels, np.intp), np.empty((5, 2 * labels))
-    position, strength, stake, error, total = ring[0], ring[1], ring[2], ring[3], ring[4]
-    for row in range(rows):
-        size = _set_ring(scores[row], positions[row], seen, position, strength)
-        for a in range(2 * size):
-            stake[a], total[a] = 1 / position[a] if favour_top else 0.5, 0
-        for turn in range(_turns_taken(size)):
-            shift, weight = _turn(size, turn, row)
-            for a in range(size):
+def _pairwise_gradient(utilities: Floats, positions: Floats, is_top_weighted: bool) -> Floats:
+    n_samples, n_labels = utilities.shape
+    gradient = np.zeros_like(utilities)
+    observed = np.empty(n_labels, np.intp)
+    ring = np.empty((5, 2 * n_labels))
+    position, strength, label_weight = ring[0], ring[1], ring[2]
+    error, total = ring[3], ring[4]  # of the current round's pairs, and of each label
+    for row in range(n_samples):
+        n_observed = _fill_ring(utilities[row], positions[row], observed, position, strength)
+        for a in range(2 * n_observed):
+            label_weight[a] = 1 / position[a] if is_top_weighted else 0.5
+            total[a] = 0
+
+        for round_index in range(_n_rounds_taken(n_observed)):
+            shift, round_weight = _shift_and_weight(n_observed, round_index, row)
+            for a in range(n_observed):
                 b = np.uintp(a) + shift
+                # This is 1 for a win, 1/2 for a tie and 0 for a loss, without a branch.
                 won = 0.5 * (position[a] < position[b]) + 0.5 * (position[a] <= position[b])
-                error[a] = (strength[a] / (strength[a] + strength[b]) - won) * (stake[a] + stake[b])
-            _share(error, size, shift, weight, -weight, total)
-        for a in range(size):
-            gradient[row, seen[a]] = (total[a] + total[a + size]) / (labels - 1)
+                win_probability = strength[a] / (strength[a] + strength[b])
+                error[a] = (win_probability - won) * (label_weight[a] + label_weight[b])
+            _add_to_both_labels(error, n_observed, shift, round_weight, -round_weight, total)
+
+        for a in range(n_observed):
+            gradient[row, observed[a]] = (total[a] + total[a + n_observed]) / (n_labels - 1)
     return gradient
 
 
 @kernel
 def davidson(offset: float, outputs: Floats, positions: Floats) -> Floats:
-    """The log-loss of each pair's three outcomes (Davidson 1970): `pairwise`, where none is a tie.
+    """Return the gradient of the log-loss of each pair's win, tie or loss (Davidson 1970).
 
-    A label has two outputs, a score s and a readiness to tie u. The logits of a pair's outcomes
-    are (s_a - s_b) / 2, offset + (u_a + u_b) / 2 and (s_b - s_a) / 2.
+    `outputs` and the gradient have the shape (n_samples, 2 * n_labels): each label's utility u, and
+    then each label's tie strength t. The logits of a pair's three outcomes are (u_a - u_b) / 2,
+    offset + (t_a + t_b) / 2 and (u_b - u_a) / 2. Without ties, this comes to `pairwise`.
     """
-    rows, labels = positions.shape
+    n_samples, n_labels = positions.shape
     gradient = np.zeros_like(outputs)
-    seen, ring = np.empty(labels, np.intp), np.empty((7, 2 * labels))
-    position, strength, tying = ring[0], ring[1], ring[2]
-    order_error, tie_error, order_total, tie_total = ring[3], ring[4], ring[5], ring[6]
-    for row in range(rows):
-        size = _set_ring(outputs[row], positions[row], seen, position, strength)
-        ring[5:] = 0
-        for a in range(size):
-            readiness = min(max(offset + outputs[row, labels + seen[a]], -30.0), 30.0)
-            tying[a] = tying[a + size] = np.sqrt(strength[a]) * np.exp(readiness / 2)
-        for turn in range(_turns_taken(size)):
-            shift, weight = _turn(size, turn, row)
-            for a in range(size):
+    observed = np.empty(n_labels, np.intp)
+    ring = np.empty((7, 2 * n_labels))
+    position, strength, tie_factor = ring[0], ring[1], ring[2]
+    order_error, tie_error = ring[3], ring[4]  # of the current round's pairs
+    order_total, tie_total = ring[5], ring[6]  # of each label
+    for row in range(n_samples):
+        n_observed = _fill_ring(outputs[row], positions[row], observed, position, strength)
+        order_total[:] = 0
+        tie_total[:] = 0
+        # The probabilities of a win, a tie and a loss are then proportional to strength[a],
+        # tie_factor[a] * tie_factor[b] and strength[b].
+        for a in range(n_observed):
+            tie_logit = offset + outputs[row, n_labels + observed[a]]
+            tie_logit = min(max(tie_logit, -MAX_TIE_LOGIT), MAX_TIE_LOGIT)
+            factor = np.sqrt(strength[a]) * np.exp(tie_logit / 2)
+            tie_factor[a] = tie_factor[a + n_observed] = factor
+
+        for round_index in range(_n_rounds_taken(n_observed)):
+            shift, weight = _shift_and_weight(n_observed, round_index, row)
+            for a in range(n_observed):
                 b = np.uintp(a) + shift
-                tie, lead = tying[a] * tying[b], position[b] - position[a]
-                scale = 1 / (strength[a] + tie + strength[b])
-                order_error[a] = (strength[a] - strength[b]) * scale - (lead > 0) + (lead < 0)
-                tie_error[a] = tie * scale - (lead == 0)
-            _share(order_error, size, shift, weight, -weight, order_total)
-            _share(tie_error, size, shift, weight, weight, tie_total)
-        for a in range(size):
-            gradient[row, seen[a]] = order_total[a] + order_total[a + size]
-            gradient[row, labels + seen[a]] = tie_total[a] + tie_total[a + size]
-    gradient /= 2 * (labels - 1)
+                tie = tie_factor[a] * tie_factor[b]
+                normaliser = 1 / (strength[a] + tie + strength[b])
+                expected_margin = (strength[a] - strength[b]) * normaliser
+                # The outcome is one-hot encoded by comparisons, which need no branch.
+                lead = position[b] - position[a]
+                won, tied, lost = lead > 0, lead == 0, lead < 0
+                order_error[a] = expected_margin - won + lost
+                tie_error[a] = tie * normaliser - tied
+            _add_to_both_labels(order_error, n_observed, shift, weight, -weight, order_total)
+            _add_to_both_labels(tie_error, n_observed, shift, weight, weight, tie_total)
+
+        for a in range(n_observed):
+            gradient[row, observed[a]] = order_total[a] + order_total[a + n_observed]
+            gradient[row, n_labels + observed[a]] = tie_total[a] + tie_total[a + n_observed]
+    gradient /= 2 * (n_labels - 1)
     return gradient
 
 
 @inlined
-def _set_ring(
-    scores: Floats, positions: Floats, seen: Ints, position: Floats, strength: Floats
+def _fill_ring(
+    utilities: Floats, positions: Floats, observed: Ints, position: Floats, strength: Floats
 ) -> int:
-    """Count and list the observed labels. Their positions and strengths go twice round the ring.
+    """List one row's observed labels in `observed`, and return their number.
 
-    One exponential for each label serves all its pairs. The floor keeps ratios defined.
+    `position` and `strength` receive the values of those labels, twice over. A label's strength is
+    the exponential of its utility, relative to the highest. It serves all the label's pairs.
     """
-    size, best = 0, -np.inf
+    n_observed = 0
+    max_utility = -np.inf
     for label in range(len(positions)):
         if not np.isnan(positions[label]):
-            seen[size], best = label, max(best, scores[label])
-            size += 1
-    for a in range(size):
-        position[a] = position[a + size] = positions[seen[a]]
-        strength[a] = strength[a + size] = np.exp(max(scores[seen[a]] - best, -650.0))
-    return size
+            observed[n_observed] = label
+            max_utility = max(max_utility, utilities[label])
+            n_observed += 1
+    for a in range(n_observed):
+        log_strength = max(utilities[observed[a]] - max_utility, MIN_LOG_STRENGTH)
+        position[a] = position[a + n_observed] = positions[observed[a]]
+        strength[a] = strength[a + n_observed] = np.exp(log_strength)
+    return n_observed
 
 
 @inlined
-def _turns_taken(size: int) -> int:
-    return size // 2 if size // 2 <= MAX_TURNS else SAMPLED_TURNS
+def _n_rounds_taken(n_observed: int) -> int:
+    n_rounds = n_observed // 2
+    return n_rounds if n_rounds <= MAX_ROUNDS else SAMPLED_ROUNDS
 
 
 @inlined
-def _turn(size: int, turn: int, row: int) -> tuple[np.uintp, float]:
-    """How many places on the rival stands, and how many turns this one stands for.
+def _shift_and_weight(n_observed: int, round_index: int, row: int) -> tuple[np.uintp, float]:
+    """Return a round's shift, and its weight: the number of rounds that it stands for.
 
-    An unsigned index needs no test for negative ones, which would stop vector instructions.
+    The shift is unsigned. A signed index needs a test for negative values, which would prevent
+    vector instructions.
     """
-    turns, taken = size // 2, _turns_taken(size)
-    shift = 1 + (row + turn * turns // taken) % turns
-    # Labels that stand opposite meet twice in their turn.
-    return np.uintp(shift), turns / taken * (0.5 if 2 * shift == size else 1.0)
+    n_rounds = n_observed // 2
+    n_taken = _n_rounds_taken(n_observed)
+    # The rounds that are taken are evenly spaced, from a start that depends on the row.
+    shift = 1 + (row + round_index * n_rounds // n_taken) % n_rounds
+    weight = n_rounds / n_taken
+    if 2 * shift == n_observed:  # Labels that stand opposite are paired twice in their round.
+        weight *= 0.5
+    return np.uintp(shift), weight
 
 
 @inlined
-def _share(
-    error: Floats, size: int, shift: np.uintp, own: float, rivals: float, total: Floats
+def _add_to_both_labels(
+    error: Floats,
+    n_observed: int,
+    shift: np.uintp,
+    first_weight: float,
+    second_weight: float,
+    total: Floats,
 ) -> None:
-    """Add each pair's error to the totals of both its labels."""
-    for a in range(size):
-        total[a] += own * error[a]
-    for a in range(size):
-        total[np.uintp(a) + shift] += rivals * error[a]
+    """Add each pair's error to the totals of its first and its second label, with those weights."""
+    for a in range(n_observed):
+        total[a] += first_weight * error[a]
+    for a in range(n_observed):
+        total[np.uintp(a) + shift] += second_weight * error[a]

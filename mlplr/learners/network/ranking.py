@@ -8,7 +8,7 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 from mlplr._stored import Stored
-from mlplr.learners.network import training
+from mlplr.learners.network import layers, training
 from mlplr.learners.network.encoding import Encoding
 from mlplr.learners.network.losses import LOSSES, davidson
 from mlplr.rankings.pairs import pair_differences
@@ -60,7 +60,7 @@ class RankingNetwork(Stored):
         n_outputs = 2 * n_labels if ties else n_labels
         sizes = np.array([inputs.shape[1], *settings.hidden, n_outputs])
         offset = _tie_offset(y, rng) if ties else None
-        parameters = training.initial_parameters(sizes, rng)
+        parameters = layers.initial_parameters(sizes, rng)
         learning_rate, batch_size = _rate_and_batch_size(settings, n_samples)
         training.train(
             parameters,
@@ -68,21 +68,22 @@ class RankingNetwork(Stored):
             inputs,
             mean_positions(y).astype(np.float32),
             sample_weight,
-            loss=LOSSES[loss] if offset is None else partial(davidson, offset),
+            loss_gradient=LOSSES[loss] if offset is None else partial(davidson, offset),
             penalty=settings.penalty / n_samples,  # A fixed prior, which more rows outweigh.
-            decay=0.1 if settings.hidden else 0.0,
-            rate=learning_rate,
-            steps=steps or _default_steps(settings, n_samples),
-            batch=batch_size,
+            weight_decay=0.1 if settings.hidden else 0.0,
+            learning_rate=learning_rate,
+            n_steps=steps or _default_steps(settings, n_samples),
+            batch_size=batch_size,
             rng=rng,
         )
         return cls(encoding, sizes, parameters, offset)
 
     def utilities(self, X: Floats) -> Floats:
         """Return utilities and any tie strengths, of shape (n_samples, 1 or 2, n_labels)."""
-        outputs = training.outputs(self.parameters, self.sizes, self.encoding.transform(X))
+        outputs = layers.predict(self.parameters, self.sizes, self.encoding.transform(X))
         if self.offset is None:
             return outputs[:, None]
+        # The halves and the offset turn the outputs of `davidson` into what `utility_logits` takes.
         shifted = outputs.reshape(len(X), 2, -1) + np.array([[0], [self.offset]])
         return np.asarray(shifted / 2)
 
@@ -92,22 +93,25 @@ class RankingNetwork(Stored):
 
     def check(self, n_features: int, n_labels: int) -> None:
         """Raise an error unless the arrays fit together."""
-        training.check_parameters(self.parameters, self.sizes)
+        layers.check_parameters(self.parameters, self.sizes)
 
 
 def _tie_offset(y: Floats, rng: np.random.Generator) -> float:
     """Return the logit at which an untrained network ties as many pairs as a sample of `y` does."""
-    y = y[:: 1 + len(y) // ROWS_FOR_TIE_OFFSET]
-    differences = pair_differences(np.take_along_axis(y, sample_labels(y, rng), axis=1))
+    stride = 1 + len(y) // ROWS_FOR_TIE_OFFSET
+    sampled_rows = y[::stride]
+    sample = np.take_along_axis(sampled_rows, sample_labels(sampled_rows, rng), axis=1)
+    differences = pair_differences(sample)
     n_tied = np.sum(differences == 0)
     n_ordered = np.sum(np.abs(differences) > 0)
+    # A win and a loss each have the logit 0, hence the factor 2. The rest is Laplace smoothing.
     return float(np.log(2 * (n_tied + 1) / (n_ordered + 2)))
 
 
 def _rate_and_batch_size(settings: NetworkSettings, n_samples: int) -> tuple[float, int]:
     is_large = n_samples >= MIN_ROWS_FOR_LARGE_BATCHES
     if not settings.hidden and settings.penalty < 0.1:
-        # Exactly linear rankings need huge, precise weights: long steps on a quiet gradient.
+        # Exactly linear rankings need huge, precise weights: long steps, and little noise.
         return (1.0, 512) if is_large else (0.3, 64)
     learning_rate = 0.015 if settings.hidden else 0.08
     batch_size = 128 if is_large else 64
@@ -115,7 +119,8 @@ def _rate_and_batch_size(settings: NetworkSettings, n_samples: int) -> tuple[flo
 
 
 def _default_steps(settings: NetworkSettings, n_samples: int) -> int:
-    """Few rows need many epochs and many rows few. A weakly penalised network converges last."""
+    """Return the number of training steps, which gives few rows many epochs and many rows few."""
+    # A weakly penalised network takes longest to converge.
     factor = 50 if settings.hidden and settings.penalty < 0.5 else 25
     steps = min(factor * n_samples**0.5, 4000)
     return int(max(steps, n_samples / 16, 100))

@@ -1,1 +1,1 @@
-"""The back-propagation of the paper's multilayer perceptron, compiled for many networks at once."""
+"""Train the multilayer perceptron of Ribeiro et al. (2012), many networks at once."""

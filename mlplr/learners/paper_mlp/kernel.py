@@ -1,89 +1,119 @@
-"""Online back-propagation for label ranking (Ribeiro et al. 2012, section 3), many nets at once.
+"""Online back-propagation for label ranking (Ribeiro et al. 2012, section 3).
 
-Every `Lanes` value holds one number for each network. All networks walk the same rows, each with
-its own scaling, and with a step of zero on the rows that it holds out. As in the paper's formulas,
-the label with the lowest output has position 1, and equal values are ordered by index.
+The code reads as if it trained one network, but every `Lanes` value holds one number for each of
+many networks (see `lanes.py`). All networks visit the same rows, each with its own scaling, and
+with a learning rate of zero on the rows that it holds out.
+
+An `if` cannot go different ways for different networks. So a comparison of lanes gives 1.0 or 0.0,
+and the code multiplies by that. For example, ``(x > 0) * y`` is y where x is positive, and else 0.
+
+As in the paper's formulas, the label with the lowest output has position 1, and equal values are
+ordered by index. A "signal" is the paper's error signal: an output weight moves by the learning
+rate times its signal times its input. docs/methods.md has a table of the signals.
 """
 
 from typing import NamedTuple
 
 from mlplr._arrays import Floats, Ints
 from mlplr._jit import inlined, kernel
-from mlplr.learners.paper_mlp.lanes import Lanes, add_product, as_lanes, maximum, minimum, single
+from mlplr.learners.paper_mlp.lanes import (
+    Lanes,
+    add_product,
+    as_lanes,
+    float32_lanes,
+    maximum,
+    minimum,
+)
 
+# The paper's error signals: the global, local and combined approaches, and the weight-based,
+# score-based and individual weight-based signed global approaches. Kernels take their indices.
 APPROACHES: tuple[str, ...] = ("GA", "LA", "CA", "WSGA", "SSGA", "IWSGA")
 GA, LA, CA, WSGA, SSGA, IWSGA = range(6)
+# The ways in which CA combines the local and the global error.
 MIXES: tuple[str, ...] = ("product", "square", "sign", "sum")
 PRODUCT, SQUARE, SIGN, SUM = range(4)
 
 
-class Examples(NamedTuple):
-    """What all networks share."""
+class SharedData(NamedTuple):
+    """The training rows, which all networks share."""
 
-    X: Floats
-    truth: Ints  # twice the mean position among the observed labels; 0 where unobserved
-    emphasis: Floats  # each label's weight: 1 on average, 0 where unobserved; no rows if unused
-    ordered_pairs: Floats  # how many label pairs the truth orders strictly, but at least 1
-    pair_cost: Floats  # what one discordant pair takes from the row's tau, up to a common factor
-    fold: Ints
+    X: Floats  # (n_samples, n_features)
+    # (n_samples, n_labels): twice the true mean position, which is an integer; 0 where unobserved
+    doubled_positions: Ints
+    # (n_samples, n_labels): 1 on average, and 0 where unobserved. It has no rows if it is unused.
+    label_weights: Floats
+    n_ordered_pairs: Floats  # (n_samples,): the pairs that are not tied, but at least 1
+    pair_cost: Floats  # (n_samples,): the tau that a discordant pair costs, up to a common factor
+    fold: Ints  # (n_samples,)
 
 
 class Networks(NamedTuple):
-    """What each network has to itself. Biases are the last weight of each unit."""
+    """The state of the networks. The last weight of each unit is its bias."""
 
-    held_out_fold: Lanes
-    mean: Lanes
-    gain: Lanes
-    hidden_weights: Lanes
-    output_weights: Lanes
-    cost: Lanes
-    # Working memory.
-    inputs: Lanes
-    hidden: Lanes
-    outputs: Lanes
-    positions: Lanes
-    signals: Lanes
-    sorted_weights: Lanes
+    held_out_fold: Lanes  # (1,)
+    mean: Lanes  # (n_features,)
+    inverse_scale: Lanes  # (n_features,)
+    hidden_weights: Lanes  # (n_hidden, n_features + 1)
+    output_weights: Lanes  # (n_labels, n_hidden + 1)
+    cost: Lanes  # (1,): the total cost of the discordant pairs in the training rows
+    # The rest is working memory for the current row.
+    inputs: Lanes  # (n_features + 1,), ending in a 1 for the bias
+    hidden: Lanes  # (n_hidden + 1,), likewise
+    outputs: Lanes  # (n_labels,)
+    positions: Lanes  # (n_labels,)
+    signals: Lanes  # (n_labels, n_hidden + 1). Only IWSGA uses more than the first column.
+    sorted_weights: Lanes  # (n_labels * (n_hidden + 1),)
 
 
 @kernel
 def run_epoch(
-    rows: Examples, arrays: Networks, approach: int, mix: int, rate: float, comparators: Ints
+    data: SharedData, arrays: Networks, approach: int, mix: int, rate: float, comparators: Ints
 ) -> None:
-    """Learn from every row once, then add up `cost`, which falls as training tau rises."""
+    """Learn from every row once, and then add up `cost`, which falls as the training tau rises.
+
+    `comparators` is a sorting network for the output weights, which only IWSGA needs.
+    """
     net = as_lanes(arrays)
-    for row in range(len(rows.X)):
-        trains = _forward(rows, row, net)
-        error = trains * _compare(rows, row, net, True) / rows.ordered_pairs[row]
-        if approach == IWSGA:
-            _signal_each_weight(rows, row, net, error, comparators)
+    has_signal_per_weight = approach == IWSGA
+    n_signal_columns = len(net.hidden) if has_signal_per_weight else 1
+    for row in range(len(data.X)):
+        is_training_row = _forward(data, row, net)
+        n_discordant = _count_discordant(data, row, net, set_positions=True)
+        global_error = is_training_row * n_discordant / data.n_ordered_pairs[row]
+        if has_signal_per_weight:
+            _set_weight_signals(data, row, net, global_error, comparators)
         else:
-            _signal_each_output(rows, row, net, error, approach, mix)
-        if len(rows.emphasis):
-            _emphasise(rows, row, net, len(net.hidden) if approach == IWSGA else 1)
-        _backward(net, (error > 0) * rate, approach == IWSGA)
-    for row in range(len(rows.X)):
-        trains = _forward(rows, row, net)
-        net.cost[0] += trains * _compare(rows, row, net, False) * rows.pair_cost[row]
+            _set_output_signals(data, row, net, global_error, approach, mix)
+        if len(data.label_weights):
+            _apply_label_weights(data, row, net, n_signal_columns)
+        # A network learns nothing from a row that it holds out or already ranks correctly.
+        rate_or_zero = (global_error > 0) * rate
+        _backward(net, rate_or_zero, has_signal_per_weight)
+
+    for row in range(len(data.X)):
+        is_training_row = _forward(data, row, net)
+        n_discordant = _count_discordant(data, row, net, set_positions=False)
+        net.cost[0] += is_training_row * n_discordant * data.pair_cost[row]
 
 
 @inlined
-def _forward(rows: Examples, row: int, net: Networks) -> Lanes:
-    """Set the inputs, hidden units and outputs. Gives 1 for the networks that train on this row."""
-    trains = net.held_out_fold[0] != rows.fold[row]
-    for i in range(rows.X.shape[1]):
+def _forward(data: SharedData, row: int, net: Networks) -> Lanes:
+    """Set the inputs, hidden units and outputs. Return 1 for the networks that train on the row."""
+    is_training_row = net.held_out_fold[0] != data.fold[row]
+    for i in range(data.X.shape[1]):
+        standardised = (data.X[row, i] - net.mean[i]) * net.inverse_scale[i]
         # Held-out values are zeroed while still float64: in float32 they might overflow.
-        net.inputs[i] = single((rows.X[row, i] - net.mean[i]) * net.gain[i] * trains)
+        net.inputs[i] = float32_lanes(standardised * is_training_row)
     for unit in range(len(net.hidden_weights)):
         net.hidden[unit] = _logistic(_weighted_sum(net.hidden_weights, unit, net.inputs))
     for label in range(len(net.outputs)):
         net.outputs[label] = _weighted_sum(net.output_weights, label, net.hidden)
-    return single(trains)
+    return float32_lanes(is_training_row)
 
 
 @inlined
 def _weighted_sum(weights: Lanes, unit: int, inputs: Lanes) -> Lanes:
-    total = single(0)
+    total = float32_lanes(0)
     for i in range(len(inputs)):
         total = add_product(total, weights[unit, i], inputs[i])
     return total
@@ -91,72 +121,90 @@ def _weighted_sum(weights: Lanes, unit: int, inputs: Lanes) -> Lanes:
 
 @inlined
 def _logistic(x: Lanes) -> Lanes:
-    """Within 1e-6, without a call to exp: exp(x) is near (up / down) ** 8, a Pade approximant."""
-    t = minimum(maximum(x, -20), 20) * 0.125
-    even, odd = 120 + 12 * (t * t), t * (60 + t * t)
-    up, down = even + odd, even - odd
+    """Return the logistic function to within 1e-6, without a call to exp.
+
+    The (3, 3) Pade approximant gives exp(x / 8) as a fraction. Squared three times, it is exp(x).
+    """
+    clipped = minimum(maximum(x, -20), 20)
+    t = clipped * 0.125
+    even_terms = 120 + 12 * (t * t)
+    odd_terms = t * (60 + t * t)
+    numerator = even_terms + odd_terms
+    denominator = even_terms - odd_terms
     for _ in range(3):
-        up, down = up * up, down * down
-    return up / (up + down)
+        numerator = numerator * numerator
+        denominator = denominator * denominator
+    return numerator / (numerator + denominator)
 
 
 @inlined
-def _compare(rows: Examples, row: int, net: Networks, set_positions: bool) -> Lanes:
-    """Count the discordant pairs of observed labels, and on request find their positions."""
-    discordant, leads = single(0), 0
+def _count_discordant(data: SharedData, row: int, net: Networks, set_positions: bool) -> Lanes:
+    """Return the number of pairs of observed labels that the outputs order against the truth.
+
+    With `set_positions`, the same pass sets the predicted positions among the observed labels.
+    """
+    # Every pair in which `a` should be ahead starts as discordant. Where `a` is ahead, the
+    # correction takes that back, or adds one if it should be behind. That is one multiply-add.
+    n_should_be_ahead = 0
+    correction = float32_lanes(0)
     for a in range(len(net.outputs)):
-        if not rows.truth[row, a]:
+        if not data.doubled_positions[row, a]:
             continue
-        output, position = net.outputs[a], single(1)
+        output = net.outputs[a]
+        position = float32_lanes(1)
         for b in range(a):
-            if not rows.truth[row, b]:
+            if not data.doubled_positions[row, b]:
                 continue
-            ahead = output < net.outputs[b]
-            should_lead = rows.truth[row, a] < rows.truth[row, b]
-            should_trail = rows.truth[row, a] > rows.truth[row, b]
-            # All pairs in which `a` should lead start as discordant; leading takes that back.
-            leads += should_lead
-            discordant = add_product(discordant, ahead, should_trail - should_lead)
+            is_ahead = output < net.outputs[b]
+            should_be_ahead = data.doubled_positions[row, a] < data.doubled_positions[row, b]
+            should_be_behind = data.doubled_positions[row, a] > data.doubled_positions[row, b]
+            n_should_be_ahead += should_be_ahead
+            correction = add_product(correction, is_ahead, should_be_behind - should_be_ahead)
             if set_positions:
-                net.positions[b] += ahead
-                position += 1 - ahead
+                net.positions[b] += is_ahead
+                position += 1 - is_ahead
         if set_positions:
             net.positions[a] = position
-    return discordant + leads
+    return correction + n_should_be_ahead
 
 
 @inlined
-def _signal_each_output(
-    rows: Examples, row: int, net: Networks, error: Lanes, approach: int, mix: int
+def _set_output_signals(
+    data: SharedData, row: int, net: Networks, global_error: Lanes, approach: int, mix: int
 ) -> None:
-    labels = ranked = len(net.outputs)
+    """Set one signal for each label, by any approach but IWSGA. An unobserved label gets 0."""
+    n_labels = len(net.outputs)
+    n_ranked = n_labels  # how many labels `net.positions` ranks
     if approach == WSGA:
-        _position_by_mean_weight(net)
+        _set_positions_by_mean_weight(net)
     elif approach == SSGA:
-        for label in range(labels):
-            ranked -= rows.truth[row, label] == 0
-    for label in range(labels):
-        local = 0.5 * rows.truth[row, label] - net.positions[label]
+        for label in range(n_labels):
+            n_ranked -= data.doubled_positions[row, label] == 0
+
+    for label in range(n_labels):
+        local_error = 0.5 * data.doubled_positions[row, label] - net.positions[label]
         if approach == GA:
-            signal = error
+            signal = global_error
         elif approach == LA:
-            signal = local
+            signal = local_error
         elif approach == CA:
-            signal = _combine(local, error, mix)
-        else:
-            signal = error * _sign(0.5 * (ranked + 1) - net.positions[label])
-        net.signals[label, 0] = signal * (rows.truth[row, label] > 0)
+            signal = _combine(local_error, global_error, mix)
+        else:  # WSGA and SSGA push the labels towards the middle position.
+            middle = 0.5 * (n_ranked + 1)
+            signal = global_error * _sign(middle - net.positions[label])
+        is_observed = data.doubled_positions[row, label] > 0
+        net.signals[label, 0] = signal * is_observed
 
 
 @inlined
-def _combine(local: Lanes, error: Lanes, mix: int) -> Lanes:
+def _combine(local_error: Lanes, global_error: Lanes, mix: int) -> Lanes:
     if mix == PRODUCT:
-        return local * error
+        return local_error * global_error
     if mix == SQUARE:
-        return local * error * error
+        return local_error * global_error * global_error
     if mix == SIGN:
-        return _sign(local) * error
-    return local + _sign(local) * error
+        return _sign(local_error) * global_error
+    return local_error + _sign(local_error) * global_error
 
 
 @inlined
@@ -165,76 +213,98 @@ def _sign(x: Lanes) -> Lanes:
 
 
 @inlined
-def _position_by_mean_weight(net: Networks) -> None:
-    """Sums order the outputs as means do. The outputs, no longer needed, make room for them."""
-    labels, weights = net.output_weights.shape
-    for a in range(labels):
-        total, position = single(0), single(1)
-        for i in range(weights):
+def _set_positions_by_mean_weight(net: Networks) -> None:
+    """Rank all labels by the mean of their output weights, lowest first."""
+    n_labels, n_weights = net.output_weights.shape
+    # Sums rank the labels as means do. They overwrite the outputs, which are no longer needed.
+    weight_sums = net.outputs
+    for a in range(n_labels):
+        total = float32_lanes(0)
+        for i in range(n_weights):
             total += net.output_weights[a, i]
+        position = float32_lanes(1)
         for b in range(a):
-            ahead = total < net.outputs[b]
-            net.positions[b] += ahead
-            position += 1 - ahead
-        net.outputs[a], net.positions[a] = total, position
+            is_ahead = total < weight_sums[b]
+            net.positions[b] += is_ahead
+            position += 1 - is_ahead
+        weight_sums[a] = total
+        net.positions[a] = position
 
 
 @inlined
-def _signal_each_weight(
-    rows: Examples, row: int, net: Networks, error: Lanes, comparators: Ints
+def _set_weight_signals(
+    data: SharedData, row: int, net: Networks, global_error: Lanes, comparators: Ints
 ) -> None:
-    """+error for the smaller half of the output weights, and -error for the rest."""
-    labels, weights = net.output_weights.shape
-    half = labels * weights // 2
-    for label in range(labels):
-        for i in range(weights):
-            net.sorted_weights[label * weights + i] = net.output_weights[label, i]
+    """Set IWSGA's signals: +error for the lower half of the output weights, -error for the rest."""
+    n_labels, n_weights = net.output_weights.shape
+    n_lower = n_labels * n_weights // 2
+    _sort_output_weights(net, comparators)
+    median = net.sorted_weights[n_lower]
+
+    # Weights equal to the median take the free places in the lower half, earliest first.
+    n_free_places = float32_lanes(n_lower)
+    for i in range(n_lower):
+        n_free_places -= net.sorted_weights[i] < median
+    for label in range(n_labels):
+        is_observed = data.doubled_positions[row, label] > 0
+        magnitude = global_error * is_observed
+        for i in range(n_weights):
+            is_below = net.output_weights[label, i] < median
+            is_above = net.output_weights[label, i] > median
+            is_equal = 1 - is_below - is_above
+            takes_free_place = is_equal * (n_free_places > 0)
+            n_free_places -= takes_free_place
+            is_in_lower_half = is_below + takes_free_place
+            sign = 2 * is_in_lower_half - 1
+            net.signals[label, i] = magnitude * sign
+
+
+@inlined
+def _sort_output_weights(net: Networks, comparators: Ints) -> None:
+    n_labels, n_weights = net.output_weights.shape
+    for label in range(n_labels):
+        for i in range(n_weights):
+            net.sorted_weights[label * n_weights + i] = net.output_weights[label, i]
     for step in range(len(comparators)):
         low, high = comparators[step, 0], comparators[step, 1]
         a, b = net.sorted_weights[low], net.sorted_weights[high]
-        net.sorted_weights[low], net.sorted_weights[high] = minimum(a, b), maximum(a, b)
-    # Weights equal to the median take the places left in the smaller half, earliest first.
-    median, places_left = net.sorted_weights[half], single(half)
-    for i in range(half):
-        places_left -= net.sorted_weights[i] < median
-    for label in range(labels):
-        size = error * (rows.truth[row, label] > 0)
-        for i in range(weights):
-            below, above = (
-                net.output_weights[label, i] < median,
-                net.output_weights[label, i] > median,
-            )
-            takes_place = (1 - below - above) * (places_left > 0)
-            places_left -= takes_place
-            net.signals[label, i] = size * (2 * (below + takes_place) - 1)
+        net.sorted_weights[low] = minimum(a, b)
+        net.sorted_weights[high] = maximum(a, b)
 
 
 @inlined
-def _emphasise(rows: Examples, row: int, net: Networks, columns: int) -> None:
-    """Weigh the signals, but keep their sum: else all outputs drift, and hidden units saturate."""
-    for column in range(columns):
-        excess, total = single(0), 0.0
+def _apply_label_weights(data: SharedData, row: int, net: Networks, n_columns: int) -> None:
+    """Multiply the signals by the label weights, after a shift that keeps their sum unchanged.
+
+    Without the shift, all outputs drift one way, and the hidden units saturate.
+    """
+    for column in range(n_columns):
+        change_of_sum = float32_lanes(0)
+        total_weight = 0.0
         for label in range(len(net.signals)):
-            excess += net.signals[label, column] * (rows.emphasis[row, label] - 1)
-            total += rows.emphasis[row, label]
-        shift = excess / max(total, 1.0)
+            change_of_sum += net.signals[label, column] * (data.label_weights[row, label] - 1)
+            total_weight += data.label_weights[row, label]
+        shift = change_of_sum / max(total_weight, 1.0)
         for label in range(len(net.signals)):
-            signal = net.signals[label, column] - shift
-            net.signals[label, column] = signal * rows.emphasis[row, label]
+            shifted = net.signals[label, column] - shift
+            net.signals[label, column] = shifted * data.label_weights[row, label]
 
 
 @inlined
-def _backward(net: Networks, rate: Lanes, signal_for_each_weight: bool) -> None:
+def _backward(net: Networks, rate: Lanes, has_signal_per_weight: bool) -> None:
+    """Update both layers. The hidden gradient uses the output weights from before the update."""
     for unit in range(len(net.hidden)):
-        activity, gradient = net.hidden[unit], single(0)
-        step = rate * activity
+        activation = net.hidden[unit]
+        output_step = rate * activation
+        gradient = float32_lanes(0)
         for label in range(len(net.outputs)):
-            signal = net.signals[label, unit if signal_for_each_weight else 0]
+            signal = net.signals[label, unit if has_signal_per_weight else 0]
             weight = net.output_weights[label, unit]
             gradient = add_product(gradient, signal, weight)
-            net.output_weights[label, unit] = add_product(weight, step, signal)
-        if unit < len(net.hidden_weights):
-            step = step * (1 - activity) * gradient
+            net.output_weights[label, unit] = add_product(weight, output_step, signal)
+        if unit < len(net.hidden_weights):  # The last unit is the constant 1, and has no weights.
+            # The derivative of the logistic function is activation * (1 - activation).
+            hidden_step = output_step * (1 - activation) * gradient
             for i in range(len(net.inputs)):
                 weight = net.hidden_weights[unit, i]
-                net.hidden_weights[unit, i] = add_product(weight, step, net.inputs[i])
+                net.hidden_weights[unit, i] = add_product(weight, hidden_step, net.inputs[i])

@@ -1,4 +1,4 @@
-"""Packs the networks of one fit, or of a whole cross-validation, into the kernel's lanes."""
+"""Train the networks of one fit, or of a whole cross-validation, together in the kernel's lanes."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -8,19 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from mlplr._arrays import Floats, Ints
-from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES, Examples, Networks, run_epoch
+from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES, Networks, SharedData, run_epoch
 from mlplr.learners.paper_mlp.lanes import WIDTH, allocate
 from mlplr.rankings.positions import mean_positions
 
 
 class Start(NamedTuple):
-    """A network before training: the fold it never sees, its scaling and its first weights."""
+    """A network before training: the fold that it holds out, its scaling and its first weights."""
 
     held_out_fold: int
-    mean: Floats
-    gain: Floats
-    hidden_weights: Floats
-    output_weights: Floats
+    mean: Floats  # (n_features,)
+    inverse_scale: Floats  # (n_features,)
+    hidden_weights: Floats  # (n_hidden, n_features + 1), with the biases last
+    output_weights: Floats  # (n_labels, n_hidden + 1), likewise
 
 
 class Outcome(NamedTuple):
@@ -31,99 +31,129 @@ class Outcome(NamedTuple):
     output_weights: Floats
 
 
-def shared_rows(X: Floats, y: Floats, fold: Ints, top_weight: float) -> Examples:
+def shared_rows(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedData:
+    """Prepare the training rows for the kernel. `fold`, of shape (n_samples,), is each row's."""
+    n_labels = y.shape[1]
     positions = mean_positions(y)
-    observed = np.isfinite(positions).sum(axis=1)
-    truth = np.nan_to_num(2 * positions).astype(np.int32)
-    pairs = observed * (observed - 1) / 2
-    ordered = np.maximum(pairs - _tied_pairs(truth), 1)
-    # Tau-b loses 2 / sqrt(ordered * pairs) for each discordant pair. Scaled to exactly 1 on a
-    # complete ranking, the costs of two epochs compare without rounding.
-    pair_cost = y.shape[1] * (y.shape[1] - 1) / 2 / np.sqrt(ordered * np.maximum(pairs, 1))
-    return Examples(
-        X=np.require(X, np.float64, ["C", "W", "E"]),  # Any other layout would compile anew.
-        truth=truth,
-        emphasis=_emphasis(positions, top_weight),
-        ordered_pairs=ordered.astype(np.float32),
+    doubled_positions = np.nan_to_num(2 * positions).astype(np.int32)
+    n_observed = np.isfinite(positions).sum(axis=1)
+    n_observed_pairs = n_observed * (n_observed - 1) / 2
+    n_ordered_pairs = np.maximum(n_observed_pairs - _count_tied_pairs(doubled_positions), 1)
+
+    # Tau-b loses 2 / tau_denominator for each discordant pair. That cost is scaled to exactly 1 on
+    # a complete ranking, so that the totals of two epochs compare without rounding.
+    tau_denominator = np.sqrt(n_ordered_pairs * np.maximum(n_observed_pairs, 1))
+    n_pairs = n_labels * (n_labels - 1) / 2
+    pair_cost = n_pairs / tau_denominator
+    return SharedData(
+        # For any other kind of array, numba would compile the kernel again.
+        X=np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"]),
+        doubled_positions=doubled_positions,
+        label_weights=_label_weights(positions, top_weight),
+        n_ordered_pairs=n_ordered_pairs.astype(np.float32),
         pair_cost=pair_cost.astype(np.float32),
         fold=fold.astype(np.int32),
     )
 
 
 def train(
-    rows: Examples, starts: Sequence[Start], *, approach: str, mix: str, rate: float, epochs: int
+    data: SharedData, starts: Sequence[Start], *, approach: str, mix: str, rate: float, epochs: int
 ) -> list[Outcome]:
-    """Train every network, `WIDTH` at a time."""
-    comparators = sorting_network(starts[0].output_weights.size if approach == "IWSGA" else 0)
-    settings = APPROACHES.index(approach), MIXES.index(mix), float(rate), comparators
+    """Train a network from each start, `WIDTH` at a time, and return its best epoch's weights."""
+    approach_index = APPROACHES.index(approach)
+    mix_index = MIXES.index(mix)
+    n_weights_to_sort = starts[0].output_weights.size if approach == "IWSGA" else 0
+    comparators = sorting_network(n_weights_to_sort)
+
     outcomes = []
     for first in range(0, len(starts), WIDTH):
-        block = starts[first : first + WIDTH]
-        net = _pack(block)
-        cost = np.full(WIDTH, np.inf)
-        hidden, output = net.hidden_weights.copy(), net.output_weights.copy()
+        batch = starts[first : first + WIDTH]
+        networks = _pack_into_lanes(batch)
+        best_cost = np.full(WIDTH, np.inf)
+        best_hidden = networks.hidden_weights.copy()
+        best_output = networks.output_weights.copy()
         for _ in range(epochs):
-            net.cost[:] = 0
-            run_epoch(rows, net, *settings)
-            improved = net.cost[0] < cost
-            np.copyto(cost, net.cost[0], where=improved)
-            np.copyto(hidden, net.hidden_weights, where=improved)
-            np.copyto(output, net.output_weights, where=improved)
-        outcomes += [Outcome(cost[i], hidden[..., i], output[..., i]) for i in range(len(block))]
+            networks.cost[:] = 0
+            run_epoch(data, networks, approach_index, mix_index, float(rate), comparators)
+            improved = networks.cost[0] < best_cost
+            np.copyto(best_cost, networks.cost[0], where=improved)
+            np.copyto(best_hidden, networks.hidden_weights, where=improved)
+            np.copyto(best_output, networks.output_weights, where=improved)
+        for lane in range(len(batch)):
+            outcome = Outcome(best_cost[lane], best_hidden[..., lane], best_output[..., lane])
+            outcomes.append(outcome)
     return outcomes
-
-
-def _pack(starts: Sequence[Start]) -> Networks:
-    hidden, inputs = starts[0].hidden_weights.shape
-    labels = len(starts[0].output_weights)
-    net = Networks(
-        held_out_fold=allocate(1, dtype=np.float64),
-        mean=allocate(inputs - 1, dtype=np.float64),
-        gain=allocate(inputs - 1, dtype=np.float64),
-        hidden_weights=allocate(hidden, inputs),
-        output_weights=allocate(labels, hidden + 1),
-        cost=allocate(1, dtype=np.float64),
-        inputs=allocate(inputs),
-        hidden=allocate(hidden + 1),
-        outputs=allocate(labels),
-        positions=allocate(labels),
-        signals=allocate(labels, hidden + 1),
-        sorted_weights=allocate(labels * (hidden + 1)),
-    )
-    net.inputs[-1] = net.hidden[-1] = 1  # What the biases multiply.
-    for lane, start in enumerate(starts):
-        for name, values in start._asdict().items():
-            getattr(net, name)[..., lane] = values
-    return net
-
-
-def _emphasis(positions: Floats, top_weight: float) -> Floats:
-    weights = np.nan_to_num((positions if top_weight else positions[:0]) ** -top_weight)
-    totals = np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
-    emphasis: Floats = weights * (weights > 0).sum(axis=1, keepdims=True) / totals
-    return emphasis.astype(np.float32)
-
-
-def _tied_pairs(truth: Ints) -> Floats:
-    """Each label is tied with those just before it, once a row is sorted."""
-    ordered = np.sort(truth, axis=1).T
-    run = tied = np.zeros(len(truth))
-    for previous, label in pairwise(ordered):
-        run = (run + 1) * ((label == previous) & (label > 0))
-        tied = tied + run
-    return tied
 
 
 @cache
 def sorting_network(size: int) -> Ints:
-    """Pairs of places to compare and swap that sort any `size` values (Batcher's merge exchange).
+    """Return the pairs of indices to compare and swap to sort `size` values, of shape (n_steps, 2).
 
-    The steps do not depend on the values, so all lanes sort at once.
+    This is Batcher's merge exchange. Its steps do not depend on the values, so all lanes sort at
+    once.
     """
-    pairs = []
-    bits = [1 << power for power in reversed(range((size - 1).bit_length()))]
+    n_bits = (size - 1).bit_length()
+    bits = [1 << power for power in reversed(range(n_bits))]
+    comparators = []
     for bit in bits:
-        passes = [(bit, 0)] + [(higher - bit, bit) for higher in bits if higher > bit]
-        for distance, wanted in passes:
-            pairs += [(i, i + distance) for i in range(size - distance) if i & bit == wanted]
-    return np.array(pairs, dtype=np.uint32).reshape(-1, 2)
+        # A pass compares i with i + distance, wherever `i & bit` has the required value.
+        passes = [(bit, 0)]
+        passes += [(higher_bit - bit, bit) for higher_bit in bits if higher_bit > bit]
+        for distance, required in passes:
+            for i in range(size - distance):
+                if (i & bit) == required:
+                    comparators.append((i, i + distance))
+    return np.array(comparators, dtype=np.uint32).reshape(-1, 2)
+
+
+def _pack_into_lanes(starts: Sequence[Start]) -> Networks:
+    """Return the kernel's arrays, which have one lane on their last axis for each start."""
+    n_features = len(starts[0].mean)
+    n_hidden = len(starts[0].hidden_weights)
+    n_labels = len(starts[0].output_weights)
+    networks = Networks(
+        held_out_fold=allocate(1, dtype=np.float64),
+        mean=allocate(n_features, dtype=np.float64),
+        inverse_scale=allocate(n_features, dtype=np.float64),
+        hidden_weights=allocate(n_hidden, n_features + 1),
+        output_weights=allocate(n_labels, n_hidden + 1),
+        cost=allocate(1, dtype=np.float64),
+        inputs=allocate(n_features + 1),
+        hidden=allocate(n_hidden + 1),
+        outputs=allocate(n_labels),
+        positions=allocate(n_labels),
+        signals=allocate(n_labels, n_hidden + 1),
+        sorted_weights=allocate(n_labels * (n_hidden + 1)),
+    )
+    networks.inputs[-1] = networks.hidden[-1] = 1  # These are what the biases multiply.
+    for lane, start in enumerate(starts):
+        networks.held_out_fold[..., lane] = start.held_out_fold
+        networks.mean[..., lane] = start.mean
+        networks.inverse_scale[..., lane] = start.inverse_scale
+        networks.hidden_weights[..., lane] = start.hidden_weights
+        networks.output_weights[..., lane] = start.output_weights
+    return networks
+
+
+def _label_weights(positions: Floats, top_weight: float) -> Floats:
+    """Return ``positions ** -top_weight``, scaled to average 1 over each row's observed labels."""
+    if not top_weight:
+        return np.empty((0, positions.shape[1]), np.float32)
+    weights = np.nan_to_num(positions**-top_weight)
+    n_observed = (weights > 0).sum(axis=1, keepdims=True)
+    totals = np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
+    return np.asarray(weights * n_observed / totals, np.float32)
+
+
+def _count_tied_pairs(doubled_positions: Ints) -> Floats:
+    """Return each row's number of tied pairs of observed labels, of shape (n_samples,)."""
+    n_samples = len(doubled_positions)
+    n_tied_pairs = np.zeros(n_samples)
+    # In a sorted row, a label ties with the run of equal positions just before it.
+    run_length = np.zeros(n_samples)
+    sorted_columns = np.sort(doubled_positions, axis=1).T
+    for previous, current in pairwise(sorted_columns):
+        is_tied = (current == previous) & (current > 0)
+        run_length = np.where(is_tied, run_length + 1, 0)
+        n_tied_pairs += run_length
+    return n_tied_pairs
