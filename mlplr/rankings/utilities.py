@@ -41,6 +41,6 @@ def sample_labels(y: Floats, rng: np.random.Generator) -> Ints:
     """
     if not has_many_labels(y):
         return np.broadcast_to(np.arange(y.shape[1]), y.shape)
-    sort_keys = rng.random(y.shape)
-    sort_keys[np.isnan(y)] += 1  # Unobserved labels come last.
+    # The random keys are below 1, so adding the mask sorts the unobserved labels last.
+    sort_keys = rng.random(y.shape) + np.isnan(y)
     return sort_keys.argpartition(SAMPLED_LABELS)[:, :SAMPLED_LABELS]
