@@ -20,13 +20,13 @@ _OVERHEAD_CELLS_PER_ROW = 256
 
 
 def in_blocks(
-    function: Callable[[Floats], NDArray[Any]], X: Floats, cells: int = 0
+    function: Callable[[Floats], NDArray[Any]], X: Floats, cells_per_row: int = 0
 ) -> NDArray[Any]:
     """Apply `function` to one block of rows of `X` at a time, and concatenate the results.
 
-    `cells` is how many array elements `function` allocates for each row.
+    `cells_per_row` is how many array elements `function` allocates for each row.
     """
-    cells_per_row = cells + X[:1].size + _OVERHEAD_CELLS_PER_ROW
+    cells_per_row = cells_per_row + X[:1].size + _OVERHEAD_CELLS_PER_ROW
     block_size = max(1, BLOCK_CELLS // cells_per_row)
     # An empty `X` is one empty block, which gives the result its shape and dtype.
     starts = range(0, max(len(X), 1), block_size)

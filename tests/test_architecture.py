@@ -13,7 +13,7 @@ PACKAGE = Path(mlplr.__file__).parent
 # The layers from the bottom up. A package may import itself and those on earlier lines.
 LAYERS = [
     {"__version__", "errors", "_arrays", "_stored"},
-    {"questions", "_jit"},
+    {"questions", "_names", "_jit"},
     {"io", "splitting"},
     {"rankings"},
     {"metrics", "preprocessing", "learners"},
@@ -48,7 +48,7 @@ def test_imports_point_one_way():
         for other in used - {package}:
             assert LEVELS[other] < LEVELS[package], f"{path} imports {other}"
         if package != "cli":
-            assert not any(name.startswith("click") for name in names), path
+            assert not any(name.startswith(("click", "cloup")) for name in names), path
 
 
 def test_an_init_file_only_re_exports():

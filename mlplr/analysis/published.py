@@ -24,7 +24,7 @@ from typing import Literal
 
 import pandas as pd
 
-from mlplr.analysis.scores import by_cell, finished, gap_closed
+from mlplr.analysis.scores import by_cell, finished_repeats, gap_closed
 from mlplr.results.method_names import objective_of, split_method_name
 
 # The paper calls its six ways to train a multilayer perceptron "approaches".
@@ -39,7 +39,7 @@ _MIN_ROWS_OF_LARGE_DATASET = 1000  # among the paper's datasets
 
 
 @cache
-def published(
+def published_table(
     name: Literal["table1", "table2", "table3", "dropped-labels", "best", "means", "aslib", "plr"],
 ) -> pd.DataFrame:
     """Return one published table. Its rows are datasets, except in `means`, which has methods."""
@@ -51,7 +51,11 @@ def published(
 @cache
 def published_scores() -> pd.DataFrame:
     """Return published Kendall tau, of shape (n_datasets, n_methods), under our method names."""
-    tables = [published("table2"), published("table3")[RIVALS], published("dropped-labels")]
+    tables = [
+        published_table("table2"),
+        published_table("table3")[RIVALS],
+        published_table("dropped-labels"),
+    ]
     return pd.concat(tables, axis=1)
 
 
@@ -61,7 +65,7 @@ def drops_labels(method: str) -> bool:
     return bool(parameters.get("drop_labels"))
 
 
-def counterparts(method: str) -> pd.DataFrame:
+def published_columns_for(method: str) -> pd.DataFrame:
     """Return the columns of `published_scores` with which to compare a method.
 
     For a method that drops training labels, these are all the columns with the same rate.
@@ -74,9 +78,9 @@ def counterparts(method: str) -> pd.DataFrame:
     return published_scores().filter(items=[base_name])
 
 
-def collections() -> dict[str, list[str]]:
+def tau_dataset_sets() -> dict[str, list[str]]:
     """Return the sets of datasets over which means of Kendall tau are quoted, by description."""
-    paper_datasets = list(published("table1").index)
+    paper_datasets = list(published_table("table1").index)
     return {
         "the paper's 16 datasets": paper_datasets,
         "the 10 datasets under 1,000 rows": small_datasets(paper_datasets),
@@ -84,9 +88,9 @@ def collections() -> dict[str, list[str]]:
     }
 
 
-def plr_collections() -> dict[str, list[str]]:
+def tau_x_dataset_sets() -> dict[str, list[str]]:
     """Return the sets of datasets over which means of tau_x are quoted, by description."""
-    plr_datasets = published("plr").index
+    plr_datasets = published_table("plr").index
     return {
         "the 15 datasets with ties": list(plr_datasets),
         "the 10 of them under 1,500 rows": list(plr_datasets.drop(_LARGE_PLR_DATASETS)),
@@ -97,9 +101,9 @@ def dataset_groups() -> dict[str, list[str]]:
     """Return the datasets in each group that `--dataset` accepts, such as `paper`."""
     return {
         "yeast": _YEAST_DATASETS,
-        "paper": list(published("table1").index),
-        "plr": list(published("plr").index),
-        "aslib": list(published("aslib").index),
+        "paper": list(published_table("table1").index),
+        "plr": list(published_table("plr").index),
+        "aslib": list(published_table("aslib").index),
     }
 
 
@@ -111,13 +115,13 @@ def default_metric(datasets: Iterable[str], methods: Iterable[str]) -> str:
         objectives.add(objective_of(parameters))
     if len(objectives) == 1 and objectives != {"tau"}:
         return objectives.pop()
-    all_have_ties = set(datasets) <= set(published("plr").index)
+    all_have_ties = set(datasets) <= set(published_table("plr").index)
     return "tau_x" if all_have_ties else "tau"
 
 
 def small_datasets(names: Iterable[str]) -> list[str]:
     """Return those of `names` that are datasets of the paper with under 1,000 rows."""
-    n_rows = published("table1")["instances"]
+    n_rows = published_table("table1")["instances"]
     return [name for name in names if n_rows.get(name, math.inf) < _MIN_ROWS_OF_LARGE_DATASET]
 
 
@@ -138,7 +142,7 @@ def gap_left_by_fold(results: pd.DataFrame) -> pd.DataFrame:
     """
     comparable = [method for method in results["method"].unique() if not drops_labels(method)]
     is_comparable = results["method"].isin(comparable)
-    is_scenario = results["dataset"].isin(published("aslib").index)
-    rows = finished(results[is_scenario & is_comparable])
+    is_scenario = results["dataset"].isin(published_table("aslib").index)
+    rows = finished_repeats(results[is_scenario & is_comparable])
     rows = rows.assign(gap_left=1 - gap_closed(rows))
     return by_cell(rows, "gap_left", "mean").dropna(how="all")

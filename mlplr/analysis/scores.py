@@ -5,19 +5,20 @@ row for each dataset, method, repeat and fold.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from mlplr._names import format_names
 from mlplr.analysis.leads import PairedScores, pair_results
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.metrics.registry import METRICS, is_cost
-from mlplr.results.method_names import method_name, objective_of, split_method_name
-from mlplr.results.reading import predates
-from mlplr.results.schema import PICKS
+from mlplr.results.method_names import split_method_name
+from mlplr.results.reading import predates_metric
+from mlplr.results.schema import PICK_COLUMNS
 
-CELL = ["dataset", "method"]
+DATASET_AND_METHOD = ["dataset", "method"]
 _SIGNIFICANT_DIGITS = 9
 
 
@@ -42,7 +43,7 @@ class Scores:
     paired: Callable[[str], PairedScores | None] = lambda dataset: None
 
     @property
-    def gains(self) -> pd.DataFrame:
+    def signed_table(self) -> pd.DataFrame:
         """Return the table, signed so that higher is better."""
         return -self.table if self.lower_is_better else self.table
 
@@ -50,13 +51,16 @@ class Scores:
     def ranks(self) -> pd.DataFrame:
         """Return each method's rank on each dataset, of shape (n_datasets, n_methods).
 
-        The best has rank 1, and ties share their mean rank. Each part of `by_rate` is ranked apart.
+        The best has rank 1, and ties share their mean rank. Each part of `by_drop_rate` is ranked
+        apart.
         """
-        ranks = [part.gains.rank(axis=1, ascending=False) for part in self.by_rate.values()]
+        ranks = [
+            part.signed_table.rank(axis=1, ascending=False) for part in self.by_drop_rate.values()
+        ]
         return pd.concat(ranks, axis=1)[self.table.columns]
 
     @property
-    def by_rate(self) -> dict[float | None, "Scores"]:
+    def by_drop_rate(self) -> dict[float | None, "Scores"]:
         """Split the methods by the share of training labels that they drop (`drop_labels`).
 
         The table stays whole, under the key None, if all methods have the same rate. So it does if
@@ -68,17 +72,19 @@ class Scores:
         n_rates = len(methods_by_rate)
         if n_rates <= 1 or n_rates == len(self.table.columns):
             return {None: self}
-        return {rate: self.only(methods_by_rate[rate]) for rate in sorted(methods_by_rate)}
+        return {
+            rate: self.select_methods(methods_by_rate[rate]) for rate in sorted(methods_by_rate)
+        }
 
     @property
-    def complete(self) -> list[str]:
+    def complete_datasets(self) -> list[str]:
         """Return the datasets on which every method has a score."""
         return list(self.table.dropna().index)
 
     @property
     def average_ranks(self) -> pd.Series:
         """Return each method's mean rank over the complete datasets, best first."""
-        return self.ranks.loc[self.complete].mean().sort_values(kind="stable")
+        return self.ranks.loc[self.complete_datasets].mean().sort_values(kind="stable")
 
     def renamed(self, names: Mapping[str, str]) -> "Scores":
         """Return a copy in which `names` maps each method's old name to its new one."""
@@ -101,7 +107,7 @@ class Scores:
 
         return replace(self, lower_is_better=lower_is_better, paired=paired)
 
-    def only(self, methods: list[str]) -> "Scores":
+    def select_methods(self, methods: list[str]) -> "Scores":
         """Return the scores of these methods, in this order. Unknown methods are skipped."""
         present = [method for method in methods if method in self.table]
         return replace(self, table=self.table[present])
@@ -114,20 +120,20 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     """
     is_finished = _is_finished(results)
     finished_rows = results[is_finished]
-    predates_metric = predates(finished_rows, metric)
+    is_outdated = predates_metric(finished_rows, metric)
     # Leaving out the old rows may leave further repeats unfinished.
-    usable_rows = finished(finished_rows[~predates_metric])
+    usable_rows = finished_repeats(finished_rows[~is_outdated])
     table = _mean_scores(usable_rows, metric).reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
     if len(finished_rows) and not table.count().any():
-        raise _no_scores_error(metric, all_rows_predate_it=predates_metric.all())
+        raise _no_scores_error(metric, all_rows_predate_it=is_outdated.all())
 
     notes = []
     if not is_finished.all():
         cells = cell_listing(results[~is_finished])
         notes.append(f"Repeats that lack some of their folds are left out: {cells}.")
-    if predates_metric.any():
+    if is_outdated.any():
         notes.append(
             f"Rows from before {metric} was recorded in full are left out: run them with --metric."
         )
@@ -144,7 +150,7 @@ def scores_by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
     """Return the Kendall tau of each repeat alone. All tables have the same rows and columns."""
     overall_table = score_results(results).table
     scores = {}
-    for repeat, rows in finished(results).groupby("repeat"):
+    for repeat, rows in finished_repeats(results).groupby("repeat"):
         table = by_cell(rows, "tau", "mean")
         scores[repeat] = Scores(table.reindex_like(overall_table))
     return scores
@@ -170,14 +176,14 @@ def gap_closed(rows: pd.DataFrame) -> pd.Series:
     return closed / gap.where(gap != 0) + 0.0  # Adding zero turns -0.0 into 0.0.
 
 
-def finished(results: pd.DataFrame) -> pd.DataFrame:
+def finished_repeats(results: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of the repeats that have all their folds."""
     return results[_is_finished(results)]
 
 
 def by_cell(rows: pd.DataFrame, column: str, statistic: str) -> pd.DataFrame:
     """Return a statistic of a column, such as its "mean", of shape (n_datasets, n_methods)."""
-    values = rows.groupby(CELL, observed=True)[column].agg(statistic).astype(float)
+    values = rows.groupby(DATASET_AND_METHOD, observed=True)[column].agg(statistic).astype(float)
     # Equal means must tie, although their terms were rounded, and added in another order.
     return values.map(round_off_noise).unstack()
 
@@ -189,63 +195,8 @@ def round_off_noise(value: float) -> float:
 
 def cell_listing(rows: pd.DataFrame) -> str:
     """Return the cells of these rows for a message, as in `CA on iris, LA on wine`."""
-    cells = rows[CELL].drop_duplicates().to_numpy()
+    cells = rows[DATASET_AND_METHOD].drop_duplicates().to_numpy()
     return format_names(f"{method} on {dataset}" for dataset, method in cells)
-
-
-def run_objective(methods: Iterable[str], metric: str) -> str:
-    """Return the objective of a run that names none.
-
-    It is the one that all methods share, or else the metric if some method has that objective.
-    """
-    objectives = set()
-    for method in methods:
-        _, parameters = split_method_name(method)
-        objectives.add(objective_of(parameters))
-    if len(objectives) == 1:
-        return objectives.pop()
-    return metric if metric in objectives else "tau"
-
-
-def constant_for(method: str, metric: str, objective: str = "tau") -> str:
-    """Return the name of the constant ranker that is this method's baseline.
-
-    It has the run's objective, and drops as many training labels as the method does. For a metric
-    of the top pick, such as regret, it picks the single best label, whatever the objective.
-    """
-    _, parameters = split_method_name(method)
-    baseline_parameters = {}
-    if "drop_labels" in parameters:
-        baseline_parameters["drop_labels"] = parameters["drop_labels"]
-    if metric in METRICS and METRICS[metric].needs_scores:
-        objective = "regret"
-    if objective != "tau":
-        baseline_parameters["objective"] = objective
-    return method_name("constant", baseline_parameters)
-
-
-def constant_scores(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
-    """Return a table that has in each method's column the scores of its constant baseline.
-
-    `constants` maps each method to its baseline. A cell is NaN where that was not run.
-    """
-    baseline_columns = scores.table.reindex(columns=list(constants.values()))
-    return baseline_columns.set_axis(list(constants), axis=1)
-
-
-def not_above_constant(scores: Scores) -> dict[str, list[str]]:
-    """Return the datasets on which a method fails to beat its constant baseline, if it has any."""
-    constants = {method: constant_for(method, scores.metric) for method in scores.table}
-    baseline = constant_scores(scores, constants)
-    is_no_better = (
-        scores.table.ge(baseline) if scores.lower_is_better else scores.table.le(baseline)
-    )
-    failures = {}
-    for method in is_no_better:
-        datasets = list(is_no_better.index[is_no_better[method]])
-        if datasets and method != constants[method]:
-            failures[method] = datasets
-    return failures
 
 
 def _drop_rate(method: str) -> float:
@@ -255,7 +206,9 @@ def _drop_rate(method: str) -> float:
 
 
 def _is_finished(results: pd.DataFrame) -> pd.Series:
-    n_folds_present = results.groupby([*CELL, "repeat"], observed=True)["folds"].transform("size")
+    n_folds_present = results.groupby([*DATASET_AND_METHOD, "repeat"], observed=True)[
+        "folds"
+    ].transform("size")
     return n_folds_present >= results["folds"]
 
 
@@ -263,7 +216,7 @@ def _mean_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     if metric != "gap_closed":
         return by_cell(rows, metric, "mean")
     # Take the ratio of the means, since the ratio of a single fold can be huge, or undefined.
-    means = rows.groupby(CELL, observed=True)[PICKS].mean()
+    means = rows.groupby(DATASET_AND_METHOD, observed=True)[PICK_COLUMNS].mean()
     cells = means.assign(gap_closed=gap_closed(means)).reset_index()
     return by_cell(cells, "gap_closed", "mean")
 

@@ -5,8 +5,8 @@ Each requested item is one name, or a list of names with commas. Letter case is 
 
 from collections.abc import Collection, Mapping, Sequence
 
+from mlplr._names import match_name, split_names
 from mlplr.analysis.published import dataset_groups
-from mlplr.errors import match_name, split_names
 
 
 def select_datasets(requested: Sequence[str], available: list[str]) -> list[str]:

@@ -33,7 +33,7 @@ class OmnibusTest:
 
 
 @dataclass(frozen=True)
-class Contrast:
+class PairTest:
     """The result of a two-sided test of two methods, of which `ahead` did better than `behind`.
 
     `adjusted` is the p-value after the correction for multiple comparisons.
@@ -48,18 +48,18 @@ class Contrast:
 class Comparison:
     """The tests of a score table, on the datasets that have every method.
 
-    Check `can_compare` first. `post_hoc` is "nemenyi" or "wilcoxon". As in Demsar's formulas, `n`
-    is the number of datasets and `k` the number of methods. `methods` lists the best first.
+    Check `can_compare` first. `post_hoc` is "nemenyi" or "wilcoxon". `methods` lists the best
+    first.
     """
 
     def __init__(self, scores: Scores, post_hoc: str = "nemenyi") -> None:
-        self.gains = scores.gains.loc[scores.complete]
-        self.ranks = scores.ranks.loc[scores.complete]
+        self.signed_table = scores.signed_table.loc[scores.complete_datasets]
+        self.ranks = scores.ranks.loc[scores.complete_datasets]
         self.average_ranks = scores.average_ranks
         self.methods: list[str] = list(self.average_ranks.index)
-        self.n, self.k = self.gains.shape
+        self.n_datasets, self.n_methods = self.signed_table.shape
         # On two methods, a test of average ranks would only count wins.
-        self.post_hoc = "wilcoxon" if self.k == 2 else post_hoc
+        self.post_hoc = "wilcoxon" if self.n_methods == 2 else post_hoc
 
     @cached_property
     def friedman(self) -> OmnibusTest:
@@ -67,8 +67,8 @@ class Comparison:
 
         Unlike scipy's, it accepts two methods, and a table in which all scores tie.
         """
-        degrees_of_freedom = self.k - 1
-        centred_ranks = self.ranks.to_numpy() - (self.k + 1) / 2
+        degrees_of_freedom = self.n_methods - 1
+        centred_ranks = self.ranks.to_numpy() - (self.n_methods + 1) / 2
         squares_between_methods = (centred_ranks.sum(axis=0) ** 2).sum()
         total_squares = (centred_ranks**2).sum()
         if total_squares:
@@ -81,41 +81,43 @@ class Comparison:
     def iman_davenport(self) -> OmnibusTest:
         """Return Iman and Davenport's F-test. F is infinite if all datasets rank methods alike."""
         chi_square = self.friedman.statistic
-        largest_chi_square = self.n * (self.k - 1)
+        largest_chi_square = self.n_datasets * (self.n_methods - 1)
         shortfall = largest_chi_square - chi_square
         if shortfall > _ROUNDING_TOLERANCE:
-            statistic = (self.n - 1) * chi_square / shortfall
+            statistic = (self.n_datasets - 1) * chi_square / shortfall
         else:
             statistic = math.inf
-        p = stats.f.sf(statistic, self.k - 1, (self.k - 1) * (self.n - 1))
+        p = stats.f.sf(statistic, self.n_methods - 1, (self.n_methods - 1) * (self.n_datasets - 1))
         return OmnibusTest(statistic, float(p))
 
     def critical_difference(self, alpha: float) -> float:
         """Return the distance of two average ranks beyond which the Nemenyi test rejects."""
-        return nemenyi_quantile(alpha, self.k) * rank_standard_error(self.k, self.n)
+        return nemenyi_quantile(alpha, self.n_methods) * rank_standard_error(
+            self.n_methods, self.n_datasets
+        )
 
     @cached_property
-    def wilcoxon(self) -> list[Contrast]:
+    def wilcoxon(self) -> list[PairTest]:
         """Return the Wilcoxon signed-rank tests of all pairs, with Holm's correction."""
         pairs = combinations(self.methods, 2)
         return holm([self._signed_rank_test(first, second) for first, second in pairs])
 
-    def against(self, control: str) -> list[Contrast]:
+    def against(self, control: str) -> list[PairTest]:
         """Return the test of every other method against `control`, with Holm's correction."""
         test = self._signed_rank_test if self.post_hoc == "wilcoxon" else self._average_rank_test
         return holm([test(control, other) for other in self.methods if other != control])
 
     def allows_post_hoc(self, alpha: float) -> bool:
         """Return whether pairs may be tested: with over two methods, Friedman must reject first."""
-        return self.k == 2 or self.friedman.p <= alpha
+        return self.n_methods == 2 or self.friedman.p <= alpha
 
-    def significant(self, contrasts: list[Contrast], alpha: float) -> list[Pair]:
+    def significant(self, contrasts: list[PairTest], alpha: float) -> list[Pair]:
         """Return the pairs among `contrasts` that differ significantly, the better method first."""
         if not self.allows_post_hoc(alpha):
             return []
         return [(test.ahead, test.behind) for test in contrasts if test.adjusted <= alpha]
 
-    def differences(self, alpha: float) -> list[Pair]:
+    def significant_pairs(self, alpha: float) -> list[Pair]:
         """Return all the pairs that differ by the post-hoc test, the better method first."""
         if not self.allows_post_hoc(alpha):
             return []
@@ -131,25 +133,25 @@ class Comparison:
 
     def groups(self, alpha: float) -> list[list[str]]:
         """Return the groups that a critical-difference diagram joins by bars, the best first."""
-        return alike_groups(self.methods, self.differences(alpha))
+        return indistinguishable_groups(self.methods, self.significant_pairs(alpha))
 
-    def _average_rank_test(self, first: str, second: str) -> Contrast:
+    def _average_rank_test(self, first: str, second: str) -> PairTest:
         difference = self.average_ranks[second] - self.average_ranks[first]
-        z = difference / rank_standard_error(self.k, self.n)
+        z = difference / rank_standard_error(self.n_methods, self.n_datasets)
         p = float(2 * stats.norm.sf(abs(z)))
-        return Contrast(first, second, p) if z >= 0 else Contrast(second, first, p)
+        return PairTest(first, second, p) if z >= 0 else PairTest(second, first, p)
 
-    def _signed_rank_test(self, first: str, second: str) -> Contrast:
-        statistic, p = signed_rank_test(self.gains[first], self.gains[second])
-        return Contrast(first, second, p) if statistic >= 0 else Contrast(second, first, p)
+    def _signed_rank_test(self, first: str, second: str) -> PairTest:
+        statistic, p = signed_rank_test(self.signed_table[first], self.signed_table[second])
+        return PairTest(first, second, p) if statistic >= 0 else PairTest(second, first, p)
 
 
 def can_compare(scores: Scores) -> bool:
     """Return whether there are at least two methods, and two datasets that have them all."""
-    return len(scores.complete) > 1 and len(scores.table.columns) > 1
+    return len(scores.complete_datasets) > 1 and len(scores.table.columns) > 1
 
 
-def alike_groups(methods: list[str], differences: list[Pair]) -> list[list[str]]:
+def indistinguishable_groups(methods: list[str], differences: list[Pair]) -> list[list[str]]:
     """Return every maximal set of two or more methods that holds no pair of `differences`.
 
     The groups, and the methods within each, follow the order of `methods`.
@@ -211,7 +213,7 @@ def _rank_sum_cdf(ranks: Ints, rank_sum: int) -> float:
     return float(probability_of_sum[: rank_sum + 1].sum())
 
 
-def holm(contrasts: list[Contrast]) -> list[Contrast]:
+def holm(contrasts: list[PairTest]) -> list[PairTest]:
     """Return the same tests in the same order, with Holm's step-down adjusted p-values."""
     p_values = np.array([test.p for test in contrasts])
     order = p_values.argsort(kind="stable")

@@ -7,27 +7,28 @@ from typing import Any
 
 import pandas as pd
 
+from mlplr._names import format_names, match_name, split_names
 from mlplr.analysis.merging import merge_results
 from mlplr.analysis.published import APPROACHES, RIVALS, default_metric
-from mlplr.analysis.scores import CELL, Scores, aliases, cell_listing, score_results
+from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, aliases, cell_listing, score_results
 from mlplr.analysis.selection import select_datasets, select_methods
 from mlplr.analysis.third_party_tables.questions import ask_about_last_row, ask_about_methods
 from mlplr.analysis.third_party_tables.reading import read_table
-from mlplr.errors import InputError, format_names, match_name, split_names
+from mlplr.errors import InputError
 from mlplr.io.tables import read_sheet
 from mlplr.metrics.registry import METRICS
 from mlplr.questions import ask, asking
 from mlplr.rankings.notation import natural_key
 from mlplr.results.integrity import is_edited
 from mlplr.results.method_names import split_method_name
-from mlplr.results.reading import Resaved, is_results_file, read_results
+from mlplr.results.reading import ResavedFileError, is_results_file, read_results
 from mlplr.results.schema import KEY
 
 _PAPER_METHODS = [*APPROACHES, *RIVALS]
 
 
 @dataclass(frozen=True)
-class Source:
+class ScoreSource:
     """A score table, and where it came from.
 
     scores: the table, under the methods' full names.
@@ -40,7 +41,7 @@ class Source:
     aliases: dict[str, str] = field(default_factory=dict)
 
     @property
-    def shown(self) -> Scores:
+    def aliased_scores(self) -> Scores:
         """Return the scores under the short names, which tables and diagrams use."""
         return self.scores.renamed(self.aliases)
 
@@ -55,11 +56,11 @@ def read_source(
     transpose: bool | None = None,
     dataset_column: str | None = None,
     method_column: str | None = None,
-    **sheet_options: Any,
-) -> Source:
+    **new_rows_options: Any,
+) -> ScoreSource:
     """Return the selected scores of one or more results files, or of one third-party table.
 
-    The keywords are the flags of `stats`, and `sheet_options` go to `read_sheet`. All questions
+    The keywords are the flags of `stats`, and `new_rows_options` go to `read_sheet`. All questions
     about the files are raised together, as one error.
     """
     results_by_path = {path: _read_if_results_file(path) for path in paths}
@@ -72,7 +73,7 @@ def read_source(
             )
         with asking():
             scores = read_table(
-                read_sheet(path, header=True, **sheet_options),
+                read_sheet(path, header=True, **new_rows_options),
                 metric,
                 transpose=transpose,
                 dataset_column=dataset_column,
@@ -80,7 +81,7 @@ def read_source(
                 ignore=ignore,
                 lower_is_better=lower_is_better,
             )
-            return Source(_select_from_table(scores, str(path), datasets, methods))
+            return ScoreSource(_select_from_table(scores, str(path), datasets, methods))
 
     table_flags = {
         "--transpose": transpose,
@@ -102,7 +103,7 @@ def read_source(
 def _read_if_results_file(path: Path) -> pd.DataFrame | None:
     try:
         return read_results(path) if is_results_file(path) else None
-    except Resaved:
+    except ResavedFileError:
         # A results file that a spreadsheet has saved again can still be read as a long table.
         return None
 
@@ -129,7 +130,7 @@ def _source_from_results(
     datasets: Sequence[str],
     methods: Sequence[str],
     ignore: Sequence[str],
-) -> Source:
+) -> ScoreSource:
     """Score the requested results, in an order that does not depend on that of the files."""
     if results.empty:
         raise InputError(f"{place} holds no results yet: run the command that writes it again")
@@ -156,7 +157,7 @@ def _source_from_results(
         )
         scores = replace(scores, notes=(*scores.notes, note))
     method_order = list(results["method"].cat.categories)
-    return Source(scores.only(method_order), results, short_names)
+    return ScoreSource(scores.select_methods(method_order), results, short_names)
 
 
 def _select_results(
@@ -179,7 +180,7 @@ def _select_results(
         dataset=dataset_of_row.cat.set_categories(selected_datasets),
         method=method_of_row.cat.set_categories(selected_methods),
     )
-    return results.dropna(subset=CELL)
+    return results.dropna(subset=DATASET_AND_METHOD)
 
 
 def _method_sort_key(method: str) -> tuple[int, Any]:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
+from mlplr._names import match_name
 from mlplr.cli.option_dicts import stacked
 from mlplr.cli.options import alpha_option
 from mlplr.cli.reading_options import file_format_options
-from mlplr.errors import match_name
 
 if TYPE_CHECKING:
-    from mlplr.analysis.source import Source
-    from mlplr.report.comparison import Asked
+    from mlplr.analysis.source import ScoreSource
+    from mlplr.report.comparison import ComparisonOptions
 
 files_argument = click.argument(
     "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -115,19 +115,21 @@ def read_comparison(
     wins: bool,
     reading: dict[str, Any],
     **selection_and_layout: Any,
-) -> tuple["Source", "Asked"]:
+) -> tuple["ScoreSource", "ComparisonOptions"]:
     """Return the scores in the files, and the statistics to compute on them.
 
     The keywords are the values of `comparison_options`.
     """
     from mlplr.analysis.source import read_source
-    from mlplr.report.comparison import Asked
+    from mlplr.report.comparison import ComparisonOptions
 
     source = read_source(*files, **reading, **selection_and_layout)
     if control:
         # The user may type a method's full name or its alias, but tables show the alias.
-        known_names = [*source.shown.table, *source.aliases]
+        known_names = [*source.aliased_scores.table, *source.aliases]
         control = match_name(control, known_names, "control method")
         control = source.aliases.get(control, control)
-    statistics = Asked(alphas=alphas, post_hoc=post_hoc, control=control, sd=sd, wins=wins)
+    statistics = ComparisonOptions(
+        alphas=alphas, post_hoc=post_hoc, control=control, sd=sd, wins=wins
+    )
     return source, statistics

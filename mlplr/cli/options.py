@@ -157,7 +157,7 @@ def protocol_options(default_repeats: int = 1) -> Decorator:
     return option_dict("protocol", "Cross-validation", flags)
 
 
-# The dict `runner` holds keywords of `mlplr.experiments.runner.complete`.
+# The dict `runner` holds keywords of `mlplr.experiments.runner.complete_study`.
 worker_options = option_dict(
     "runner",
     "Parallel work",

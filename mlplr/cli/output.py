@@ -21,6 +21,6 @@ def print_document(document: "Document", format: str) -> None:
         echo(text.encode(), nl=False)
 
     if format == "csv":
-        remainder = document.beside_main_table()
+        remainder = document.without_main_table()
         if remainder.blocks:
             echo(render(remainder, "text"), nl=False, err=True)

@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from mlplr.errors import InputError, match_name, split_names
+from mlplr._names import match_name, split_names
+from mlplr.errors import InputError
 from mlplr.metrics.registry import METRICS
 
 if TYPE_CHECKING:

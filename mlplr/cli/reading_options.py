@@ -184,7 +184,7 @@ other_reading_options = stacked(
 reading_options = stacked(common_reading_options, other_reading_options)
 
 # For `predict`, whose file has no target.
-sheet_options = stacked(
+new_rows_options = stacked(
     option_dict("reading", _FEATURE_HEADING, _FEATURE_FLAGS),
     option_dict("reading", _FORMAT_HEADING, _FILE_FORMAT_FLAGS | _ROW_FLAGS),
 )

@@ -32,13 +32,13 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
 def compute_results(study: "Study", **runner: Any) -> "pd.DataFrame":
     """Return the study's results, with a row for each dataset, method, repeat and fold.
 
-    `runner` holds keywords of `complete`. If a method fails, its error is printed and the command
-    goes on, but ends with exit status 1. If there are no results at all, it ends at once.
+    `runner` holds keywords of `complete_study`. If a method fails, its error is printed and the
+    command goes on, but ends with exit status 1. If there are no results at all, it ends at once.
     """
-    from mlplr.experiments.runner import complete
+    from mlplr.experiments.runner import complete_study
 
     with progress_bar() as progress:
-        results, failures = complete(study, progress=progress, **runner)
+        results, failures = complete_study(study, progress=progress, **runner)
     context = click.get_current_context()
     for failure in failures:
         echo(f"Error: {failure}", err=True)

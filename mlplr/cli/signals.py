@@ -15,7 +15,7 @@ from contextlib import ExitStack, contextmanager
 from types import FrameType
 
 from mlplr.cli.status import STATUS_LINE, echo
-from mlplr.io.writing import discard_drafts
+from mlplr.io.writing import discard_temporary_files
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 # How long the watchdog waits for the command to end by itself.
@@ -69,7 +69,7 @@ def _watchdog() -> Iterator[None]:
             while byte := receiver.recv(1):
                 signal_number = byte[0]
                 if signal_number in SIGNALS and not block_ended.wait(GRACE_SECONDS):
-                    discard_drafts()
+                    discard_temporary_files()
                     STATUS_LINE.hide()
                     echo(MESSAGE, err=True)
                     os._exit(_exit_status(signal_number))

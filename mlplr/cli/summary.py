@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from mlplr._names import match_name
 from mlplr.cli.running import compute_results
-from mlplr.errors import InputError, match_name
+from mlplr.errors import InputError
 from mlplr.metrics.registry import METRICS
 
 if TYPE_CHECKING:
@@ -40,13 +41,13 @@ def resolve_metric(metric: str | None, study: "Study") -> str:
 
 def run_and_summarise(study: "Study", metric: str | None, **runner: Any) -> "Document":
     """Run the study and return its summary. `runner` holds keywords of `complete`."""
-    from mlplr.analysis.scores import run_objective
+    from mlplr.analysis.baselines import run_objective
     from mlplr.experiments.reuse import with_fold_facts
     from mlplr.report.summary import overlap_sentence, run_summary
 
     metric = resolve_metric(metric, study)
     results = compute_results(study, metric=metric, **runner)
-    results = with_fold_facts(results, study.trial)
+    results = with_fold_facts(results, study.evaluator)
     objective = study.objective or run_objective(study.methods, metric)
     summary = run_summary(
         results,
@@ -65,7 +66,7 @@ def _compute_baseline(study: "Study", metric: str, objective: str) -> "pd.DataFr
 
     They are computed on the study's folds, but stay out of the results file.
     """
-    from mlplr.analysis.scores import constant_for
+    from mlplr.analysis.baselines import constant_for
     from mlplr.experiments.method import Method
     from mlplr.experiments.study import Study
 

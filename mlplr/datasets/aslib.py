@@ -12,8 +12,8 @@ import pandas as pd
 import yaml
 
 from mlplr._arrays import Floats
-from mlplr.datasets.dataset import SCENARIO, Dataset
-from mlplr.datasets.from_table.columns import named
+from mlplr.datasets.dataset import SCENARIO_SPLIT_NAME, Dataset
+from mlplr.datasets.from_table.columns import find_column
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, read_sheet
 from mlplr.io.tables.records import read_lines
@@ -67,7 +67,7 @@ def read_scenario(folder: Path) -> Dataset:
         ids=list(instances),
         low_is_best=not description.maximize,
         folds=folds.to_numpy(),
-        split_name=SCENARIO,
+        split_name=SCENARIO_SPLIT_NAME,
         cutoff=description.cutoff,
         feature_costs=feature_costs,
     )
@@ -181,7 +181,7 @@ def _read_folds(path: Path) -> pd.Series:
 
 
 def _column(sheet: Sheet, name: str) -> int:
-    column = named(sheet, name)
+    column = find_column(sheet, name)
     if column is None:
         raise InputError(f"{sheet.path} has no column {name}: {_ADVICE}")
     return column

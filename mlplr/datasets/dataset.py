@@ -17,7 +17,7 @@ from mlplr.io.frames import (
     column_names,
     has_names,
     match_columns,
-    note_percentages,
+    record_percentages,
 )
 from mlplr.io.schema import TableSchema
 from mlplr.questions import Question
@@ -26,7 +26,7 @@ from mlplr.splitting.codes import integer_codes
 
 # The fields that can decide the split, each with the name of its kind, which is also its flag's.
 _SPLIT_KINDS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
-SCENARIO = "cv.arff"  # the `split_name` of an ASlib scenario's predefined folds
+SCENARIO_SPLIT_NAME = "cv.arff"  # the `split_name` of an ASlib scenario's predefined folds
 SAME_FEATURES = "feature vector"  # the `split_name` of groups of rows with the same features
 _CHECKSUM_LENGTH = 16
 _DEFAULT_SCHEMA = TableSchema()
@@ -154,7 +154,7 @@ class Dataset:
         check_row_order(X=self.X, y=self.y, scores=self.scores, **split_columns)
         X = as_features(_order_columns(self.X, self.feature_names, "X", "feature_names"))
         if isinstance(X, pd.DataFrame):
-            note_percentages(X, self.percentages)
+            record_percentages(X, self.percentages)
         y_table = _order_columns(self.y, self.label_names, "y", "label_names")
         # A frozen dataclass refuses a plain assignment.
         object.__setattr__(self, "X", X)
@@ -182,7 +182,7 @@ class Dataset:
         """
         index = pd.Index(self.ids or range(len(self.y)), name=self.id_name)
         X = pd.DataFrame(self.X).set_axis(self.feature_names, axis=1).set_axis(index)
-        note_percentages(X, self.percentages)
+        record_percentages(X, self.percentages)
         y = pd.DataFrame(self.y, index=index, columns=self.label_names)
         return X, y
 

@@ -15,6 +15,7 @@ from typing import Any
 import pandas as pd
 
 from mlplr._arrays import Floats, Ints
+from mlplr._names import format_names
 from mlplr.datasets.dataset import SAME_FEATURES, Dataset
 from mlplr.datasets.duplicates import find_duplicates
 from mlplr.datasets.recurring import (
@@ -26,7 +27,6 @@ from mlplr.datasets.recurring import (
     recurs_often,
 )
 from mlplr.datasets.similarity import drifts, groups_agree
-from mlplr.errors import format_names
 from mlplr.questions import Question
 
 MIN_CASES = 10
@@ -96,12 +96,10 @@ def find_cases(dataset: Dataset, rows: Ints) -> Ints | None:
     all_rows = dataset.with_test
     X = pd.DataFrame(all_rows.X).take(rows).reset_index(drop=True)
     X.columns = dataset.feature_names
-    all_ids = list(dataset.ids or [])
+    all_ids = list(dataset.ids or [""] * len(dataset.y))
     if dataset.test:
-        all_ids += dataset.test.ids or []
-    ids = None
-    if len(all_ids) == len(all_rows.y):
-        ids = [all_ids[row] or None for row in rows]
+        all_ids += dataset.test.ids or [""] * len(dataset.test.y)
+    ids = [all_ids[row] or None for row in rows]
 
     case_column = _case_column(recurring_id("id", ids), recurring_features(X, name_columns=()))
     if case_column is not None:

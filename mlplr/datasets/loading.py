@@ -6,12 +6,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from mlplr._names import format_names, match_name
 from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS, entry_named
-from mlplr.datasets.dataset import SCENARIO, Dataset
+from mlplr.datasets.dataset import SCENARIO_SPLIT_NAME, Dataset
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.reading import read_dataset
-from mlplr.errors import InputError, format_names, match_name
+from mlplr.errors import InputError
 from mlplr.io.writing import expand_home
 from mlplr.questions import ask, asking, not_asking
 
@@ -201,7 +202,7 @@ def expand_groups(sources: Iterable[str]) -> list[str]:
 
 
 def _is_users_table(dataset: Dataset) -> bool:
-    return dataset.name not in CATALOGUE and dataset.split_name != SCENARIO
+    return dataset.name not in CATALOGUE and dataset.split_name != SCENARIO_SPLIT_NAME
 
 
 def _load_path(path: Path, options: Mapping[str, Any]) -> Dataset:

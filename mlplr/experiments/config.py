@@ -11,11 +11,12 @@ from typing import Any
 
 import pandas as pd
 
+from mlplr._names import match_name
 from mlplr.datasets.catalogue.download import DataFolder
-from mlplr.errors import InputError, match_name
+from mlplr.errors import InputError
 from mlplr.experiments.method import require_objective
 from mlplr.experiments.method_grid import NON_EMPTY_LIST, expand_method_entry
-from mlplr.experiments.runner import complete
+from mlplr.experiments.runner import complete_study
 from mlplr.experiments.sources import find_sources
 from mlplr.experiments.study import Study
 from mlplr.io.writing import expand_home, protect_inputs
@@ -23,23 +24,23 @@ from mlplr.metrics.registry import METRICS, OBJECTIVES
 from mlplr.outputs.kinds import HELD_OUT
 from mlplr.outputs.protection import check_output
 from mlplr.questions import asking
-from mlplr.rankers.parameters import FLAG, Rule, between, either, one_of, whole
+from mlplr.rankers.parameters import FLAG, Rule, either, integer, number, one_of
 
 _MAX_SEED = 2**32 - 1
-_SEED = Rule(whole(0, _MAX_SEED).allows, f"from 0 to {_MAX_SEED}")
+_SEED = Rule(integer(0, _MAX_SEED).allows, f"from 0 to {_MAX_SEED}")
 _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
-_NAME_OR_NUMBER = either(_TEXT, whole(1))
+_NAME_OR_NUMBER = either(_TEXT, integer(1))
 # The keys of a study, each with the rule for its value.
 _KEYS = {
     "datasets": NON_EMPTY_LIST,
     "methods": NON_EMPTY_LIST,
-    "drop_labels": either(between(0, 1), NON_EMPTY_LIST),
+    "drop_labels": either(number(0, 1), NON_EMPTY_LIST),
     "tune": FLAG,
     "objective": one_of(*OBJECTIVES),
-    "folds": whole(2),
-    "repeats": whole(1),
+    "folds": integer(2),
+    "repeats": integer(1),
     "seed": _SEED,
-    "jobs": whole(1),
+    "jobs": integer(1),
     "scheduler": _TEXT,
     "out": _TEXT,
     "predictions": _TEXT,
@@ -66,7 +67,7 @@ class Config:
 
     @property
     def runner(self) -> dict[str, Any]:
-        """Return the keys that are passed on to `complete` as they are."""
+        """Return the keys that are passed on to `complete_study` as they are."""
         return {"predictions": self.predictions, "jobs": self.jobs, "scheduler": self.scheduler}
 
 
@@ -152,7 +153,7 @@ def run_study(
     study = settings.study
     # No summary tells the caller which methods lack the objective, so at least one must have it.
     require_objective(study.methods.values(), study.objective)
-    results, failures = complete(
+    results, failures = complete_study(
         study,
         out=settings.out,
         metric=settings.metric or "tau",

@@ -51,7 +51,7 @@ class Split:
         n_samples = len(dataset.y)
         split = cls(n_samples, n_folds, seed, repeat=0)
         if dataset.split:
-            return replace(split, folds=split.assign_folds(dataset).size)
+            return replace(split, folds=split.assign_folds(dataset).n_folds)
         if n_samples < n_folds:
             advice = "it needs at least 2"
             if n_samples > 1:

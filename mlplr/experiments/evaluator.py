@@ -22,7 +22,7 @@ from mlplr.metrics.per_row import all_metrics, picked_scores
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import mean_scores
 from mlplr.results.row_scores import MAX_LINES, pack_row_scores
-from mlplr.results.schema import PICKS
+from mlplr.results.schema import PICK_COLUMNS
 
 
 class Evaluator:
@@ -47,7 +47,9 @@ class Evaluator:
         self._original_dataset = dataset  # Unlike `with_test`, this has the ids and the test set.
         self._row_order = split.row_order(dataset)
         unshuffled_folds = split.assign_folds(dataset)
-        self.folds = unshuffled_folds._replace(of_row=unshuffled_folds.of_row[self._row_order])
+        self.folds = unshuffled_folds._replace(
+            test_fold=unshuffled_folds.test_fold[self._row_order]
+        )
 
     def shuffled_data(self, method: Method) -> TrainingData:
         """Return all rows in the shuffled order, without the labels that the method is to drop."""
@@ -107,7 +109,7 @@ class Evaluator:
         """Return every metric of the predictions for some rows of `dataset`."""
         y_true = self.dataset.y[rows]
         if self.dataset.scores is None:
-            return all_metrics(y_true, y_pred, None) | dict.fromkeys(PICKS, np.nan)
+            return all_metrics(y_true, y_pred, None) | dict.fromkeys(PICK_COLUMNS, np.nan)
         scores = self.dataset.scores[rows]
         metrics = all_metrics(y_true, y_pred, scores)
         metrics |= self._reference_scores(scores, label_means)

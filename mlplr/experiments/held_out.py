@@ -20,7 +20,8 @@ from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import FoldResult
-from mlplr.io.writing import appending, csv_lines, replacing, unescape_formula
+from mlplr.io.csv_output import csv_lines, unescape_formula
+from mlplr.io.writing import appending, replacing
 from mlplr.outputs.kinds import HELD_OUT_HEADER
 from mlplr.rankings.notation import parse_ranking, write_rankings
 from mlplr.results.integrity import scores_agree
@@ -36,11 +37,11 @@ class _FoldKey(NamedTuple):
     fold: int
 
 
-class HeldOut:
+class HeldOutPredictions:
     """The file of a study's held-out predictions.
 
-    A run calls `lacking` and `keep_other_lines` before it computes anything, then `add` for each
-    task that finishes, and `finish` at the end.
+    A run calls `lacks_predictions` and `keep_other_lines` before it computes anything, then `add`
+    for each task that finishes, and `finish` at the end.
     """
 
     def __init__(self, study: Study, path: Path) -> None:
@@ -49,7 +50,7 @@ class HeldOut:
         self._kept_lines: dict[_FoldKey, bytes] = {}  # what the file is to hold for each fold
         self._has_started_writing = False
 
-    def lacking(self, results: pd.DataFrame) -> Mask:
+    def lacks_predictions(self, results: pd.DataFrame) -> Mask:
         """Keep the valid stored lines of these result rows, and return which rows have none."""
         for row in results.to_dict("records"):
             key = _key_of(row)
@@ -129,7 +130,7 @@ class HeldOut:
 
     def _keep_if_valid(self, key: _FoldKey, result_row: dict[str, Any]) -> None:
         """Keep a fold's stored predictions if they give the scores of its result row."""
-        evaluator = self._study.trial(key.dataset, key.repeat)
+        evaluator = self._study.evaluator(key.dataset, key.repeat)
         test_rows = evaluator.test_rows(key.fold)
         rankings = self._stored_lines[key]["ranking"].tolist()
         if len(rankings) != len(test_rows):
@@ -151,7 +152,7 @@ class HeldOut:
     def _test_rows(self, key: _FoldKey) -> tuple[Dataset, Ints]:
         """Return the dataset or the test set that holds a fold's test rows, and their indices."""
         dataset = self._study.datasets[key.dataset]
-        rows = self._study.trial(key.dataset, key.repeat).test_rows(key.fold)
+        rows = self._study.evaluator(key.dataset, key.repeat).test_rows(key.fold)
         if dataset.test:
             return dataset.test, rows - len(dataset.y)
         return dataset, rows

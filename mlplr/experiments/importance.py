@@ -54,7 +54,7 @@ class _ImportanceTask(Task):
         yield (self.split.repeat, fold), result.importances
 
 
-def importances(
+def permutation_importances(
     study: Study,
     metric: str,
     *,

@@ -14,17 +14,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from mlplr.errors import InputError, format_names, match_name
+from mlplr._names import format_names, match_name
+from mlplr.errors import InputError
 from mlplr.experiments.source_digest import source_digest
 from mlplr.metrics.registry import OBJECTIVES
-from mlplr.rankers.parameters import FLAG, Rule, between, check_parameters, search_space_of
+from mlplr.rankers.parameters import FLAG, Rule, check_parameters, number, search_space_of
 from mlplr.rankers.registry import METHODS, load_estimator
 from mlplr.rankers.tuning import TunedRanker
 from mlplr.results.method_names import method_name, objective_of, split_method_name
 
 
 def _is_drop_rate(value: Any) -> bool:
-    return between(0, 1).allows(value) and value < 1
+    return number(0, 1).allows(value) and value < 1
 
 
 def _is_search_space(space: Any) -> bool:
@@ -127,7 +128,7 @@ class Method:
     def unused_parameters(self) -> set[str]:
         """Return the parameters that do nothing under this method's objective or learner."""
         ranker = self._untuned_estimator()
-        return ranker._unused() if hasattr(ranker, "_unused") else set()
+        return ranker._unused_parameters() if hasattr(ranker, "_unused_parameters") else set()
 
     def estimator(self) -> Any:
         """Return a new, unfitted estimator. That of a tuned method is a `TunedRanker`."""

@@ -11,9 +11,9 @@ import pandas as pd
 
 from mlplr.datasets import Dataset
 from mlplr.experiments.evaluator import Evaluator
-from mlplr.results.reading import predates
+from mlplr.results.reading import predates_metric
 from mlplr.results.row_scores import unpack_row_scores
-from mlplr.results.schema import FOLD_FACTS
+from mlplr.results.schema import FOLD_COLUMNS
 
 # A function that returns the evaluator for a dataset's name and a repeat.
 GetEvaluator: TypeAlias = Callable[[str, int], Evaluator]
@@ -25,7 +25,7 @@ def cannot_be_reused(
     results: pd.DataFrame, datasets: Mapping[str, Dataset], get_evaluator: GetEvaluator
 ) -> pd.Series:
     """Return which of a study's stored rows are wrong, or lack something that its summary needs."""
-    is_unusable = predates(results, "regret")
+    is_unusable = predates_metric(results, "regret")
     has_single_test_set = results["folds"] == 1
     for index, cell in results.loc[has_single_test_set, "row_scores"].items():
         if unpack_row_scores(cell) is None:
@@ -51,7 +51,7 @@ def with_fold_facts(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.Da
         return results
     facts = _measure_each_fold(incomplete, get_evaluator, Evaluator.fold_facts)
     results = results.copy()
-    for column in FOLD_FACTS:
+    for column in FOLD_COLUMNS:
         results.loc[incomplete.index, column] = facts[column]
     return results
 

@@ -12,7 +12,7 @@ import pandas as pd
 from mlplr.errors import InputError
 from mlplr.experiments.cluster import run_on_cluster
 from mlplr.experiments.final_fit import final_fits
-from mlplr.experiments.held_out import HeldOut
+from mlplr.experiments.held_out import HeldOutPredictions
 from mlplr.experiments.local import run_locally
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import Failure, FoldResult, Outcome, Task
@@ -34,7 +34,7 @@ class RunResult(NamedTuple):
     failures: list[Failure]
 
 
-def complete(
+def complete_study(
     study: Study,
     *,
     out: Path | None = None,
@@ -54,7 +54,7 @@ def complete(
     """
     if out and predictions and out.resolve() == predictions.resolve():
         raise InputError(f"{out} is named for both the results and the predictions: rename one")
-    held_out = HeldOut(study, predictions) if predictions else None
+    held_out = HeldOutPredictions(study, predictions) if predictions else None
     first_failures: dict[tuple[str, str], Failure] = {}
     with open_store(out, overwrite=overwrite) as store, locked(predictions):
         tasks = _remaining_tasks(study, store, metric, held_out)
@@ -102,18 +102,18 @@ def run_tasks(
 
 
 def _remaining_tasks(
-    study: Study, store: ResultsStore, metric: str, held_out: HeldOut | None
+    study: Study, store: ResultsStore, metric: str, held_out: HeldOutPredictions | None
 ) -> list[Task]:
     """Return the tasks for the folds that lack a result row or, if wanted, their predictions."""
     if held_out is None:
-        return study.remaining(store, metric)
-    tasks = study.remaining(store, metric, held_out.lacking)
+        return study.remaining_tasks(store, metric)
+    tasks = study.remaining_tasks(store, metric, held_out.lacks_predictions)
     held_out.keep_other_lines(study.rows_outside_study(store.rows), store.discarded)
     return [replace(task, keeps_predictions=True) for task in tasks]
 
 
 def _store_folds(
-    fold_results: list[FoldResult], store: ResultsStore, held_out: HeldOut | None
+    fold_results: list[FoldResult], store: ResultsStore, held_out: HeldOutPredictions | None
 ) -> None:
     if held_out:
         held_out.add(fold_results)
@@ -122,7 +122,9 @@ def _store_folds(
 
 def _log_reused_rows(study: Study, tasks: list[Task], out: Path) -> None:
     n_remaining = sum(len(task.folds) for task in tasks)
-    _LOG.info("Reused %d of %d rows from %s.", study.size - n_remaining, study.size, out)
+    _LOG.info(
+        "Reused %d of %d rows from %s.", study.n_result_rows - n_remaining, study.n_result_rows, out
+    )
 
 
 def _warn_of_slow_methods(study: Study, tasks: list[Task]) -> None:

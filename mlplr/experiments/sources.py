@@ -6,13 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mlplr._names import format_names
 from mlplr.datasets import Dataset
 from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.datasets.catalogue.entries import entry_named
 from mlplr.datasets.default_split import with_default_split
 from mlplr.datasets.loading import ask_about_split, expand_groups, is_path, load_all
 from mlplr.datasets.overlap import without_overlap
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.writing import expand_home
 
 _SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle")

@@ -21,7 +21,7 @@ from mlplr.metrics.registry import METRICS
 from mlplr.rankers.fitting.folds import trains_folds_together
 from mlplr.results.integrity import is_unverified
 from mlplr.results.protocol import Plan, Protocol
-from mlplr.results.reading import predates
+from mlplr.results.reading import predates_metric
 from mlplr.results.schema import KEY
 from mlplr.results.store import MethodVersion, ResultsStore
 
@@ -73,7 +73,7 @@ class Study:
         self._check_number_of_tasks()
 
     @property
-    def size(self) -> int:
+    def n_result_rows(self) -> int:
         """Return the number of result rows of the whole study."""
         return sum(self._n_folds.values()) * self.repeats * len(self.methods)
 
@@ -81,11 +81,11 @@ class Study:
         """Return one repeat of a dataset's cross-validation."""
         return replace(self._first_splits[dataset_name], repeat=repeat)
 
-    def trial(self, dataset_name: str, repeat: int) -> Evaluator:
+    def evaluator(self, dataset_name: str, repeat: int) -> Evaluator:
         """Return the evaluator of one repeat of a dataset's cross-validation."""
         return Evaluator(self.datasets[dataset_name], self.split(dataset_name, repeat))
 
-    def remaining(
+    def remaining_tasks(
         self,
         store: ResultsStore,
         metric: str = "tau",
@@ -99,12 +99,12 @@ class Study:
         self._reconcile(store)
         coordinates = self._coordinates(store.rows)
         stored = store.rows.loc[coordinates.index]
-        is_unusable = is_unverified(store.rows) | predates(store.rows, metric)
+        is_unusable = is_unverified(store.rows) | predates_metric(store.rows, metric)
         must_recompute = is_unusable[stored.index]
-        must_recompute |= cannot_be_reused(stored, self.datasets, self.trial)
+        must_recompute |= cannot_be_reused(stored, self.datasets, self.evaluator)
         if lacks_predictions:
             must_recompute |= lacks_predictions(stored)
-        store.reopen(stored.index[must_recompute])
+        store.mark_for_recomputing(stored.index[must_recompute])
 
         is_done = np.zeros([len(axis) for axis in self._axes], bool)
         datasets, methods, repeats, folds = coordinates[~must_recompute].to_numpy().T
@@ -128,7 +128,7 @@ class Study:
         tables = []
         for name, repeat in product(self.datasets, range(self.repeats)):
             dataset = self.datasets[name]
-            folds = self.split(name, repeat).assign_folds(dataset).of_row
+            folds = self.split(name, repeat).assign_folds(dataset).test_fold
             rows = dataset.rows_in_file
             if dataset.test:
                 folds = folds[len(dataset.y) :]
@@ -171,12 +171,12 @@ class Study:
             name: Protocol(dataset.split, self._n_folds[name], dataset.checksum, self.seed)
             for name, dataset in self.datasets.items()
         }
-        store.require(Plan(protocols, self.methods, self.folds, self.seed))
+        store.check_protocol(Plan(protocols, self.methods, self.folds, self.seed))
         versions = {
             name: MethodVersion(method.revision, method.parameters, method.source_digest)
             for name, method in self.methods.items()
         }
-        store.forget_outdated(list(self.datasets), versions)
+        store.discard_outdated(list(self.datasets), versions)
         aliases = {name: method.alias for name, method in self.methods.items() if method.alias}
         store.set_aliases(aliases)
 

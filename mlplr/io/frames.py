@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.errors import InputError, format_names
+from mlplr._names import format_names
+from mlplr.errors import InputError
 
 # Only this many of a categorical feature's most frequent values are one-hot encoded, so that the
 # number of encoded columns is bounded.
 MAX_CATEGORIES = 100
-# The key in a DataFrame's `attrs` under which `note_percentages` records its columns.
+# The key in a DataFrame's `attrs` under which `record_percentages` records its columns.
 PERCENTAGES = "mlplr_percentages"
 
 
@@ -154,7 +155,7 @@ def _is_reordered(index: pd.Index, other: pd.Index) -> bool:
     return len(index) == len(other) and not index.equals(other) and set(index) == set(other)
 
 
-def note_percentages(table: pd.DataFrame, names: Iterable[str]) -> None:
+def record_percentages(table: pd.DataFrame, names: Iterable[str]) -> None:
     """Record in `table.attrs` the columns that a file wrote as 45%, and that now hold 0.45.
 
     Each column's largest absolute value is recorded with it. A check of the columns' scale then

@@ -1,25 +1,16 @@
 """Write files atomically, and write CSV whose text a spreadsheet will not run as formulas."""
 
-import csv
-import io
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 from uuid import uuid4
 
 from mlplr.errors import InputError
 
-SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# A spreadsheet takes text that starts with =, +, -, @, a tab or a carriage return for a formula.
-# Such text is escaped even if it has leading apostrophes already, so that unescaping is exact.
-_FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
-# A number such as -1.5 or +2e-3, which needs no escaping although it starts like a formula.
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+SPREADSHEET_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 # A draft is the temporary file that `replacing` writes. These are the ones now being written.
 _DRAFTS: set[Path] = set()
 
@@ -62,7 +53,7 @@ def replace_together(contents: Mapping[Path, bytes]) -> None:
             _flush_to_disk(stream)
 
 
-def discard_drafts() -> None:
+def discard_temporary_files() -> None:
     """Delete all unfinished drafts, for a process that must exit without its usual clean-up."""
     for draft in list(_DRAFTS):
         _discard(draft)
@@ -103,7 +94,7 @@ def protect_inputs(output: Path | None, inputs: Iterable[str | Path]) -> None:
     """Raise an error if the output is one of the inputs, or has a spreadsheet's file extension."""
     if not output:
         return
-    if output.suffix.lower() in SPREADSHEETS:
+    if output.suffix.lower() in SPREADSHEET_SUFFIXES:
         raise InputError(f"{output}: mlplr writes no spreadsheets, so choose another file name")
     target = output.resolve()
     if not target.exists():
@@ -119,34 +110,3 @@ def check_writable(path: Path) -> None:
     folder = next(parent for parent in path.resolve().parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"cannot write {path}: {folder} is not a writable folder")
-
-
-def escape_formula(cell: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if isinstance(cell, str) and _FORMULA_START.match(cell) and not _NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
-
-
-def unescape_formula(text: str) -> str:
-    """Remove the apostrophe that `escape_formula` added, if it added one."""
-    if text.startswith("'") and escape_formula(text[1:]) == text:
-        return text[1:]
-    return text
-
-
-def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
-    """Return the rows as CSV text, with formulas escaped. None becomes an empty cell."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(map(escape_formula, row) for row in rows)
-    return text.getvalue()
-
-
-def csv_text(frame: Any, *, header: bool = True) -> str:
-    """Return a DataFrame as CSV text, with formulas escaped and without its index."""
-    cells = frame.astype(object).where(frame.notna(), None)
-    rows = cells.itertuples(index=False, name=None)
-    if header:
-        rows = chain([frame.columns], rows)
-    return csv_lines(rows)

@@ -35,7 +35,7 @@ DECIMALS = 9
 class Rules(NamedTuple):
     """A table of rules. Rule r holds where each feature in `attributes[r]` is in its `bins[r]`."""
 
-    attributes: Ints  # (n_rules, MAX_CONDITIONS). A short rule repeats conditions to fill its row.
+    features: Ints  # (n_rules, MAX_CONDITIONS). A short rule repeats conditions to fill its row.
     bins: Ints  # (n_rules, MAX_CONDITIONS)
     positions: Ints  # (n_rules, n_labels): the ranking that each rule predicts
     confidence: Floats  # (n_rules,)
@@ -107,7 +107,7 @@ class _Miner:
         self.min_support = min_support
         self.best_confidence = np.zeros(len(y))  # of any rule so far that holds for each row
         no_rules = Rules(
-            attributes=np.empty((0, MAX_CONDITIONS), np.int32),
+            features=np.empty((0, MAX_CONDITIONS), np.int32),
             bins=np.empty((0, MAX_CONDITIONS), np.int32),
             positions=np.empty((0, y.shape[1]), np.int16),
             confidence=np.empty(0),
@@ -136,7 +136,7 @@ class _Miner:
         padded_features = np.resize(features, MAX_CONDITIONS).astype(np.int32)
         rule_features = np.tile(padded_features, (len(example_rows), 1))
         rules = Rules(
-            attributes=rule_features,
+            features=rule_features,
             bins=self.binned[example_rows[:, None], rule_features],
             positions=strict_positions(votes[is_useful]).astype(np.int16),
             confidence=confidence[is_useful],

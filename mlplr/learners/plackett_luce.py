@@ -16,7 +16,7 @@ PRIOR = 0.1
 
 
 @kernel
-def strengths(places: Ints, groups: Ints) -> Floats:
+def fit_strengths(places: Ints, groups: Ints) -> Floats:
     """Return the likeliest strengths for each group of rows, of shape (n_groups, n_labels).
 
     `places`, of shape (n_samples, n_labels), holds whole positions, with 0 for an unobserved label.

@@ -60,7 +60,7 @@ class RowMetrics:
 def all_metrics(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dict[str, float]:
     """Return every metric under its name in the results file, and how many rows have no tau."""
     metrics = RowMetrics(y_true, y_pred, scores)
-    values = {name: metric.read(metrics) for name, metric in METRICS.items() if metric.read}
+    values = {name: metric.per_fold(metrics) for name, metric in METRICS.items() if metric.per_fold}
     return values | {"skipped": metrics.skipped}
 
 

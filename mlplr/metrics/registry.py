@@ -11,7 +11,7 @@ class Metric(NamedTuple):
     title: str
     # Reads the value from the `RowMetrics` of one fold. It is None for a metric that is computed
     # over all folds together.
-    read: Callable[[Any], float] | None
+    per_fold: Callable[[Any], float] | None
     lower_is_better: bool = False
     needs_scores: bool = False
 

@@ -24,7 +24,7 @@ def check_model(ranker: Any) -> None:
     empty_rows = pd.DataFrame(np.nan, index=range(2), columns=_feature_names(ranker))
     with warnings.catch_warnings(action="ignore"):
         n_features = ranker.preparation_.transform(empty_rows).shape[1]
-        list(ranker.preparation_.surprises(empty_rows))  # Only this reads the training ranges.
+        list(ranker.preparation_.unusual_cells(empty_rows))  # Only this reads the training ranges.
         if isinstance(ranker, TunedRanker):
             check_model(ranker.best_ranker_)
         ranker._check_loaded(n_features)

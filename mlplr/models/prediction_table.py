@@ -8,9 +8,10 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features, Floats, Ints
-from mlplr.errors import InputError, match_name
+from mlplr._names import match_name
+from mlplr.errors import InputError
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
-from mlplr.rankers.parameters import whole
+from mlplr.rankers.parameters import integer
 from mlplr.rankings.notation import write_rankings
 from mlplr.rankings.positions import dense_positions
 
@@ -77,7 +78,7 @@ def predict_table(
     X = last_step_input(model, X)
     kept = _kept_labels(ranker.label_names_, exclude)
     labels = [ranker.label_names_[label] for label in kept]
-    whole(0).check("top", top)
+    integer(0).check("top", top)
     if top > len(labels):
         raise InputError(f"there are {len(labels)} labels: ask for the top {len(labels)} at most")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
-from mlplr.io.writing import unescape_formula
+from mlplr.io.csv_output import unescape_formula
 from mlplr.results.schema import KEY
 
 HELD_OUT_HEADER = [*KEY, "row", "id", "ranking"]

@@ -7,7 +7,7 @@ from itertools import product
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, BEST_APPROACHES, RIVALS, published
+from mlplr.analysis.published import APPROACHES, BEST_APPROACHES, RIVALS, published_table
 from mlplr.analysis.scores import Scores, score_results, scores_by_repeat
 from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.paper.curves import PAPER_EPOCHS, gains_from_more_epochs
@@ -78,13 +78,13 @@ def check_claims(
 
     table2_verdicts = _judge_claims(
         _TABLE2_CLAIMS,
-        published("table2"),
+        published_table("table2"),
         as_table2(mean_table),
         [as_table2(table) for table in repeat_tables],
     )
     table3_verdicts = _judge_claims(
         _TABLE3_CLAIMS,
-        published("table3"),
+        published_table("table3"),
         as_table3(mean_table),
         [as_table3(table) for table in repeat_tables],
     )
@@ -93,7 +93,7 @@ def check_claims(
 
 def _judge_claims(
     claims: list[_Claim],
-    published_table: pd.DataFrame,
+    published: pd.DataFrame,
     mean_table: pd.DataFrame,
     repeat_tables: list[pd.DataFrame],
 ) -> list[Verdict]:
@@ -157,7 +157,7 @@ def _all_beat(scores: Scores, winners: list[str], losers: list[str], alpha: floa
         f"{winner} leads {loser} by {leads[winner, loser]:.3f} in average rank, against a critical "
         f"difference of {comparison.critical_difference(alpha):.3f}"
     )
-    significant_pairs = comparison.differences(alpha)
+    significant_pairs = comparison.significant_pairs(alpha)
     return Finding(all(pair in significant_pairs for pair in leads), evidence)
 
 
@@ -180,8 +180,8 @@ def _epochs_help_only_some(gains: pd.Series) -> Finding:
 
 
 def _better_with_many_attributes(scores: Scores) -> Finding:
-    datasets_with_many = published("table1").query(_MANY_ATTRIBUTES).index
-    datasets_with_few = published("table1").index.difference(datasets_with_many)
+    datasets_with_many = published_table("table1").query(_MANY_ATTRIBUTES).index
+    datasets_with_few = published_table("table1").index.difference(datasets_with_many)
     ranks = scores.ranks[BEST_APPROACHES].mean(axis=1)
     rank_with_many = ranks.reindex(datasets_with_many).mean()
     rank_with_few = ranks.reindex(datasets_with_few).mean()
@@ -207,11 +207,13 @@ def _is_competitive(scores: Scores) -> Finding:
     comparison = Comparison(scores)
     ranks = comparison.average_ranks
     approach = ranks[BEST_APPROACHES].idxmin()
-    better_methods = [better for better, worse in comparison.differences(0.05) if worse == approach]
+    better_methods = [
+        better for better, worse in comparison.significant_pairs(0.05) if worse == approach
+    ]
     listing = ", ".join(better_methods) or "none"
     evidence = (
-        f"over {comparison.n} datasets, {approach} has average rank {ranks[approach]:.2f} and the "
-        f"best rival {ranks[RIVALS].min():.2f}; better than {approach}: {listing}"
+        f"over {comparison.n_datasets} datasets, {approach} has average rank {ranks[approach]:.2f} "
+        f"and the best rival {ranks[RIVALS].min():.2f}; better than {approach}: {listing}"
     )
     return Finding(not better_methods, evidence)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlplr.analysis.published import pair_cells, published
+from mlplr.analysis.published import pair_cells, published_table
 from mlplr.analysis.scores import scores_by_repeat
 
 _PUBLISHED_DECIMALS = 3
@@ -49,7 +49,7 @@ def ranges_over_repeats(results: pd.DataFrame) -> pd.DataFrame:
         repeat: scores.table.stack() for repeat, scores in scores_by_repeat(results).items()
     }
     cells = pd.DataFrame(tau_by_repeat).agg(["min", "mean", "max", "count"], axis=1)
-    cells = cells.assign(published=published("table2").stack()).dropna()
+    cells = cells.assign(published=published_table("table2").stack()).dropna()
     cells = cells[cells["count"] > 1]
     lowest = cells["min"].round(_PUBLISHED_DECIMALS)
     highest = cells["max"].round(_PUBLISHED_DECIMALS)

@@ -12,7 +12,7 @@ from mlplr.paper.curves import epoch_curves
 from mlplr.report.canvas import plot_style, save_figure
 from mlplr.report.charts import draw_boxes, set_parameter_axis
 from mlplr.report.document import Document, Table
-from mlplr.report.wording import counted, protocol
+from mlplr.report.wording import count_phrase, protocol_phrase
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,20 +25,20 @@ def figure1(results: pd.DataFrame, epoch_results: pd.DataFrame, out: Path) -> Do
     Panel (a) is a boxplot of `results`, which are those of Table 2. Panel (b) has the learning
     curves in `epoch_results`, which are those of iris at several numbers of epochs.
     """
-    scores = score_results(results).only(APPROACHES)
+    scores = score_results(results).select_methods(APPROACHES)
     curves = epoch_curves(epoch_results)
     save_figure(partial(_draw_panels, scores=scores, curves=curves), out)
 
     means = pd.DataFrame({approach: curve.mean(axis=1) for approach, curve in curves.items()})
     curve_table = Table(
-        f"Figure 1b: mean Kendall tau on iris against epochs; {protocol(epoch_results)}.",
+        f"Figure 1b: mean Kendall tau on iris against epochs; {protocol_phrase(epoch_results)}.",
         ["epochs", *means.columns],
         list(means.itertuples()),
     )
     quartiles = scores.table.dropna().quantile([0, 0.25, 0.5, 0.75, 1]).T
-    datasets = counted(len(scores.complete), "dataset")
+    datasets = count_phrase(len(scores.complete_datasets), "dataset")
     boxplot_table = Table(
-        f"Figure 1a: Kendall tau over {datasets}; {protocol(results)}.",
+        f"Figure 1a: Kendall tau over {datasets}; {protocol_phrase(results)}.",
         ["approach", "lowest", "first quartile", "median", "third quartile", "highest"],
         list(quartiles.itertuples()),
     )
@@ -51,7 +51,7 @@ def _draw_panels(figure: "Figure", scores: Scores, curves: dict[str, pd.DataFram
     figure.set_size_inches(8, 3.2)
     left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
     draw_boxes(left, scores, upright=True)
-    left.set_title(f"(a) Over {counted(len(scores.complete), 'dataset')}")
+    left.set_title(f"(a) Over {count_phrase(len(scores.complete_datasets), 'dataset')}")
     _draw_curves(right, curves)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from mlplr._names import match_name
 from mlplr.analysis.published import APPROACHES
 from mlplr.datasets import Dataset, load_dataset
 from mlplr.datasets.catalogue.download import DataFolder, Unavailable
 from mlplr.datasets.catalogue.entries import GROUPS
 from mlplr.datasets.loading import expand_groups, load
-from mlplr.errors import match_name
 from mlplr.experiments.method import parse_methods
 from mlplr.experiments.study import Study
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlplr.analysis.published import BEST_APPROACHES, published
+from mlplr.analysis.published import BEST_APPROACHES, published_table
 from mlplr.analysis.scores import Scores
 
 # Qualities are rounded for sorting, so that floating-point error does not reorder equal ones.
@@ -34,7 +34,7 @@ def find_subgroups(scores: Scores) -> list[Subgroup]:
 
     There is none if LA and CA have the same mean rank on every dataset.
     """
-    table1 = published("table1")
+    table1 = published_table("table1")
     approach_ranks = scores.ranks.reindex(index=table1.index, columns=BEST_APPROACHES).dropna()
     ranks = approach_ranks.mean(axis=1)
     if ranks.nunique() < 2:

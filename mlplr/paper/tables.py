@@ -5,13 +5,19 @@ from dataclasses import asdict, replace
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, BEST_APPROACHES, RIVALS, published, small_datasets
+from mlplr.analysis.published import (
+    APPROACHES,
+    BEST_APPROACHES,
+    RIVALS,
+    published_table,
+    small_datasets,
+)
 from mlplr.analysis.scores import Scores, score_results
 from mlplr.paper.distance import table_distance
 from mlplr.paper.subgroups import Subgroup, find_subgroups
-from mlplr.report.comparison import ranked_cells, score_table, significance
+from mlplr.report.comparison import ranked_cells, score_table, significance_tests
 from mlplr.report.document import Cell, Document, Heading, Number, Table
-from mlplr.report.wording import counted, joined, protocol
+from mlplr.report.wording import count_phrase, join_names, protocol_phrase
 
 _N_SUBGROUPS_SHOWN = 3
 
@@ -21,12 +27,12 @@ def table2(results: pd.DataFrame, alphas: Sequence[float], missing_note: str | N
 
     `missing_note` names any datasets that were not available. It stands above and below the table.
     """
-    scores = score_results(results).only(APPROACHES)
-    table = score_table(scores, f"Our run of the paper's Table 2: {protocol(results)}.")
+    scores = score_results(results).select_methods(APPROACHES)
+    table = score_table(scores, f"Our run of the paper's Table 2: {protocol_phrase(results)}.")
     document = Document()
     document.add(missing_note, table, missing_note, *scores.notes)
     document.extend(_distance_from_table2(scores))
-    document.extend(significance(scores, alphas))
+    document.extend(significance_tests(scores, alphas))
     return document
 
 
@@ -38,31 +44,33 @@ def table3(
     With `quote_rivals`, the rivals' scores are the published ones, as they are in the paper.
     Otherwise they come from `results`. `missing_note` is as in `table2`.
     """
-    theirs = Scores(published("table3"))
-    ours = score_results(results).only(list(theirs.table.columns))
+    theirs = Scores(published_table("table3"))
+    ours = score_results(results).select_methods(list(theirs.table.columns))
     if quote_rivals:
-        ours = ours.only(BEST_APPROACHES)
+        ours = ours.select_methods(BEST_APPROACHES)
         quoted = theirs.table[RIVALS].add_suffix(" (paper)")
         tested = replace(ours, table=ours.table.join(quoted))
-        detail = f"CA and LA are ours ({protocol(results)}); the rest is published in the paper."
+        detail = (
+            f"CA and LA are ours ({protocol_phrase(results)}); the rest is published in the paper."
+        )
         table = score_table(tested, detail)
         tests_heading = "Tests on this table"
     else:
         tested = ours
-        table = _side_by_side(ours, theirs, protocol(results))
+        table = _side_by_side(ours, theirs, protocol_phrase(results))
         tests_heading = "Tests on our rerun"
     document = Document()
     document.add(missing_note, table, missing_note, *tested.notes)
     document.extend(_distances_from_table3(ours.table, theirs.table))
     document.add(Heading(tests_heading))
-    document.extend(significance(tested, alphas))
+    document.extend(significance_tests(tested, alphas))
     document.extend(_best_subgroups(tested, theirs))
     return document
 
 
 def _distance_from_table2(scores: Scores) -> Document:
     ours = scores.table
-    theirs = published("table2")
+    theirs = published_table("table2")
     distance = table_distance(ours, theirs)
     if distance is None:
         return Document()
@@ -72,7 +80,7 @@ def _distance_from_table2(scores: Scores) -> Document:
     our_score = ours.loc[distance.dataset, distance.method]
     their_score = theirs.loc[distance.dataset, distance.method]
     paragraph = (
-        f"Against the published table, over {counted(distance.cells, 'cell')}: mean absolute "
+        f"Against the published table, over {count_phrase(distance.cells, 'cell')}: mean absolute "
         f"difference {distance.mean:.3f}, r = {Number(distance.r)}. The largest difference is "
         f"{distance.largest:.3f}, for {distance.method} on {distance.dataset} (ours "
         f"{our_score:.3f}, published {their_score:.3f}). By average rank, our order is "
@@ -91,7 +99,7 @@ def _order_by_average_rank(table: pd.DataFrame) -> str:
 def _side_by_side(ours: Scores, theirs: Scores, protocol_text: str) -> Table:
     """Return a table with two rows for each dataset: ours, and then the paper's."""
     methods = list(ours.table.columns)
-    published_cells = ranked_cells(theirs.only(methods))
+    published_cells = ranked_cells(theirs.select_methods(methods))
     rows: list[list[Cell]] = []
     for dataset, cells in ranked_cells(ours).items():
         rows.append([dataset, "ours", *cells])
@@ -159,10 +167,10 @@ def _describe_subgroups(whose_ranks: str, subgroups: list[Subgroup]) -> str:
             f"On {whose_ranks} there is no subgroup: LA and CA rank alike on all the datasets run."
         )
     best, *others = subgroups
-    runners_up = joined(f"{other.condition} ({other.quality:.2f})" for other in others)
+    runners_up = join_names(f"{other.condition} ({other.quality:.2f})" for other in others)
     return (
         f"On {whose_ranks}, the best subgroup is {best.condition}, with quality "
-        f"{best.quality:.2f}. On its {counted(len(best.datasets), 'dataset')} "
-        f"({joined(best.datasets)}), LA and CA have mean rank {best.mean_rank:.2f}, against "
+        f"{best.quality:.2f}. On its {count_phrase(len(best.datasets), 'dataset')} "
+        f"({join_names(best.datasets)}), LA and CA have mean rank {best.mean_rank:.2f}, against "
         f"{best.overall_mean_rank:.2f} overall. Next: {runners_up}."
     )

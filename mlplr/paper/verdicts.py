@@ -4,18 +4,19 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, published
-from mlplr.analysis.scores import Scores, not_above_constant, score_results
+from mlplr.analysis.baselines import not_above_constant
+from mlplr.analysis.published import APPROACHES, published_table
+from mlplr.analysis.scores import Scores, score_results
 from mlplr.paper.claims import Finding, Verdict, check_claims
 from mlplr.paper.curves import epoch_curves
 from mlplr.paper.distance import ranges_over_repeats, table_distance
 from mlplr.report.document import Block, Cell, Document, Heading, Table
-from mlplr.report.wording import counted, joined, protocol
+from mlplr.report.wording import count_phrase, join_names, protocol_phrase
 
 _OUTCOMES = {True: "holds", False: "fails", None: "not checked"}
 
 
-def claims(
+def claims_report(
     results: pd.DataFrame, epoch_results: pd.DataFrame, rival_results: pd.DataFrame
 ) -> Document:
     """Return the report on the paper's claims.
@@ -28,12 +29,12 @@ def claims(
     document = Document(data={"claims": [asdict(verdict) for verdict in verdicts]})
     title = (
         "Each claim on the published figures, on our mean scores, and on each of our repeats "
-        f"alone: {counted(len(scores.table), 'dataset')}, {protocol(results)}. Every repeat is "
-        "compared with the same run of the rivals."
+        f"alone: {count_phrase(len(scores.table), 'dataset')}, {protocol_phrase(results)}. Every "
+        "repeat is compared with the same run of the rivals."
     )
     rows = [_summary_row(verdict) for verdict in verdicts]
     document.add(Table(title, ["claim", "published", "our mean", "holds in"], rows), *scores.notes)
-    has_all_datasets = published("table1").index.isin(scores.complete).all()
+    has_all_datasets = published_table("table1").index.isin(scores.complete_datasets).all()
     if not has_all_datasets:
         document.add(
             "Not all of the paper's datasets were run. On fewer, the tests find fewer differences, "
@@ -67,7 +68,7 @@ def _claim_section(verdict: Verdict) -> list[Block]:
 
 
 def _describe_repeats(verdict: Verdict) -> str:
-    return f"{verdict.repeats_holding} of {counted(verdict.repeats, 'repeat')}"
+    return f"{verdict.repeats_holding} of {count_phrase(verdict.repeats, 'repeat')}"
 
 
 def _describe_finding(finding: Finding) -> str:
@@ -79,7 +80,7 @@ def _distances_of_repeats(results: pd.DataFrame) -> Block:
     approach_results = results[results["method"].isin(APPROACHES)]
     distances = []
     for _, repeat_results in approach_results.groupby("repeat"):
-        distance = table_distance(score_results(repeat_results).table, published("table2"))
+        distance = table_distance(score_results(repeat_results).table, published_table("table2"))
         if distance is not None:
             distances.append((distance.mean, distance.r, distance.largest))
     measures = ["mean absolute difference", "r", "largest difference"]
@@ -115,7 +116,7 @@ def _failures_against_constant(scores: Scores) -> Block:
     if not failures:
         return "Every approach beats the constant ranking on every dataset."
     rows: list[list[Cell]] = [
-        [method, f"{len(datasets)} of {len(scores.table)}: {joined(datasets)}"]
+        [method, f"{len(datasets)} of {len(scores.table)}: {join_names(datasets)}"]
         for method, datasets in failures.items()
     ]
     title = "Where an approach's mean tau is no higher than that of the constant ranking."

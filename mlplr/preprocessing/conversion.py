@@ -18,7 +18,7 @@ _TIME_KINDS = "mM"  # timedelta and datetime
 _TEXT_KINDS = "OU"  # object and string
 
 
-def is_plain(X: Any) -> bool:
+def is_finite_matrix(X: Any) -> bool:
     """Tell whether `X` is a 2-D float64 array that is not empty, and has only finite values."""
     is_matrix = isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype == np.float64
     return bool(is_matrix and X.size and np.isfinite(X).all())
@@ -80,7 +80,7 @@ def numeric_features(X: Features, text_columns: list[int], *, in_seconds: bool) 
 
 
 def _as_floats(X: Any) -> Floats:
-    if is_plain(X):  # On a small fold, scikit-learn's check takes longer than the training.
+    if is_finite_matrix(X):  # On a small fold, scikit-learn's check takes longer than the training.
         return np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
     numbers: Floats = check_array(
         X, dtype=np.float64, order="C", ensure_all_finite="allow-nan", input_name="X"

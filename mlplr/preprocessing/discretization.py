@@ -6,7 +6,7 @@ from scipy.special import xlogy
 from mlplr._arrays import Floats, Ints
 
 
-def binned(X: Floats, cuts: list[Floats]) -> Ints:
+def bin_indices(X: Floats, cuts: list[Floats]) -> Ints:
     """Return each value's bin, of shape (n_samples, n_features), given each feature's cuts."""
     bins = np.empty(X.shape, np.int32)
     for feature, feature_cuts in enumerate(cuts):

@@ -8,9 +8,9 @@ from mlplr._arrays import Floats, Ints
 from mlplr._jit import kernel
 from mlplr._stored import require, require_indices
 from mlplr.learners.association_rules import mine_rules
-from mlplr.preprocessing.discretization import binned, equal_width_cuts, minimum_entropy_cuts
+from mlplr.preprocessing.discretization import bin_indices, equal_width_cuts, minimum_entropy_cuts
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import MAX_COUNT, Rule, between, one_of, whole
+from mlplr.rankers.parameters import MAX_COUNT, Rule, integer, number, one_of
 from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
 from mlplr.rankings.positions import mean_positions
@@ -68,8 +68,8 @@ class AprioriRanker(LabelRanker):
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_support": (0.001, 0.01, 0.03)}
     _rules: ClassVar[dict[str, Rule]] = {
         "discretization": one_of("width", "entropy"),
-        "bins": whole(2, MAX_COUNT),
-        "min_support": between(0, 1),
+        "bins": integer(2, MAX_COUNT),
+        "min_support": number(0, 1),
     }
     _slow_label_count = 100
 
@@ -89,13 +89,13 @@ class AprioriRanker(LabelRanker):
             self.cuts_ = [equal_width_cuts(column, self.bins) for column in X.T]
         else:
             self.cuts_ = _entropy_cuts(X[rows], y[rows])
-        rules = mine_rules(binned(X[rows], self.cuts_), y[rows], self.min_support)
-        self.rule_attributes_ = rules.attributes
+        rules = mine_rules(bin_indices(X[rows], self.cuts_), y[rows], self.min_support)
+        self.rule_attributes_ = rules.features
         self.rule_bins_ = rules.bins
         self.rule_positions_ = rules.positions
 
     def _scores(self, X: Floats) -> Floats:
-        X_binned = binned(X, self.cuts_)
+        X_binned = bin_indices(X, self.cuts_)
         rule_of_row = _first_matching_rule(X_binned, self.rule_attributes_, self.rule_bins_)
         has_rule = rule_of_row != NO_RULE
         positions = self.rule_positions_[rule_of_row[has_rule]]

@@ -100,7 +100,7 @@ class AutoRanker(EnsembleRanker):
         self.objective = objective
         self.random_state = random_state
 
-    def _unused(self) -> set[str]:
+    def _unused_parameters(self) -> set[str]:
         return set() if self._objective is TAU else {"loss"}
 
     def _learners(self) -> list[Learner]:

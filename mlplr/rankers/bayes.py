@@ -6,9 +6,9 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints, in_blocks
 from mlplr._stored import require
-from mlplr.preprocessing.discretization import binned, equal_width_cuts
+from mlplr.preprocessing.discretization import bin_indices, equal_width_cuts
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import MAX_COUNT, Rule, whole
+from mlplr.rankers.parameters import MAX_COUNT, Rule, integer
 from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
 
@@ -56,7 +56,7 @@ class NaiveBayesRanker(LabelRanker):
     """
 
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"bins": (3, 5, 10, 20)}
-    _rules: ClassVar[dict[str, Rule]] = {"bins": whole(2, MAX_COUNT)}
+    _rules: ClassVar[dict[str, Rule]] = {"bins": integer(2, MAX_COUNT)}
 
     def __init__(self, *, bins: int = 10) -> None:
         self.bins = bins
@@ -74,7 +74,7 @@ class NaiveBayesRanker(LabelRanker):
         class_vectors = _unit_vectors(self.votes_)
         self.log_likelihoods_ = [
             _log_likelihoods(bin_of_row, len(cuts) + 1, row_vectors, class_vectors)
-            for bin_of_row, cuts in zip(binned(X, self.cuts_).T, self.cuts_, strict=True)
+            for bin_of_row, cuts in zip(bin_indices(X, self.cuts_).T, self.cuts_, strict=True)
         ]
         mean_correlations = class_vectors @ row_vectors.mean(axis=0)
         self.log_prior_ = np.log((1 + mean_correlations) / 2)
@@ -84,7 +84,7 @@ class NaiveBayesRanker(LabelRanker):
 
     def _votes_of_likeliest_class(self, X: Floats) -> Floats:
         log_posterior = np.tile(self.log_prior_, (len(X), 1))
-        columns = binned(X, self.cuts_).T
+        columns = bin_indices(X, self.cuts_).T
         for bin_of_row, log_likelihoods in zip(columns, self.log_likelihoods_, strict=True):
             log_posterior += log_likelihoods[bin_of_row]
         return np.asarray(self.votes_[log_posterior.argmax(axis=1)])

@@ -8,7 +8,7 @@ from sklearn.utils import check_random_state
 from mlplr._arrays import Floats
 from mlplr.learners.perceptron import train_perceptron
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import MAX_ITERATIONS, Rule, whole
+from mlplr.rankers.parameters import MAX_ITERATIONS, Rule, integer
 
 # Shuffled rows are copied in chunks of about this many, which is much faster than fetching each
 # from its own place in memory. The weights are still updated after every row.
@@ -52,7 +52,7 @@ class ConstraintRanker(LabelRanker):
     """
 
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"epochs": (3, 10, 30, 100)}
-    _rules: ClassVar[dict[str, Rule]] = {"epochs": whole(1, MAX_ITERATIONS)}
+    _rules: ClassVar[dict[str, Rule]] = {"epochs": integer(1, MAX_ITERATIONS)}
     _slow_label_count = 200
 
     def __init__(self, *, epochs: int = 30, random_state: Any = None) -> None:

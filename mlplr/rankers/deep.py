@@ -21,10 +21,10 @@ from mlplr.rankers.parameters import (
     MAX_ITERATIONS,
     OBJECTIVE,
     Rule,
-    between,
     either,
+    integer,
+    number,
     one_of,
-    whole,
 )
 from mlplr.rankers.training_data import TrainingData
 
@@ -32,7 +32,7 @@ from mlplr.rankers.training_data import TrainingData
 def _are_layer_widths(value: Any) -> bool:
     if not isinstance(value, list | tuple):
         return False
-    return all(whole(1, MAX_COUNT).allows(width) for width in value)
+    return all(integer(1, MAX_COUNT).allows(width) for width in value)
 
 
 AUTO = one_of("auto")
@@ -111,11 +111,11 @@ class DeepLabelRanker(EnsembleRanker):
 
     _rules: ClassVar[dict[str, Rule]] = {
         "loss": one_of(*LOSSES),
-        "hidden": either(AUTO, whole(0, MAX_COUNT), WIDTHS),
+        "hidden": either(AUTO, integer(0, MAX_COUNT), WIDTHS),
         "encoding": one_of("auto", *ENCODINGS),
-        "penalty": either(AUTO, between(0)),
-        "steps": either(AUTO, whole(1, MAX_ITERATIONS)),
-        "networks": whole(1, MAX_COUNT),
+        "penalty": either(AUTO, number(0)),
+        "steps": either(AUTO, integer(1, MAX_ITERATIONS)),
+        "networks": integer(1, MAX_COUNT),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
@@ -177,7 +177,7 @@ class DeepLabelRanker(EnsembleRanker):
             X, y, sample_weight=sample_weight, scores=scores, groups=groups, times=times
         )
 
-    def _unused(self) -> set[str]:
+    def _unused_parameters(self) -> set[str]:
         unused = {TAU: set(), TAU_X: {"loss"}, REGRET: {"loss", "encoding"}}
         return unused[self._objective]
 

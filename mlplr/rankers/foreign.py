@@ -9,7 +9,7 @@ from typing import Any, Self
 from sklearn.base import BaseEstimator, clone
 
 from mlplr._arrays import Features, Floats, Ints
-from mlplr.preprocessing.conversion import is_plain
+from mlplr.preprocessing.conversion import is_finite_matrix
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
@@ -22,7 +22,7 @@ def with_preprocessing(X: Features, ranker: Any) -> Any:
 
     A `LabelRanker` preprocesses its own input, and so is returned as it is.
     """
-    if isinstance(ranker, LabelRanker) or is_plain(X):
+    if isinstance(ranker, LabelRanker) or is_finite_matrix(X):
         return ranker
     return _Prepared(ranker)
 

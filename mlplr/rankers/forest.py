@@ -19,11 +19,11 @@ from mlplr.rankers.parameters import (
     MAX_TREES,
     OBJECTIVE,
     Rule,
-    between,
     check_generator,
     either,
+    integer,
+    number,
     one_of,
-    whole,
 )
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import strict_positions
@@ -97,9 +97,9 @@ class ForestRanker(TopPickRanker):
     revision = 2
     _uses_quantile_transform = True
     _rules: ClassVar[dict[str, Rule]] = {
-        "trees": whole(1, MAX_TREES),
-        "leaf_size": either(one_of("auto"), whole(1, MAX_NODE_SIZE)),
-        "attribute_share": between(0, 1),
+        "trees": integer(1, MAX_TREES),
+        "leaf_size": either(one_of("auto"), integer(1, MAX_NODE_SIZE)),
+        "attribute_share": number(0, 1),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {

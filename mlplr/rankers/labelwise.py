@@ -9,7 +9,7 @@ from scipy.special import expit
 from mlplr._arrays import Floats, in_blocks
 from mlplr.learners.forest.regression import RegressionForest
 from mlplr.rankers.base import LabelRanker
-from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, check_generator, whole
+from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, check_generator, integer
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_differences
 
@@ -60,7 +60,7 @@ class LabelwiseRanker(LabelRanker):
     array([[1, 2, 3]])
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"trees": whole(1, MAX_TREES), "objective": OBJECTIVE}
+    _rules: ClassVar[dict[str, Rule]] = {"trees": integer(1, MAX_TREES), "objective": OBJECTIVE}
 
     def __init__(
         self, *, trees: int = 100, objective: str = "tau", random_state: Any = None

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 
 from mlplr._arrays import Floats, Ints
 from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES
-from mlplr.learners.paper_mlp.training import Outcome, Start, shared_rows, train
+from mlplr.learners.paper_mlp.training import InitialNetwork, TrainedNetwork, prepare_data, train
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.parameters import (
     FLAG,
@@ -18,9 +18,9 @@ from mlplr.rankers.parameters import (
     MAX_ITERATIONS,
     POSITIVE,
     Rule,
-    between,
+    integer,
+    number,
     one_of,
-    whole,
 )
 from mlplr.rankers.preparation import Preparation
 
@@ -96,12 +96,12 @@ class MLPLabelRanker(LabelRanker):
     }
     _rules: ClassVar[dict[str, Rule]] = {
         "approach": one_of(*APPROACHES),
-        "hidden": whole(1, MAX_COUNT),
+        "hidden": integer(1, MAX_COUNT),
         "learning_rate": POSITIVE,
-        "epochs": whole(1, MAX_ITERATIONS),
-        "restarts": whole(1, MAX_COUNT),
+        "epochs": integer(1, MAX_ITERATIONS),
+        "restarts": integer(1, MAX_COUNT),
         "mix": one_of(*MIXES),
-        "top_weight": between(0, 10),
+        "top_weight": number(0, 10),
         "shuffle": FLAG,
     }
     _slow_label_count = 100
@@ -179,7 +179,7 @@ class MLPLabelRanker(LabelRanker):
         mean: Floats,
         inverse_scale: Floats,
         n_labels: int,
-    ) -> list[Start]:
+    ) -> list[InitialNetwork]:
         """Return a network with standard normal weights for each restart."""
         n_features = len(mean)
         networks = []
@@ -187,16 +187,16 @@ class MLPLabelRanker(LabelRanker):
             hidden_weights = rng.standard_normal((self.hidden, n_features + 1))
             output_weights = rng.standard_normal((n_labels, self.hidden + 1))
             networks.append(
-                Start(held_out_fold, mean, inverse_scale, hidden_weights, output_weights)
+                InitialNetwork(held_out_fold, mean, inverse_scale, hidden_weights, output_weights)
             )
         return networks
 
     def _train(
-        self, X: Floats, y: Floats, fold_of_row: Ints, networks: list[Start]
-    ) -> list[Outcome]:
+        self, X: Floats, y: Floats, fold_of_row: Ints, networks: list[InitialNetwork]
+    ) -> list[TrainedNetwork]:
         """Train each network on the rows outside its held-out fold, and return its best weights."""
         return train(
-            shared_rows(X, y, fold_of_row, self.top_weight),
+            prepare_data(X, y, fold_of_row, self.top_weight),
             networks,
             approach=self.approach,
             mix=self.mix,
@@ -204,7 +204,7 @@ class MLPLabelRanker(LabelRanker):
             epochs=self.epochs,
         )
 
-    def _keep_best(self, trained: list[Outcome]) -> None:
+    def _keep_best(self, trained: list[TrainedNetwork]) -> None:
         """Store the weights of the restart with the highest training tau: the lowest cost."""
         best = min(trained, key=lambda network: network.cost)
         self.hidden_weights_ = best.hidden_weights.copy()

@@ -17,8 +17,8 @@ from mlplr.rankers.parameters import (
     Rule,
     check_generator,
     either,
+    integer,
     one_of,
-    whole,
 )
 from mlplr.rankings.pairs import expected_wins, log_odds
 
@@ -46,8 +46,8 @@ class PairwiseRanker(LabelRanker):
         The number of trees in each forest. "auto" is 100 or, with more than 6 labels, so many that
         500 trees vote on each label.
     objective : {"tau", "tau_x", "regret"}, default="tau"
-        Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et al.
-        2021). Under "regret" each row is weighted by the difference between the pair's `scores`,
+        Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et
+        al.). Under "regret" each row is weighted by the difference between the pair's `scores`,
         as in SATzilla 2011.
     random_state : int, RandomState instance or None, default=None
         Seeds the forests.
@@ -79,7 +79,7 @@ class PairwiseRanker(LabelRanker):
     _rules: ClassVar[dict[str, Rule]] = {
         "learner": one_of("logistic", "forest"),
         "penalty": POSITIVE,
-        "trees": either(one_of("auto"), whole(1, MAX_TREES)),
+        "trees": either(one_of("auto"), integer(1, MAX_TREES)),
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"penalty": (0.01, 0.1, 1.0, 10.0, 100.0)}
@@ -103,7 +103,7 @@ class PairwiseRanker(LabelRanker):
         self.objective = objective
         self.random_state = random_state
 
-    def _unused(self) -> set[str]:
+    def _unused_parameters(self) -> set[str]:
         return {"penalty" if self.learner == "forest" else "trees"}
 
     def _fit(self, X: Floats, y: Floats) -> None:

@@ -36,7 +36,7 @@ class Rule(NamedTuple):
             raise InputError(f"{name} must be {self.wording}, not {value!r}")
 
 
-def whole(minimum: int, maximum: float = math.inf) -> Rule:
+def integer(minimum: int, maximum: float = math.inf) -> Rule:
     """Return the rule for an integer within these bounds, both of which are allowed."""
     wording = f"a whole number from {minimum} up"
     if maximum != math.inf:
@@ -44,7 +44,7 @@ def whole(minimum: int, maximum: float = math.inf) -> Rule:
     return Rule(lambda value: _is_finite(value, Integral) and minimum <= value <= maximum, wording)
 
 
-def between(minimum: float, maximum: float = math.inf) -> Rule:
+def number(minimum: float, maximum: float = math.inf) -> Rule:
     """Return the rule for a real number within these bounds, both of which are allowed."""
     upper_bound = "up" if maximum == math.inf else f"to {maximum}"
     wording = f"a number from {minimum} {upper_bound}"
@@ -108,7 +108,7 @@ def search_space_of(ranker: Any) -> dict[str, Any] | None:
 
 
 def _unused_parameters(ranker: Any) -> set[str]:
-    return ranker._unused() if hasattr(ranker, "_unused") else set()
+    return ranker._unused_parameters() if hasattr(ranker, "_unused_parameters") else set()
 
 
 def _is_finite(value: Any, number_type: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr._arrays import Floats, Ints
-from mlplr.learners.plackett_luce import strengths
+from mlplr.learners.plackett_luce import fit_strengths
 from mlplr.rankers.base.instance_based import InstanceBasedRanker
 
 
@@ -53,4 +53,4 @@ class PlackettLuceRanker(InstanceBasedRanker):
     def _aggregate(self, distances: Floats, indices: Ints, *, approximate: bool) -> Floats:
         # The kernel takes integers: tied labels still share one, and an unobserved label has 0.
         positions = np.nan_to_num(self.positions_).astype(np.int32)
-        return np.log(strengths(positions, np.ascontiguousarray(indices)))
+        return np.log(fit_strengths(positions, np.ascontiguousarray(indices)))

@@ -111,7 +111,7 @@ class Preparation(Stored):
             one_hot.append(codes[:, None] == np.arange(len(categories)))
         return np.ascontiguousarray(np.hstack([scaled, *one_hot]) if one_hot else scaled)
 
-    def surprises(self, X: pd.DataFrame) -> Iterator[UnusualCells]:
+    def unusual_cells(self, X: pd.DataFrame) -> Iterator[UnusualCells]:
         """Yield the unknown categories, the empty columns and the outliers of new rows."""
         yield from self._unknown_categories(X)
         values = self._numeric_values(X)

@@ -9,7 +9,7 @@ from mlplr._stored import require
 from mlplr.learners.forest.trees import check_splits
 from mlplr.learners.ranking_tree import LEAF, grow_tree
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import MAX_NODE_SIZE, Rule, either, one_of, whole
+from mlplr.rankers.parameters import MAX_NODE_SIZE, Rule, either, integer, one_of
 from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
 from mlplr.rankings.positions import mean_positions
 
@@ -54,7 +54,9 @@ class TreeRanker(LabelRanker):
     """
 
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"min_split": (None, 2, 30, 100)}
-    _rules: ClassVar[dict[str, Rule]] = {"min_split": either(whole(2, MAX_NODE_SIZE), one_of(None))}
+    _rules: ClassVar[dict[str, Rule]] = {
+        "min_split": either(integer(2, MAX_NODE_SIZE), one_of(None))
+    }
     _slow_label_count = 60
 
     def __init__(self, *, min_split: int | None = None) -> None:

@@ -11,7 +11,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 
 from mlplr._arrays import Features, Floats
-from mlplr.errors import InputError, match_name
+from mlplr._names import match_name
+from mlplr.errors import InputError
 from mlplr.rankers.base.names import match_features
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.fitting.estimators import fit_estimator
@@ -19,7 +20,7 @@ from mlplr.rankers.fitting.folds import predict_folds, seeded
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
 from mlplr.rankers.foreign import with_preprocessing
 from mlplr.rankers.objectives import objective_named
-from mlplr.rankers.parameters import Rule, check_parameters, search_space_of, whole
+from mlplr.rankers.parameters import Rule, check_parameters, integer, search_space_of
 from mlplr.rankers.training_data import TrainingData
 from mlplr.splitting.folds import Folds
 from mlplr.splitting.inner import folds_by_group_or_time
@@ -69,7 +70,7 @@ class TunedRanker(LabelRanker):
     {'neighbors': 5}
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"folds": whole(2)}
+    _rules: ClassVar[dict[str, Rule]] = {"folds": integer(2)}
     # `fit` does not name `sample_weight`, or scikit-learn would assume that every ranker takes it.
     __metadata_request__fit: ClassVar = {"sample_weight": None}
 
@@ -267,7 +268,7 @@ class TunedRanker(LabelRanker):
     def _search(self, data: TrainingData, folds: Folds, seed: int) -> dict[str, Any]:
         """Return the best parameters of a coordinate search that starts from the ranker's own."""
         search_space = self._checked_search_space()
-        seeds = {fold: seed + fold for fold in range(folds.size)}
+        seeds = {fold: seed + fold for fold in range(folds.n_folds)}
         held_out = data.take(np.concatenate([folds.test(fold) for fold in seeds]))
 
         def cross_validate(parameters: dict[str, Any]) -> float:

@@ -59,7 +59,7 @@ def plot_style(series: int) -> dict[str, Any]:
     return {"color": _COLOURS[series % len(_COLOURS)], "marker": _MARKERS[series % len(_MARKERS)]}
 
 
-def figure_format(path: Path) -> str:
+def check_figure_format(path: Path) -> str:
     """Return "svg", "pdf" or "png" from a file's suffix, and refuse any other."""
     suffix = path.suffix.lower().removeprefix(".")
     if suffix not in _METADATA_BY_FORMAT:
@@ -69,7 +69,7 @@ def figure_format(path: Path) -> str:
 
 def save_figure(draw: Drawing, path: Path) -> None:
     """Draw a figure into a file, in the format that its suffix names."""
-    content = figure_bytes(draw, figure_format(path))
+    content = figure_bytes(draw, check_figure_format(path))
     with replacing(path) as stream:
         stream.write(content)
 

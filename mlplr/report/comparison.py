@@ -12,18 +12,25 @@ import pandas as pd
 
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, can_compare
-from mlplr.analysis.source import Source
+from mlplr.analysis.source import ScoreSource
 from mlplr.errors import InputError
 from mlplr.report.document import PLUS_MINUS, Cell, Document, Heading, Number, Table
 from mlplr.report.several_datasets import several_dataset_tests
 from mlplr.report.single_dataset import single_dataset_tests
 from mlplr.report.wins import wins_table
-from mlplr.report.wording import counted, direction, joined, metric_name, number_spec, protocol
+from mlplr.report.wording import (
+    count_phrase,
+    direction,
+    join_names,
+    metric_name,
+    number_spec,
+    protocol_phrase,
+)
 from mlplr.results.method_names import split_method_name
 
 
 @dataclass(frozen=True)
-class Asked:
+class ComparisonOptions:
     """The options of `stats` and `report` that shape the tables and the tests."""
 
     alphas: Sequence[float]  # the significance levels
@@ -33,12 +40,12 @@ class Asked:
     wins: bool = False  # whether to count wins, ties and losses
 
 
-def scores_section(source: Source, asked: Asked) -> Document:
+def scores_section(source: ScoreSource, asked: ComparisonOptions) -> Document:
     """Return the score table and its notes."""
-    scores = source.shown
+    scores = source.aliased_scores
     detail = ""
     if source.results is not None:
-        detail = f"Means over {protocol(source.results)}."
+        detail = f"Means over {protocol_phrase(source.results)}."
     if not asked.sd:
         return Document([score_table(scores, detail), *scores.notes])
     if scores.spread is None or not scores.spread.count().any():
@@ -55,12 +62,12 @@ def score_table(scores: Scores, detail: str = "", *, sd: bool = False) -> Table:
     """
     table = scores.table
     n_datasets, n_methods = table.shape
-    n_complete = len(scores.complete)
+    n_complete = len(scores.complete_datasets)
     title = (
-        f"{counted(n_methods, 'method')}, {counted(n_datasets, 'dataset')}: "
+        f"{count_phrase(n_methods, 'method')}, {count_phrase(n_datasets, 'dataset')}: "
         f"{metric_name(scores.metric)} ({direction(scores)}), with its rank in parentheses."
     )
-    if len(scores.by_rate) > 1:
+    if len(scores.by_drop_rate) > 1:
         title += " Each rate of dropped labels is ranked apart."
     rows = [[dataset, *cells] for dataset, cells in ranked_cells(scores, sd=sd).items()]
     footer: list[list[Cell]] = []
@@ -94,22 +101,22 @@ def ranked_cells(scores: Scores, *, sd: bool = False) -> dict[str, list[Cell]]:
 def _is_best_at_its_rate(scores: Scores, ranks: pd.DataFrame) -> pd.DataFrame:
     """Return a mask of each dataset's best methods at each rate of dropped labels."""
     masks = []
-    for part in scores.by_rate.values():
+    for part in scores.by_drop_rate.values():
         part_ranks = ranks[part.table.columns]
         masks.append(part_ranks.eq(part_ranks.min(axis=1), axis=0))
     return pd.concat(masks, axis=1)
 
 
-def tests_section(scores: Scores, asked: Asked) -> Document:
+def tests_section(scores: Scores, asked: ComparisonOptions) -> Document:
     """Return the significance tests, separately for each rate of dropped labels.
 
     In JSON, the first rate's results are at the top level, and those of all are under `rates`.
     """
     document = Document()
     data_by_rate = {}
-    for rate, part in scores.by_rate.items():
+    for rate, part in scores.by_drop_rate.items():
         control = _control_at_rate(asked.control, part)
-        tests = significance(part, asked.alphas, asked.post_hoc, control)
+        tests = significance_tests(part, asked.alphas, asked.post_hoc, control)
         if asked.wins:
             tests.extend(wins_table(part, control))
         if rate is not None:
@@ -140,7 +147,7 @@ def _without_rate(method: str) -> tuple[str, dict[str, Any]]:
     return base, settings
 
 
-def significance(
+def significance_tests(
     scores: Scores, alphas: Sequence[float], post_hoc: str = "nemenyi", control: str | None = None
 ) -> Document:
     """Return the tests that suit the number of complete datasets, at each significance level."""
@@ -150,7 +157,7 @@ def significance(
         document.add("There is no test: it takes at least two methods to compare.")
     elif can_compare(scores):
         document.extend(several_dataset_tests(Comparison(scores, post_hoc), alphas, control))
-    elif len(scores.complete) == 1:
+    elif len(scores.complete_datasets) == 1:
         document.extend(single_dataset_tests(scores, alphas, control))
     else:
         document.add(
@@ -165,7 +172,7 @@ def _summary_data(scores: Scores) -> dict[str, Any]:
         "metric": scores.metric,
         "lower_is_better": scores.lower_is_better,
         "scores": scores.table.to_dict("index"),
-        "left_out": list(scores.table.index.drop(scores.complete)),
+        "left_out": list(scores.table.index.drop(scores.complete_datasets)),
         "average_ranks": scores.average_ranks,
         "friedman": None,
         "critical_difference": None,
@@ -174,12 +181,12 @@ def _summary_data(scores: Scores) -> dict[str, Any]:
 
 
 def _incomplete_datasets_note(scores: Scores) -> str | None:
-    is_missing = scores.table.isna().drop(scores.complete)
+    is_missing = scores.table.isna().drop(scores.complete_datasets)
     if is_missing.empty:
         return None
     phrases = []
     for dataset, row in is_missing.iterrows():
         missing_methods = row.index[row]
-        phrases.append(f"{dataset} (no {joined(missing_methods, max_names=4)})")
-    datasets = counted(len(phrases), "dataset")
-    return f"The tests leave out {datasets} for missing cells: {joined(phrases)}."
+        phrases.append(f"{dataset} (no {join_names(missing_methods, max_names=4)})")
+    datasets = count_phrase(len(phrases), "dataset")
+    return f"The tests leave out {datasets} for missing cells: {join_names(phrases)}."

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats
+from mlplr._names import format_names
 from mlplr.datasets.dataset import Dataset
-from mlplr.errors import format_names
 from mlplr.questions import Question
 from mlplr.rankings.notation import write_rankings
 from mlplr.report.consensus import consensus_ranking, mean_borda_votes

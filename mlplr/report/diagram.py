@@ -20,7 +20,7 @@ from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison, can_compare
 from mlplr.errors import InputError
 from mlplr.report.canvas import BLUE, INK, save_figure
-from mlplr.report.comparison import Asked
+from mlplr.report.comparison import ComparisonOptions
 from mlplr.report.several_datasets import post_hoc_name
 
 if TYPE_CHECKING:
@@ -50,11 +50,11 @@ class _Panel:
 
     @property
     def lines_below_scale(self) -> float:
-        n_names_per_side: int = math.ceil(self.comparison.k / 2)
+        n_names_per_side: int = math.ceil(self.comparison.n_methods / 2)
         return self.first_name_line + n_names_per_side
 
 
-def save_diagram(scores: Scores, asked: Asked, path: Path) -> None:
+def save_diagram(scores: Scores, asked: ComparisonOptions, path: Path) -> None:
     """Draw the diagram into a file, or say why these scores have none."""
     comparisons = comparisons_by_rate(scores, asked.post_hoc)
     if not comparisons:
@@ -67,7 +67,9 @@ def save_diagram(scores: Scores, asked: Asked, path: Path) -> None:
 
 def comparisons_by_rate(scores: Scores, post_hoc: str) -> list[Comparison]:
     """Return a comparison for each rate of dropped labels that has enough scores for one."""
-    return [Comparison(part, post_hoc) for part in scores.by_rate.values() if can_compare(part)]
+    return [
+        Comparison(part, post_hoc) for part in scores.by_drop_rate.values() if can_compare(part)
+    ]
 
 
 def draw_diagram(
@@ -91,7 +93,7 @@ def draw_diagram(
 
 
 def _draw_panel(axes: Axes, panel: _Panel) -> None:
-    n_methods = panel.comparison.k
+    n_methods = panel.comparison.n_methods
     ranks = panel.comparison.average_ranks
     margin = _MARGIN * (n_methods - 1)
     axes.set_xlim(1 - margin, n_methods + margin)
@@ -116,8 +118,8 @@ def _draw_heading(axes: Axes, comparison: Comparison, alpha: float) -> None:
     has_post_hoc = comparison.allows_post_hoc(alpha)
     test_name = post_hoc_name(comparison) if has_post_hoc else "Friedman test"
     level = f"\N{GREEK SMALL LETTER ALPHA} = {alpha:g}"
-    heading = f"Average rank over {comparison.n} datasets; {test_name}, {level}"
-    axes.text((1 + comparison.k) / 2, -3.4, heading, ha="center", va="center")
+    heading = f"Average rank over {comparison.n_datasets} datasets; {test_name}, {level}"
+    axes.text((1 + comparison.n_methods) / 2, -3.4, heading, ha="center", va="center")
     if has_post_hoc and comparison.post_hoc == "nemenyi":
         length = comparison.critical_difference(alpha)
         axes.plot([1, 1 + length], [-1.7, -1.7], "|-", color=INK, linewidth=1, clip_on=False)

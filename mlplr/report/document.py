@@ -94,7 +94,7 @@ class Document:
         """Return the tables, the main one first."""
         return [block for block in self.blocks if isinstance(block, Table)]
 
-    def beside_main_table(self) -> "Document":
+    def without_main_table(self) -> "Document":
         """Return the document without its main table, which is all that CSV leaves out."""
         main_table = next(iter(self.tables), None)
         return Document([block for block in self.blocks if block is not main_table])

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from tabulate import tabulate
 
-from mlplr.io.writing import csv_text
+from mlplr.io.csv_output import csv_text
 from mlplr.report.document import (
     Block,
     Cell,

@@ -11,17 +11,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from mlplr import __version__
 from mlplr.analysis.published import pair_cells, published_scores
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.source import Source
+from mlplr.analysis.source import ScoreSource
 from mlplr.analysis.sweeps import find_sweeps
 from mlplr.report.canvas import Drawing, figure_bytes
 from mlplr.report.charts import draw_boxplot, draw_scatter, draw_sweep
-from mlplr.report.comparison import Asked, scores_section, tests_section
+from mlplr.report.comparison import ComparisonOptions, scores_section, tests_section
 from mlplr.report.diagram import comparisons_by_rate, draw_diagram
 from mlplr.report.document import Block, Document, Heading, Table, cell_text, is_best
 from mlplr.report.formats import render
 from mlplr.report.provenance import settings_section, times_table
 from mlplr.report.saving import PAGE
-from mlplr.report.wording import MAX_METHODS_SHOWN, counted, estimate_sentence, joined, metric_name
+from mlplr.report.wording import (
+    MAX_METHODS_SHOWN,
+    count_phrase,
+    estimate_sentence,
+    join_names,
+    metric_name,
+)
 
 
 @dataclass(frozen=True)
@@ -36,9 +42,9 @@ class _Plot:
 _Part: TypeAlias = Block | _Plot
 
 
-def report_files(source: Source, title: str, asked: Asked) -> dict[str, bytes]:
+def report_files(source: ScoreSource, title: str, asked: ComparisonOptions) -> dict[str, bytes]:
     """Return the content of each file of the report, by its name."""
-    scores = source.shown
+    scores = source.aliased_scores
     results = source.results
     # These sections are also saved as LaTeX, under their names.
     sections = {"scores": scores_section(source, asked), "tests": tests_section(scores, asked)}
@@ -64,8 +70,8 @@ def report_files(source: Source, title: str, asked: Asked) -> dict[str, bytes]:
     return files | {PAGE: page.encode()}
 
 
-def _diagram_and_boxplot(scores: Scores, asked: Asked) -> Iterator[_Part]:
-    if len(scores.complete) < 2:
+def _diagram_and_boxplot(scores: Scores, asked: ComparisonOptions) -> Iterator[_Part]:
+    if len(scores.complete_datasets) < 2:
         return
     if len(scores.table.columns) > MAX_METHODS_SHOWN:
         yield (
@@ -84,13 +90,13 @@ def _diagram_and_boxplot(scores: Scores, asked: Asked) -> Iterator[_Part]:
     yield Heading("Spread over datasets")
     yield _Plot(
         "boxplot",
-        f"Each method's {metric_name(scores.metric)} on {len(scores.complete)} datasets. A box "
-        "holds the middle half, and its line is the median.",
+        f"Each method's {metric_name(scores.metric)} on {len(scores.complete_datasets)} datasets. "
+        "A box holds the middle half, and its line is the median.",
         partial(draw_boxplot, scores=scores),
     )
 
 
-def _sweep_plots(source: Source) -> Iterator[_Part]:
+def _sweep_plots(source: ScoreSource) -> Iterator[_Part]:
     if source.results is None:
         return
     metric = source.scores.metric
@@ -100,8 +106,8 @@ def _sweep_plots(source: Source) -> Iterator[_Part]:
     for number, sweep in enumerate(sweeps, start=1):
         yield _Plot(
             f"sweep-{number}",
-            f"Mean {metric_name(metric)} against {joined(sweep.parameters)}, over "
-            f"{counted(len(sweep.datasets), 'dataset')}: {joined(sweep.datasets)}.",
+            f"Mean {metric_name(metric)} against {join_names(sweep.parameters)}, over "
+            f"{count_phrase(len(sweep.datasets), 'dataset')}: {join_names(sweep.datasets)}.",
             partial(draw_sweep, sweep=sweep, metric=metric),
         )
 
@@ -116,7 +122,7 @@ def _plot_against_published(scores: Scores) -> Iterator[_Part]:
     yield Heading("Against published figures")
     yield _Plot(
         "published",
-        f"Our tau against the published one, for {counted(len(pairs), 'cell')}. On the line "
+        f"Our tau against the published one, for {count_phrase(len(pairs), 'cell')}. On the line "
         f"they are equal; the mean absolute difference is {mean_difference:.3f}.",
         partial(draw_scatter, pairs=pairs),
     )

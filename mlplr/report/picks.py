@@ -6,15 +6,20 @@ mean score on the training rows, and the virtual best is each row's own best lab
 
 import pandas as pd
 
-from mlplr.analysis.scores import CELL, aliases, finished, gap_closed
+from mlplr.analysis.scores import DATASET_AND_METHOD, aliases, finished_repeats, gap_closed
 from mlplr.report.document import Document, Number, Row, Table
-from mlplr.report.wording import joined
-from mlplr.results.schema import PICKS
+from mlplr.report.wording import join_names
+from mlplr.results.schema import PICK_COLUMNS
 
 
 def picks_table(results: pd.DataFrame) -> Document:
     """Return the mean score of the top picks in the dataset's own units, and the gap closed."""
-    means = finished(results).groupby(CELL, sort=False)[PICKS].mean().dropna()
+    means = (
+        finished_repeats(results)
+        .groupby(DATASET_AND_METHOD, sort=False)[PICK_COLUMNS]
+        .mean()
+        .dropna()
+    )
     if means.empty:
         return Document()
     means["gap_closed"] = gap_closed(means)
@@ -26,7 +31,7 @@ def picks_table(results: pd.DataFrame) -> Document:
         "The mean score of the top pick, between the single best label and the best of each row. "
         "For a scenario of runtimes it is PAR10, with feature costs, on the solvable instances."
     )
-    header = [*CELL, "single best", "achieved", "virtual best", "gap closed"]
+    header = [*DATASET_AND_METHOD, "single best", "achieved", "virtual best", "gap closed"]
     data = {"picks": means.reset_index().to_dict("records")}
     return Document([Table(title, header, rows, keys=2)], data)
 
@@ -39,7 +44,7 @@ def regret_note(results: pd.DataFrame, spec: str) -> str:
     if regret_by_dataset.empty:
         return note
     phrases = [f"{regret:{spec}} on {dataset}" for dataset, regret in regret_by_dataset.items()]
-    return f"{note} Always picking the single best label loses {joined(phrases)}."
+    return f"{note} Always picking the single best label loses {join_names(phrases)}."
 
 
 def unmeasured_picks(results: pd.DataFrame) -> Document:
@@ -50,7 +55,7 @@ def unmeasured_picks(results: pd.DataFrame) -> Document:
     if affected_datasets.empty:
         return Document()
     affected_rows = scored[scored["dataset"].isin(affected_datasets)]
-    totals = affected_rows.groupby(CELL, sort=False)[count_columns].sum()
+    totals = affected_rows.groupby(DATASET_AND_METHOD, sort=False)[count_columns].sum()
     short_names = aliases(results)
     phrases = []
     for (dataset, method), n_unmeasured, n_rows in totals.itertuples():
@@ -59,7 +64,7 @@ def unmeasured_picks(results: pd.DataFrame) -> Document:
             f"{short_names.get(method, method)} on {dataset}"
         )
     paragraph = (
-        f"The top pick was not measured in {joined(phrases)}. In those rows the first measured "
+        f"The top pick was not measured in {join_names(phrases)}. In those rows the first measured "
         "label was scored in its place, so the figures say nothing of what the top pick would do."
     )
     return Document([paragraph], {"unmeasured_picks": totals.reset_index().to_dict("records")})

@@ -5,16 +5,16 @@ from collections import defaultdict
 
 import pandas as pd
 
-from mlplr.analysis.scores import CELL, aliases, by_cell, finished
+from mlplr.analysis.scores import DATASET_AND_METHOD, aliases, by_cell, finished_repeats
 from mlplr.datasets.catalogue.entries import CATALOGUE
-from mlplr.datasets.dataset import SAME_FEATURES, SCENARIO
+from mlplr.datasets.dataset import SAME_FEATURES, SCENARIO_SPLIT_NAME
 from mlplr.report.document import Document, Heading, Number, Row, Table
-from mlplr.report.wording import joined, protocol
+from mlplr.report.wording import join_names, protocol_phrase
 
 
 def times_table(results: pd.DataFrame) -> Table:
     """Return the mean CPU time of one whole cross-validation, by dataset and method."""
-    fold_rows = finished(results)
+    fold_rows = finished_repeats(results)
     scaled_to_all_folds = fold_rows.assign(seconds=fold_rows["seconds"] * fold_rows["folds"])
     seconds = by_cell(scaled_to_all_folds, "seconds", "mean")
     rows: list[Row] = []
@@ -32,11 +32,11 @@ def settings_section(results: pd.DataFrame) -> Document:
     method_columns = ["method", "alias", "revision", "parameters"]
     if (results["alias"] == "").all():
         method_columns.remove("alias")
-    versions = joined(sorted(results["version"].unique()))
+    versions = join_names(sorted(results["version"].unique()))
     document = Document([Heading("Settings and versions")])
     document.add(
-        f"These results come from {protocol(results)}, made by mlplr {versions}. Folds depend only "
-        "on the dataset, the seed and the repeat.",
+        f"These results come from {protocol_phrase(results)}, made by mlplr {versions}. Folds "
+        "depend only on the dataset, the seed and the repeat.",
         _commands_table(results),
         _distinct_values_table("The methods.", results[method_columns]),
         _tuning_table(results),
@@ -56,19 +56,21 @@ def _tuning_table(results: pd.DataFrame) -> Table | None:
     tuned = results[results["chosen"] != ""]
     if tuned.empty:
         return None
-    fold_counts = tuned.groupby([*CELL, "chosen"], observed=True).size()
+    fold_counts = tuned.groupby([*DATASET_AND_METHOD, "chosen"], observed=True).size()
     short_names = aliases(results)
     rows: list[Row] = []
     for (dataset, method, chosen_values), n_folds in fold_counts.items():
         rows.append([dataset, short_names.get(method, method), chosen_values, n_folds])
     title = "What tuning chose, and in how many folds."
-    return Table(title, [*CELL, "values", "folds"], rows, keys=2)
+    return Table(title, [*DATASET_AND_METHOD, "values", "folds"], rows, keys=2)
 
 
 def _commands_table(results: pd.DataFrame) -> Table:
     """Return one `mlplr run` for all the methods that share their datasets and their protocol."""
     protocol_columns = ["folds", "seed", "split"]
-    last_repeats = results.groupby([*CELL, *protocol_columns], observed=True)["repeat"].max()
+    last_repeats = results.groupby([*DATASET_AND_METHOD, *protocol_columns], observed=True)[
+        "repeat"
+    ].max()
     runs = last_repeats.reset_index().groupby(
         ["method", "repeat", *protocol_columns], observed=True
     )
@@ -97,7 +99,10 @@ def _split_flags(split: str, n_folds: int, datasets: list[str]) -> str:
         # Without the flag, a user's file whose rows share a case would get grouped folds.
         if any(dataset not in CATALOGUE for dataset in datasets):
             flags.append("--shuffle")
-    elif source not in (SCENARIO, SAME_FEATURES):  # mlplr chooses these two splits by itself.
+    elif source not in (
+        SCENARIO_SPLIT_NAME,
+        SAME_FEATURES,
+    ):  # mlplr chooses these two splits by itself.
         flags += [f"--{kind}", source or "COLUMN"]
     if kind not in ("fold-column", "test"):
         flags += ["--folds", str(max(n_folds, 2))]  # The flag takes no fewer than 2.

@@ -8,23 +8,23 @@ A score table here has a row for each dataset and a column for each method.
 import pandas as pd
 
 from mlplr.analysis.published import (
-    collections,
-    counterparts,
     drops_labels,
     gap_left_by_fold,
     pair_cells,
-    plr_collections,
-    published,
+    published_columns_for,
+    published_table,
+    tau_dataset_sets,
+    tau_x_dataset_sets,
 )
 from mlplr.analysis.scores import Scores, score_results
-from mlplr.analysis.source import Source
+from mlplr.analysis.source import ScoreSource
 from mlplr.errors import InputError
 from mlplr.report.document import Document, Heading, Number, Row, Table
 
 _PUBLISHED_DECIMALS = 3
 
 
-def compare_with_published(source: Source) -> Document:
+def compare_with_published(source: ScoreSource) -> Document:
     """Return a comparison for each benchmark that has some of the source's datasets."""
     scores = source.scores
     results = source.results
@@ -35,8 +35,8 @@ def compare_with_published(source: Source) -> Document:
     if is_tau:
         comparisons.extend(_compare_label_ranking(source))
     if scores.metric == "tau_x":
-        comparisons.extend(_compare_partial_label_ranking(source.shown))
-    elif results is not None and results["dataset"].isin(published("plr").index).any():
+        comparisons.extend(_compare_partial_label_ranking(source.aliased_scores))
+    elif results is not None and results["dataset"].isin(published_table("plr").index).any():
         tau_x_scores = score_results(results, "tau_x").renamed(source.aliases)
         comparisons.extend(_compare_partial_label_ranking(tau_x_scores))
     if results is not None:
@@ -55,9 +55,9 @@ def compare_with_published(source: Source) -> Document:
     return document
 
 
-def _compare_label_ranking(source: Source) -> Document:
-    best_published = published("best")["tau"]
-    table = source.shown.table
+def _compare_label_ranking(source: ScoreSource) -> Document:
+    best_published = published_table("best")["tau"]
+    table = source.aliased_scores.table
     benchmark = table[table.index.isin(best_published.index)]
     if benchmark.empty:
         return Document()
@@ -68,8 +68,10 @@ def _compare_label_ranking(source: Source) -> Document:
     comparable = _trained_on_all_labels(benchmark)
     if not comparable.empty:
         document.add(_leads_by_dataset_table(comparable))
-    document.extend(_leads_by_collection(comparable, best_published, collections(), "published"))
-    has_all_paper_datasets = published("table1").index.isin(benchmark.index).all()
+    document.extend(
+        _leads_by_collection(comparable, best_published, tau_dataset_sets(), "published")
+    )
+    has_all_paper_datasets = published_table("table1").index.isin(benchmark.index).all()
     if has_all_paper_datasets and not comparable.empty:
         document.add(_published_means_table())
     full_names = {alias: name for name, alias in source.aliases.items()}
@@ -78,11 +80,11 @@ def _compare_label_ranking(source: Source) -> Document:
 
 
 def _compare_partial_label_ranking(scores: Scores) -> Document:
-    benchmark = scores.table[scores.table.index.isin(published("plr").index)]
+    benchmark = scores.table[scores.table.index.isin(published_table("plr").index)]
     ours = _trained_on_all_labels(benchmark)
     if ours.empty:
         return Document()
-    theirs = published("plr").loc[ours.index]
+    theirs = published_table("plr").loc[ours.index]
     title = (
         "Published tau_x beside ours. The best is the highest of over 150 settings on the test "
         "folds, and so is optimistic. The folds differ: a difference within the spread is a tie."
@@ -90,7 +92,9 @@ def _compare_partial_label_ranking(scores: Scores) -> Document:
     both = pd.concat([theirs.add_suffix(" (published)"), ours], axis=1)
     footer = [["mean", *both.mean(skipna=False)]]
     document = Document([Table(title, ["dataset", *both.columns], list(both.itertuples()), footer)])
-    document.extend(_leads_by_collection(ours, theirs["best"], plr_collections(), "published_plr"))
+    document.extend(
+        _leads_by_collection(ours, theirs["best"], tau_x_dataset_sets(), "published_plr")
+    )
     return document
 
 
@@ -98,7 +102,7 @@ def _compare_algorithm_selection(results: pd.DataFrame, aliases: dict[str, str])
     ours = gap_left_by_fold(results).rename(columns=str).rename(columns=aliases)
     if ours.empty:
         return Document()
-    theirs = published("aslib").loc[ours.index]
+    theirs = published_table("aslib").loc[ours.index]
     both = pd.concat([ours, theirs.add_suffix(" (published)")], axis=1)
     medians = both.dropna().median()
     title = (
@@ -122,7 +126,7 @@ def _trained_on_all_labels(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _leads_by_dataset_table(table: pd.DataFrame) -> Table:
-    best = published("best").loc[table.index]
+    best = published_table("best").loc[table.index]
     rows: list[Row] = []
     for dataset, best_method, best_tau, _source in best.itertuples():
         leads = [Number(lead, "+.3f") for lead in table.loc[dataset] - best_tau]
@@ -176,7 +180,7 @@ def _mean_leads_table(collection: str, leads: pd.DataFrame, best: pd.Series) -> 
 
 def _published_means_table() -> Table:
     rows: list[Row] = []
-    for method, mean_tau, source in published("means").itertuples():
+    for method, mean_tau, source in published_table("means").itertuples():
         rows.append([method, Number(mean_tau, ".4f"), source])
     title = "Published means over the paper's 16 datasets."
     return Table(title, ["method", "published", "source"], rows)
@@ -186,7 +190,7 @@ def _same_method_table(table: pd.DataFrame, full_names: dict[str, str]) -> Table
     """Return each method beside its own published scores. `full_names` resolves aliases."""
     rows: list[Row] = []
     for method in table.columns:
-        published_columns = counterparts(full_names.get(method, method))
+        published_columns = published_columns_for(full_names.get(method, method))
         for published_method, published_taus in published_columns.items():
             pairs = pair_cells(table[[method]], published_taus.to_frame(method))
             if pairs.empty:

@@ -1,8 +1,7 @@
 """Report the significance tests between methods over several datasets, in quotable sentences.
 
 Two methods get the Wilcoxon signed-rank test. More get the Friedman test, and then a post-hoc test
-of their pairs. `mlplr.analysis.significance` computes them all: its `Comparison` has `k` methods
-and `n` datasets.
+of their pairs. `mlplr.analysis.significance` computes them all.
 """
 
 import math
@@ -11,7 +10,7 @@ from dataclasses import asdict
 from typing import Any
 
 from mlplr.analysis.power import datasets_for_friedman, datasets_for_post_hoc
-from mlplr.analysis.significance import Comparison, Contrast
+from mlplr.analysis.significance import Comparison, PairTest
 from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.wording import MAX_METHODS_SHOWN, better_than_phrase, control_verdict, p_value
 
@@ -25,8 +24,8 @@ def several_dataset_tests(
     """
     document = Document(data=_test_data(comparison, alphas))
     ranks = ", ".join(f"{name} {rank:.2f}" for name, rank in comparison.average_ranks.items())
-    document.add(f"Average ranks over {comparison.n} datasets, best first: {ranks}.")
-    if comparison.k == 2:
+    document.add(f"Average ranks over {comparison.n_datasets} datasets, best first: {ranks}.")
+    if comparison.n_methods == 2:
         document.add(_two_method_test(comparison))
         for alpha in alphas:
             document.add(_two_method_verdict(comparison, alpha))
@@ -35,7 +34,7 @@ def several_dataset_tests(
     document.add(_friedman_test(comparison))
     for alpha in alphas:
         document.add(_post_hoc_verdict(comparison, alpha))
-    if comparison.post_hoc == "wilcoxon" and comparison.k <= MAX_METHODS_SHOWN:
+    if comparison.post_hoc == "wilcoxon" and comparison.n_methods <= MAX_METHODS_SHOWN:
         document.add(_p_value_table("Wilcoxon tests of all pairs", comparison.wilcoxon))
     if control:
         document.extend(_tests_against_control(comparison, control, alphas))
@@ -46,7 +45,7 @@ def post_hoc_name(comparison: Comparison) -> str:
     """Return the name of the test that compares pairs of methods."""
     if comparison.post_hoc == "nemenyi":
         return "Nemenyi test"
-    return "Wilcoxon test" if comparison.k == 2 else "Wilcoxon-Holm test"
+    return "Wilcoxon test" if comparison.n_methods == 2 else "Wilcoxon-Holm test"
 
 
 def _test_data(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any]:
@@ -56,7 +55,7 @@ def _test_data(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any
             "alpha": alpha,
             "critical_difference": comparison.critical_difference(alpha),
             "groups": comparison.groups(alpha),
-            "differences": comparison.differences(alpha),
+            "differences": comparison.significant_pairs(alpha),
             "can_reject": _too_few_datasets_note(comparison, alpha) is None,
         }
         for alpha in alphas
@@ -77,27 +76,29 @@ def _too_few_datasets_note(
     comparison: Comparison, alpha: float, *, control: bool = False
 ) -> str | None:
     """Return a sentence that says so, if no scores at all could make the test reject."""
-    n_needed = datasets_for_post_hoc(comparison.post_hoc, comparison.k, alpha, control=control)
-    if comparison.k > 2:  # The Friedman test must reject first.
-        n_needed = max(n_needed, datasets_for_friedman(comparison.k, alpha))
-    if comparison.n >= n_needed:
+    n_needed = datasets_for_post_hoc(
+        comparison.post_hoc, comparison.n_methods, alpha, control=control
+    )
+    if comparison.n_methods > 2:  # The Friedman test must reject first.
+        n_needed = max(n_needed, datasets_for_friedman(comparison.n_methods, alpha))
+    if comparison.n_datasets >= n_needed:
         return None
     test_name = "test against the control" if control else post_hoc_name(comparison)
     return (
         f"At alpha = {alpha:g}, the {test_name} cannot reject, whatever the scores: with "
-        f"{comparison.k} methods it takes at least {n_needed} datasets, and there are "
-        f"{comparison.n}."
+        f"{comparison.n_methods} methods it takes at least {n_needed} datasets, and there are "
+        f"{comparison.n_datasets}."
     )
 
 
 def _two_method_test(comparison: Comparison) -> str:
     [test] = comparison.wilcoxon
-    leads = comparison.gains[test.ahead] - comparison.gains[test.behind]
+    leads = comparison.signed_table[test.ahead] - comparison.signed_table[test.behind]
     n_wins = (leads > 0).sum()
     n_losses = (leads < 0).sum()
     return (
-        f"{test.ahead} wins on {n_wins} of the {comparison.n} datasets, and {test.behind} on "
-        f"{n_losses}. Wilcoxon signed-rank test, two-sided: {p_value(test.p)}."
+        f"{test.ahead} wins on {n_wins} of the {comparison.n_datasets} datasets, and {test.behind} "
+        f"on {n_losses}. Wilcoxon signed-rank test, two-sided: {p_value(test.p)}."
     )
 
 
@@ -105,7 +106,7 @@ def _two_method_verdict(comparison: Comparison, alpha: float) -> str:
     note = _too_few_datasets_note(comparison, alpha)
     if note:
         return note
-    differences = comparison.differences(alpha)
+    differences = comparison.significant_pairs(alpha)
     verdict = better_than_phrase(differences) or "the test cannot tell the two apart"
     return f"At alpha = {alpha:g}, {verdict}."
 
@@ -114,8 +115,8 @@ def _friedman_test(comparison: Comparison) -> str:
     """Return the sentences on the Friedman test, and on Iman and Davenport's form of it."""
     friedman = comparison.friedman
     iman_davenport = comparison.iman_davenport
-    degrees_of_freedom = comparison.k - 1
-    error_degrees_of_freedom = degrees_of_freedom * (comparison.n - 1)
+    degrees_of_freedom = comparison.n_methods - 1
+    error_degrees_of_freedom = degrees_of_freedom * (comparison.n_datasets - 1)
     text = (
         f"Friedman test, corrected for ties: chi-square({degrees_of_freedom}) = "
         f"{friedman.statistic:.3f}, {p_value(friedman.p)}."
@@ -140,10 +141,10 @@ def _post_hoc_verdict(comparison: Comparison, alpha: float) -> str:
         return f"{text} no difference among the methods, so the {test_name} does not apply."
 
     text += " that the methods differ."
-    pairs = comparison.differences(alpha)
+    pairs = comparison.significant_pairs(alpha)
     if not pairs:
         return f"{text} The {test_name} cannot tell any two of them apart."
-    if comparison.k > MAX_METHODS_SHOWN:
+    if comparison.n_methods > MAX_METHODS_SHOWN:
         return f"{text} The {test_name} tells {len(pairs):,} pairs apart: --format json lists them."
     text += f" By the {test_name}, {better_than_phrase(pairs)}."
     groups = ["{" + ", ".join(group) + "}" for group in comparison.groups(alpha)]
@@ -171,7 +172,7 @@ def _tests_against_control(
     return document
 
 
-def _p_value_table(title: str, tests: list[Contrast]) -> Table:
+def _p_value_table(title: str, tests: list[PairTest]) -> Table:
     rows: list[Row] = [
         [test.ahead, test.behind, Number(test.p, ".3g"), Number(test.adjusted, ".3g")]
         for test in tests

@@ -11,24 +11,24 @@ from typing import Any, TypeAlias
 
 from mlplr.analysis.leads import PairedScores
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.significance import Contrast, Pair, alike_groups, holm
+from mlplr.analysis.significance import Pair, PairTest, holm, indistinguishable_groups
 from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.verdicts import LEAD_COLUMNS
 from mlplr.report.wording import (
     MAX_METHODS_SHOWN,
     better_than_phrase,
     control_verdict,
-    counted,
+    count_phrase,
     number_spec,
 )
 
-# One pair's test as JSON shows it: the fields of `Contrast`, and `LEAD_COLUMNS`.
+# One pair's test as JSON shows it: the fields of `PairTest`, and `LEAD_COLUMNS`.
 _TestRecord: TypeAlias = dict[str, Any]
 
 
 def single_dataset_tests(scores: Scores, alphas: Sequence[float], control: str | None) -> Document:
     """Test all pairs, and each method against any control, on the one complete dataset."""
-    [dataset] = scores.complete
+    [dataset] = scores.complete_datasets
     methods = list(scores.average_ranks.index)
     paired = scores.paired(dataset)
     if paired is None or not set(methods) <= set(paired.folds.columns):
@@ -55,11 +55,12 @@ def single_dataset_tests(scores: Scores, alphas: Sequence[float], control: str |
 def _test_name(paired: PairedScores) -> str:
     if paired.sizes is not None:  # There is a single test fold, whose rows or groups are paired.
         unit = "test row" if paired.sizes.max() == 1 else "test group"
-        return f"the paired t-test on {counted(len(paired.sizes), unit)}"
+        return f"the paired t-test on {count_phrase(len(paired.sizes), unit)}"
     n_folds = paired.folds.index.unique("test_set").size
     return (
-        f"the corrected resampled t-test (Nadeau and Bengio 2003) on {counted(n_folds, 'fold')}, "
-        f"with {paired.test_ratio:.3g} test rows for each training row"
+        "the corrected resampled t-test (Nadeau and Bengio 2003) on "
+        f"{count_phrase(n_folds, 'fold')}, with {paired.test_ratio:.3g} test rows for each "
+        "training row"
     )
 
 
@@ -71,7 +72,7 @@ def _tests_of_all_pairs(
     levels: list[dict[str, Any]] = []
     for alpha in alphas:
         differences = _significant_pairs(tests, alpha)
-        groups = alike_groups(methods, differences)
+        groups = indistinguishable_groups(methods, differences)
         levels.append({"alpha": alpha, "groups": groups, "differences": differences})
         verdict = better_than_phrase(differences) or "the test cannot tell any two apart"
         document.add(f"At alpha = {alpha:g}, {verdict}.")
@@ -100,7 +101,7 @@ def _test_pairs(paired: PairedScores, pairs: Iterable[Pair]) -> list[_TestRecord
         if lead.mean < 0:
             ahead, behind = behind, ahead
             lead = paired.lead(ahead, behind)
-        contrasts.append(Contrast(ahead, behind, lead.p))
+        contrasts.append(PairTest(ahead, behind, lead.p))
         leads.append({"lead": lead.mean, "lead_low": lead.low, "lead_high": lead.high})
     corrected = holm(contrasts)
     return [asdict(contrast) | lead for contrast, lead in zip(corrected, leads, strict=True)]

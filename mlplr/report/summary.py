@@ -9,34 +9,35 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from mlplr.analysis.published import APPROACHES, drops_labels, published, published_scores
+from mlplr.analysis.baselines import constant_for, constant_scores
+from mlplr.analysis.published import APPROACHES, drops_labels, published_scores, published_table
 from mlplr.analysis.scores import (
-    CELL,
+    DATASET_AND_METHOD,
     Scores,
     aliases,
     by_cell,
-    constant_for,
-    constant_scores,
-    finished,
+    finished_repeats,
     score_results,
 )
-from mlplr.datasets.dataset import SCENARIO, Dataset
+from mlplr.datasets.dataset import SCENARIO_SPLIT_NAME, Dataset
 from mlplr.metrics.registry import METRICS
 from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.picks import picks_table, regret_note, unmeasured_picks
 from mlplr.report.verdicts import LEAD_COLUMNS, leads_over_constant, verdict_sentences
 from mlplr.report.wording import (
-    counted,
+    count_phrase,
     direction,
     estimate_sentence,
-    joined,
+    join_names,
     metric_name,
     number_spec,
-    protocol,
+    protocol_phrase,
 )
 from mlplr.results.method_names import objective_of, split_method_name
 
-_SCENARIO_SPLIT = f"fold-column {SCENARIO}"  # An ASlib scenario comes with its own folds.
+_SCENARIO_SPLIT = (
+    f"fold-column {SCENARIO_SPLIT_NAME}"  # An ASlib scenario comes with its own folds.
+)
 
 
 def run_summary(
@@ -67,7 +68,7 @@ def run_summary(
     specs = dict.fromkeys(numeric_columns, number_spec(scores))
     adds_regret = not is_pick_metric and results["regret"].notna().any()
     if adds_regret:
-        regrets = Scores(by_cell(finished(results), "regret", "mean"), "regret")
+        regrets = Scores(by_cell(finished_repeats(results), "regret", "mean"), "regret")
         summary["regret"] = regrets.table.stack()
         specs["regret"] = number_spec(regrets)
     shown_rows = results[results["method"].isin(summary.index.unique("method"))]
@@ -101,8 +102,8 @@ def overlap_sentence(dataset: Dataset) -> str | None:
     if not dataset.test_overlap:
         return None
     return (
-        f"{counted(dataset.test_overlap, 'row')} of the test set {dataset.split_name} also stood "
-        f"among the training rows of {dataset.name}, and so were left out of the test."
+        f"{count_phrase(dataset.test_overlap, 'row')} of the test set {dataset.split_name} also "
+        f"stood among the training rows of {dataset.name}, and so were left out of the test."
     )
 
 
@@ -139,7 +140,7 @@ def _published_table(scores: Scores) -> pd.DataFrame | None:
     if scores.metric == "tau_x":
         comparable = [method for method in scores.table.columns if not drops_labels(method)]
         if comparable:
-            return pd.DataFrame(dict.fromkeys(comparable, published("plr")["best"]))
+            return pd.DataFrame(dict.fromkeys(comparable, published_table("plr")["best"]))
     return None
 
 
@@ -150,13 +151,13 @@ def _main_table(
     title = f"Mean {metric_name(scores.metric)} ({direction(scores)})"
     if "sd" in summary.columns:
         title += " and its standard deviation over folds"
-    title += f": {protocol(results)}."
+    title += f": {protocol_phrase(results)}."
     short_names = aliases(results)
     rows: list[Row] = []
     for (dataset, method), *values in summary[list(specs)].itertuples():
         numbers = [Number(value, spec) for value, spec in zip(values, specs.values(), strict=True)]
         rows.append([dataset, short_names.get(method, method), *numbers])
-    return Table(title, [*CELL, *specs], rows, keys=2)
+    return Table(title, [*DATASET_AND_METHOD, *specs], rows, keys=2)
 
 
 def _rows_for_picks_table(rows: pd.DataFrame, summary: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -204,25 +205,25 @@ def _published_note(summary: pd.DataFrame) -> str | None:
 def _undefined_tau_note(results: pd.DataFrame) -> str | None:
     """Say how many rows of each dataset have no Kendall tau, counting each row once."""
     affected_datasets = results.loc[results["skipped"] > 0, "dataset"]
-    rows = finished(results[results["dataset"].isin(affected_datasets)])
+    rows = finished_repeats(results[results["dataset"].isin(affected_datasets)])
     if not rows["skipped"].any():
         return None
     n_by_repeat = rows.groupby(["dataset", "method", "repeat"], observed=True)["skipped"].sum()
     n_by_dataset = n_by_repeat.groupby("dataset", observed=True).max()
-    phrases = [f"{counted(n_rows, 'row')} of {name}" for name, n_rows in n_by_dataset.items()]
+    phrases = [f"{count_phrase(n_rows, 'row')} of {name}" for name, n_rows in n_by_dataset.items()]
     return (
-        f"Tau is undefined on {joined(phrases)} (under two observed labels, or all tied): it skips "
-        "them."
+        f"Tau is undefined on {join_names(phrases)} (under two observed labels, or all tied): it "
+        "skips them."
     )
 
 
 def _unsupported_objective_note(methods: Collection[str], objective: str) -> str:
-    note = f"{joined(methods)} cannot be trained for {objective}, and ran as usual."
+    note = f"{join_names(methods)} cannot be trained for {objective}, and ran as usual."
     # Nothing is known of what a third-party estimator learns from.
     built_in = [method for method in methods if not _is_third_party(method)]
     if built_in:
         effect = "cannot predict ties" if objective == "tau_x" else "learnt from positions alone"
-        note += f" {joined(built_in)} {effect}."
+        note += f" {join_names(built_in)} {effect}."
     return note
 
 
@@ -235,8 +236,8 @@ def _not_trained_for_regret_note(methods: list[str]) -> str | None:
     if not trained_on_positions:
         return None
     return (
-        f"{joined(trained_on_positions)} learnt from positions alone. With --objective regret, the "
-        "methods that have an objective learn from the size of the scores."
+        f"{join_names(trained_on_positions)} learnt from positions alone. With --objective regret, "
+        "the methods that have an objective learn from the size of the scores."
     )
 
 

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 import pandas as pd
 
 from mlplr.analysis.leads import BETTER, NOT_SHOWN, WORSE
-from mlplr.analysis.scores import CELL, Scores
-from mlplr.report.wording import joined
+from mlplr.analysis.scores import DATASET_AND_METHOD, Scores
+from mlplr.report.wording import join_names
 
 LEAD_COLUMNS = ["lead", "lead_low", "lead_high"]  # the lead and its 95% confidence interval
 
@@ -31,7 +31,9 @@ def leads_over_constant(scores: Scores, constants: Mapping[str, str]) -> pd.Data
             if both_ran and method != constant:
                 lead = paired.lead(method, constant)
                 records.append([dataset, method, lead.mean, lead.low, lead.high, lead.verdict])
-    return pd.DataFrame(records, columns=[*CELL, *LEAD_COLUMNS, "verdict"]).set_index(CELL)
+    return pd.DataFrame(records, columns=[*DATASET_AND_METHOD, *LEAD_COLUMNS, "verdict"]).set_index(
+        DATASET_AND_METHOD
+    )
 
 
 def verdict_sentences(verdicts: pd.Series, baseline: str, aliases: Mapping[str, str]) -> list[str]:
@@ -52,7 +54,7 @@ def verdict_sentences(verdicts: pd.Series, baseline: str, aliases: Mapping[str, 
         for datasets, methods in methods_by_datasets.items():
             verb = "is" if len(methods) == 1 else "are"
             sentences.append(
-                f"{joined(methods)} {verb} {verdict} than {baseline} on {joined(datasets)}."
+                f"{join_names(methods)} {verb} {verdict} than {baseline} on {join_names(datasets)}."
             )
         paragraphs.append(" ".join(sentences))
     return paragraphs

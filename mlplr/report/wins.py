@@ -12,7 +12,7 @@ def wins_table(scores: Scores, control: str | None) -> Document:
     if len(methods) < 2:
         return Document()
     opponents = [control] if control else methods
-    signed_scores = scores.gains
+    signed_scores = scores.signed_table
     counts: dict[str, dict[str, list[int]]] = {}
     rows = []
     for method in methods:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import pandas as pd
 
-from mlplr.analysis.scores import CELL, Scores, finished
-from mlplr.errors import format_names
+from mlplr._names import format_names
+from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, finished_repeats
 from mlplr.metrics.registry import METRICS
 
 # Beyond this, nobody reads a list of all pairs, or a figure with a line for each method.
@@ -47,7 +47,7 @@ def direction(scores: Scores) -> str:
     return "lower is better" if scores.lower_is_better else "higher is better"
 
 
-def joined(names: Iterable[object], max_names: int = 25) -> str:
+def join_names(names: Iterable[object], max_names: int = 25) -> str:
     """Return a phrase such as "a, b and c", cut short if there are more than `max_names`."""
     words = [str(name) for name in names]
     if len(words) < 2 or len(words) > max_names:
@@ -55,7 +55,7 @@ def joined(names: Iterable[object], max_names: int = 25) -> str:
     return f"{', '.join(words[:-1])} and {words[-1]}"
 
 
-def counted(count: int, noun: str) -> str:
+def count_phrase(count: int, noun: str) -> str:
     """Return a phrase such as "1 row" or "1,200 rows"."""
     ending = "" if count == 1 else "s"
     return f"{count:,} {noun}{ending}"
@@ -80,7 +80,7 @@ def better_than_phrase(pairs: Iterable[tuple[str, str]]) -> str:
     clauses = []
     for losers, winners in winners_by_losers.items():
         verb = "is" if len(winners) == 1 else "are"
-        clauses.append(f"{joined(winners)} {verb} better than {joined(losers)}")
+        clauses.append(f"{join_names(winners)} {verb} better than {join_names(losers)}")
     return "; ".join(clauses)
 
 
@@ -90,10 +90,10 @@ def control_verdict(pairs: Iterable[tuple[str, str]], control: str, alpha: float
     return f"Against the control at alpha = {alpha:g}, {verdict}."
 
 
-def protocol(results: pd.DataFrame) -> str:
+def protocol_phrase(results: pd.DataFrame) -> str:
     """Return how rows were made, such as "10-fold cross-validation, 3 repeats, seed 0"."""
     splits = _describe_splits(results, split_phrase, preposition="for")
-    seeds = joined(sorted(results["seed"].unique()))
+    seeds = join_names(sorted(results["seed"].unique()))
     return f"{splits}, {_repeats_phrase(results)}, seed {seeds}"
 
 
@@ -131,10 +131,12 @@ def estimate_target(split: str, folds: int) -> str:
 
 def _repeats_phrase(results: pd.DataFrame) -> str:
     """Return "3 repeats", or "1 to 3 repeats" if datasets or methods differ in their number."""
-    n_repeats = finished(results).groupby(CELL, observed=True)["repeat"].nunique()
+    n_repeats = (
+        finished_repeats(results).groupby(DATASET_AND_METHOD, observed=True)["repeat"].nunique()
+    )
     if n_repeats.empty:
-        return counted(0, "repeat")
-    phrase = counted(n_repeats.max(), "repeat")
+        return count_phrase(0, "repeat")
+    phrase = count_phrase(n_repeats.max(), "repeat")
     if n_repeats.min() < n_repeats.max():
         return f"{n_repeats.min()} to {phrase}"
     return phrase
@@ -152,5 +154,5 @@ def _describe_splits(
         return next(iter(datasets_by_phrase))
     clauses = []
     for phrase, datasets in datasets_by_phrase.items():
-        clauses.append(f"{phrase} {preposition} {joined(datasets, max_names=3)}")
+        clauses.append(f"{phrase} {preposition} {join_names(datasets, max_names=3)}")
     return "; ".join(clauses)

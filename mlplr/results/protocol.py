@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mlplr.errors import format_names
+from mlplr._names import format_names
 from mlplr.results.integrity import is_unverified
-from mlplr.results.reading import Unsuitable
+from mlplr.results.reading import UnsuitableFileError
 from mlplr.results.schema import COLUMNS
 
 
@@ -52,7 +52,7 @@ class Plan:
         return conflicts
 
     def check(self, rows: pd.DataFrame, path: Path | None) -> None:
-        """Raise `Unsuitable` if the stored rows cannot be compared with this run's."""
+        """Raise `UnsuitableFileError` if the stored rows cannot be compared with this run's."""
         conflicts = self.conflicts(rows)
         if not conflicts:
             return
@@ -60,7 +60,7 @@ class Plan:
         first_dataset = next(iter(conflicts))
         difference = _describe_conflict(first_dataset, conflicts[first_dataset], conflicting_rows)
         advice = self._overwrite_advice(conflicts, conflicting_rows)
-        raise Unsuitable(f"{path} was made with {difference}", advice)
+        raise UnsuitableFileError(f"{path} was made with {difference}", advice)
 
     def _planned_protocol(self, dataset: str, stored: Protocol) -> Protocol:
         """Return the protocol that a stored dataset must have, whether or not it is in this run."""

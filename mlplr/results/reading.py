@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 
 from mlplr.errors import InputError
+from mlplr.io.csv_output import unescape_formula
 from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.sheet import EXACT_DIGITS
-from mlplr.io.writing import unescape_formula
 from mlplr.results.schema import ADDED, COLUMNS, IN_USER_UNITS, KEY, REQUIRED_COLUMNS
 
 # The checksum, of 16 hexadecimal digits, is the last of mlplr's columns. So a line is complete if
@@ -28,7 +28,7 @@ _MIN_PRECISE_SCORE = 1e-6
 _DAMAGED_LINE_ADVICE = "delete that line, and the next run computes it again"
 
 
-class Unsuitable(InputError):
+class UnsuitableFileError(InputError):
     """A file that a run may not add rows to. `reason` is the message without its advice."""
 
     def __init__(self, reason: str, alternative: str = "") -> None:
@@ -39,7 +39,7 @@ class Unsuitable(InputError):
         self.reason = reason
 
 
-class Resaved(Unsuitable):
+class ResavedFileError(UnsuitableFileError):
     """A results file that a spreadsheet has saved with another separator, encoding or the like."""
 
     def __init__(self, path: Path, evidence: str) -> None:
@@ -92,7 +92,7 @@ def read_results(path: Path) -> pd.DataFrame:
     return rows.astype(COLUMNS).reset_index(drop=True)
 
 
-def predates(rows: pd.DataFrame, metric: str) -> pd.Series:
+def predates_metric(rows: pd.DataFrame, metric: str) -> pd.Series:
     """Return a mask of the rows of a format that did not record a metric, or not all its digits."""
     column = metric if metric in COLUMNS else "achieved"  # Gap closed is computed from this one.
     if column in ADDED:
@@ -132,7 +132,7 @@ def _read_cells(path: Path) -> pd.DataFrame:
             **EXACT_DIGITS,
         )
     except UnicodeError as error:
-        raise Resaved(path, "it is no longer UTF-8") from error
+        raise ResavedFileError(path, "it is no longer UTF-8") from error
     except ValueError as error:
         problem = str(error).strip()
         raise InputError(f"{path} is damaged ({problem}): {_DAMAGED_LINE_ADVICE}") from error
@@ -172,7 +172,7 @@ def _damaged_cell_error(
     cell = str(cells[is_damaged].iloc[0])
     has_spreadsheet_format = is_numeral(cell) and ("," in cell or "%" in cell)
     if COLUMNS.get(column) is float and has_spreadsheet_format:
-        return Resaved(path, f"line {line} has {cell}")
+        return ResavedFileError(path, f"line {line} has {cell}")
     return InputError(f"{path}, line {line}: {column} is damaged; {_DAMAGED_LINE_ADVICE}")
 
 

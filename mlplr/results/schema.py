@@ -5,14 +5,14 @@ from mlplr.metrics.registry import METRICS
 KEY = ["dataset", "method", "repeat", "fold"]
 # Mean scores on a fold's test rows, in the user's units: of the label that is best on the training
 # rows, of the label that the method ranks first (its top pick), and of each row's own best label.
-PICKS = ["single_best", "achieved", "virtual_best"]
-# Gap closed has no column, since it is computed from `PICKS` over all folds together.
-_PER_FOLD_METRICS = [name for name, metric in METRICS.items() if metric.read]
-SCORES = [*_PER_FOLD_METRICS, *PICKS]
+PICK_COLUMNS = ["single_best", "achieved", "virtual_best"]
+# Gap closed has no column, since it is computed from `PICK_COLUMNS` over all folds together.
+_PER_FOLD_METRICS = [name for name, metric in METRICS.items() if metric.per_fold]
+SCORES = [*_PER_FOLD_METRICS, *PICK_COLUMNS]
 # The scores that are in the user's units, and so may have any scale.
-IN_USER_UNITS = [name for name in SCORES if name in PICKS or METRICS[name].needs_scores]
+IN_USER_UNITS = [name for name in SCORES if name in PICK_COLUMNS or METRICS[name].needs_scores]
 # What a t-test between two methods needs to know about a fold.
-FOLD_FACTS = ["test_rows", "training_rows", "test_digest"]
+FOLD_COLUMNS = ["test_rows", "training_rows", "test_digest"]
 # The source digest of a third-party class that has no file, or whose file was edited after it was
 # imported. Such rows are never reused.
 UNKNOWN_SOURCE = "unknown"
@@ -52,12 +52,12 @@ ADDED_IN_2 = {
     "regret2",
     "regret3",
     "regret5",
-    *PICKS,
+    *PICK_COLUMNS,
     "chosen",
     "alias",
     "split",
     "seal",
 }
-ADDED_IN_3 = {"unmeasured_picks", *FOLD_FACTS, "source_digest", "row_scores"}
+ADDED_IN_3 = {"unmeasured_picks", *FOLD_COLUMNS, "source_digest", "row_scores"}
 ADDED = ADDED_IN_2 | ADDED_IN_3
 REQUIRED_COLUMNS = COLUMNS.keys() - ADDED

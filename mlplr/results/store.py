@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeAlias
 import pandas as pd
 
 from mlplr.errors import InputError
-from mlplr.io.writing import appending, csv_lines, csv_text, replacing
+from mlplr.io.csv_output import csv_lines, csv_text
+from mlplr.io.writing import appending, replacing
 from mlplr.results.integrity import scores_agree, with_row_digest
 from mlplr.results.locking import locked
 from mlplr.results.protocol import Plan
 from mlplr.results.reading import (
-    Resaved,
-    Unsuitable,
+    ResavedFileError,
+    UnsuitableFileError,
     complete_lines,
     holds_results,
     is_results_file,
@@ -43,9 +44,10 @@ class MethodVersion(NamedTuple):
 class ResultsStore:
     """The rows that a run reuses and adds to. Without a path, they stay in memory.
 
-    A run first says which stored rows it cannot use. `require` and `forget_outdated` discard rows,
-    which leave the file when the first new row is ready. `reopen` marks rows to be computed again
-    and checked. The run then calls `add` as folds finish, and `close` at the end.
+    A run first says which stored rows it cannot use. `check_protocol` and `discard_outdated`
+    discard rows, which leave the file when the first new row is ready. `mark_for_recomputing` marks
+    rows to be computed again and checked. The run then calls `add` as folds finish, and `close` at
+    the end.
     """
 
     def __init__(self, path: Path | None = None, *, overwrite: bool = False) -> None:
@@ -84,7 +86,7 @@ class ResultsStore:
             return self.rows
         return self.rows.drop(list(self._reopened.values()))
 
-    def require(self, plan: Plan) -> None:
+    def check_protocol(self, plan: Plan) -> None:
         """Refuse stored rows of another protocol or, with `overwrite`, discard the plan's rows."""
         if not self._overwrite:
             plan.check(self.rows, self.path)
@@ -93,7 +95,7 @@ class ResultsStore:
         if plan.conflicts(self.rows):  # A file has one seed and one number of folds.
             self._discard(pd.Series(True, self.rows.index))
 
-    def forget_outdated(self, datasets: list[str], versions: Mapping[str, MethodVersion]) -> None:
+    def discard_outdated(self, datasets: list[str], versions: Mapping[str, MethodVersion]) -> None:
         """Discard these datasets' rows from other revisions, defaults or code of the methods."""
         rows = self.rows
         columns = ["method", *MethodVersion._fields]
@@ -104,7 +106,7 @@ class ResultsStore:
             current = versions[method]
             is_third_party = bool(current.source_digest)
             if stored.revision > current.revision and not is_third_party:
-                raise Unsuitable(
+                raise UnsuitableFileError(
                     f"{self.path} holds a newer revision of {method} than this one", "upgrade mlplr"
                 )
             if _is_outdated(stored, current):
@@ -120,7 +122,7 @@ class ResultsStore:
                 self.rows.loc[has_other_alias, "alias"] = alias
                 self._has_new_aliases = True
 
-    def reopen(self, index: pd.Index) -> None:
+    def mark_for_recomputing(self, index: pd.Index) -> None:
         """Mark these rows as to be computed again. They stay in the file until the run ends."""
         self._reopened.update(zip(_keys(self.rows.loc[index]), index, strict=True))
 
@@ -198,16 +200,16 @@ def open_store(path: Path | None, *, overwrite: bool = False) -> Iterator[Result
 
 
 def _read_for_appending(path: Path) -> pd.DataFrame:
-    """Return a file's rows, or raise `Unsuitable` if new rows would not fit in with them."""
+    """Return a file's rows, or refuse the file if new rows would not fit in with them."""
     if not is_results_file(path):
         if holds_results(path):
-            raise Resaved(path, "its separator, its encoding or its columns have changed")
-        raise Unsuitable(f"{path} is not a results file", "pass --overwrite to replace it")
+            raise ResavedFileError(path, "its separator, its encoding or its columns have changed")
+        raise UnsuitableFileError(f"{path} is not a results file", "pass --overwrite to replace it")
     rows = read_results(path)
     for checksum in rows["checksum"].unique():
         # A spreadsheet may take a checksum for a number, and save it as 1.2E+15.
         if len(checksum) != _CHECKSUM_LENGTH or not checksum.isalnum():
-            raise Resaved(path, f"a checksum has become {checksum}")
+            raise ResavedFileError(path, f"a checksum has become {checksum}")
     return rows
 
 

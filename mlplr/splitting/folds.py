@@ -14,13 +14,13 @@ class Folds(NamedTuple):
 
     Attributes
     ----------
-    of_row : ndarray of shape (n_samples,)
+    test_fold : ndarray of shape (n_samples,)
         The fold that tests each row, from 0, or `UNTESTED`.
     in_time : bool
         Whether a fold is trained only on the rows of earlier folds, and not on all other rows.
     """
 
-    of_row: Ints
+    test_fold: Ints
     in_time: bool = False
 
     @classmethod
@@ -55,19 +55,19 @@ class Folds(NamedTuple):
         return cls(fold_of_time[time_of_row], in_time=True)
 
     @property
-    def size(self) -> int:
+    def n_folds(self) -> int:
         """Return the number of folds."""
-        return int(self.of_row.max()) + 1
+        return int(self.test_fold.max()) + 1
 
     def training(self, fold: int) -> Ints:
         """Return the indices of the rows that a fold is trained on."""
         if self.in_time:
-            return np.flatnonzero(self.of_row < fold)
-        return np.flatnonzero(self.of_row != fold)
+            return np.flatnonzero(self.test_fold < fold)
+        return np.flatnonzero(self.test_fold != fold)
 
     def test(self, fold: int) -> Ints:
         """Return the indices of the rows that a fold tests."""
-        return np.flatnonzero(self.of_row == fold)
+        return np.flatnonzero(self.test_fold == fold)
 
 
 def _fold_of_each_sample(splits: Iterable[tuple[Ints, Ints]], n_samples: int) -> Ints:

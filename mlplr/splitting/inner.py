@@ -75,5 +75,5 @@ def _group_or_time_folds(
     if folds is None:
         return
     # In time, the last fold has the most to learn from, and is most like what will come.
-    for fold in reversed(range(folds.size)):
+    for fold in reversed(range(folds.n_folds)):
         yield FoldRows(folds.training(fold), rng.permutation(folds.test(fold)))

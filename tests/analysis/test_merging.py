@@ -3,7 +3,7 @@ from frames import UNANIMOUS, results_of, table_of
 
 from mlplr.analysis.source import read_source
 from mlplr.errors import InputError
-from mlplr.io.writing import csv_text
+from mlplr.io.csv_output import csv_text
 
 
 @pytest.mark.parametrize(

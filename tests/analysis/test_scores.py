@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from frames import UNANIMOUS, results_of, table_of
 
-from mlplr.analysis.scores import not_above_constant, score_results
+from mlplr.analysis.baselines import not_above_constant
+from mlplr.analysis.scores import score_results
 from mlplr.errors import InputError
 
 TABLE = table_of(UNANIMOUS)

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from mlplr.analysis.published import published
+from mlplr.analysis.published import published_table
 from mlplr.analysis.scores import Scores
-from mlplr.analysis.significance import Comparison, Contrast, holm, signed_rank_test
+from mlplr.analysis.significance import Comparison, PairTest, holm, signed_rank_test
 
 
 def random_scores(seed, n_datasets=12, n_methods=6):
@@ -22,7 +22,7 @@ def random_scores(seed, n_datasets=12, n_methods=6):
 
 
 def test_known_values_of_the_papers_table():
-    comparison = Comparison(Scores(published("table2")))
+    comparison = Comparison(Scores(published_table("table2")))
     ranks = {"CA": 1.4375, "LA": 1.6875, "SSGA": 3.3125, "WSGA": 4.3125, "IWSGA": 4.4375}
     assert comparison.average_ranks.to_dict() == ranks | {"GA": 5.8125}
     assert comparison.friedman.statistic == pytest.approx(66.107, abs=5e-4)
@@ -70,12 +70,12 @@ def test_signed_rank_equals_scipys_without_ties(n_datasets):
 
 
 def test_holm_steps_down_and_never_falls():
-    tests = holm([Contrast("a", "b", p) for p in (0.04, 0.01, 0.03, 0.7, 0.6)])
+    tests = holm([PairTest("a", "b", p) for p in (0.04, 0.01, 0.03, 0.7, 0.6)])
     assert [test.adjusted for test in tests] == pytest.approx([0.12, 0.05, 0.12, 1, 1])
 
 
 def test_control_is_tested_on_average_ranks():
-    tests = Comparison(Scores(published("table2"))).against("SSGA")
+    tests = Comparison(Scores(published_table("table2"))).against("SSGA")
     z = (3.3125 - 1.4375) / math.sqrt(6 * 7 / (6 * 16))
     assert (tests[0].ahead, tests[0].behind, len(tests)) == ("CA", "SSGA", 5)
     assert tests[0].adjusted == pytest.approx(4 * math.erfc(z / math.sqrt(2)))
@@ -86,7 +86,7 @@ def test_control_is_tested_on_average_ranks():
 @pytest.mark.parametrize("seed", range(12))
 def test_groups_are_the_maximal_sets_without_a_difference(seed, post_hoc):
     comparison = Comparison(random_scores(seed, n_datasets=20, n_methods=7), post_hoc)
-    differing_pairs = comparison.differences(0.05)
+    differing_pairs = comparison.significant_pairs(0.05)
     alike = []
     for size in range(2, 8):
         for subset in map(set, combinations(comparison.methods, size)):
@@ -102,4 +102,4 @@ def test_no_pair_differs_unless_the_friedman_test_rejects():
     rows = [[2, 1, 3, 0], [2, 1, 0, 3]] * 5
     comparison = Comparison(Scores(pd.DataFrame(rows, columns=list("abcd"))), "wilcoxon")
     assert min(test.adjusted for test in comparison.wilcoxon) < 0.05 < comparison.friedman.p
-    assert comparison.differences(0.05) == []
+    assert comparison.significant_pairs(0.05) == []

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from paths import ROOT
 
 from mlplr.cli.commands.inspect import inspect
-from mlplr.cli.reading_options import reading_options, sheet_options
+from mlplr.cli.reading_options import new_rows_options, reading_options
 from mlplr.datasets.from_table.options import ReadOptions
 
 REACTIONS = str(ROOT / "data" / "reactions.csv")
@@ -29,7 +29,7 @@ def test_there_is_a_flag_for_each_option():
 
 
 def test_a_command_gets_only_the_flags_that_were_given():
-    assert json.loads(run(echo_command(sheet_options))) == {}
+    assert json.loads(run(echo_command(new_rows_options))) == {}
     given = run(echo_command(reading_options), "--no-header", "--ignore", "a", "--ignore", "b,c")
     assert json.loads(given) == {"header": False, "ignore": "a,b,c"}
 

@@ -49,7 +49,7 @@ def test_an_absurd_grid_is_refused_before_it_is_made():
 
 
 def test_a_slow_method_says_so_once():
-    X, y = rankings(6, labels=200)
+    X, y = rankings(6, n_labels=200)
     ranking = write_rankings(y, [f"L{label}" for label in range(200)])
     pd.DataFrame(X, columns=list("wxyz")).assign(ranking=ranking).to_csv("wide.csv", index=False)
     stderr = mlplr("run --dataset wide.csv --method CC,constant --folds 2 --jobs 1").stderr

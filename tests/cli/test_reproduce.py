@@ -10,7 +10,7 @@ import pytest
 from commands import mlplr, prose
 from paths import ROOT
 
-from mlplr.analysis.published import published
+from mlplr.analysis.published import published_table
 from mlplr.results.reading import read_results
 
 
@@ -35,7 +35,7 @@ def test_table_2_runs_offline_and_names_the_missing_datasets():
 def test_table_2_is_close_to_the_published_one(kebi_dir, seed):
     mlplr(f"reproduce-table2 --seed {seed} --data-dir {shlex.quote(str(kebi_dir))}")
     ours = read_results(Path("results.csv")).pivot_table("tau", "dataset", "method")
-    theirs = published("table2").loc[ours.index, ours.columns]
+    theirs = published_table("table2").loc[ours.index, ours.columns]
     assert ours.shape == (16, 6)
     assert (ours - theirs).abs().to_numpy().mean() <= 0.04
     assert np.corrcoef(np.ravel(ours), np.ravel(theirs))[0, 1] >= 0.98

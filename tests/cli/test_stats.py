@@ -11,11 +11,11 @@ import pytest
 from commands import mlplr, prose
 from frames import UNANIMOUS, results_of, table_of
 
-from mlplr.analysis.published import published
-from mlplr.io.writing import csv_text
+from mlplr.analysis.published import published_table
+from mlplr.io.csv_output import csv_text
 
-TABLE2 = published("table2").to_csv()
-TABLE3 = published("table3").to_csv(na_rep="NA")
+TABLE2 = published_table("table2").to_csv()
+TABLE3 = published_table("table3").to_csv(na_rep="NA")
 UNANIMOUS_TABLE = table_of(UNANIMOUS)
 
 
@@ -67,7 +67,7 @@ def test_datasets_with_missing_cells_are_named_and_left_out():
     output = stats_json(TABLE3)
     assert output["left_out"] == ["authorship", "pendigits"]
     assert re.search("authorship.*EW.*pendigits.*ME", output["text"][0])
-    complete_rows = published("table3").dropna().to_csv()
+    complete_rows = published_table("table3").dropna().to_csv()
     assert output["average_ranks"] == stats_json(complete_rows)["average_ranks"]
     text = stats_text(TABLE3)
     assert "14 datasets" in text
@@ -163,7 +163,7 @@ def test_csv_can_be_read_again():
 
 
 def test_the_order_of_rows_does_not_matter():
-    results = results_of(published("table2").iloc[:3], repeats=2, noise=0.1)
+    results = results_of(published_table("table2").iloc[:3], repeats=2, noise=0.1)
     shuffled = results.sample(frac=1, random_state=0)
     output = stats(csv_text(results), "--format json").stdout
     assert stats(csv_text(shuffled), "--format json").stdout == output
@@ -176,7 +176,7 @@ def test_selecting_from_a_results_file():
 
 
 def test_comparison_with_published_results():
-    best = published("best")["tau"]
+    best = published_table("best")["tau"]
     table = pd.DataFrame({"new": best + 0.01, "CA(tuned=True)": best.drop("fried") - 0.0004})
     results = results_file(table)
     paper, small, yeast = stats_json(results, "--published")["published"].values()

@@ -9,8 +9,8 @@ import pytest
 from commands import mlplr
 from frames import UNANIMOUS, results_of, table_of
 
-from mlplr.analysis.published import published
-from mlplr.io.writing import csv_text
+from mlplr.analysis.published import published_table
+from mlplr.io.csv_output import csv_text
 
 ODD_NAME = "a_long & odd name, 100% <b>bold</b> for $1 or $2.."
 
@@ -58,7 +58,7 @@ def test_the_input_is_never_overwritten(name, command):
 
 
 def test_the_report_is_self_contained_and_the_same_every_time():
-    table = published("table2")[["LA", "CA"]].assign(**{"CA(epochs=9)": 0.5})
+    table = published_table("table2")[["LA", "CA"]].assign(**{"CA(epochs=9)": 0.5})
     results = results_of(table).assign(parameters='{"epochs": 5}')
     files = report_files(results, "a")
     assert report_files(results.iloc[::-1], "b") == files

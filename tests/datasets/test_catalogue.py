@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mlplr import InputError, load_dataset
-from mlplr.analysis.published import dataset_groups, plr_collections
+from mlplr.analysis.published import dataset_groups, tau_x_dataset_sets
 from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS
 
 
@@ -14,12 +14,12 @@ from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS
 def test_each_dataset_has_its_listed_shape_and_complete_rankings(name, data_dir, caplog):
     dataset = load_dataset(name)
     entry = CATALOGUE[name]
-    assert (dataset.name, dataset.X.shape) == (name, (entry.rows, entry.attributes))
-    assert len(dataset.label_names) == entry.labels
+    assert (dataset.name, dataset.X.shape) == (name, (entry.n_samples, entry.n_features))
+    assert len(dataset.label_names) == entry.n_labels
     assert np.isfinite(dataset.y).all()
     if entry.group in ("paper", "yeast"):
-        assert dataset.label_names == [f"L{label + 1}" for label in range(entry.labels)]
-        assert (np.sort(dataset.y) == np.arange(1, entry.labels + 1)).all()
+        assert dataset.label_names == [f"L{label + 1}" for label in range(entry.n_labels)]
+        assert (np.sort(dataset.y) == np.arange(1, entry.n_labels + 1)).all()
     assert not caplog.text
 
 
@@ -27,8 +27,8 @@ def test_the_groups_are_those_of_the_published_figures():
     assert {group: sorted(names) for group, names in dataset_groups().items()} == {
         group: sorted(names) for group, names in GROUPS.items()
     }
-    small = [name for name in GROUPS["plr"] if CATALOGUE[name].rows < 1500]
-    assert small in plr_collections().values()
+    small = [name for name in GROUPS["plr"] if CATALOGUE[name].n_samples < 1500]
+    assert small in tau_x_dataset_sets().values()
 
 
 def test_only_the_published_scenario_has_its_name(data_dir, tmp_path):

@@ -27,13 +27,15 @@ def test_a_row_can_be_redone_from_what_it_records():
 
 def test_folds_are_even_shuffled_and_new_for_each_seed_and_repeat():
     dataset = Dataset("toy", *rankings(103), list("abcd"), list("12345"))
-    folds = [Split(103, 10, *key).assign_folds(dataset).of_row for key in product((0, 1), repeat=2)]
+    folds = [
+        Split(103, 10, *key).assign_folds(dataset).test_fold for key in product((0, 1), repeat=2)
+    ]
     assert all(set(np.bincount(fold)) == {10, 11} for fold in folds)
     assert len({tuple(fold) for fold in folds}) == 4
 
 
 def test_labels_are_dropped_at_random_and_the_rest_renumbered():
-    y = rankings(2000, labels=6)[1]
+    y = rankings(2000, n_labels=6)[1]
     dropped = Split(2000, 10, 0, 0).drop_labels(TrainingData(None, y), 0.3).y
     assert np.isnan(dropped).mean() == pytest.approx(0.3, abs=0.02)
     for before, after in zip(y, dropped, strict=True):

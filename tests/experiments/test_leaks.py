@@ -68,7 +68,7 @@ def corrupted(dataset, rows):
 def with_unseen_rows_corrupted(dataset):
     if dataset.test:
         return replace(dataset, test=corrupted(dataset.test, slice(None)))
-    fold_of_row = Split.first_repeat(dataset, 3, 0).assign_folds(dataset).of_row
+    fold_of_row = Split.first_repeat(dataset, 3, 0).assign_folds(dataset).test_fold
     if dataset.times is not None:  # The first fold must not see the later folds either.
         return corrupted(dataset, fold_of_row >= 0)
     return corrupted(dataset, fold_of_row == 0)

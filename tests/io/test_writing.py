@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from mlplr import InputError
-from mlplr.io.writing import csv_text, escape_formula, replace_together, replacing, unescape_formula
+from mlplr.io.csv_output import csv_text, escape_formula, unescape_formula
+from mlplr.io.writing import replace_together, replacing
 
 
 def test_formulas_are_escaped_and_numbers_are_not():

@@ -51,7 +51,7 @@ LITERAL = {
 @pytest.mark.parametrize("name", LOSSES)
 @pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0), (False, 0.5), (True, 0.3)])
 def test_gradient_matches_finite_differences(name, ties, unobserved):
-    positions = mean_positions(rankings(20, ties=ties, gaps=unobserved)[1])
+    positions = mean_positions(rankings(20, ties=ties, unobserved=unobserved)[1])
     utilities = np.random.default_rng(1).normal(scale=2, size=positions.shape)
 
     def loss(row_utilities, ranking):
@@ -69,7 +69,7 @@ def test_gradient_matches_finite_differences(name, ties, unobserved):
 
 
 def test_davidsons_gradient_matches_finite_differences():
-    _, y = rankings(6, labels=4, ties=True, gaps=0.2)
+    _, y = rankings(6, n_labels=4, ties=True, unobserved=0.2)
     offset = 0.3
 
     def loss(flat_outputs):
@@ -98,7 +98,7 @@ def test_huge_utilities_and_empty_rows_give_finite_gradients(name):
 @pytest.mark.parametrize("name", ["pairwise", "top-weighted", "davidson"])
 def test_sampled_pairs_give_the_gradient_of_all_pairs_on_average(name, n_observed):
     n_labels = n_observed + 3
-    positions = mean_positions(rankings(1, labels=n_labels, ties=True)[1])
+    positions = mean_positions(rankings(1, n_labels=n_labels, ties=True)[1])
     positions[0, :3] = np.nan
     n_outputs = 2 * n_labels if name == "davidson" else n_labels
     outputs = np.random.default_rng(0).normal(size=n_outputs)

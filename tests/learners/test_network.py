@@ -59,7 +59,7 @@ def test_backward_matches_finite_differences(sizes):
 
 
 def test_two_labels_without_a_hidden_layer_are_logistic_regression():
-    X, y = rankings(100, labels=2, noise=2)
+    X, y = rankings(100, n_labels=2, noise=2)
     rng = np.random.default_rng(0)
     sizes = np.array([4, 2])
     weights = rng.uniform(size=100)

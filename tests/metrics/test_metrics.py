@@ -39,8 +39,8 @@ def test_correlations_on_all_small_rankings_with_ties(metric):
 
 @pytest.mark.parametrize("metric", ORACLES)
 def test_correlations_look_only_at_observed_labels(metric):
-    y = rankings(60, labels=7, ties=True, gaps=0.5)[1]
-    predicted = rankings(60, labels=7, seed=1)[1]
+    y = rankings(60, n_labels=7, ties=True, unobserved=0.5)[1]
+    predicted = rankings(60, n_labels=7, seed=1)[1]
     expected = []
     for true_row, predicted_row in zip(y, predicted, strict=True):
         observed = ~np.isnan(true_row)
@@ -63,7 +63,7 @@ def test_weighted_tau_is_scipys_with_the_truth_as_the_ranking():
 
 @pytest.mark.parametrize("k", [1, 2, 3])
 def test_top_k_accuracy_is_scikit_learns(k):
-    y, predicted = rankings(labels=5)[1], rankings(labels=5, noise=2)[1]
+    y, predicted = rankings(n_labels=5)[1], rankings(n_labels=5, noise=2)[1]
     expected = top_k_accuracy_score(y.argmin(axis=1), -predicted, k=k, labels=range(5))
     assert mlplr.top_k_accuracy(y, predicted, k) == pytest.approx(expected)
 

@@ -162,7 +162,7 @@ def test_third_party_rankers_are_refused_and_the_old_file_stays(saved):
 
 
 def test_a_refit_under_another_objective_keeps_nothing_of_the_last(tmp_path):
-    X, y = rankings(30, attributes=3)
+    X, y = rankings(30, n_features=3)
     ranker = quick_ranker("forest").set_params(objective="tau_x").fit(X, y)
     for objective, n_features in [("regret", 1), ("tau", 3)]:
         ranker.set_params(objective=objective).fit(X[:, :n_features], y, scores=-y)

@@ -2,12 +2,12 @@ import pytest
 from commands import prose
 from frames import results_of
 
-from mlplr.analysis.published import APPROACHES, RIVALS, published
+from mlplr.analysis.published import APPROACHES, RIVALS, published_table
 from mlplr.paper.tables import table2, table3
 from mlplr.report.formats import render
 
-TABLE2 = published("table2")
-TABLE3 = published("table3")
+TABLE2 = published_table("table2")
+TABLE3 = published_table("table3")
 
 
 def test_table2_has_the_papers_layout_and_its_distance():

@@ -6,7 +6,7 @@ from synthetic import rankings
 from mlplr import AutoRanker, DeepLabelRanker, ForestRanker, MLPLabelRanker
 from mlplr.rankers.preparation import Preparation
 
-X, Y = rankings(400, attributes=2, labels=3, noise=0.1)
+X, Y = rankings(400, n_features=2, n_labels=3, noise=0.1)
 
 
 def with_sentinel(value, n_rows):

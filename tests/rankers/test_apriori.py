@@ -62,7 +62,7 @@ def best_rules(rules, row):
 @pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0.3)])
 @pytest.mark.parametrize("min_support", [0.001, 0.043])
 def test_predictions_are_those_of_an_exhaustive_search(min_support, ties, unobserved):
-    X, y = rankings(rows=200, attributes=4, labels=4, ties=ties, gaps=unobserved)
+    X, y = rankings(n_samples=200, n_features=4, n_labels=4, ties=ties, unobserved=unobserved)
     train = np.flatnonzero(orders_a_pair(y))[:80]
     ranker = AprioriRanker(discretization="width", bins=3, min_support=min_support)
     ranker.fit(X[train], y[train])
@@ -82,7 +82,7 @@ def test_predictions_are_those_of_an_exhaustive_search(min_support, ties, unobse
 
 
 def test_entropy_takes_each_ranking_as_a_class():
-    X, y = rankings(rows=300, attributes=2, labels=3)
+    X, y = rankings(n_samples=300, n_features=2, n_labels=3)
     ranker = AprioriRanker().fit(X, y)
     classes = (y @ [9, 3, 1]).astype(int)
     for cuts, column in zip(ranker.cuts_, ranker.preparation_.transform(X).T, strict=True):

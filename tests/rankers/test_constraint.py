@@ -27,12 +27,12 @@ def averaged_perceptron(X, y, epochs, seed):
 
 @pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0), (True, 0.4)])
 def test_scores_are_those_of_the_literal_perceptron(ties, unobserved):
-    X, y = rankings(rows=40, ties=ties, gaps=unobserved)
+    X, y = rankings(n_samples=40, ties=ties, unobserved=unobserved)
     ranker = ConstraintRanker(epochs=3, random_state=7).fit(X, y)
     expected = averaged_perceptron(ranker.preparation_.transform(X), y, epochs=3, seed=7)
     np.testing.assert_allclose(ranker.decision_function(X), expected, atol=1e-9)
 
 
 def test_linear_rankings_are_recovered():
-    X, y = rankings(rows=600, noise=0)
+    X, y = rankings(n_samples=600, noise=0)
     assert ConstraintRanker(random_state=0).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.97

@@ -15,7 +15,7 @@ def quick_deep(**parameters):
 
 @pytest.mark.parametrize("loss", LOSSES)
 def test_every_loss_learns_from_ties_and_unobserved_labels(loss):
-    X, y = rankings(300, ties=True, gaps=0.4)
+    X, y = rankings(300, ties=True, unobserved=0.4)
     ranker = quick_deep(loss=loss).fit(X[:200], y[:200])
     assert ranker.score(X[200:], rankings(300)[1][200:]) > 0.75
 

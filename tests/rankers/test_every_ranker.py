@@ -14,7 +14,7 @@ each_method = pytest.mark.parametrize("name", METHODS)
 
 @each_method
 def test_predictions_are_permutations_that_follow_the_scores(name):
-    X, y = rankings(60, ties=True, gaps=0.3)
+    X, y = rankings(60, ties=True, unobserved=0.3)
     y[0] = np.nan
     y[:, 4] = np.nan
     ranker = quick_ranker(name).fit(X, y)

@@ -23,7 +23,7 @@ def wins_and_comparisons(y, a, b):
 def test_exported_tree_votes_like_the_rows_of_scikit_learns_leaf(monkeypatch, leaf_size):
     oracle = DecisionTreeRegressor(min_samples_leaf=leaf_size, random_state=0)
     monkeypatch.setattr(growing, "ExtraTreeRegressor", lambda **settings: oracle)
-    X, y = rankings(80, ties=True, gaps=0.3)
+    X, y = rankings(80, ties=True, unobserved=0.3)
     X_new = np.vstack([X[:10], rankings(20, seed=1)[0]])
     settings = growing.ForestSettings(n_trees=3, leaf_size=leaf_size, feature_share=1.0)
     forest = VotingForest.fit(X, y, np.random.default_rng(0), settings, ties=False)

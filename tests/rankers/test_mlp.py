@@ -30,17 +30,17 @@ def test_updates_match_the_papers_rules(approach, n_labels, hidden):
 
 @every_approach
 def test_updates_match_the_rules_for_ties_and_unobserved_labels(approach):
-    assert_matches_oracle(*rankings(30, 3, 6, ties=True, gaps=0.4), approach)
+    assert_matches_oracle(*rankings(30, 3, 6, ties=True, unobserved=0.4), approach)
 
 
 @pytest.mark.parametrize("mix", MIXES)
 def test_mixes_match_their_rules(mix):
-    assert_matches_oracle(*rankings(25, 3, 5, gaps=0.1), "CA", mix=mix)
+    assert_matches_oracle(*rankings(25, 3, 5, unobserved=0.1), "CA", mix=mix)
 
 
 @every_approach
 def test_top_weights_match_their_rule(approach):
-    assert_matches_oracle(*rankings(25, 3, 5, gaps=0.3), approach, top_weight=1.0)
+    assert_matches_oracle(*rankings(25, 3, 5, unobserved=0.3), approach, top_weight=1.0)
 
 
 @every_approach
@@ -59,7 +59,7 @@ def test_equal_values_are_ordered_by_index(approach):
 @every_approach
 @pytest.mark.parametrize("unobserved", [0, 0.3])
 def test_a_fold_in_the_batch_equals_the_fold_alone(approach, unobserved):
-    X, y = rankings(300, 6, 11, gaps=unobserved)
+    X, y = rankings(300, 6, 11, unobserved=unobserved)
     X = X * 1000 + 1e6
     fold_of_row = np.arange(300) % 10
     seeds = {fold: 50 + fold for fold in range(10)}

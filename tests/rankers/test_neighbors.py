@@ -22,7 +22,7 @@ def votes_near(point, X, y, count):
 @pytest.mark.parametrize(("n_samples", "n_features"), [(60, 4), (900, 2)], ids=["brute", "tree"])
 @pytest.mark.parametrize("count", [1, 3, 20])
 def test_scores_are_the_literal_weighted_votes(n_samples, n_features, count):
-    X, y = rankings(n_samples + 15, n_features, labels=7, ties=True)
+    X, y = rankings(n_samples + 15, n_features, n_labels=7, ties=True)
     ranker = NeighborsRanker(neighbors=count).fit(X[15:], y[15:])
     X_scaled = ranker.preparation_.transform(X)
     stored = 15 + np.flatnonzero(np.ptp(y[15:], axis=1) > 0)
@@ -32,7 +32,7 @@ def test_scores_are_the_literal_weighted_votes(n_samples, n_features, count):
 
 @pytest.mark.parametrize("noise", [0.1, 1, 4])
 def test_the_count_is_the_best_by_literal_leave_one_out(noise):
-    X, y = rankings(rows=45, noise=noise)
+    X, y = rankings(n_samples=45, noise=noise)
     ranker = NeighborsRanker().fit(X, y)
     X_scaled = ranker.preparation_.transform(X)
 
@@ -47,7 +47,7 @@ def test_the_count_is_the_best_by_literal_leave_one_out(noise):
 
 
 def test_a_duplicated_row_does_not_vote_for_itself():
-    _, y = rankings(rows=100, noise=5)
+    _, y = rankings(n_samples=100, noise=5)
     assert NeighborsRanker().fit(np.zeros((100, 1)), y).neighbors_ > 1
 
 
@@ -59,7 +59,7 @@ def test_equally_near_rows_weigh_the_same():
 
 
 def test_tied_distances_do_not_make_scores_depend_on_the_batch(monkeypatch):
-    X, y = rankings(rows=300, attributes=3)
+    X, y = rankings(n_samples=300, n_features=3)
     ranker = NeighborsRanker(neighbors=3).fit(X.round(), y)
     together = ranker.decision_function(X[:20].round())
     monkeypatch.setattr(instance_based, "NEIGHBORS_PER_BATCH", 0)

@@ -27,7 +27,7 @@ def literal_probabilities(X, first, second, penalty):
 
 @pytest.mark.parametrize("penalty", [0.01, 5])
 def test_scores_are_summed_win_probabilities(penalty):
-    X, y = rankings(100, labels=4, noise=1.5, ties=True, gaps=0.2)
+    X, y = rankings(100, n_labels=4, noise=1.5, ties=True, unobserved=0.2)
     expected = np.zeros(y.shape)
     for a, b in combinations(range(4), 2):
         probabilities = literal_probabilities(zscore(X), y[:, a], y[:, b], penalty)

@@ -21,7 +21,7 @@ def minus_log_posterior(log_strengths, y):
 
 @pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0), (False, 0.3)])
 def test_strengths_are_the_likeliest_for_the_nearest_rows(ties, unobserved):
-    X, y = rankings(60, 2, 4, noise=2, ties=ties, gaps=unobserved)
+    X, y = rankings(60, 2, 4, noise=2, ties=ties, unobserved=unobserved)
     orders_a_pair = np.fmax.reduce(y, axis=1) > 1
     X, y = zscore(X[orders_a_pair]), y[orders_a_pair]
     scores = PlackettLuceRanker(neighbors=12).fit(X, y).decision_function(X[:3])

@@ -21,12 +21,12 @@ def test_categories_are_one_hot_encoded_and_unknown_ones_are_all_zeros():
     preparation = Preparation.fit(pd.DataFrame({"gas": ["CO", "Co", "Co", "air", None]}))
     new = pd.DataFrame({"gas": ["Co", "CO", "AIR", "neon", None]})
     assert preparation.transform(new).tolist() == [*np.eye(3).tolist(), [0, 0, 0], [0, 0, 0]]
-    [cells] = preparation.surprises(new)
+    [cells] = preparation.unusual_cells(new)
     assert (cells.column, cells.rows.tolist()) == ("gas", [3])
 
 
 def unusual_rows(preparation, X):
-    return {cells.column: cells.rows.tolist() for cells in preparation.surprises(X)}
+    return {cells.column: cells.rows.tolist() for cells in preparation.unusual_cells(X)}
 
 
 @pytest.mark.parametrize("knows_ranges", [True, False])

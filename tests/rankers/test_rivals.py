@@ -29,15 +29,15 @@ def ranker(request):
 
 @pytest.mark.parametrize(("ties", "unobserved_share"), [(True, 0), (False, 0.3), (False, 0.6)])
 def test_it_learns_from_ties_and_unobserved_labels(ranker, ties, unobserved_share):
-    X, y = rankings(rows=700, attributes=3, ties=ties, gaps=unobserved_share)
-    truth = rankings(rows=700, attributes=3)[1][500:]
+    X, y = rankings(n_samples=700, n_features=3, ties=ties, unobserved=unobserved_share)
+    truth = rankings(n_samples=700, n_features=3)[1][500:]
     baseline = ConstantRanker().fit(X[:500], y[:500]).score(X[500:], truth)
     assert ranker.fit(X[:500], y[:500]).score(X[500:], truth) > baseline + 0.25
 
 
 @pytest.mark.parametrize("fill_value", [np.nan, 1])
 def test_rankings_that_order_nothing_leave_it_indifferent(ranker, fill_value):
-    X, y = rankings(rows=20)
+    X, y = rankings(n_samples=20)
     scores = ranker.fit(X, np.full(y.shape, fill_value)).decision_function(X)
     assert (scores == scores[0, 0]).all()
 

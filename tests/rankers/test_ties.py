@@ -50,7 +50,7 @@ def test_predicting_ties_beats_the_strict_order(name, tmp_path):
 
 @every_method
 def test_data_without_ties_gets_next_to_none(name):
-    X, y = rankings(300, labels=4, noise=2, gaps=0.2)
+    X, y = rankings(300, n_labels=4, noise=2, unobserved=0.2)
     predicted = fitted(name, X[:80], y[:80]).predict(X[80:])
     assert (predicted.max(axis=1) < 4).mean() < 0.02
 

@@ -43,7 +43,7 @@ def literal_tree(X, y, min_split):
 @pytest.mark.parametrize(("ties", "unobserved"), [(False, 0), (True, 0), (False, 0.3), (True, 0.6)])
 @pytest.mark.parametrize("min_split", [None, 2])
 def test_scores_are_those_of_the_literal_tree(min_split, ties, unobserved):
-    X, y = rankings(rows=100, attributes=3, labels=4, ties=ties, gaps=unobserved)
+    X, y = rankings(n_samples=100, n_features=3, n_labels=4, ties=ties, unobserved=unobserved)
     X[:, 0] = X[:, 0].round()
     ranker = TreeRanker(min_split=min_split).fit(X[:50], y[:50])
     standardised = ranker.preparation_.transform(X)

@@ -49,7 +49,7 @@ def test_a_tied_prediction_is_passed_on():
         def predict(self, X):
             return np.tile([2, 1, 3, 5, 5, 4], (len(X), 1))
 
-    X, y = rankings(labels=6)
+    X, y = rankings(n_labels=6)
     tuned = TunedRanker(Tied()).fit(X, y)
     assert tuned.predict(X[:1]).tolist() == [[2, 1, 3, 5, 5, 4]]
     assert predict_table(tuned, X[:1])["ranking"][0] == "L2>L1>L3>L6>L4=L5"

@@ -25,7 +25,7 @@ def test_only_rows_with_a_strict_preference_order_a_pair():
 
 def test_no_completion_lies_nearer_the_consensus():
     rng = np.random.default_rng(0)
-    for ranking in mean_positions(rankings(rows=60, gaps=0.4)[1]):
+    for ranking in mean_positions(rankings(n_samples=60, unobserved=0.4)[1]):
         consensus = rng.permutation(5)
         completions = [p for p in permutations(range(1, 6)) if not n_discordant(ranking, p)]
         result = complete_ranking(ranking, consensus)
@@ -36,7 +36,7 @@ def test_no_completion_lies_nearer_the_consensus():
 
 def test_completion_keeps_ties_and_gives_mean_positions():
     rng = np.random.default_rng(0)
-    y = mean_positions(rankings(labels=7, ties=True, gaps=0.4)[1])
+    y = mean_positions(rankings(n_labels=7, ties=True, unobserved=0.4)[1])
     result = np.array([complete_ranking(ranking, rng.permutation(7)) for ranking in y])
     np.testing.assert_array_equal(mean_positions(result), result)
     np.testing.assert_array_equal(mean_positions(np.where(np.isnan(y), np.nan, result)), y)
@@ -45,7 +45,7 @@ def test_completion_keeps_ties_and_gives_mean_positions():
 @pytest.mark.parametrize("recounts", [0, MAX_RECOUNTS])
 @pytest.mark.parametrize("seed", range(10))
 def test_votes_are_a_weighted_borda_count_of_the_completed_rows(seed, recounts):
-    y = mean_positions(rankings(rows=9, labels=6, ties=True, gaps=0.4, seed=seed)[1])
+    y = mean_positions(rankings(n_samples=9, n_labels=6, ties=True, unobserved=0.4, seed=seed)[1])
     weights = np.random.default_rng(seed).random(9)
     row_weights = weights * np.isfinite(y).mean(axis=1)
     expected = np.average(borda_votes(y), axis=0, weights=row_weights)

@@ -8,7 +8,7 @@ import pytest
 from commands import mlplr
 from frames import UNANIMOUS, results_of, table_of
 
-from mlplr.io.writing import csv_text
+from mlplr.io.csv_output import csv_text
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from mlplr.analysis.published import published
+from mlplr.analysis.published import published_table
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.significance import Comparison
 from mlplr.report.diagram import draw_diagram
@@ -32,7 +32,7 @@ def bars(axes):
     ],
 )
 def test_the_bars_are_the_groups_at_the_chosen_level(alpha, groups):
-    axes, members = draw(published("table2"), alpha)
+    axes, members = draw(published_table("table2"), alpha)
     assert members == [group.split() for group in groups]
     assert len(bars(axes)) == len(groups)
 

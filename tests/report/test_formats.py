@@ -64,7 +64,7 @@ def test_long_names_wrap_rather_than_push_the_numbers_out():
 def test_csv_is_the_main_table_with_bare_values(document):
     rows = list(csv.reader(io.StringIO(render(document, "csv"))))
     assert rows == [["dataset", SPECIAL_NAME, "n"], ["007", "-0.25", "3"], ["'=1+1", "0.5", ""]]
-    assert [table.title for table in document.beside_main_table().tables] == ["Other."]
+    assert [table.title for table in document.without_main_table().tables] == ["Other."]
 
 
 def test_json_has_no_nan(document):

@@ -6,7 +6,7 @@ from paths import FIXTURES
 
 from mlplr import InputError, run_study
 from mlplr.results.integrity import is_unverified
-from mlplr.results.reading import Resaved, read_results
+from mlplr.results.reading import ResavedFileError, read_results
 from mlplr.results.schema import COLUMNS
 from mlplr.results.store import ResultsStore
 
@@ -87,7 +87,7 @@ def test_another_kind_of_file_is_not_added_to(results_file, content):
 def test_a_file_from_a_spreadsheet_is_known_and_never_offered_for_overwriting(results_file, save):
     save(pd.read_csv(results_file), results_file)
     content = results_file.read_bytes()
-    with pytest.raises(Resaved, match="--out") as refusal:
+    with pytest.raises(ResavedFileError, match="--out") as refusal:
         run_study(NEW_STUDY, out=results_file)
     assert "--overwrite" not in str(refusal.value)
     assert results_file.read_bytes() == content

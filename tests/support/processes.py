@@ -10,7 +10,9 @@ from pathlib import Path
 
 @contextmanager
 def started(module, *arguments, **options):
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)} | options.pop("env", {})
+    folders = [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]
+    python_path = os.pathsep.join(filter(None, folders))
+    environment = os.environ | {"PYTHONPATH": python_path} | options.pop("env", {})
     options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | options
     command = [sys.executable, "-m", module, *map(str, arguments)]
     with subprocess.Popen(command, env=environment, **options) as process:

@@ -9,19 +9,22 @@ from mlplr.rankers.registry import METHODS, load_estimator
 from mlplr.rankings.positions import scores_to_ranks
 
 
-def rankings(rows=120, attributes=4, labels=5, *, noise=0.3, ties=False, gaps=0.0, seed=0):
-    """Attributes, and the positions that noisy linear scores of them give."""
+def rankings(
+    n_samples=120, n_features=4, n_labels=5, *, noise=0.3, ties=False, unobserved=0.0, seed=0
+):
+    """Return features, and the positions that noisy linear scores of them give."""
     rng = np.random.default_rng(seed)
-    X = rng.normal(size=(rows, attributes))
-    scores = X @ rng.normal(size=(attributes, labels)) + noise * rng.normal(size=(rows, labels))
+    X = rng.normal(size=(n_samples, n_features))
+    scores = X @ rng.normal(size=(n_features, n_labels))
+    scores += noise * rng.normal(size=(n_samples, n_labels))
     if ties:
         scores = scores.round()
-    scores[rng.random(scores.shape) < gaps] = np.nan
+    scores[rng.random(scores.shape) < unobserved] = np.nan
     return X, scores_to_ranks(scores)
 
 
 def table_with_text(rows=80, seed=0):
-    """DataFrames in which a text column and a number with gaps decide the ranking."""
+    """DataFrames in which a text column and a number with missing values decide the ranking."""
     rng = np.random.default_rng(seed)
     kind, size = rng.integers(3, size=rows), rng.normal(size=rows)
     scores = 2.0 * np.eye(3)[kind] + np.outer(size, [0.5, 0, -0.5])

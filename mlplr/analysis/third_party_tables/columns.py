@@ -8,8 +8,9 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from mlplr._names import match_name
 from mlplr.analysis.selection import split_lists
-from mlplr.errors import InputError, match_name
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 # Each pattern must match a whole name, in lower case and with single spaces for any punctuation.
@@ -77,7 +78,7 @@ def drop_ignored_columns(sheet: Sheet, ignore: Sequence[str]) -> tuple[Sheet, li
     if not kept:
         raise InputError(f"--ignore leaves no column of {sheet.path}: name fewer")
     if dropped:
-        sheet = sheet.only(kept)
+        sheet = sheet.select_columns(kept)
     return sheet, unmatched
 
 

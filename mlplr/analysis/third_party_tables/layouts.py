@@ -9,8 +9,9 @@ import re
 
 import pandas as pd
 
+from mlplr._names import format_names, match_name
 from mlplr.analysis.third_party_tables.columns import columns_with_role, has_role_after_prefix
-from mlplr.errors import InputError, format_names, match_name
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 LAYOUT_ADVICE = (

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 
 import pandas as pd
 
-from mlplr.errors import format_names
+from mlplr._names import format_names
 from mlplr.io.tables import Sheet
-from mlplr.io.tables.header import named_as_spreads
+from mlplr.io.tables.header import spread_column_names
 from mlplr.metrics.registry import is_cost
 from mlplr.questions import ask
 
@@ -85,7 +85,7 @@ def ask_about_failed_runs(
         if is_suspect:
             ask(
                 sheet.place(column=column),
-                f"it holds {format_names(map(repr, values), most=4)}, so a run that failed may "
+                f"it holds {format_names(map(repr, values), limit=4)}, so a run that failed may "
                 "beat one that did not",
                 {
                     _ignore_flag([name]): "if every score counts as it stands",
@@ -99,7 +99,7 @@ def ask_about_methods(place: str, table: pd.DataFrame, lower_is_better: bool) ->
 
     `table` has shape (n_datasets, n_methods).
     """
-    spreads = named_as_spreads(list(table))
+    spreads = spread_column_names(list(table))
     oversized = _oversized_columns(table.drop(columns=spreads), lower_is_better)
     findings = {
         "named like the spread of another method": spreads,

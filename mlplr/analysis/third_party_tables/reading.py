@@ -10,8 +10,9 @@ from functools import partial
 
 import pandas as pd
 
+from mlplr._names import format_names, match_name
 from mlplr.analysis.leads import PairedScores
-from mlplr.analysis.scores import CELL, Scores, by_cell
+from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, by_cell
 from mlplr.analysis.third_party_tables.columns import (
     column_name,
     columns_with_role,
@@ -26,7 +27,7 @@ from mlplr.analysis.third_party_tables.layouts import (
     wide_table_records,
 )
 from mlplr.analysis.third_party_tables.questions import ask_about_failed_runs, guess_lower_is_better
-from mlplr.errors import InputError, format_names, match_name
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_numeral
 from mlplr.questions import ask
@@ -177,14 +178,14 @@ def _drop_summaries(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 
 def _drop_datasets_and_methods(records: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    is_named = records[CELL].isin(names).any(axis=1)
+    is_named = records[DATASET_AND_METHOD].isin(names).any(axis=1)
     return records[~is_named]
 
 
 def _check_no_duplicates(records: pd.DataFrame, sheet: Sheet) -> None:
-    duplicates = records[records.duplicated([*CELL, "fold", "repeat"])]
+    duplicates = records[records.duplicated([*DATASET_AND_METHOD, "fold", "repeat"])]
     if len(duplicates):
-        dataset, method = duplicates[CELL].iloc[0]
+        dataset, method = duplicates[DATASET_AND_METHOD].iloc[0]
         raise InputError(
             f"{sheet.place(duplicates.index[0])} gives a second score for {method} on {dataset}: "
             "keep the rows of one metric and setting, and number any repeats in a column named "
@@ -213,14 +214,14 @@ def _is_complete(records: pd.DataFrame) -> pd.DataFrame:
     """Return whether each cell has all its scores, of shape (n_datasets, n_methods)."""
     # With folds, one method may have more repeats than another, so each repeat is checked alone.
     has_folds = (records["fold"] != "").any()
-    groups = records.groupby([*CELL, "repeat"] if has_folds else CELL)
+    groups = records.groupby([*DATASET_AND_METHOD, "repeat"] if has_folds else DATASET_AND_METHOD)
     n_scores = groups["score"].count()
     if "n_folds" in records:
         n_expected = groups["n_folds"].max()
     else:
         n_expected = groups.size().groupby("dataset").transform("max")
     has_all_scores = n_scores >= n_expected
-    return has_all_scores.groupby(CELL).all().unstack(fill_value=False)
+    return has_all_scores.groupby(DATASET_AND_METHOD).all().unstack(fill_value=False)
 
 
 def _has_cross_validation(sheet: Sheet) -> bool:

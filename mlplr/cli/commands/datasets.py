@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
+from mlplr._names import format_names, match_name
 from mlplr.cli import options
 from mlplr.cli.output import print_document
 from mlplr.cli.parsing import parse_names
 from mlplr.cli.status import echo
-from mlplr.errors import InputError, format_names, match_name
+from mlplr.errors import InputError
 
 if TYPE_CHECKING:
     from mlplr.datasets.catalogue.download import DataFolder
@@ -40,7 +41,9 @@ def datasets(format: str, downloads: dict[str, Any]) -> None:
     rows = []
     for entry in CATALOGUE.values():
         status = _download_status(entry, folder)
-        rows.append((entry.name, entry.group, entry.rows, entry.attributes, entry.labels, status))
+        rows.append(
+            (entry.name, entry.group, entry.n_samples, entry.n_features, entry.n_labels, status)
+        )
     note = f"Files are kept in {folder.path}. A missing one is downloaded on first use."
     print_document(Document([Table("Datasets", header, rows), note]), format)
 

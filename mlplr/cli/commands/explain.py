@@ -63,17 +63,17 @@ def explain(
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all
     from mlplr.experiments.config import allow_imports_from
-    from mlplr.experiments.importance import importances
+    from mlplr.experiments.importance import permutation_importances
     from mlplr.experiments.study import Study
     from mlplr.outputs.protection import check_output
-    from mlplr.report.canvas import figure_format, save_figure
+    from mlplr.report.canvas import check_figure_format, save_figure
     from mlplr.report.importance import draw_importance, importance_table
     from mlplr.report.saving import FIGURE
     from mlplr.report.summary import overlap_sentence
     from mlplr.report.wording import estimate_target, split_phrase
 
     if plot:
-        figure_format(plot)  # Refuses an unknown suffix before the work starts.
+        check_figure_format(plot)  # Refuses an unknown suffix before the work starts.
     check_output(plot, [dataset_name, *extra_input_files(reading)], FIGURE)
 
     allow_imports_from(Path.cwd())
@@ -82,12 +82,12 @@ def explain(
     method = parse_single_method(method_name, settings, metric, has_scores=has_scores)
     study = Study([dataset], [method], **protocol)
     metric = resolve_metric(metric, study)
-    is_defined_per_fold = METRICS[metric].read is not None
+    is_defined_per_fold = METRICS[metric].per_fold is not None
     if not is_defined_per_fold:
         raise InputError(f"a single fold has no {metric}: use --metric regret")
 
     with progress_bar() as progress:
-        table = importances(study, metric, progress=progress, **runner)
+        table = permutation_importances(study, metric, progress=progress, **runner)
     if plot:
         save_figure(partial(draw_importance, table=table, metric=metric), plot)
 

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
+from mlplr._names import split_names
 from mlplr.cli import options
-from mlplr.cli.reading_options import extra_input_files, sheet_options
+from mlplr.cli.reading_options import extra_input_files, new_rows_options
 from mlplr.cli.status import STATUS_LINE, echo
-from mlplr.errors import split_names
-from mlplr.io.writing import csv_text, protect_inputs, replacing
+from mlplr.io.csv_output import csv_text
+from mlplr.io.writing import protect_inputs, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +69,7 @@ EXPECTED_SCORE_FORMAT = ".6g"
         help="Add each label's decision_function score. Higher is better.",
     ),
 )
-@sheet_options
+@new_rows_options
 def predict(
     model_file: Path,
     file: Path,
@@ -121,7 +122,7 @@ def _read_features(file: Path, model: Any, reading: dict[str, Any]) -> "pd.DataF
     categorical = [features[column] for column in model.preparation_.text_columns]
     columns = ModelColumns(features, categorical, model.label_names_, model.id_name_, model.schema_)
     rows = read_new_rows(file, columns, ReadOptions(**reading))
-    for unusual in model.preparation_.surprises(rows.X):
+    for unusual in model.preparation_.unusual_cells(rows.X):
         rows.note(unusual.column, unusual.rows, unusual.message)
     return rows.X
 

@@ -6,10 +6,10 @@ from typing import Any
 import click
 import cloup
 
+from mlplr._names import format_names
 from mlplr.cli import options
 from mlplr.cli.comparison_options import comparison_options, files_argument, read_comparison
 from mlplr.cli.status import echo
-from mlplr.errors import format_names
 
 
 @cloup.command(epilog="Example: mlplr report results.csv --out report")

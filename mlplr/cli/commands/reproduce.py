@@ -146,10 +146,10 @@ def reproduce_figure1(
     from mlplr.outputs.protection import check_output
     from mlplr.paper.figure1 import figure1
     from mlplr.paper.studies import epoch_study, study_of
-    from mlplr.report.canvas import figure_format
+    from mlplr.report.canvas import check_figure_format
     from mlplr.report.saving import FIGURE
 
-    figure_format(plot)  # Refuses an unknown suffix before the work starts.
+    check_figure_format(plot)  # Refuses an unknown suffix before the work starts.
     check_output(plot, [], FIGURE)
     out = runner.setdefault("out", RESULTS_FILE)
     if out.suffix.lower() in (".svg", ".pdf", ".png"):
@@ -193,7 +193,7 @@ def check_claims(
     """Test each claim of the paper over many repeats."""
     from mlplr.analysis.published import APPROACHES, RIVALS
     from mlplr.paper.studies import epoch_study, study_of
-    from mlplr.paper.verdicts import claims
+    from mlplr.paper.verdicts import claims_report
 
     protocol.setdefault("repeats", CLAIMS_REPEATS)
     out = runner.setdefault("out", CLAIMS_FILE)
@@ -207,7 +207,7 @@ def check_claims(
     approach_results = compute_results(approach_study, **runner)
     curve_results = _compute_into_extra_file(curve_study, curves, runner)
     rival_results = _compute_into_extra_file(rival_study, rivals, runner)
-    document = claims(approach_results, curve_results, rival_results)
+    document = claims_report(approach_results, curve_results, rival_results)
     document.add(missing_note)
     print_document(document, format)
 
@@ -224,15 +224,15 @@ def _load_paper_datasets(
 
 def _check_extra_results_file(study: "Study", path: Path, flag: str, out: Path) -> None:
     """Refuse, before the work starts, a file at `flag` that cannot take the study's rows."""
-    from mlplr.results.reading import Unsuitable
+    from mlplr.results.reading import UnsuitableFileError
     from mlplr.results.store import ResultsStore
 
     if path.resolve() == out.resolve():
         # The main study checks this file, and may overwrite it first.
         return
     try:
-        study.remaining(ResultsStore(path))
-    except Unsuitable as error:
+        study.remaining_tasks(ResultsStore(path))
+    except UnsuitableFileError as error:
         raise InputError(f"{error.reason}: choose another {flag}") from error
 
 

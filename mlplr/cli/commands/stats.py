@@ -43,9 +43,9 @@ def stats(
     check_output(plot, files, FIGURE)
     source, statistics = read_comparison(files, **comparison)
     document = scores_section(source, statistics)
-    document.extend(tests_section(source.shown, statistics))
+    document.extend(tests_section(source.aliased_scores, statistics))
     if published:
         document.extend(compare_with_published(source))
     if plot:
-        save_diagram(source.shown, statistics, plot)
+        save_diagram(source.aliased_scores, statistics, plot)
     print_document(document, format)

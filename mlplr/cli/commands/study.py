@@ -13,7 +13,8 @@ from mlplr.cli.parsing import parse_names
 from mlplr.cli.reading_options import split_options
 from mlplr.cli.status import echo
 from mlplr.cli.summary import resolve_metric, run_and_summarise
-from mlplr.io.writing import csv_text, protect_inputs, replacing
+from mlplr.io.csv_output import csv_text
+from mlplr.io.writing import protect_inputs, replacing
 
 if TYPE_CHECKING:
     from mlplr.experiments.config import Config
@@ -96,22 +97,22 @@ def _describe_remaining_work(
     config: "Config", out: Path, metric: str, overwrite: bool
 ) -> "Document":
     """Return how many folds of each dataset and method are still to be computed."""
-    from mlplr.experiments.held_out import HeldOut
+    from mlplr.experiments.held_out import HeldOutPredictions
     from mlplr.report.document import Document, Table
     from mlplr.results.store import ResultsStore
 
     # A stored fold is computed again if the file of held-out predictions lacks it.
     lacks_predictions = None
     if config.predictions:
-        lacks_predictions = HeldOut(config.study, config.predictions).lacking
+        lacks_predictions = HeldOutPredictions(config.study, config.predictions).lacks_predictions
     store = ResultsStore(out, overwrite=overwrite)
-    tasks = config.study.remaining(store, metric, lacks_predictions)
+    tasks = config.study.remaining_tasks(store, metric, lacks_predictions)
 
     fold_counts: Counter[tuple[str, str]] = Counter()
     for task in tasks:
         fold_counts[task.dataset, task.method.name] += len(task.folds)
     n_remaining = fold_counts.total()
-    n_total = config.study.size
+    n_total = config.study.n_result_rows
 
     document = Document(data={"remaining": n_remaining, "total": n_total})
     if fold_counts:

@@ -163,11 +163,11 @@ def _add_ensemble_weights(document: "Document", model: Any) -> None:
 def _add_unobserved_labels(document: "Document", dataset: "Dataset") -> None:
     import numpy as np
 
-    from mlplr.report.wording import joined
+    from mlplr.report.wording import join_names
 
     is_never_observed = np.isnan(dataset.y).all(axis=0)
     labels = [dataset.label_names[index] for index in np.flatnonzero(is_never_observed)]
     document.data["unobserved_labels"] = labels
     if labels:
-        names = joined(repr(label) for label in labels)
+        names = join_names(repr(label) for label in labels)
         document.add(f"The model has learnt nothing about {names}, which no training row observes.")

@@ -19,7 +19,7 @@ class Entry:
         The collection that it belongs to, such as "paper".
     file : str
         The path of its file or its folder, within the data folder.
-    rows, attributes, labels : int
+    n_samples, n_features, n_labels : int
         Its numbers of rows, features and labels.
     sha256 : str
         The checksum, if it is one file.
@@ -32,9 +32,9 @@ class Entry:
     name: str
     group: str
     file: str
-    rows: int
-    attributes: int
-    labels: int
+    n_samples: int
+    n_features: int
+    n_labels: int
     sha256: str = ""
     urls: list[str] = field(default_factory=list)
     parts: dict[str, str] = field(default_factory=dict)

@@ -7,8 +7,9 @@ from fnmatch import fnmatchcase
 from shlex import quote
 from unicodedata import normalize
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.options import Names
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 _NUMBER_OR_RANGE = re.compile(r"(?P<first>\d{1,6})(?:-(?P<last>\d{1,6}))?")  # 5 or 5-7
@@ -28,7 +29,7 @@ def as_list(names: Names | None) -> list[str]:
     return [item.strip() for item in items if item.strip()]
 
 
-def named(sheet: Sheet, name: str) -> int | None:
+def find_column(sheet: Sheet, name: str) -> int | None:
     """Return the column with this name, or None.
 
     Letter case, spaces and underscores are ignored unless a column has the exact name.
@@ -53,11 +54,11 @@ def select_columns(
     `taken` holds the columns that other flags name. A glob skips them, and naming one is an error.
     """
     # The name of one column may contain a comma.
-    is_one_name = isinstance(names, str) and named(sheet, names) is not None
+    is_one_name = isinstance(names, str) and find_column(sheet, names) is not None
     items = [str(names)] if is_one_name else as_list(names)
     selected: list[int] = []
     for item in items:
-        named_column = named(sheet, item)
+        named_column = find_column(sheet, item)
         matches = _match_numbers(sheet, item) if named_column is None else [named_column]
         for column in matches:
             if column in taken:
@@ -110,7 +111,7 @@ def _without_spaces(name: str) -> str:
 
 def _match_numbers(sheet: Sheet, item: str) -> list[int]:
     """Return the columns that `5`, `5-7` or `last:3` names. Users count columns from 1."""
-    n_columns = sheet.own_width
+    n_columns = sheet.n_file_columns
     span = _NUMBER_OR_RANGE.fullmatch(item)
     tail = _LAST_COLUMNS.fullmatch(item)
     if span:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr.errors import InputError, format_names
+from mlplr._names import format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.rankings.notation import spelling_key
 
@@ -40,7 +41,7 @@ def read_text(sheet: Sheet, column: int) -> NDArray[Any]:
     """Return a column's cells as they are spelt, of shape (n_rows,), with NaN for missing ones."""
     sheet.check_saved(column)
     codes, cells = sheet.distinct(column)
-    categories = [np.nan if sheet.is_gap(column, cell) else cell for cell in cells]
+    categories = [np.nan if sheet.is_missing_in(column, cell) else cell for cell in cells]
     return np.array(categories, dtype=object)[codes]
 
 

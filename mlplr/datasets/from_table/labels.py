@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import normalize_name
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.rankings.notation import natural_key
 
 MAX_LABELS = 500

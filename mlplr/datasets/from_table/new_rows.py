@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
+from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.joins import with_joined_files
 from mlplr.datasets.from_table.cleaning.keys import (
     KEY_SEPARATOR,
@@ -21,12 +22,12 @@ from mlplr.datasets.from_table.cleaning.keys import (
 )
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
-from mlplr.datasets.from_table.columns import missing_column_hint, named, select_columns
+from mlplr.datasets.from_table.columns import find_column, missing_column_hint, select_columns
 from mlplr.datasets.from_table.features import read_text
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.long_table import IdGroups
-from mlplr.errors import InputError, format_names
-from mlplr.io.frames import note_percentages
+from mlplr.errors import InputError
+from mlplr.io.frames import record_percentages
 from mlplr.io.schema import TableSchema
 from mlplr.io.tables import Sheet
 
@@ -97,13 +98,13 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
 
     X = pd.DataFrame(features, index=index)
     percentages = [name for name, column in columns.items() if sheet.holds_percentages(column)]
-    note_percentages(X, percentages)
+    record_percentages(X, percentages)
     return NewRows(X, sheet, columns, sheet_rows)
 
 
 def _find_features(sheet: Sheet, names: list[str]) -> list[int]:
     """Return the column of each of the model's features, and refuse a sheet that lacks one."""
-    columns = [named(sheet, name) for name in names]
+    columns = [find_column(sheet, name) for name in names]
     trained_without_header = all(_DEFAULT_COLUMN_NAME.fullmatch(name) for name in names)
     if not sheet.has_header and trained_without_header and len(sheet.names) == len(names):
         return list(range(len(names)))
@@ -129,10 +130,10 @@ def _find_id(sheet: Sheet, model: ModelColumns, features: Collection[int]) -> li
     """Return the columns that make the model's id, or none if the sheet lacks any of them."""
     if not model.id_name:
         return []
-    id_column = named(sheet, model.id_name)
+    id_column = find_column(sheet, model.id_name)
     if id_column is not None:
         return [] if id_column in features else [id_column]
-    parts = [named(sheet, part) for part in model.id_name.split(KEY_SEPARATOR)]
+    parts = [find_column(sheet, part) for part in model.id_name.split(KEY_SEPARATOR)]
     if None not in parts:
         return [column for column in parts if column is not None]
     # An index that was saved without a name is called "id".
@@ -143,7 +144,7 @@ def _find_id(sheet: Sheet, model: ModelColumns, features: Collection[int]) -> li
 
 def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> list[int]:
     """Return the columns that name each row's label, if the sheet is a long table."""
-    remembered = [named(sheet, name) for name in model.schema.label_columns]
+    remembered = [find_column(sheet, name) for name in model.schema.label_columns]
     if remembered and None not in remembered:
         return [column for column in remembered if column is not None]
 
@@ -192,7 +193,7 @@ def _collapse_features(
 def _note_new_id_values(sheet: Sheet, schema: TableSchema) -> None:
     """Log the values, in each part of a combined id, that the training table did not have."""
     for name, training_values in schema.id_values.items():
-        column = named(sheet, name)
+        column = find_column(sheet, name)
         if column is None:
             continue
         codes, cells = sheet.distinct(column)
@@ -208,5 +209,5 @@ def _note_cells(sheet: Sheet, column: int, rows: Ints, message: str) -> None:
     cells = pd.Series(sheet.text(column)[rows], index=rows).drop_duplicates()
     examples = [f"{cell!r} ({sheet.line(row)})" for row, cell in cells.items() if cell]
     if examples:
-        message += f": {format_names(examples, most=5)}"
+        message += f": {format_names(examples, limit=5)}"
     logger.info("%s, column %r: %s", sheet.path, sheet.names[column], message)

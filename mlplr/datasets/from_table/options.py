@@ -6,7 +6,8 @@ from dataclasses import dataclass, fields
 from os import PathLike
 from typing import TypeAlias
 
-from mlplr.errors import InputError, match_name
+from mlplr._names import match_name
+from mlplr.errors import InputError
 
 # A list, or one string with commas between the items. columns.py says how an item names columns.
 Names: TypeAlias = str | Sequence[str]

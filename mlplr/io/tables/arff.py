@@ -11,7 +11,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from mlplr.errors import BadRows, InputError, format_names
+from mlplr._names import format_names
+from mlplr.errors import BadRows, InputError
 from mlplr.io.tables.cells import clean
 from mlplr.io.tables.records import Records
 from mlplr.io.tables.shape import make_rectangular
@@ -199,7 +200,7 @@ def _parse_sparse_row(
     are_valid = all(index.isdecimal() and int(index) < len(attributes) for index in indices)
     if len(indices) != len(values) or not are_valid:
         message = f"{path}, line {line_number}: write a sparse row as {{index value, index value}}"
-        raise BadRows(message, path, [line_number], spoilt=True)
+        raise BadRows(message, path, [line_number], malformed=True)
     cells = [_omitted_value(attribute) for attribute in attributes]
     for index, value in zip(indices, values, strict=True):
         cells[int(index)] = _unquote(value)

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from mlplr.io.writing import unescape_formula
+from mlplr.io.csv_output import unescape_formula
 
 # Stands for a spreadsheet formula that was saved without its result. It counts as a missing value,
 # and is an error only in a column that is used.

@@ -12,7 +12,7 @@ class Counts(NamedTuple):
     """The numbers of rows, features and labels. The labels' columns follow the features'."""
 
     n_rows: int
-    attributes: int  # the number of features
+    n_features: int
     n_labels: int
 
 

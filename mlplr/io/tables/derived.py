@@ -36,7 +36,7 @@ class DerivedSheet(Sheet):
             for column in range(len(base.names))
         ]
         self._origins += added
-        self._own_width = base.own_width
+        self._own_width = base.n_file_columns
 
         declared = Declared(rankings=base.declared.rankings)
         for column, origin in enumerate(self._origins):
@@ -50,7 +50,7 @@ class DerivedSheet(Sheet):
             self.headings = base.headings + [[] for _ in added]
 
     @property
-    def own_width(self) -> int:
+    def n_file_columns(self) -> int:
         return self._own_width
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
@@ -60,9 +60,9 @@ class DerivedSheet(Sheet):
         origin_row = None if row is None else int(origin.rows[row])
         return origin.sheet.place(origin_row, origin.column)
 
-    def is_plain(self, column: int) -> bool:
+    def is_parsed_as_numbers(self, column: int) -> bool:
         origin = self._origins[column]
-        return origin.sheet.is_plain(origin.column)
+        return origin.sheet.is_parsed_as_numbers(origin.column)
 
     def head(self, column: int) -> list[str]:
         origin = self._origins[column]
@@ -93,7 +93,7 @@ class DerivedSheet(Sheet):
         return sheet
 
 
-def with_text(sheet: Sheet, name: str, cells: list[str]) -> Sheet:
+def with_text_column(sheet: Sheet, name: str, cells: list[str]) -> Sheet:
     """Return the sheet with a text column added at its end. `cells` has one item for each row."""
     records = replace(sheet.records, rows=cells, separator=CELL_SEPARATOR)
     new_column = Sheet(records, [name], declared=Declared(text={0}))
@@ -101,7 +101,7 @@ def with_text(sheet: Sheet, name: str, cells: list[str]) -> Sheet:
     return DerivedSheet(sheet, added=[Origin(new_column, 0, all_rows)])
 
 
-def rewritten(sheet: Sheet, columns: Collection[int], rewrite: Callable[[str], str]) -> Sheet:
+def rewrite_columns(sheet: Sheet, columns: Collection[int], rewrite: Callable[[str], str]) -> Sheet:
     """Return the sheet with `rewrite` applied to each distinct value of these columns."""
     sheet.load_text(columns)
     all_rows = np.arange(len(sheet))

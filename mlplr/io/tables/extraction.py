@@ -104,5 +104,5 @@ def _drop_empty_columns(sheet: Sheet) -> Sheet:
         empty_columns = {column for column in empty_columns if not cells[column].strip()}
     used_columns = [column for column in range(n_columns) if column not in empty_columns]
     if sheet.has_header:
-        return sheet.only(used_columns)
-    return sheet.only(range(used_columns[-1] + 1))
+        return sheet.select_columns(used_columns)
+    return sheet.select_columns(range(used_columns[-1] + 1))

@@ -53,7 +53,7 @@ def names_from_headings(headings: list[list[str]]) -> list[str]:
     return names
 
 
-def named_as_spreads(names: list[str]) -> list[str]:
+def spread_column_names(names: list[str]) -> list[str]:
     """Return the names that give another column's spread or sample size, as A_std does for A."""
     spread_names = []
     for name in names:

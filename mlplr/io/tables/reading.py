@@ -12,7 +12,7 @@ from mlplr.io.tables.extraction import extract_table
 from mlplr.io.tables.records import read_lines
 from mlplr.io.tables.sheet import Sheet
 from mlplr.io.tables.spreadsheet import read_spreadsheet
-from mlplr.io.writing import SPREADSHEETS
+from mlplr.io.writing import SPREADSHEET_SUFFIXES
 
 _PREFLIB_SUFFIXES = {".soc", ".soi", ".toc", ".toi", ".cat", ".wmd"}
 # A zip archive names its first member within this many bytes. In a model, that is model.json.
@@ -35,7 +35,7 @@ def read_sheet(
     command line's flags of the same names. The encoding defaults to UTF-8, and any other option
     that is None is detected from the file.
     """
-    if path.suffix.lower() in SPREADSHEETS:
+    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         decimal_mark = DECIMAL_MARKS[decimal or "point"]
         records = read_spreadsheet(path, sheet, decimal_mark)
         return extract_table(records, decimal, header, header_rows, skip)

@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from mlplr.errors import InputError, format_names
+from mlplr._names import format_names
+from mlplr.errors import InputError
 from mlplr.io.tables.sheet import Sheet
 
 
@@ -43,7 +44,7 @@ def make_rectangular(sheet: Sheet) -> None:
     else:
         cure = "put quotes round any cell that holds the separator, and name every column"
     problem = f" ends at cell {n_cells}, not {min_cells}: {cure}"
-    raise sheet.fault(is_bad, None, problem, spoilt=True)
+    raise sheet.row_error(is_bad, None, problem, malformed=True)
 
 
 def _check_unique_names(sheet: Sheet) -> None:

@@ -32,7 +32,7 @@ from mlplr.io.tables.decimal_mark import detect_decimal_mark
 from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
 
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
-MAX_BAD_ROWS = 1 / 3
+MAX_BAD_ROW_SHARE = 1 / 3
 NUMBER_CURE = "correct it, or leave it empty"
 _N_HEAD_CELLS = 20  # A quick look at a column takes this many of its cells.
 _MAX_QUOTED_CHARACTERS = 60  # A message quotes no more of a cell.
@@ -116,7 +116,7 @@ class Sheet:
         return self.records.path
 
     @property
-    def own_width(self) -> int:
+    def n_file_columns(self) -> int:
         """The number of columns in the file itself. Only these can be selected by number."""
         return len(self.names)
 
@@ -145,8 +145,8 @@ class Sheet:
         unit = "line" if self.records.file_separator else "row"
         return f"{unit} {self.records.lines[row]}"
 
-    def fault(
-        self, is_bad: Mask, column: int | None, problem: str, *, spoilt: bool = False
+    def row_error(
+        self, is_bad: Mask, column: int | None, problem: str, *, malformed: bool = False
     ) -> InputError:
         """Return an error whose message is the place of the first bad row, followed by `problem`.
 
@@ -154,15 +154,15 @@ class Sheet:
         is a `BadRows`, to which `spoilt` is passed on.
         """
         message = self.place(int(is_bad.argmax()), column) + problem
-        max_bad_rows = max(MAX_BAD_ROWS * len(self), 1)
+        max_bad_rows = max(MAX_BAD_ROW_SHARE * len(self), 1)
         if is_bad.sum() > max_bad_rows:
             return InputError(message)
         bad_lines = np.array(self.records.lines)[is_bad].tolist()
-        return BadRows(message, self.path, bad_lines, spoilt)
+        return BadRows(message, self.path, bad_lines, malformed)
 
     # What a column holds
 
-    def is_gap(self, column: int, cell: str) -> bool:
+    def is_missing_in(self, column: int, cell: str) -> bool:
         """Tell whether the cell is a missing value in this column.
 
         In a column that the file declares as text, NA or - is a value like any other.
@@ -171,7 +171,7 @@ class Sheet:
             return cell in ("", "?")
         return is_missing(cell)
 
-    def is_plain(self, column: int) -> bool:
+    def is_parsed_as_numbers(self, column: int) -> bool:
         """Tell whether pandas parsed the whole column as numbers and missing values.
 
         This test is cheap. A column that fails it may still be numeric, such as one of percentages.
@@ -180,7 +180,7 @@ class Sheet:
 
     def is_numeric(self, column: int) -> bool:
         """Tell whether half of a column's values, or most of its distinct ones, are numerals."""
-        if self.is_plain(column):
+        if self.is_parsed_as_numbers(column):
             return True
         codes, values = self.distinct(column)
         is_number = np.array([is_numeral(value) for value in values], bool)
@@ -192,14 +192,14 @@ class Sheet:
 
     def holds_percentages(self, column: int) -> bool:
         """Tell whether any cell of the column ends in a percent sign."""
-        if self.is_plain(column):
+        if self.is_parsed_as_numbers(column):
             return False
         _, values = self.distinct(column)
         return any(value.endswith("%") for value in values)
 
     def holds_dates(self, column: int) -> bool:
         """Tell whether most of a column's distinct values, and one of its first, are dates."""
-        if self.is_plain(column):
+        if self.is_parsed_as_numbers(column):
             return False
         _, values = self.distinct(column)
         if not any(map(is_date, values[:_N_HEAD_CELLS])):
@@ -210,7 +210,7 @@ class Sheet:
 
     def check_saved(self, column: int) -> None:
         """Raise an error if the column has a formula that was saved without its result."""
-        if self.is_plain(column):
+        if self.is_parsed_as_numbers(column):
             return
         _, values = self.distinct(column)
         if UNSAVED_FORMULA in values:
@@ -253,7 +253,7 @@ class Sheet:
         serves any number of them, so it is faster to load them together.
         """
         uncached = [column for column in columns if column not in self._distinct_cache]
-        numeric = [column for column in uncached if self.is_plain(column)]
+        numeric = [column for column in uncached if self.is_parsed_as_numbers(column)]
         reparsed = self._parse(numeric, text_columns=numeric) if numeric else {}
         for column in uncached:
             raw_cells = reparsed.get(column, self._parsed_columns[column])
@@ -278,7 +278,9 @@ class Sheet:
             numbers = parsed.astype(float)
         is_infinite = np.isinf(numbers)
         if is_infinite.any():
-            raise self.fault(is_infinite, column, " is infinite: write a number, or leave it empty")
+            raise self.row_error(
+                is_infinite, column, " is infinite: write a number, or leave it empty"
+            )
         return numbers
 
     def _convert_text(self, column: int, cure: str) -> Floats:
@@ -299,7 +301,7 @@ class Sheet:
         if is_bad.any():
             expected = "date" if holds_dates else "number"
             bad_value = values[codes[is_bad.argmax()]][:_MAX_QUOTED_CHARACTERS]
-            raise self.fault(is_bad, column, f": {bad_value!r} is not a {expected}: {cure}")
+            raise self.row_error(is_bad, column, f": {bad_value!r} is not a {expected}: {cure}")
         return np.array(numbers, np.float64)[codes]
 
     def _to_numbers(self, column: int, values: list[str]) -> list[float | None]:
@@ -340,7 +342,7 @@ class Sheet:
 
     # New sheets
 
-    def only(self, columns: Sequence[int]) -> "Sheet":
+    def select_columns(self, columns: Sequence[int]) -> "Sheet":
         """Return a sheet of these columns, in this order."""
         separator = self.records.separator
         rows = []

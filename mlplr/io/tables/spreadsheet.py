@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from mlplr.errors import InputError, format_names, match_name
+from mlplr._names import format_names, match_name
+from mlplr.errors import InputError
 from mlplr.io.tables.cells import UNSAVED_FORMULA
 from mlplr.io.tables.records import CELL_SEPARATOR, MAX_BYTES, ROW_SEPARATOR, Records, check_size
 from mlplr.io.tables.xlsx import check_no_stray_cells, find_unsaved_formulas

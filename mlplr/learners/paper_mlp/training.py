@@ -13,7 +13,7 @@ from mlplr.learners.paper_mlp.lanes import WIDTH, allocate
 from mlplr.rankings.positions import mean_positions
 
 
-class Start(NamedTuple):
+class InitialNetwork(NamedTuple):
     """A network before training: the fold that it holds out, its scaling and its first weights."""
 
     held_out_fold: int
@@ -23,7 +23,7 @@ class Start(NamedTuple):
     output_weights: Floats  # (n_labels, n_hidden + 1), likewise
 
 
-class Outcome(NamedTuple):
+class TrainedNetwork(NamedTuple):
     """A network's best weights over the epochs. The lower `cost`, the higher its training tau."""
 
     cost: float
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
     output_weights: Floats
 
 
-def shared_rows(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedData:
+def prepare_data(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedData:
     """Prepare the training rows for the kernel. `fold`, of shape (n_samples,), is each row's."""
     n_labels = y.shape[1]
     positions = mean_positions(y)
@@ -57,8 +57,14 @@ def shared_rows(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedDa
 
 
 def train(
-    data: SharedData, starts: Sequence[Start], *, approach: str, mix: str, rate: float, epochs: int
-) -> list[Outcome]:
+    data: SharedData,
+    starts: Sequence[InitialNetwork],
+    *,
+    approach: str,
+    mix: str,
+    rate: float,
+    epochs: int,
+) -> list[TrainedNetwork]:
     """Train a network from each start, `WIDTH` at a time, and return its best epoch's weights."""
     approach_index = APPROACHES.index(approach)
     mix_index = MIXES.index(mix)
@@ -80,7 +86,9 @@ def train(
             np.copyto(best_hidden, networks.hidden_weights, where=improved)
             np.copyto(best_output, networks.output_weights, where=improved)
         for lane in range(len(batch)):
-            outcome = Outcome(best_cost[lane], best_hidden[..., lane], best_output[..., lane])
+            outcome = TrainedNetwork(
+                best_cost[lane], best_hidden[..., lane], best_output[..., lane]
+            )
             outcomes.append(outcome)
     return outcomes
 
@@ -106,7 +114,7 @@ def sorting_network(size: int) -> Ints:
     return np.array(comparators, dtype=np.uint32).reshape(-1, 2)
 
 
-def _pack_into_lanes(starts: Sequence[Start]) -> Networks:
+def _pack_into_lanes(starts: Sequence[InitialNetwork]) -> Networks:
     """Return the kernel's arrays, which have one lane on their last axis for each start."""
     n_features = len(starts[0].mean)
     n_hidden = len(starts[0].hidden_weights)

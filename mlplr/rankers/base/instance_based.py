@@ -11,7 +11,7 @@ from mlplr._stored import require
 from mlplr.learners.neighbors import build_index, find_neighbors, on_grid
 from mlplr.metrics.functions import kendall_tau
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankers.parameters import Rule, either, one_of, whole
+from mlplr.rankers.parameters import Rule, either, integer, one_of
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.consensus import orders_a_pair
 from mlplr.rankings.positions import mean_positions, strict_positions
@@ -36,7 +36,7 @@ class InstanceBasedRanker(LabelRanker):
     A subclass says how their rankings are aggregated, in `_aggregate`.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"neighbors": either(whole(1), one_of(None))}
+    _rules: ClassVar[dict[str, Rule]] = {"neighbors": either(integer(1), one_of(None))}
     _neighbor_counts: ClassVar[tuple[int, ...]]  # what `neighbors=None` chooses from, ascending
 
     def __init__(self, *, neighbors: int | None = None) -> None:

@@ -7,7 +7,8 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features
-from mlplr.errors import InputError, format_names
+from mlplr._names import format_names
+from mlplr.errors import InputError
 from mlplr.io.frames import are_default_names, as_pandas, column_names, has_names
 from mlplr.preprocessing.conversion import as_table
 

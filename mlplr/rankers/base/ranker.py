@@ -266,7 +266,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """
         raise NotImplementedError(f"{type(self).__name__} needs _outcomes(X) to predict ties")
 
-    def _unused(self) -> set[str]:
+    def _unused_parameters(self) -> set[str]:
         """Return the parameters that have no effect, given the values of the others."""
         return set()
 
@@ -358,7 +358,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
         check_is_fitted(self)
         n_labels = len(self.label_names_)
-        return self._map_rows(partial(in_blocks, apply_to_block, cells=n_labels**2), X)
+        return self._map_rows(partial(in_blocks, apply_to_block, cells_per_row=n_labels**2), X)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(upgraded_state(type(self), state))

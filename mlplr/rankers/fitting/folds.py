@@ -5,7 +5,7 @@ from typing import Any
 
 from sklearn.base import clone
 
-from mlplr.preprocessing.conversion import is_plain
+from mlplr.preprocessing.conversion import is_finite_matrix
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.foreign import with_preprocessing
 from mlplr.rankers.training_data import TrainingData
@@ -49,9 +49,11 @@ def _fit_folds(
     ranker: Any, data: TrainingData, folds: Folds, seeds: Mapping[int, int]
 ) -> Iterator[Any]:
     """Yield a fitted model for each fold in `seeds`. The rows must be shuffled already."""
-    data_suit_a_batch = is_plain(data.X) and not folds.in_time and data.sample_weight is None
+    data_suit_a_batch = (
+        is_finite_matrix(data.X) and not folds.in_time and data.sample_weight is None
+    )
     if trains_folds_together(ranker) and data_suit_a_batch:
-        yield from ranker._fit_folds(data.X, data.y, folds.of_row, seeds)
+        yield from ranker._fit_folds(data.X, data.y, folds.test_fold, seeds)
         return
     for fold, seed in seeds.items():
         model = with_preprocessing(data.X, seeded(ranker, seed))

@@ -2,7 +2,7 @@ import pytest
 
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.reading import read_dataset
-from mlplr.io.writing import csv_text
+from mlplr.io.csv_output import csv_text
 
 
 @pytest.fixture

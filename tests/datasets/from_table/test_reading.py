@@ -176,7 +176,7 @@ def test_refusals_name_the_place_and_the_cure(read, content, options, must_name)
 @pytest.mark.parametrize("seed", range(15))
 def test_reading_undoes_writing(read, seed):
     rng = np.random.default_rng(seed)
-    X, y = rankings(rows=30, ties=True, gaps=0.2, seed=seed)
+    X, y = rankings(n_samples=30, ties=True, unobserved=0.2, seed=seed)
     names = ["".join(rng.choice(list("=+-@>'\",;é"), 3)) + letter for letter in "vwxyz"]
     ids = ["".join(rng.choice(list("=+-@'0"), 2)) + str(row) for row in range(30)]
     features = pd.DataFrame(X).add_prefix("-x").assign(id=ids)

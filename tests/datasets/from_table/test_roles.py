@@ -28,7 +28,7 @@ def test_categorical_features(read):
 
 @pytest.fixture
 def survey():
-    X, y = rankings(rows=40, attributes=2, labels=3)
+    X, y = rankings(n_samples=40, n_features=2, n_labels=3)
     return pd.DataFrame({"u": X[:, 0], "v": X[:, 1], "ranking": write_rankings(y, "abc")}), y
 
 

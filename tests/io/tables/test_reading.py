@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from mlplr.errors import InputError
+from mlplr.io.csv_output import csv_text
 from mlplr.io.tables import read_sheet, records
-from mlplr.io.writing import csv_text
 
 CLEAN = "id,mass,dose\n007,1.5,-2\nZoë,,30\n"
 

@@ -92,7 +92,7 @@ def test_inner_folds_are_disjoint_and_bounded(n_samples, n_labels, sizes):
 EDGE_CASES = {
     "one row": rankings(1),
     "two rows": rankings(2),
-    "five rows": rankings(5, labels=2),
+    "five rows": rankings(5, n_labels=2),
     "no label": (rankings(6)[0], np.full((6, 3), np.nan)),
     "all tied": (rankings(6)[0], np.ones((6, 3))),
     "unseen label": (rankings(6)[0], [[1, np.nan, 2]] * 6),

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection
 from typing import TypeAlias
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value, normalize_name
-from mlplr.errors import format_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 

@@ -7,9 +7,9 @@ from shlex import quote
 import numpy as np
 
 from mlplr._arrays import Ints
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.datasets.from_table.labels import Ranking
-from mlplr.errors import format_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 

@@ -8,8 +8,9 @@ from collections.abc import Callable
 import numpy as np
 
 from mlplr._arrays import Floats
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 from mlplr.rankings.validation import invalid_positions, irregular_rows
@@ -141,7 +142,7 @@ def _ask_which_ranking(sheet: Sheet, columns: list[int], column_sets: list[list[
     answers = {}
     for chosen in column_sets:
         others = [column for column in columns if column not in chosen]
-        names = format_names((sheet.names[column] for column in chosen), most=3)
+        names = format_names((sheet.names[column] for column in chosen), limit=3)
         answers[f"--ignore {as_flag_value(sheet, others)}"] = f"to learn the ranking in {names}"
     answers["--scores in place of --ranks, with --best low"] = "if it is one ranking with ties"
     finding = f"every row holds position 1 in each of {len(column_sets)} sets of columns"

@@ -12,8 +12,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from mlplr._arrays import Floats
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value
-from mlplr.errors import format_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 
@@ -175,7 +175,7 @@ def _note_outliers(sheet: Sheet, outliers_by_column: dict[int, set[float]]) -> N
     row = int(is_outlier.argmax())
     message = f"the outlier {sheet.text(column)[row]} is read as it is written"
     if other_columns:
-        names = format_names((repr(sheet.names[other]) for other in other_columns), most=3)
+        names = format_names((repr(sheet.names[other]) for other in other_columns), limit=3)
         message += f", as are those in {names}"
     logger.info("%s: %s", sheet.place(row, column), message)
 
@@ -192,4 +192,4 @@ def _format(value: float) -> str:
 
 def _format_for_keep(sheet: Sheet, value: float) -> str:
     """Return a number so that `--keep` does not take it for a column's number: 5.0, not 5."""
-    return str(value) if 0 < value <= sheet.own_width else _format(value)
+    return str(value) if 0 < value <= sheet.n_file_columns else _format(value)

@@ -8,10 +8,10 @@ import re
 import pandas as pd
 
 from mlplr._arrays import Floats
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value, normalize_name
-from mlplr.errors import format_names
 from mlplr.io.tables import Sheet
-from mlplr.io.tables.header import named_as_spreads
+from mlplr.io.tables.header import spread_column_names
 from mlplr.questions import ask
 
 ROW_STATISTICS = ("max", "min", "mean", "sum")  # what people add beside a row of scores
@@ -29,7 +29,7 @@ def ask_about_summaries(sheet: Sheet, columns: list[int], scores: Floats) -> Non
 
     `scores` holds their values, and has shape (n_samples, n_columns).
     """
-    spreads = named_as_spreads([sheet.names[column] for column in columns])
+    spreads = spread_column_names([sheet.names[column] for column in columns])
     if spreads:
         finding = f"the names {format_names(map(repr, spreads))} speak of a spread, not of a label"
         spread_columns = [sheet.names.index(name) for name in spreads]

@@ -10,10 +10,11 @@ from shlex import quote
 import numpy as np
 
 from mlplr._arrays import Mask
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.datasets.from_table.labels import LabelVocabulary
 from mlplr.datasets.from_table.roles.long_table import IdGroups
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 from mlplr.rankings.notation import spelling_key

@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.keys import value_key
-from mlplr.datasets.from_table.columns import named, select_columns
+from mlplr.datasets.from_table.columns import find_column, select_columns
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, read_sheet
 from mlplr.io.tables.derived import DerivedSheet, Origin
 from mlplr.io.writing import expand_home
@@ -47,7 +48,7 @@ def _join(left: Sheet, path: Path, options: ReadOptions, id_name: str | None) ->
         complaint = (
             f": {path} has no row with {key_names} = {key}: add one there, or correct the spelling"
         )
-        raise left.fault(is_unmatched, None, complaint)
+        raise left.row_error(is_unmatched, None, complaint)
 
     logger.info("%s is joined on %s", path, key_names)
     added = [
@@ -68,7 +69,7 @@ def _find_key_columns(
     left_on = []
     right_on = []
     for right_column, name in enumerate(right.names):
-        left_column = named(left, name) if name else None
+        left_column = find_column(left, name) if name else None
         if left_column is not None:
             left_on.append(left_column)
             right_on.append(right_column)
@@ -90,7 +91,7 @@ def _find_id_columns(sheet: Sheet, options: ReadOptions, id_name: str | None) ->
     columns = select_columns(sheet, options.id, "--id")
     if columns:
         return columns
-    column = named(sheet, id_name) if id_name else None
+    column = find_column(sheet, id_name) if id_name else None
     if column is not None:
         return [column]
     if not sheet.names[0] and not sheet.is_numeric(0):

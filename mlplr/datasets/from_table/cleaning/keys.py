@@ -10,7 +10,7 @@ from datetime import UTC, datetime, time
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.io.tables.cells import is_date, to_seconds
-from mlplr.io.tables.derived import rewritten, with_text
+from mlplr.io.tables.derived import rewrite_columns, with_text_column
 
 KEY_SEPARATOR = "/"  # between the parts of a combined key, and between those of its name
 # A number with a decimal point or comma. A zero-padded one such as 007 is a code, and a comma
@@ -61,9 +61,11 @@ def with_key_column(sheet: Sheet, parts: list[int]) -> tuple[Sheet, int]:
             "same: replace it"
         )
     key_column = len(sheet.names)
-    return with_text(sheet, name, keys), key_column
+    return with_text_column(sheet, name, keys), key_column
 
 
 def _with_first_spellings(sheet: Sheet, column: int) -> Sheet:
     first_spelling: dict[str, str] = {}
-    return rewritten(sheet, [column], lambda cell: first_spelling.setdefault(value_key(cell), cell))
+    return rewrite_columns(
+        sheet, [column], lambda cell: first_spelling.setdefault(value_key(cell), cell)
+    )

@@ -7,7 +7,7 @@ from mlplr.datasets.from_table.columns import as_list
 from mlplr.datasets.from_table.options import Names
 from mlplr.io.tables import Sheet
 from mlplr.io.tables.cells import to_number
-from mlplr.io.tables.derived import rewritten
+from mlplr.io.tables.derived import rewrite_columns
 
 # A comma before one or two last digits, as in -99,0. Before three, it may mark thousands.
 _DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
@@ -36,4 +36,4 @@ def without_markers(sheet: Sheet, columns: Collection[int], markers: Names | Non
     if not markers:
         return sheet
     is_marker = marker_matcher(markers)
-    return rewritten(sheet, columns, lambda cell: "" if is_marker(cell) else cell)
+    return rewrite_columns(sheet, columns, lambda cell: "" if is_marker(cell) else cell)

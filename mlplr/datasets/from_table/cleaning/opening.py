@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.totals import check_no_totals
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.errors import BadRows, InputError, format_names
+from mlplr.errors import BadRows, InputError
 from mlplr.io.tables import Sheet, read_sheet
-from mlplr.io.tables.sheet import MAX_BAD_ROWS
+from mlplr.io.tables.sheet import MAX_BAD_ROW_SHARE
 from mlplr.questions import not_asking
 
 logger = logging.getLogger(__name__)
@@ -28,7 +29,7 @@ def open_and_read(path: Path, options: ReadOptions, read: Callable[[Sheet], Resu
         return read(_open(path, options, bad_lines))
     except BadRows as error:
         message = str(error)
-        if error.spoilt and error.path == path:
+        if error.malformed and error.path == path:
             message += "; --skip-bad-rows leaves such rows out"
         raise InputError(message) from error
 
@@ -57,7 +58,7 @@ def _find_bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], ob
             with _without_notes(), not_asking():
                 sheet = _open(path, options, bad_lines)
                 n_rows = len(sheet) + len(bad_lines)
-                if len(bad_lines) > max(MAX_BAD_ROWS * n_rows, 1):
+                if len(bad_lines) > max(MAX_BAD_ROW_SHARE * n_rows, 1):
                     raise InputError(f"{errors[0]} (too many rows are bad to leave them out)")
                 read(sheet)
             break
@@ -69,7 +70,7 @@ def _find_bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], ob
             bad_lines |= error.lines
     for cause in errors:
         noun = "lines" if len(cause.lines) > 1 else "line"
-        line_numbers = format_names(sorted(cause.lines), most=100)
+        line_numbers = format_names(sorted(cause.lines), limit=100)
         logger.info("left out %s %s, for %s", noun, line_numbers, cause)
     return bad_lines
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from mlplr.io.tables import Sheet, is_missing
-from mlplr.io.tables.derived import rewritten
+from mlplr.io.tables.derived import rewrite_columns
 
 _WORDS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
 # Each alternative captures the position.
@@ -22,7 +22,7 @@ def holds_ordinals(sheet: Sheet, columns: Collection[int]) -> bool:
     """Return whether most of the distinct texts in these columns are ordinals."""
     distinct_cells: set[str] = set()
     for column in columns:
-        if not sheet.is_plain(column):
+        if not sheet.is_parsed_as_numbers(column):
             _, cells = sheet.distinct(column)
             distinct_cells.update(cells)
     texts = [cell for cell in distinct_cells if not (is_missing(cell) or cell.isdecimal())]
@@ -32,7 +32,7 @@ def holds_ordinals(sheet: Sheet, columns: Collection[int]) -> bool:
 
 def with_ordinals_as_numbers(sheet: Sheet, columns: Collection[int]) -> Sheet:
     """Return the sheet with `2` in place of `2nd choice`, and so on, in these columns."""
-    return rewritten(sheet, columns, lambda cell: _position_in(cell) or cell)
+    return rewrite_columns(sheet, columns, lambda cell: _position_in(cell) or cell)
 
 
 def _position_in(cell: str) -> str | None:

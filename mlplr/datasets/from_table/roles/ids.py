@@ -65,7 +65,7 @@ def is_named_as_subject(sheet: Sheet, column: int) -> bool:
 
 def counts_rows(sheet: Sheet, column: int) -> bool:
     """Return whether a column holds each number from 0 or 1 up once, in any order."""
-    if len(sheet) < MIN_ROWS or not sheet.is_plain(column):
+    if len(sheet) < MIN_ROWS or not sheet.is_parsed_as_numbers(column):
         return False
     numbers = np.sort(sheet.numbers(column))
     return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())

@@ -4,7 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from mlplr.datasets.from_table.cleaning.keys import with_key_column, with_one_spelling
-from mlplr.datasets.from_table.columns import as_list, named, select_columns, select_one_column
+from mlplr.datasets.from_table.columns import (
+    as_list,
+    find_column,
+    select_columns,
+    select_one_column,
+)
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.datasets.from_table.roles.target_columns import Coding, find_target_columns
@@ -140,8 +145,8 @@ def _parse_keep(
     numbers = set()
     for item in as_list(options.keep):
         number = None if is_missing(item) else to_number(item, ".")
-        is_column_number = item.isdecimal() and 0 < int(item) <= sheet.own_width
-        if number is None or is_column_number or named(sheet, item) is not None:
+        is_column_number = item.isdecimal() and 0 < int(item) <= sheet.n_file_columns
+        if number is None or is_column_number or find_column(sheet, item) is not None:
             column_names.append(item)
         else:
             numbers.add(number)

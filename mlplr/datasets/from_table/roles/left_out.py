@@ -2,11 +2,11 @@
 
 import logging
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.ids import find_long_table_id, identifies_rows
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.roles.target_columns import holds_rankings
-from mlplr.errors import format_names
 from mlplr.io.tables import Sheet
 
 logger = logging.getLogger(__name__)

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
-from mlplr.errors import InputError, format_names
+from mlplr._names import format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 
@@ -39,7 +40,7 @@ class IdGroups:
             differing_id = self.ids[self.codes[differing_row]]
             raise InputError(
                 f"{sheet.place(differing_row, column)} differs from the other rows of "
-                f"{differing_id!r} (it holds {format_names(cells, most=5)}), but a case has one "
+                f"{differing_id!r} (it holds {format_names(cells, limit=5)}), but a case has one "
                 f"value of each feature: {cure}"
             )
         return value_by_id
@@ -61,5 +62,5 @@ def factorize_required_column(sheet: Sheet, column: int) -> tuple[Ints, list[str
     codes, cells = sheet.distinct(column)
     if "" in cells:
         complaint = " is empty: a long table needs the id and the label in every row"
-        raise sheet.fault(codes == cells.index(""), column, complaint)
+        raise sheet.row_error(codes == cells.index(""), column, complaint)
     return codes, cells

@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
 from mlplr.datasets.from_table.columns import normalize_name, select_columns
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.questions import ask
 
@@ -66,7 +67,7 @@ def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> b
 
     Neither a bound such as >100 nor a reaction such as A>>B is one.
     """
-    if sheet.is_plain(column):
+    if sheet.is_parsed_as_numbers(column):
         return False
     _, distinct_cells = sheet.distinct(column)
     cells = [cell for cell in distinct_cells[:MAX_SAMPLED_CELLS] if not is_missing(cell)]
@@ -96,7 +97,7 @@ def _detect_ranking_column(sheet: Sheet, free: list[int], separator: str | None)
 def _detect_position_columns(sheet: Sheet, free: list[int]) -> list[int]:
     """Return the columns of positions in scikit-lr's format or KEBI's, and refuse other files."""
     if sheet.counts:  # scikit-lr's first line gives the number of features, which come first.
-        return [column for column in free if column >= sheet.counts.attributes]
+        return [column for column in free if column >= sheet.counts.n_features]
     columns = [column for column in free if _KEBI_LABEL_NAME.fullmatch(sheet.names[column])]
     if len(columns) > 1:
         return columns
@@ -123,7 +124,7 @@ def _may_be_orderings(sheet: Sheet, columns: list[int]) -> bool:
 
 
 def _ask_if_orderings(sheet: Sheet, columns: list[int]) -> None:
-    names = format_names((repr(sheet.names[column]) for column in columns), most=3)
+    names = format_names((repr(sheet.names[column]) for column in columns), limit=3)
     answers = {
         "--orderings": "if each holds the label in that place",
         "--no-orderings": "if each is a label, and holds its position",

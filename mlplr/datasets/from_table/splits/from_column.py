@@ -57,7 +57,7 @@ def _value_per_sample(
     is_missing = pd.isna(values)
     if is_missing.any():
         is_bad_row = is_missing[id_groups.codes] if id_groups else is_missing
-        raise sheet.fault(is_bad_row, column, f" has no value: {flag} needs one in every row")
+        raise sheet.row_error(is_bad_row, column, f" has no value: {flag} needs one in every row")
     if len(pd.unique(values)) < 2:
         raise InputError(
             f"{sheet.place(column=column)} has one value throughout, so no row can be held out: "

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Floats
+from mlplr._names import format_names
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.from_table.checks.sentinels import ask_about_feature_sentinels
 from mlplr.datasets.from_table.cleaning.joins import with_joined_files
@@ -20,7 +21,7 @@ from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.targets.reading import read_target
 from mlplr.datasets.from_table.targets.target import Target
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.io.writing import expand_home
 
@@ -58,7 +59,7 @@ def _align_columns(sheet: Sheet, training_sheet: Sheet) -> Sheet:
         raise InputError(f"{sheet.path} adds {format_names(extra)}: {cure}")
     if sheet.names == training_sheet.names:
         return sheet
-    return sheet.only([sheet.names.index(name) for name in training_sheet.names])
+    return sheet.select_columns([sheet.names.index(name) for name in training_sheet.names])
 
 
 def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOptions) -> Dataset:

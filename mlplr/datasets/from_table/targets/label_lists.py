@@ -121,7 +121,7 @@ def _parse_all(
     if errors:
         is_bad = np.isin(codes, list(errors))
         first_error = errors[min(errors)]
-        raise sheet.fault(is_bad, column, f": {first_error}", spoilt=True)
+        raise sheet.row_error(is_bad, column, f": {first_error}", malformed=True)
     return rankings
 
 
@@ -177,7 +177,7 @@ def _to_target(
     repeats_a_label = np.diff(sparse_y.indptr) < lengths
     if repeats_a_label.any():
         complaint = " has a label twice, in two spellings: name each label once"
-        raise sheet.fault(repeats_a_label[codes], column, complaint, spoilt=True)
+        raise sheet.row_error(repeats_a_label[codes], column, complaint, malformed=True)
     y = sparse_y[codes].toarray()
     y[y == 0] = np.nan
     return Target(y, vocabulary.names)

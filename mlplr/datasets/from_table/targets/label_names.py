@@ -2,9 +2,10 @@
 
 import re
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_list, normalize_name
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 # How survey tools name the column of one item of a question.

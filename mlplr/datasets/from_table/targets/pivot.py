@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Ints, Mask
+from mlplr._names import format_names
 from mlplr.datasets.from_table.checks.typos import ask_about_label_typos
 from mlplr.datasets.from_table.labels import LabelVocabulary, Ranking, check_target_size
 from mlplr.datasets.from_table.roles.long_table import IdGroups, factorize_required_column
-from mlplr.errors import InputError, format_names
+from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 # In a table with a smaller share of all possible rows, rare labels with similar names are normal.
@@ -85,7 +86,7 @@ def _check_no_repeated_pair(
 
 def _differing_columns(sheet: Sheet, row: int, other_row: int) -> list[str]:
     """Return the names of the file's own columns in which two rows differ."""
-    columns = range(sheet.own_width)
+    columns = range(sheet.n_file_columns)
     sheet.load_text(columns)
     names = []
     for column in columns:

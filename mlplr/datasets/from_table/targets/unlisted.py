@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.targets.target import Target
-from mlplr.errors import format_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 
@@ -54,7 +54,7 @@ def ask_about_unlisted(sheet: Sheet, layout: Layout, target: Target) -> None:
     )
     others = [repr(labels[label]) for label in np.flatnonzero(is_often_missing) if label != rarest]
     if others:
-        finding += f" (also often missing: {format_names(others, most=4)})"
+        finding += f" (also often missing: {format_names(others, limit=4)})"
     answers = dict(_ANSWERS_FOR_SCORES if has_scores else _ANSWERS_FOR_RANKINGS)
     column = None
     if layout.has_column_per_label:

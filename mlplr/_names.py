@@ -1,0 +1,41 @@
+"""Match the names that users type, and list names in messages."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from mlplr.errors import _COMMA_OUTSIDE_BRACKETS, _MAX_CHOICES_LISTED, InputError
+
+
+def match_name(name: str, known: Iterable[str], kind: str) -> str:
+    """Return the known name that equals `name`, ignoring letter case and outer spaces.
+
+    If there is none, raise an error that suggests the closest name or lists the choices.
+    `kind` is what that message calls the name, such as "dataset".
+    """
+    known = list(known)
+    if name in known:
+        return name
+    known_by_key = {known_name.casefold(): known_name for known_name in known}
+    key = name.strip().casefold()
+    if key in known_by_key:
+        return known_by_key[key]
+    close_keys = get_close_matches(key, known_by_key, n=1)
+    if close_keys:
+        suggestion = known_by_key[close_keys[0]]
+        raise InputError(f"unknown {kind} {name!r}: did you mean {suggestion!r}?")
+    choices = format_names(known, limit=_MAX_CHOICES_LISTED)
+    raise InputError(f"unknown {kind} {name!r}: choose from {choices}")
+
+
+def split_names(text: str) -> list[str]:
+    """Split a list of names at its commas, except within brackets as in `CA(epochs=9,hidden=2)`."""
+    return [name.strip() for name in _COMMA_OUTSIDE_BRACKETS.split(text)]
+
+
+def format_names(names: Iterable[object], limit: int = 8) -> str:
+    """Join at most `limit` names for a message, and count the rest: "a, b and 3 more"."""
+    texts = [str(name) for name in names]
+    listed = ", ".join(texts[:limit])
+    if len(texts) > limit:
+        return f"{listed} and {len(texts) - most} more"
+    return listed
