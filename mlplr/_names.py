@@ -37,5 +37,5 @@ def format_names(names: Iterable[object], limit: int = 8) -> str:
     texts = [str(name) for name in names]
     listed = ", ".join(texts[:limit])
     if len(texts) > limit:
-        return f"{listed} and {len(texts) - most} more"
+        return f"{listed} and {len(texts) - limit} more"
     return listed

@@ -48,8 +48,8 @@ def test_equal_values_are_ordered_by_index(approach):
     X, y = rankings(1, 2, 5)
     hidden = np.full((3, 3), 0.5)
     output = np.full((5, 4), 0.25)
-    start = training.Start(-1, np.zeros(2), np.ones(2), hidden, output)
-    data = training.shared_rows(X, y, np.zeros(1), 0.0)
+    start = training.InitialNetwork(-1, np.zeros(2), np.ones(2), hidden, output)
+    data = training.prepare_data(X, y, np.zeros(1), 0.0)
     [outcome] = training.train(data, [start], approach=approach, mix="product", rate=0.2, epochs=1)
     oracles.learn_row(hidden, output, X[0], y[0], approach, 0.2, "product", 0.0)
     assert np.ptp(output) > 0
