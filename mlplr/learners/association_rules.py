@@ -33,7 +33,7 @@ DECIMALS = 9
 
 
 class Rules(NamedTuple):
-    """A table of rules. Rule r holds where each feature in `attributes[r]` is in its `bins[r]`."""
+    """A table of rules. Rule r holds where each feature in `features[r]` is in its `bins[r]`."""
 
     features: Ints  # (n_rules, MAX_CONDITIONS). A short rule repeats conditions to fill its row.
     bins: Ints  # (n_rules, MAX_CONDITIONS)

@@ -101,7 +101,7 @@ def _judge_claims(
         _verdict(
             claim.statement,
             claim.criterion,
-            on_published=claim.check_table(published_table),
+            on_published=claim.check_table(published),
             on_means=claim.check_table(mean_table),
             on_repeats=[claim.check_table(table) for table in repeat_tables],
         )
