@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mlplr.errors import InputError
-from mlplr.results.schema import ADDED, COLUMNS, KEY, SCORES
+from mlplr.results.schema import ADDED, COLUMNS, KEY, SCORE_COLUMNS
 
 # The columns that fix a dataset's folds, and what a message calls each.
 _PROTOCOL_COLUMNS = {
@@ -15,7 +15,7 @@ _PROTOCOL_COLUMNS = {
     "folds": "number of folds",
     "seed": "seed",
 }
-_SCORES_IN_EVERY_FORMAT = [name for name in SCORES if name not in ADDED]
+_SCORES_IN_EVERY_FORMAT = [name for name in SCORE_COLUMNS if name not in ADDED]
 
 
 def merge_results(results_by_path: Mapping[Path, pd.DataFrame]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from scipy import stats
 from mlplr.analysis.significance import nemenyi_quantile, rank_standard_error
 
 
-def datasets_for_friedman(n_methods: int, alpha: float) -> int:
+def min_datasets_for_friedman(n_methods: int, alpha: float) -> int:
     """Return the fewest datasets on which the Friedman test can reject."""
     degrees_of_freedom = n_methods - 1
 
@@ -20,7 +20,7 @@ def datasets_for_friedman(n_methods: int, alpha: float) -> int:
     return _fewest_datasets(can_reject)
 
 
-def datasets_for_post_hoc(post_hoc: str, n_methods: int, alpha: float, *, control: bool) -> int:
+def min_datasets_for_post_hoc(post_hoc: str, n_methods: int, alpha: float, *, control: bool) -> int:
     """Return the fewest datasets on which a post-hoc test can reject.
 
     With `control`, each method is tested against one control method. Otherwise all pairs are.

@@ -125,7 +125,7 @@ def small_datasets(names: Iterable[str]) -> list[str]:
     return [name for name in names if n_rows.get(name, math.inf) < _MIN_ROWS_OF_LARGE_DATASET]
 
 
-def pair_cells(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+def match_with_published(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
     """Return the columns `ours` and `published`, with a row for each cell that both tables hold.
 
     Both tables have a row for each dataset and a column for each method.

@@ -15,8 +15,8 @@ from mlplr._arrays import Floats, Ints, Mask
 from mlplr.datasets import Dataset
 from mlplr.datasets.aslib import with_feature_costs
 from mlplr.datasets.default_split import find_cases
-from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.method import Method
+from mlplr.experiments.split import Split
 from mlplr.experiments.training_data import training_data_of, with_cases_as_groups
 from mlplr.metrics.per_row import all_metrics, picked_scores
 from mlplr.rankers.training_data import TrainingData

@@ -72,7 +72,7 @@ def permutation_importances(
     tasks: list[Task] = []
     for repeat in range(study.repeats):
         split = study.split(dataset.name, repeat)
-        for fold in range(split.folds):
+        for fold in range(split.n_folds):
             tasks.append(_ImportanceTask(dataset.name, method, split, (fold,), metric=metric))
 
     importances_of_fold: dict[tuple[int, int], Floats] = {}

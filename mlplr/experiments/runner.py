@@ -12,7 +12,7 @@ import pandas as pd
 from mlplr.errors import InputError
 from mlplr.experiments.cluster import run_on_cluster
 from mlplr.experiments.final_fit import final_fits
-from mlplr.experiments.held_out import HeldOutPredictions
+from mlplr.experiments.held_out_predictions import HeldOutPredictions
 from mlplr.experiments.local import run_locally
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import Failure, FoldResult, Outcome, Task

@@ -12,10 +12,10 @@ import pandas as pd
 from mlplr._arrays import Mask
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.evaluator import Evaluator
 from mlplr.experiments.method import Method
 from mlplr.experiments.reuse import cannot_be_reused
+from mlplr.experiments.split import Split
 from mlplr.experiments.tasks import Task
 from mlplr.metrics.registry import METRICS
 from mlplr.rankers.fitting.folds import trains_folds_together
@@ -66,7 +66,7 @@ class Study:
             name: Split.first_repeat(dataset, folds, seed)
             for name, dataset in self.datasets.items()
         }
-        self._n_folds = {name: split.folds for name, split in self._first_splits.items()}
+        self._n_folds = {name: split.n_folds for name, split in self._first_splits.items()}
         self._trains_folds_together = {
             name: trains_folds_together(method.estimator()) for name, method in self.methods.items()
         }

@@ -14,9 +14,9 @@ from mlplr._arrays import Floats
 from mlplr._jit import working_time
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.evaluator import Evaluator
 from mlplr.experiments.method import Method
+from mlplr.experiments.split import Split
 from mlplr.rankers.fitting.folds import predict_folds
 from mlplr.results.method_names import method_name
 
@@ -125,7 +125,7 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "parameters": task.method.parameters,
         "revision": task.method.revision,
         "source_digest": task.method.source_digest,
-        "folds": task.split.folds,
+        "folds": task.split.n_folds,
         "seed": task.split.seed,
         "split": dataset.split,
         "version": __version__,

@@ -11,9 +11,6 @@ import pandas as pd
 from mlplr._names import format_names
 from mlplr.errors import InputError
 
-# Only this many of a categorical feature's most frequent values are one-hot encoded, so that the
-# number of encoded columns is bounded.
-MAX_CATEGORIES = 100
 # The key in a DataFrame's `attrs` under which `record_percentages` records its columns.
 PERCENTAGES = "mlplr_percentages"
 

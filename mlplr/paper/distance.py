@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlplr.analysis.published import pair_cells, published_table
+from mlplr.analysis.published import match_with_published, published_table
 from mlplr.analysis.scores import scores_by_repeat
 
 _PUBLISHED_DECIMALS = 3
@@ -30,7 +30,7 @@ class Distance:
 
 def table_distance(ours: pd.DataFrame, theirs: pd.DataFrame) -> Distance | None:
     """Compare two tables of shape (n_datasets, n_methods). Return None if they share no cell."""
-    pairs = pair_cells(ours, theirs)
+    pairs = match_with_published(ours, theirs)
     if pairs.empty:
         return None
     differences = (pairs["ours"] - pairs["published"]).abs()

@@ -12,6 +12,10 @@ from mlplr.rankings.notation import spelling_key
 UNKNOWN = -1  # the code of a missing value, or of one that matches no category
 _WHOLE_FLOAT = re.compile(r"^(-?\d+)\.0+$")  # such as 3.0, with the 3 as a group
 
+# Only this many of a categorical feature's most frequent values are one-hot encoded, so that the
+# number of encoded columns is bounded.
+MAX_CATEGORIES = 100
+
 
 def as_text(column: pd.Series) -> pd.Series:
     """Return a column's values as strings. Missing values stay missing."""

@@ -71,7 +71,7 @@ class AprioriRanker(LabelRanker):
         "bins": integer(2, MAX_COUNT),
         "min_support": number(0, 1),
     }
-    _slow_label_count = 100
+    _slow_from_n_labels = 100
 
     def __init__(
         self, *, discretization: str = "entropy", bins: int = 4, min_support: float = 0.001

@@ -14,13 +14,13 @@ from mlplr.learners.score_regression import (
 from mlplr.rankers.ensemble.base import EnsembleRanker
 from mlplr.rankers.ensemble.candidates import (
     NETWORKS,
+    Candidate,
     forest_candidate,
     linear_models,
     logistic_candidate,
     network_candidate,
 )
-from mlplr.rankers.ensemble.racing import Candidate
-from mlplr.rankers.ensemble.selection import Learner
+from mlplr.rankers.ensemble.selection import RegretCandidate
 from mlplr.rankers.objectives import TAU
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
 from mlplr.rankers.training_data import TrainingData
@@ -103,15 +103,15 @@ class AutoRanker(EnsembleRanker):
     def _unused_parameters(self) -> set[str]:
         return set() if self._objective is TAU else {"loss"}
 
-    def _learners(self) -> list[Learner]:
+    def _regret_candidates(self) -> list[RegretCandidate]:
         return [
-            Learner("the single best label", MeanRegressor.fit),
-            Learner("extra trees", TreesRegressor.fit, N_FORESTS),
-            Learner("nearest neighbours", NeighborsRegressor.fit),
-            Learner("network", NetworkRegressor.fit, N_NETWORKS),
+            RegretCandidate("the single best label", MeanRegressor.fit),
+            RegretCandidate("extra trees", TreesRegressor.fit, N_FORESTS),
+            RegretCandidate("nearest neighbours", NeighborsRegressor.fit),
+            RegretCandidate("network", NetworkRegressor.fit, N_NETWORKS),
         ]
 
-    def _candidates(self, data: TrainingData) -> list[Candidate]:
+    def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
         ties = self._objective.predicts_ties
         candidates = [
             network_candidate(settings, N_NETWORKS, loss=self.loss, ties=ties)

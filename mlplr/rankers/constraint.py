@@ -53,7 +53,7 @@ class ConstraintRanker(LabelRanker):
 
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"epochs": (3, 10, 30, 100)}
     _rules: ClassVar[dict[str, Rule]] = {"epochs": integer(1, MAX_ITERATIONS)}
-    _slow_label_count = 200
+    _slow_from_n_labels = 200
 
     def __init__(self, *, epochs: int = 30, random_state: Any = None) -> None:
         self.epochs = epochs

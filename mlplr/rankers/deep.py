@@ -12,9 +12,8 @@ from mlplr.learners.network.losses import LOSSES
 from mlplr.learners.network.ranking import NetworkSettings
 from mlplr.learners.score_regression import MeanRegressor, NetworkRegressor
 from mlplr.rankers.ensemble.base import EnsembleRanker
-from mlplr.rankers.ensemble.candidates import NETWORKS, linear_models, network_candidate
-from mlplr.rankers.ensemble.racing import Candidate
-from mlplr.rankers.ensemble.selection import Learner
+from mlplr.rankers.ensemble.candidates import NETWORKS, Candidate, linear_models, network_candidate
+from mlplr.rankers.ensemble.selection import RegretCandidate
 from mlplr.rankers.objectives import REGRET, TAU, TAU_X
 from mlplr.rankers.parameters import (
     MAX_COUNT,
@@ -181,15 +180,15 @@ class DeepLabelRanker(EnsembleRanker):
         unused = {TAU: set(), TAU_X: {"loss"}, REGRET: {"loss", "encoding"}}
         return unused[self._objective]
 
-    def _learners(self) -> list[Learner]:
+    def _regret_candidates(self) -> list[RegretCandidate]:
         fixed = self._fixed_parameters("hidden", "penalty", "steps")
         fit_network = partial(NetworkRegressor.fit, **fixed)
         return [
-            Learner("the single best label", MeanRegressor.fit),
-            Learner("network", fit_network, self.networks),
+            RegretCandidate("the single best label", MeanRegressor.fit),
+            RegretCandidate("network", fit_network, self.networks),
         ]
 
-    def _candidates(self, data: TrainingData) -> list[Candidate]:
+    def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
         ties = self._objective.predicts_ties
         return [

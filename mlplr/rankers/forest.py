@@ -13,7 +13,7 @@ from mlplr.learners.forest.voting import VotingForest
 from mlplr.learners.score_regression import TreesRegressor
 from mlplr.metrics.functions import kendall_tau
 from mlplr.rankers.base.top_pick import TopPickRanker
-from mlplr.rankers.ensemble.selection import Learner, Selector
+from mlplr.rankers.ensemble.selection import RegretCandidate, Selector
 from mlplr.rankers.parameters import (
     MAX_NODE_SIZE,
     MAX_TREES,
@@ -123,7 +123,7 @@ class ForestRanker(TopPickRanker):
         self.random_state = random_state
 
     @property
-    def _slow_label_count(self) -> float:
+    def _slow_from_n_labels(self) -> float:
         return 100 if self._objective.predicts_ties else math.inf
 
     def _fit(self, X: Floats, y: Floats) -> None:
@@ -136,7 +136,7 @@ class ForestRanker(TopPickRanker):
             self.leaf_size_ = int(self.leaf_size)
         settings = ForestSettings(self.trees, self.leaf_size_, self.attribute_share)
         if objective.needs_scores:
-            learner = Learner("extra trees", partial(TreesRegressor.fit, settings=settings))
+            learner = RegretCandidate("extra trees", partial(TreesRegressor.fit, settings=settings))
             self.picker_ = Selector.fit(data, [learner], rng)
         else:
             self.forest_ = _fit_forest(data, rng, settings, ties=objective.predicts_ties)

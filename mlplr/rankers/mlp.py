@@ -104,7 +104,7 @@ class MLPLabelRanker(LabelRanker):
         "top_weight": number(0, 10),
         "shuffle": FLAG,
     }
-    _slow_label_count = 100
+    _slow_from_n_labels = 100
 
     def __init__(
         self,

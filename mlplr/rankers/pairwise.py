@@ -75,7 +75,7 @@ class PairwiseRanker(LabelRanker):
     array([[2., 1., 0.]])
     """
 
-    _slow_label_count = 40
+    _slow_from_n_labels = 40
     _rules: ClassVar[dict[str, Rule]] = {
         "learner": one_of("logistic", "forest"),
         "penalty": POSITIVE,

@@ -15,8 +15,8 @@ import pandas as pd
 from mlplr._arrays import Features, Floats, Ints, Mask
 from mlplr._stored import Stored
 from mlplr.errors import InputError
-from mlplr.io.frames import MAX_CATEGORIES, PERCENTAGES
-from mlplr.preprocessing.categories import as_text, category_codes, date_codes
+from mlplr.io.frames import PERCENTAGES
+from mlplr.preprocessing.categories import MAX_CATEGORIES, as_text, category_codes, date_codes
 from mlplr.preprocessing.conversion import find_text_columns, numeric_features
 from mlplr.preprocessing.quantile import fit_quantile_transform
 from mlplr.preprocessing.scaling import mean_and_inverse_scale

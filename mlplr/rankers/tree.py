@@ -57,7 +57,7 @@ class TreeRanker(LabelRanker):
     _rules: ClassVar[dict[str, Rule]] = {
         "min_split": either(integer(2, MAX_NODE_SIZE), one_of(None))
     }
-    _slow_label_count = 60
+    _slow_from_n_labels = 60
 
     def __init__(self, *, min_split: int | None = None) -> None:
         self.min_split = min_split

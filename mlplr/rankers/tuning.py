@@ -230,8 +230,8 @@ class TunedRanker(LabelRanker):
         return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
     @property
-    def _slow_label_count(self) -> float:
-        return getattr(self.ranker, "_slow_label_count", math.inf)
+    def _slow_from_n_labels(self) -> float:
+        return getattr(self.ranker, "_slow_from_n_labels", math.inf)
 
     def _preprocess(self, table: Features) -> Features:
         return table  # The wrapped ranker must see the same features as it would untuned.

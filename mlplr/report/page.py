@@ -9,7 +9,7 @@ from typing import TypeAlias
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mlplr import __version__
-from mlplr.analysis.published import pair_cells, published_scores
+from mlplr.analysis.published import match_with_published, published_scores
 from mlplr.analysis.scores import Scores
 from mlplr.analysis.source import ScoreSource
 from mlplr.analysis.sweeps import find_sweeps
@@ -115,7 +115,7 @@ def _sweep_plots(source: ScoreSource) -> Iterator[_Part]:
 def _plot_against_published(scores: Scores) -> Iterator[_Part]:
     if scores.metric != "tau":
         return
-    pairs = pair_cells(scores.table, published_scores())
+    pairs = match_with_published(scores.table, published_scores())
     if pairs.empty:
         return
     mean_difference = (pairs["ours"] - pairs["published"]).abs().mean()

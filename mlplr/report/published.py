@@ -10,7 +10,7 @@ import pandas as pd
 from mlplr.analysis.published import (
     drops_labels,
     gap_left_by_fold,
-    pair_cells,
+    match_with_published,
     published_columns_for,
     published_table,
     tau_dataset_sets,
@@ -192,7 +192,7 @@ def _same_method_table(table: pd.DataFrame, full_names: dict[str, str]) -> Table
     for method in table.columns:
         published_columns = published_columns_for(full_names.get(method, method))
         for published_method, published_taus in published_columns.items():
-            pairs = pair_cells(table[[method]], published_taus.to_frame(method))
+            pairs = match_with_published(table[[method]], published_taus.to_frame(method))
             if pairs.empty:
                 continue
             our_mean, published_mean = pairs.mean()

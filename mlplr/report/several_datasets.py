@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from mlplr.analysis.power import datasets_for_friedman, datasets_for_post_hoc
+from mlplr.analysis.power import min_datasets_for_friedman, min_datasets_for_post_hoc
 from mlplr.analysis.significance import Comparison, PairTest
 from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.wording import MAX_METHODS_SHOWN, better_than_phrase, control_verdict, p_value
@@ -76,11 +76,11 @@ def _too_few_datasets_note(
     comparison: Comparison, alpha: float, *, control: bool = False
 ) -> str | None:
     """Return a sentence that says so, if no scores at all could make the test reject."""
-    n_needed = datasets_for_post_hoc(
+    n_needed = min_datasets_for_post_hoc(
         comparison.post_hoc, comparison.n_methods, alpha, control=control
     )
     if comparison.n_methods > 2:  # The Friedman test must reject first.
-        n_needed = max(n_needed, datasets_for_friedman(comparison.n_methods, alpha))
+        n_needed = max(n_needed, min_datasets_for_friedman(comparison.n_methods, alpha))
     if comparison.n_datasets >= n_needed:
         return None
     test_name = "test against the control" if control else post_hoc_name(comparison)

@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.results.schema import IN_USER_UNITS, SCORES
+from mlplr.results.schema import SCORE_COLUMNS, USER_UNIT_COLUMNS
 
 DECIMALS = 12  # These survive being written and read, so a resumed run shows the same figures.
 # Below this, a score in the user's units would keep too few digits, and is stored unrounded.
 _MIN_ROUNDED_SCORE = 1e-3
 # An odd factor for each column. It comes from the name, so that adding a column changes no other.
-_COLUMN_FACTORS = np.array([2 * zlib.crc32(name.encode()) + 1 for name in SCORES], dtype=np.uint64)
+_COLUMN_FACTORS = np.array(
+    [2 * zlib.crc32(name.encode()) + 1 for name in SCORE_COLUMNS], dtype=np.uint64
+)
 _DIGEST_MODULUS = 999_983  # the largest prime of six digits
 
 
@@ -28,9 +30,9 @@ def with_row_digest(row: Mapping[str, Any]) -> dict[str, Any]:
         if isinstance(value, float):
             stored[name] = round(value, DECIMALS)
     if _has_tiny_scores(row):
-        for name in IN_USER_UNITS:
+        for name in USER_UNIT_COLUMNS:
             stored[name] = row[name]
-    scores = [stored[name] for name in SCORES]
+    scores = [stored[name] for name in SCORE_COLUMNS]
     [digest] = row_digests([scores])
     return stored | {"seal": digest}
 
@@ -50,7 +52,7 @@ def row_digests(scores: Any) -> list[str]:
 
 def is_edited(rows: pd.DataFrame) -> pd.Series:
     """Return a mask of the rows whose scores no longer match their row digest."""
-    expected = pd.Series(row_digests(rows[SCORES]), index=rows.index, dtype=object)
+    expected = pd.Series(row_digests(rows[SCORE_COLUMNS]), index=rows.index, dtype=object)
     has_digest = rows["seal"] != ""
     return has_digest & (rows["seal"].astype(object) != expected)
 
@@ -62,7 +64,7 @@ def is_unverified(rows: pd.DataFrame) -> pd.Series:
     since a spreadsheet would have rounded those away.
     """
     lacks_digest = rows["seal"] == ""
-    scores = rows.loc[lacks_digest, SCORES].to_numpy()
+    scores = rows.loc[lacks_digest, SCORE_COLUMNS].to_numpy()
     last_two_decimals = np.abs(scores - scores.round(DECIMALS - 2))
     if (last_two_decimals > 0.5 * 10.0**-DECIMALS).any():
         return is_edited(rows)
@@ -71,8 +73,8 @@ def is_unverified(rows: pd.DataFrame) -> pd.Series:
 
 def scores_agree(stored: Mapping[str, Any], computed: Mapping[str, Any]) -> bool:
     """Return whether each score that a stored row has equals the newly computed one."""
-    expected = with_row_digest({name: computed[name] for name in SCORES})
-    for name in SCORES:
+    expected = with_row_digest({name: computed[name] for name in SCORE_COLUMNS})
+    for name in SCORE_COLUMNS:
         # Formats 1 and 2 rounded tiny scores too.
         accepted = (expected[name], round(expected[name], DECIMALS))
         if not np.isnan(stored[name]) and stored[name] not in accepted:
@@ -81,7 +83,7 @@ def scores_agree(stored: Mapping[str, Any], computed: Mapping[str, Any]) -> bool
 
 
 def _has_tiny_scores(row: Mapping[str, Any]) -> bool:
-    values = [row[name] for name in IN_USER_UNITS]
+    values = [row[name] for name in USER_UNIT_COLUMNS]
     # Gap closed divides by this difference, so it needs its digits too.
     values.append(row["single_best"] - row["virtual_best"])
     return any(0 < abs(value) < _MIN_ROUNDED_SCORE for value in values)

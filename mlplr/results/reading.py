@@ -16,7 +16,7 @@ from mlplr.errors import InputError
 from mlplr.io.csv_output import unescape_formula
 from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.sheet import EXACT_DIGITS
-from mlplr.results.schema import ADDED, COLUMNS, IN_USER_UNITS, KEY, REQUIRED_COLUMNS
+from mlplr.results.schema import ADDED, COLUMNS, KEY, REQUIRED_COLUMNS, USER_UNIT_COLUMNS
 
 # The checksum, of 16 hexadecimal digits, is the last of mlplr's columns. So a line is complete if
 # it ends with one, or with one and then the user's own columns.
@@ -100,10 +100,10 @@ def predates_metric(rows: pd.DataFrame, metric: str) -> pd.Series:
         is_unrecorded = is_format_1 & rows[column].isna()
     else:
         is_unrecorded = pd.Series(False, rows.index)
-    if column not in IN_USER_UNITS:
+    if column not in USER_UNIT_COLUMNS:
         return is_unrecorded
     is_before_format_3 = rows["test_rows"].isna()
-    largest_in_row = rows[IN_USER_UNITS].abs().max(axis=1).where(is_before_format_3)
+    largest_in_row = rows[USER_UNIT_COLUMNS].abs().max(axis=1).where(is_before_format_3)
     largest_in_dataset = largest_in_row.groupby(rows["dataset"], observed=True).transform("max")
     has_lost_digits = is_before_format_3 & (largest_in_dataset < _MIN_PRECISE_SCORE)
     return is_unrecorded | has_lost_digits

@@ -11,16 +11,16 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from mlplr.results.schema import SCORES
+from mlplr.results.schema import SCORE_COLUMNS
 
 # The cell must stay under the field limit of Python's csv module, 131,072 characters.
 MAX_LINES = 500
-_COLUMNS = ["test_rows", *SCORES]
+_COLUMNS = ["test_rows", *SCORE_COLUMNS]
 _DTYPE = "<f8"  # little-endian doubles, on any machine
 
 
 def pack_row_scores(table: pd.DataFrame) -> str:
-    """Return the cell for a table with the column `test_rows` and those of `SCORES`."""
+    """Return the cell for a table with the column `test_rows` and those of `SCORE_COLUMNS`."""
     columns = table[_COLUMNS].to_numpy(_DTYPE).T
     compressed = zlib.compress(columns.tobytes())
     return base64.b64encode(compressed).decode()

@@ -8,9 +8,11 @@ KEY = ["dataset", "method", "repeat", "fold"]
 PICK_COLUMNS = ["single_best", "achieved", "virtual_best"]
 # Gap closed has no column, since it is computed from `PICK_COLUMNS` over all folds together.
 _PER_FOLD_METRICS = [name for name, metric in METRICS.items() if metric.per_fold]
-SCORES = [*_PER_FOLD_METRICS, *PICK_COLUMNS]
+SCORE_COLUMNS = [*_PER_FOLD_METRICS, *PICK_COLUMNS]
 # The scores that are in the user's units, and so may have any scale.
-IN_USER_UNITS = [name for name in SCORES if name in PICK_COLUMNS or METRICS[name].needs_scores]
+USER_UNIT_COLUMNS = [
+    name for name in SCORE_COLUMNS if name in PICK_COLUMNS or METRICS[name].needs_scores
+]
 # What a t-test between two methods needs to know about a fold.
 FOLD_COLUMNS = ["test_rows", "training_rows", "test_digest"]
 # The source digest of a third-party class that has no file, or whose file was edited after it was
@@ -24,7 +26,7 @@ COLUMNS: dict[str, type | str] = {
     "method": str,
     "repeat": int,
     "fold": int,
-    **dict.fromkeys(SCORES, float),
+    **dict.fromkeys(SCORE_COLUMNS, float),
     "skipped": int,
     "unmeasured_picks": _NULLABLE_INT,
     "test_rows": _NULLABLE_INT,

@@ -24,7 +24,7 @@ from mlplr.results.reading import (
     read_header,
     read_results,
 )
-from mlplr.results.schema import ADDED_IN_3, COLUMNS, KEY, SCORES, UNKNOWN_SOURCE
+from mlplr.results.schema import ADDED_IN_3, COLUMNS, KEY, SCORE_COLUMNS, UNKNOWN_SOURCE
 
 _LOG = logging.getLogger(__name__)
 _CHECKSUM_LENGTH = 16
@@ -166,7 +166,7 @@ class ResultsStore:
         has_same_details = all(_none_if_missing(stored[name]) == row[name] for name in ADDED_IN_3)
         if not (has_same_digest and has_same_details):
             # The row is right but incomplete, so it keeps its time and its software versions.
-            updated_columns = [*SCORES, *ADDED_IN_3, "chosen", "seal"]
+            updated_columns = [*SCORE_COLUMNS, *ADDED_IN_3, "chosen", "seal"]
             self._replacements[index] = stored | {name: row[name] for name in updated_columns}
 
     def _discard(self, mask: pd.Series) -> None:

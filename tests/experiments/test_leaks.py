@@ -8,8 +8,8 @@ import pytest
 from synthetic import scored_dataset
 
 from mlplr import scores_to_ranks
-from mlplr.experiments.cross_validation import Split
 from mlplr.experiments.method import Method, has_objective
+from mlplr.experiments.split import Split
 from mlplr.experiments.tasks import Task, execute
 from mlplr.rankers.fitting import folds
 from mlplr.rankers.registry import METHODS

@@ -8,7 +8,7 @@ from mlplr import InputError, run_study
 from mlplr.analysis.source import read_source
 from mlplr.results.integrity import is_unverified, row_digests
 from mlplr.results.reading import read_results
-from mlplr.results.schema import SCORES
+from mlplr.results.schema import SCORE_COLUMNS
 
 # The rows of this study are all in the file of format 1, and those of the next are not.
 STORED_STUDY = {"datasets": ["iris", "wine"], "methods": ["constant"], "folds": 3, "jobs": 1}
@@ -24,7 +24,7 @@ def store_warnings(caplog):
 @pytest.mark.parametrize("version", [2, 3])
 def test_row_digests_are_those_that_stored_files_hold(version):
     rows = read_results(FIXTURES / f"results-{version}.csv")
-    assert row_digests(rows[SCORES]) == rows["seal"].tolist()
+    assert row_digests(rows[SCORE_COLUMNS]) == rows["seal"].tolist()
 
 
 @pytest.mark.parametrize("decimals", [3, 9, {"tau": 2}])

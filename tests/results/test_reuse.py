@@ -12,7 +12,7 @@ from paths import CASES
 
 from mlplr.results.integrity import row_digests
 from mlplr.results.reading import read_results
-from mlplr.results.schema import ADDED_IN_3, IN_USER_UNITS, SCORES
+from mlplr.results.schema import ADDED_IN_3, SCORE_COLUMNS, USER_UNIT_COLUMNS
 
 READING = "--scores 'y *' --best high --folds 2 --jobs 1"
 RUN = "run --dataset iris --folds 2 --jobs 1"
@@ -65,7 +65,9 @@ def test_a_negated_copy_gets_the_figures_of_a_fresh_run():
     table.to_csv("halides.csv", index=False)
     for out in ("r.csv", "fresh.csv"):
         mlplr(f"{run} --best low --out {out}")
-    assert pd.read_csv("r.csv")[IN_USER_UNITS].equals(pd.read_csv("fresh.csv")[IN_USER_UNITS])
+    assert pd.read_csv("r.csv")[USER_UNIT_COLUMNS].equals(
+        pd.read_csv("fresh.csv")[USER_UNIT_COLUMNS]
+    )
 
 
 def test_rows_that_an_older_format_rounded_away_are_never_used():
@@ -74,9 +76,9 @@ def test_rows_that_an_older_format_rounded_away_are_never_used():
     mlplr(run)
     fresh = read_results(Path("r.csv"))
     old = fresh.drop(columns=list(ADDED_IN_3)).round(12)
-    old["seal"] = row_digests(old[SCORES])
+    old["seal"] = row_digests(old[SCORE_COLUMNS])
     old.to_csv("r.csv", index=False)
     mlplr("stats r.csv")
     mlplr("stats r.csv --metric regret", 1)
     mlplr(run)
-    assert read_results(Path("r.csv"))[IN_USER_UNITS].equals(fresh[IN_USER_UNITS])
+    assert read_results(Path("r.csv"))[USER_UNIT_COLUMNS].equals(fresh[USER_UNIT_COLUMNS])

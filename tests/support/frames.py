@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr.metrics.registry import METRICS
-from mlplr.results.schema import COLUMNS, SCORES
+from mlplr.results.schema import COLUMNS, SCORE_COLUMNS
 
 RANK_METRICS = [name for name, metric in METRICS.items() if not metric.needs_scores]
 # Every dataset orders these methods alike.
@@ -30,7 +30,7 @@ def results_of(table, repeats=1, folds=2, noise=0.0):
     """Rows whose folds lie about the table's cells; each repeat of a cell is off by `noise`."""
     rng = np.random.default_rng(0)
     fixed = dict.fromkeys(COLUMNS, 0) | {"folds": folds, "seconds": 0.25}
-    fixed |= dict.fromkeys(SCORES, np.nan)
+    fixed |= dict.fromkeys(SCORE_COLUMNS, np.nan)
     fixed |= {
         "parameters": "{}",
         "split": "",

@@ -91,7 +91,7 @@ def explain(
     if plot:
         save_figure(partial(draw_importance, table=table, metric=metric), plot)
 
-    n_folds = study.split(dataset.name, 0).folds
+    n_folds = study.split(dataset.name, 0).n_folds
     protocol_text = f"{split_phrase(dataset.split, n_folds)}, seed {study.seed}"
     document = importance_table(table, method.name, metric, protocol_text)
     document.add(f"The estimate is for {estimate_target(dataset.split, n_folds)}.")

@@ -97,7 +97,7 @@ def _describe_remaining_work(
     config: "Config", out: Path, metric: str, overwrite: bool
 ) -> "Document":
     """Return how many folds of each dataset and method are still to be computed."""
-    from mlplr.experiments.held_out import HeldOutPredictions
+    from mlplr.experiments.held_out_predictions import HeldOutPredictions
     from mlplr.report.document import Document, Table
     from mlplr.results.store import ResultsStore
 

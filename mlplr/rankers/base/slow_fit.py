@@ -11,10 +11,10 @@ class SlowFitWarning(UserWarning):
 def slow_fit_message(ranker: Any, n_labels: int, name: str) -> str | None:
     """Return the text of the warning for the method `name`, or None if it will not be slow.
 
-    A ranker whose cost is quadratic in the number of labels has the attribute `_slow_label_count`:
-    the fewest labels that deserve the warning.
+    A ranker whose cost is quadratic in the number of labels has the attribute
+    `_slow_from_n_labels`: the fewest labels that deserve the warning.
     """
-    if n_labels < getattr(ranker, "_slow_label_count", math.inf):
+    if n_labels < getattr(ranker, "_slow_from_n_labels", math.inf):
         return None
     n_pairs = math.comb(n_labels, 2)
     return (

@@ -12,8 +12,9 @@ from mlplr._arrays import Features, Floats
 from mlplr.learners.score_regression import SCORES
 from mlplr.rankers.base.top_pick import TopPickRanker
 from mlplr.rankers.ensemble.calibration import BinaryCalibration, ThreeClassCalibration
-from mlplr.rankers.ensemble.racing import Candidate, race
-from mlplr.rankers.ensemble.selection import Learner, Selector
+from mlplr.rankers.ensemble.candidates import Candidate
+from mlplr.rankers.ensemble.racing import race
+from mlplr.rankers.ensemble.selection import RegretCandidate, Selector
 from mlplr.rankers.ensemble.stacking import Pooling, StackedEnsemble
 from mlplr.rankers.parameters import check_generator
 from mlplr.rankers.training_data import TrainingData
@@ -30,11 +31,11 @@ class EnsembleRanker(TopPickRanker):
     random_state: Any
 
     @abstractmethod
-    def _candidates(self, data: TrainingData) -> list[Candidate]:
+    def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
         """Return the models of rankings that race for a place in the stacked ensemble."""
 
     @abstractmethod
-    def _learners(self) -> list[Learner]:
+    def _regret_candidates(self) -> list[RegretCandidate]:
         """Return the regressors of scores that the selector weights."""
 
     @available_if(lambda self: not self._objective.needs_scores)  # type: ignore[untyped-decorator]
@@ -64,16 +65,16 @@ class EnsembleRanker(TopPickRanker):
         self.weights_ = {name: weights[name] for name in heaviest_first if weights[name]}
 
     def _fit_selector(self, data: TrainingData, rng: np.random.Generator) -> dict[str, float]:
-        learners = self._learners()
-        self.picker_ = Selector.fit(data, learners, rng)
-        names = [learner.name for learner in learners]
+        candidates = self._regret_candidates()
+        self.picker_ = Selector.fit(data, candidates, rng)
+        names = [candidate.name for candidate in candidates]
         return dict(zip(names, self.picker_.weights[:, SCORES].tolist(), strict=True))
 
     def _fit_stacked(self, data: TrainingData, rng: np.random.Generator) -> dict[str, float]:
         data = _rows_with_a_pair(data)
         self.by_merits_ = has_many_labels(data.y)
         with threadpool_limits(1):
-            result = race(self._candidates(data), data, self._pooling, rng)
+            result = race(self._ranking_candidates(data), data, self._pooling, rng)
             self.members_ = [candidate.refit(data, rng) for candidate in result.winners]
         self.pair_scale_ = result.pair_scale
         self.first_scale_ = result.first_scale

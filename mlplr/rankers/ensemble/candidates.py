@@ -1,15 +1,23 @@
-"""The networks, forests and logistic regressions that may enter the race of an ensemble."""
+"""The networks, forests and logistic regressions that may enter the race of an ensemble.
 
+Which of them an estimator tries is in its method `_ranking_candidates`: see `mlplr.rankers.auto`.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
+from mlplr._arrays import Floats
 from mlplr.learners.forest.growing import ForestSettings
 from mlplr.learners.forest.utility import UtilityForest
 from mlplr.learners.forest.voting import VotingForest
 from mlplr.learners.logistic import PairwiseLogistic
 from mlplr.learners.network.ranking import NetworkSettings, RankingNetwork
-from mlplr.rankers.ensemble.racing import Candidate
+from mlplr.rankers.ensemble.calibration import Scale
+from mlplr.rankers.ensemble.stacking import Member, RankingModel
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_targets
 
@@ -25,6 +33,30 @@ _LINEAR_MODELS = (
     NetworkSettings((), "plain", 10),
 )
 _LINEAR_MODEL_FOR_TIES = NetworkSettings((), "bins", 1)
+
+
+@dataclass
+class Candidate:
+    """A way to fit a model, and its record in the race."""
+
+    name: str
+    fit: Callable[[TrainingData, np.random.Generator], RankingModel]
+    n_models: int  # how many it would fit to all rows if it had all the weight
+    fold_models: list[RankingModel] = field(default_factory=list)
+    fold_predictions: list[Floats] = field(default_factory=list)
+    scale: Scale = None
+    weight: float = 0.0
+
+    @property
+    def held_out_predictions(self) -> Floats:
+        return np.concatenate(self.fold_predictions)
+
+    def refit(self, data: TrainingData, rng: np.random.Generator) -> Member:
+        """Fit new models to all rows. The folds' models are kept too, at half their weight."""
+        n_new = math.ceil(self.weight * self.n_models)
+        new_models = [self.fit(data, rng) for _ in range(n_new)]
+        votes = np.repeat([1, 0.5], [n_new, len(self.fold_models)])
+        return Member(new_models + self.fold_models, self.weight * votes / votes.sum(), self.scale)
 
 
 def linear_models(*, ties: bool) -> tuple[NetworkSettings, ...]:

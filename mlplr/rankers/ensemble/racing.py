@@ -3,9 +3,6 @@
 After each fold, candidates that have no weight and lie far behind are eliminated, to save time.
 """
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +14,8 @@ from mlplr.rankers.ensemble.calibration import (
     first_place_logits,
     fit_first_place_scale,
 )
-from mlplr.rankers.ensemble.stacking import Member, Pooling, RankingModel, stacking_weights
+from mlplr.rankers.ensemble.candidates import Candidate
+from mlplr.rankers.ensemble.stacking import Pooling, stacking_weights
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_matrix
 from mlplr.rankings.utilities import sample_labels
@@ -26,30 +24,6 @@ ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been pr
 MAX_HELD_OUT_ROWS = 4000
 MIN_ROWS_TO_ELIMINATE = 60
 ELIMINATION_RATIO = 1.1  # of a candidate's error to the best one's
-
-
-@dataclass
-class Candidate:
-    """A way to fit a model, and its record in the race."""
-
-    name: str
-    fit: Callable[[TrainingData, np.random.Generator], RankingModel]
-    n_models: int  # how many it would fit to all rows if it had all the weight
-    fold_models: list[RankingModel] = field(default_factory=list)
-    fold_predictions: list[Floats] = field(default_factory=list)
-    scale: Scale = None
-    weight: float = 0.0
-
-    @property
-    def held_out_predictions(self) -> Floats:
-        return np.concatenate(self.fold_predictions)
-
-    def refit(self, data: TrainingData, rng: np.random.Generator) -> Member:
-        """Fit new models to all rows. The folds' models are kept too, at half their weight."""
-        n_new = math.ceil(self.weight * self.n_models)
-        new_models = [self.fit(data, rng) for _ in range(n_new)]
-        votes = np.repeat([1, 0.5], [n_new, len(self.fold_models)])
-        return Member(new_models + self.fold_models, self.weight * votes / votes.sum(), self.scale)
 
 
 class RaceResult(NamedTuple):

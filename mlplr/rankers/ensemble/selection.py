@@ -30,7 +30,7 @@ TEMPERATURES = 2.0 ** np.arange(-12, 3, 0.5)
 RANK_MIXES = (0, 0.1, 0.2, 0.4, 0.8)
 
 
-class Learner(NamedTuple):
+class RegretCandidate(NamedTuple):
     """A way to fit a member of the ensemble."""
 
     name: str
@@ -50,13 +50,15 @@ class Selector(Stored):
     low: float  # the worst training score
     span: float  # from the worst training score to the best
     steps: Floats  # (n_quantiles, n_features): sorted training values
-    members: list[list[ScoreRegressor]]  # the fitted models of each learner
+    members: list[list[ScoreRegressor]]  # the fitted models of each candidate
     weights: Floats  # (n_members, 2): the weight of a member's scores, and that of its ranks
     temperature: float  # of the softmax that turns ranks into probabilities of being first
 
     @classmethod
-    def fit(cls, data: TrainingData, learners: Sequence[Learner], rng: np.random.Generator) -> Self:
-        """Weight the learners on validation folds, and then fit each to all rows."""
+    def fit(
+        cls, data: TrainingData, candidates: Sequence[RegretCandidate], rng: np.random.Generator
+    ) -> Self:
+        """Weight the candidates on validation folds, and then fit each to all rows."""
         data = _rows_with_scores(data)
         low = float(np.nanmin(data.known_scores))
         high = float(np.nanmax(data.known_scores))
@@ -68,10 +70,10 @@ class Selector(Stored):
         data = data._replace(X=_quantiles(steps, data.X), scores=_impute(scores))
 
         with threadpool_limits(1):
-            weights, temperature = _validate(data, learners, rng)
+            weights, temperature = _validate(data, candidates, rng)
             members = [
-                [learner.fit_one(data, rng) for _ in range(learner.n_models)]
-                for learner in learners
+                [candidate.fit_one(data, rng) for _ in range(candidate.n_models)]
+                for candidate in candidates
             ]
         return cls(data.y.shape[1], low, span, steps, members, weights, temperature)
 
@@ -170,29 +172,31 @@ def _quantiles(steps: Floats, X: Floats) -> Floats:
 
 
 def _validate(
-    data: TrainingData, learners: Sequence[Learner], rng: np.random.Generator
+    data: TrainingData, candidates: Sequence[RegretCandidate], rng: np.random.Generator
 ) -> tuple[Floats, float]:
     """Return the `weights` and the `temperature` of a `Selector`."""
     folds = []
-    if len(learners) > 1:
+    if len(candidates) > 1:
         folds = data.validation_folds(
             rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
         )
     if not folds:
-        return np.tile([1 / len(learners), 0], (len(learners), 1)), 1.0
+        return np.tile([1 / len(candidates), 0], (len(candidates), 1)), 1.0
     held_out = data.take(np.concatenate([fold.test for fold in folds]))
-    predictions = np.array([_cross_predict(learner, data, folds, rng) for learner in learners])
+    predictions = np.array(
+        [_cross_predict(candidate, data, folds, rng) for candidate in candidates]
+    )
     weights = _bootstrap_weights(predictions, held_out, rng)
     ranks = _average(weights, predictions, RANKS)
     return weights, _best_temperature(ranks, held_out.known_scores)
 
 
 def _cross_predict(
-    learner: Learner, data: TrainingData, folds: list[FoldRows], rng: np.random.Generator
+    candidate: RegretCandidate, data: TrainingData, folds: list[FoldRows], rng: np.random.Generator
 ) -> Floats:
     predictions = []
     for training, test in folds:
-        model = learner.fit_one(data.take(training), rng)
+        model = candidate.fit_one(data.take(training), rng)
         predictions.append(model.predict(data.X[test]))
     return np.concatenate(predictions)
 

@@ -14,8 +14,8 @@ from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.datasets.from_table.roles.ids import counts_rows
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.similarity import drifts
-from mlplr.io.frames import MAX_CATEGORIES
 from mlplr.io.tables import Sheet
+from mlplr.preprocessing.categories import MAX_CATEGORIES
 from mlplr.questions import ask
 
 logger = logging.getLogger(__name__)

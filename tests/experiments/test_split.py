@@ -8,7 +8,7 @@ import pytest
 from synthetic import rankings
 
 from mlplr import Dataset, MLPLabelRanker, run_study
-from mlplr.experiments.cross_validation import Split
+from mlplr.experiments.split import Split
 from mlplr.rankers.training_data import TrainingData
 
 

@@ -41,7 +41,7 @@ class Split:
     """
 
     n_samples: int
-    folds: int
+    n_folds: int
     seed: int
     repeat: int
 
@@ -51,7 +51,7 @@ class Split:
         n_samples = len(dataset.y)
         split = cls(n_samples, n_folds, seed, repeat=0)
         if dataset.split:
-            return replace(split, folds=split.assign_folds(dataset).n_folds)
+            return replace(split, n_folds=split.assign_folds(dataset).n_folds)
         if n_samples < n_folds:
             advice = "it needs at least 2"
             if n_samples > 1:
@@ -63,22 +63,22 @@ class Split:
 
     @property
     def has_single_test_set(self) -> bool:
-        return self.folds == 1
+        return self.n_folds == 1
 
     def assign_folds(self, dataset: Dataset) -> Folds:
         """Return the fold of each row of `dataset.with_test`, in the order of that dataset."""
         if dataset.groups is not None:
             seed = int(self._generator(_GROUP_FOLDS_STREAM).integers(_SEED_RANGE))
-            return Folds.by_group(dataset.integer_codes("groups"), self.folds, seed)
+            return Folds.by_group(dataset.integer_codes("groups"), self.n_folds, seed)
         if dataset.times is not None:
-            return Folds.by_time(dataset.integer_codes("times"), self.folds)
+            return Folds.by_time(dataset.integer_codes("times"), self.n_folds)
         if dataset.folds is not None:
             return Folds(dataset.integer_codes("folds"))
         if dataset.test:
             return Folds(np.repeat([UNTESTED, 0], [self.n_samples, len(dataset.test.y)]))
         # The shuffled rows go to the folds in turn.
         fold_of_row = np.empty(self.n_samples, np.intp)
-        fold_of_row[self.row_order(dataset)] = np.arange(self.n_samples) % self.folds
+        fold_of_row[self.row_order(dataset)] = np.arange(self.n_samples) % self.n_folds
         return Folds(fold_of_row)
 
     def row_order(self, dataset: Dataset) -> Ints:
@@ -92,7 +92,7 @@ class Split:
 
     def fold_seeds(self) -> list[int]:
         """Return the `random_state` of the model of each fold."""
-        seeds = self._generator(_FOLD_SEEDS_STREAM).integers(_SEED_RANGE, size=self.folds)
+        seeds = self._generator(_FOLD_SEEDS_STREAM).integers(_SEED_RANGE, size=self.n_folds)
         return [int(seed) for seed in seeds]
 
     def drop_labels(self, data: TrainingData, probability: float) -> TrainingData:
