@@ -22,7 +22,7 @@ def normalize_name(name: str) -> str:
 
 
 def as_list(names: Names | None) -> list[str]:
-    """Return the items of an option that is a list or a comma list, without blank ones."""
+    """Return the non-blank items of a list, or of a comma-separated string."""
     if names is None:
         return []
     items = names.split(",") if isinstance(names, str) else names
@@ -84,7 +84,7 @@ def select_one_column(
 
 
 def as_flag_value(sheet: Sheet, columns: Collection[int]) -> str:
-    """Return these columns as the value of a flag, ready to be pasted into a shell."""
+    """Return a flag's value for these columns: their shell-quoted names, or else their numbers."""
     names = [sheet.names[column] for column in columns]
     has_comma = any("," in name for name in names)
     if all(names) and (len(names) == 1 or not has_comma):
@@ -132,9 +132,12 @@ def _match_numbers(sheet: Sheet, item: str) -> list[int]:
 
 
 def _match_glob(sheet: Sheet, item: str) -> list[int]:
-    """Return the columns whose name matches a glob, or else those below a heading that does."""
+    """Return the columns whose name matches a glob.
+
+    Failing that, in a header of several rows, return the columns below any cell that matches.
+    """
     glob = normalize_name(item)
-    # Survey tools put brackets into names, so brackets are first taken literally.
+    # Survey tools put brackets into names, so try them literally first: "[[]" matches "[".
     with_literal_brackets = glob.replace("[", "[[]")
     for pattern in (with_literal_brackets, glob):
         matches = [

@@ -46,7 +46,7 @@ def read_text(sheet: Sheet, column: int) -> NDArray[Any]:
 
 
 def read_categories(sheet: Sheet, column: int) -> NDArray[Any]:
-    """Return what `read_text` does, with `Red`, `red` and `red.` merged into the commonest."""
+    """Like `read_text`, but merge variants such as `Red`, `red` and `red.` into the commonest."""
     values = pd.Series(read_text(sheet, column), dtype=object)
     commonest_of: dict[str, str] = {}
     replacements = {}

@@ -1,4 +1,7 @@
-"""Collect the labels that a table names in its cells, and merge the spellings of each."""
+"""Collect the labels that a table names in its cells, and merge the spellings of each.
+
+A spelling is a label as a cell writes it: `Tea` and `tea` may be two spellings of one label.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +13,8 @@ from mlplr.errors import InputError
 from mlplr.rankings.notation import natural_key
 
 MAX_LABELS = 500
-MAX_POSITIONS = 500_000_000  # n_samples * n_labels, which a small file of short lists can make huge
+# The limit on n_samples * n_labels. A small file of short rankings can still give a huge y.
+MAX_TARGET_SIZE = 500_000_000
 
 # The position of each label that one row names, keyed by the label as it is spelt there.
 Ranking = Mapping[str, float]
@@ -21,7 +25,7 @@ class LabelVocabulary:
 
     `rankings` are the table's distinct rankings, and `n_rows_by_ranking` says how often each
     occurs. `declared` lists all the labels if the file or the user does so, and is empty otherwise.
-    `locate` returns the place at which a spelling first occurs.
+    `locate` returns the file, line and column where a spelling first occurs, for messages.
     """
 
     names: list[str]  # the labels, in the order of the columns of y
@@ -51,7 +55,7 @@ class LabelVocabulary:
         self.names = declared or sorted(set(label_of.values()), key=natural_key)
         self.index = {spelling: self.names.index(label) for spelling, label in label_of.items()}
 
-    def occurs_only_without(self, spelling: str, other: str) -> bool:
+    def occurs_but_never_with(self, spelling: str, other: str) -> bool:
         """Return whether `spelling` occurs in the table, but never in a ranking with `other`."""
         if spelling not in self.counts:
             return False
@@ -66,7 +70,7 @@ class LabelVocabulary:
         label_of = {}
         for spelling, _ in self.counts.most_common():
             commonest = commonest_of.setdefault(normalize_name(spelling), spelling)
-            if commonest != spelling and self.occurs_only_without(commonest, spelling):
+            if commonest != spelling and self.occurs_but_never_with(commonest, spelling):
                 label_of[spelling] = commonest
             else:
                 label_of[spelling] = spelling
@@ -100,8 +104,8 @@ def check_target_size(n_samples: int, n_labels: int, place: str) -> None:
             f"{place}: there are {n_labels:,} labels, and the limit is {MAX_LABELS}: check that "
             "this is the target, or keep fewer labels"
         )
-    if n_samples * n_labels > MAX_POSITIONS:
+    if n_samples * n_labels > MAX_TARGET_SIZE:
         raise InputError(
             f"{place}: there are {n_samples:,} rows of {n_labels} labels, and the limit on their "
-            f"product is {MAX_POSITIONS:,}: use a sample"
+            f"product is {MAX_TARGET_SIZE:,}: use a sample"
         )

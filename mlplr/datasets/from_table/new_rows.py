@@ -1,4 +1,8 @@
-"""Read the rows that a trained model is to predict, finding its features by name."""
+"""Read the rows that a trained model is to predict, finding its features by name.
+
+A long table has one row for each id and label. It is reduced to one row for each id. An id may
+combine several columns, its `id_parts`.
+"""
 
 import logging
 import re
@@ -56,8 +60,8 @@ class NewRows:
     sheet_rows: Ints  # for each row of X, its first row in the sheet
 
     def note(self, feature: str, rows: Ints, message: str) -> None:
-        """Log a note on some rows of a feature, with their values and their lines in the file."""
-        _note_cells(self.sheet, self.columns[feature], self.sheet_rows[rows], message)
+        """Log `message` with a feature's values in these rows of X, and their lines in the file."""
+        _log_cells(self.sheet, self.columns[feature], self.sheet_rows[rows], message)
 
 
 def read_new_rows(path: Path, model: ModelColumns, options: ReadOptions) -> NewRows:
@@ -76,7 +80,7 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
         name: read_text(sheet, column) if name in model.categorical else sheet.numbers(column)
         for name, column in columns.items()
     }
-    _note_new_id_values(sheet, model.schema)
+    _log_unseen_id_values(sheet, model.schema)
 
     sheet_rows = np.arange(len(sheet))
     index: pd.Index = pd.RangeIndex(len(sheet))
@@ -107,7 +111,7 @@ def _find_features(sheet: Sheet, names: list[str]) -> list[int]:
     columns = [find_column(sheet, name) for name in names]
     trained_without_header = all(_DEFAULT_COLUMN_NAME.fullmatch(name) for name in names)
     if not sheet.has_header and trained_without_header and len(sheet.names) == len(names):
-        return list(range(len(names)))
+        return list(range(len(names)))  # The file holds just the features, in training order.
     # Two features that differ only in letter case must not both find the same column.
     absent = [
         name
@@ -136,19 +140,20 @@ def _find_id(sheet: Sheet, model: ModelColumns, features: Collection[int]) -> li
     parts = [find_column(sheet, part) for part in model.id_name.split(KEY_SEPARATOR)]
     if None not in parts:
         return [column for column in parts if column is not None]
-    # An index that was saved without a name is called "id".
+    # Training calls an unnamed first column, such as a saved pandas index, "id".
     if model.id_name == "id" and not sheet.names[0]:
         return [0]
     return []
 
 
 def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> list[int]:
-    """Return the columns that name each row's label, if the sheet is a long table."""
-    remembered = [find_column(sheet, name) for name in model.schema.label_columns]
-    if remembered and None not in remembered:
-        return [column for column in remembered if column is not None]
+    """Return the columns that name each row's label, as a long table has them. Skip `taken`."""
+    as_in_training = [find_column(sheet, name) for name in model.schema.label_columns]
+    if as_in_training and None not in as_in_training:
+        return [column for column in as_in_training if column is not None]
 
     # The model may have learnt from a wide table, or in a release that kept no schema.
+    # So look for columns in which every cell is a label, or a part of a combined label.
     label_keys = set()
     for label in model.labels:
         label_keys.add(value_key(label))
@@ -190,7 +195,7 @@ def _collapse_features(
     return collapsed
 
 
-def _note_new_id_values(sheet: Sheet, schema: TableSchema) -> None:
+def _log_unseen_id_values(sheet: Sheet, schema: TableSchema) -> None:
     """Log the values, in each part of a combined id, that the training table did not have."""
     for name, training_values in schema.id_values.items():
         column = find_column(sheet, name)
@@ -201,10 +206,10 @@ def _note_new_id_values(sheet: Sheet, schema: TableSchema) -> None:
         is_new = np.array([value_key(cell) not in known for cell in cells])
         if is_new.any():
             message = "this part of the id has values that no training row had"
-            _note_cells(sheet, column, np.flatnonzero(is_new[codes]), message)
+            _log_cells(sheet, column, np.flatnonzero(is_new[codes]), message)
 
 
-def _note_cells(sheet: Sheet, column: int, rows: Ints, message: str) -> None:
+def _log_cells(sheet: Sheet, column: int, rows: Ints, message: str) -> None:
     """Log `message`, then each distinct value in these rows with the line where it first occurs."""
     cells = pd.Series(sheet.text(column)[rows], index=rows).drop_duplicates()
     examples = [f"{cell!r} ({sheet.line(row)})" for row, cell in cells.items() if cell]

@@ -93,8 +93,8 @@ class ReadOptions:
             )
 
     def _check_target_options(self) -> None:
-        """Refuse options that do not apply to the way in which the target is named."""
-        value_columns = self.ranks or self.scores
+        """Refuse options that do not go with the chosen one of --ranking, --ranks and --scores."""
+        has_ranks_or_scores = bool(self.ranks or self.scores)
         if isinstance(self.unlisted, float) and not self.scores:
             raise InputError(
                 "--unlisted takes a number only with --scores: pass last or unobserved"
@@ -103,11 +103,11 @@ class ReadOptions:
             raise InputError("--scores needs a direction: add --best high or --best low")
         if self.best and not self.scores:
             raise InputError("--best is the direction of scores: name their columns with --scores")
-        if self.label_column and not value_columns:
+        if self.label_column and not has_ranks_or_scores:
             raise InputError("--label-column needs the column of values: add --scores or --ranks")
         if self.orderings and (self.ranking or self.scores or self.label_column):
             raise InputError("--orderings describes several columns: name them with --ranks")
-        if (self.letters or self.ranking_separator) and value_columns:
+        if (self.letters or self.ranking_separator) and has_ranks_or_scores:
             raise InputError(
                 "--letters and --ranking-separator describe one column: name it with --ranking"
             )
@@ -127,7 +127,7 @@ def _validate(option: str, value: object) -> object:
         if type(value) is int and value >= 0:  # `isinstance` would let True through.
             return value
         raise InputError(f"--header-rows must be a whole number from 0 up, not {value!r}")
-    # Unlike other text, a separator may be a space.
+    # Unlike other text, a separator may be a space. "=" is reserved for ties.
     if option == "ranking_separator" and isinstance(value, str) and value not in ("", "="):
         return value
     if option == "unlisted":

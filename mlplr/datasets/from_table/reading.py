@@ -1,4 +1,8 @@
-"""Read a user's file as a `Dataset`. This module holds the order of the steps."""
+"""Read a user's file as a `Dataset`. `_read_sheet` holds the order of the steps.
+
+Where the file is ambiguous, a step records a question for the user and goes on with its best
+guess. The questions are then reported as one error (`mlplr.questions`).
+"""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,7 +26,7 @@ from mlplr.datasets.from_table.roles.layout import Layout, find_layout
 from mlplr.datasets.from_table.roles.left_out import (
     REPEATS_TARGET,
     find_id_and_left_out,
-    note_left_out,
+    log_left_out,
 )
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.datasets.from_table.splits.default import apply_default_split
@@ -36,6 +40,7 @@ from mlplr.io.tables import Sheet
 from mlplr.questions import ask, asking
 
 MAX_FEATURES = 5_000
+# The end of the error for a feature that differs between the rows of one id in a long table.
 _CURE_FOR_VARYING_FEATURE = (
     "if it says how a run ended, failed runs need a bad score first; if it merely describes "
     "the label, --ignore it; if it is a factor of its own, add it to --id or --label-column"
@@ -44,7 +49,7 @@ _CURE_FOR_VARYING_FEATURE = (
 
 @dataclass(frozen=True)
 class Reading:
-    """A dataset, with the name and the role of each column of its file, as `inspect` shows them."""
+    """One interpretation of a file: the dataset, and each column's name and role for `inspect`."""
 
     dataset: Dataset
     roles: list[tuple[str, str]]
@@ -63,12 +68,15 @@ def read_dataset(path: Path, options: ReadOptions) -> Dataset:
 
 
 def best_reading(path: Path, options: ReadOptions) -> Reading:
-    """Return the likeliest interpretation of a file. The caller collects its questions."""
+    """Return the likeliest interpretation of a file.
+
+    Call this within `asking` or `collecting`, or else the first question is raised at once.
+    """
     return open_and_read(path, options, partial(_read_sheet, options=options))
 
 
 def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
-    """Read the sheet of the file itself, to which nothing has been joined yet."""
+    """Turn a file's cells into a dataset. `original` has none of the `--join` columns yet."""
     _ask_about_weights(original)
     sheet, layout = find_layout(with_joined_files(original, options), options)
     _check_n_features(sheet, layout)
@@ -78,7 +86,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     )
 
     id_column, left_out = find_id_and_left_out(sheet, layout, options)
-    # `find_layout` has done this already for an id that `--id` names.
+    # Make 3 and 3.0 one id. `find_layout` has done so already if `--id` names the column.
     if layout.is_long and layout.id is None and id_column is not None:
         sheet = with_one_spelling(sheet, {id_column} - set(layout.text))
     layout = replace(layout, id=id_column)
@@ -92,7 +100,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     for column in sorted(leaks.copies - set(layout.kept)):
         left_out[column] = REPEATS_TARGET
         del features[column]
-    note_left_out(sheet, left_out)
+    log_left_out(sheet, left_out)
     check_features(sheet, layout, features, leaks.near_copies, target.y)
 
     values_by_name = {sheet.names[column]: values for column, values in features.items()}
@@ -164,7 +172,8 @@ def _table_schema(
     sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions
 ) -> TableSchema:
     """Return what a model must remember of this table in order to read new rows in the same way."""
-    # A model knows the values of its categorical features already.
+    # The values of a combined id's columns are stored so that prediction can report unseen ones.
+    # Categorical features are skipped, since the model stores their values anyway.
     categorical = pd.DataFrame(dataset.X).select_dtypes(exclude="number").columns
     id_values = {}
     for column in layout.combined_id_parts:

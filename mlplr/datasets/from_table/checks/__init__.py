@@ -1,1 +1,4 @@
-"""Look for data that may not mean what it seems to, and ask the user or refuse it."""
+"""Look for data that may not mean what it seems to, and ask the user or refuse it.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""

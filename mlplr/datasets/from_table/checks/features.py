@@ -1,4 +1,7 @@
-"""Check the features that were read, and ask about those that may not be what they seem."""
+"""Check the features that were read, and ask about those that may not be what they seem.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""
 
 import logging
 from typing import Any
@@ -48,14 +51,15 @@ def check_features(
         elif column in unconfirmed and not sheet.holds_dates(column):
             numeric[column] = values
     ask_about_feature_sentinels(sheet, numeric, layout.real_values)
-    if 0 in unconfirmed and len(features) > 1:
-        _ask_if_row_numbers(sheet, 0, y)
+    first_column = 0
+    if first_column in unconfirmed and len(features) > 1:
+        _ask_if_row_numbers(sheet, first_column, y)
 
 
 def _check_categories(
     sheet: Sheet, column: int, values: NDArray[Any], *, is_confirmed: bool
 ) -> None:
-    """Ask about categories that look like measurements, and note those that are too many."""
+    """Ask about categories that look like measurements, or log that there are too many."""
     place = sheet.place(column=column)
     categories = pd.Series(values).dropna().unique()
     if not is_confirmed and len(categories) > MAX_LEVELS_WITH_UNIT and share_a_unit(categories):

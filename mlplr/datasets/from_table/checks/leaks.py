@@ -2,7 +2,8 @@
 
 A column that merely predicts the target well is not a leak. So each rule here needs the column to
 hold the labels' names, their positions or their scores. A rule gives an agreement, which is the
-share of the rows in which the column repeats the target.
+share of the rows in which the column repeats the target. High agreement makes the column a copy,
+which is dropped. Slightly less makes it a near copy, which the user must confirm or ignore.
 """
 
 import re
@@ -23,14 +24,15 @@ from mlplr.rankings.validation import invalid_positions
 MAX_SAMPLED_ROWS = 300
 COPY_AGREEMENT = 0.98  # It is below 1, since a few rows of a copy may have been corrected.
 NEAR_COPY_AGREEMENT = 0.9
-LABEL_NAME_AGREEMENT = 0.75  # A column that holds the labels' own names is a near copy sooner.
-# Where there are many columns, a look at a few rows spares most of the work.
+LABEL_NAME_AGREEMENT = 0.75  # This is enough for a near copy if the column holds label names.
+# For speed, a set of columns is tested in full only if it agrees this well on the first rows.
 N_SCREENING_ROWS = 6
 MIN_SCREENING_AGREEMENT = 0.5
 MIN_COPY_CORRELATION = 0.9999
-# Values that are mostly tied contradict no ranking, so more than this share of steps must rise.
+# Constant values contradict no ranking. So from one position to the next, the values must strictly
+# rise in more than this share of all steps.
 MIN_RISING_SHARE = 0.6
-MIN_INFORMATIVE_ROWS = 3
+MIN_INFORMATIVE_ROWS = 3  # rows in which a column differs from its median
 _WINNER_NAME = re.compile(r"\b(best|winner|winning|chosen|selected|top|favou?rite)\b")
 
 # Columns that may repeat the target together, and their agreement.
@@ -41,7 +43,7 @@ class Leaks(NamedTuple):
     """The columns that repeat the target, and those that nearly do."""
 
     copies: set[int]
-    near_copies: set[int]  # These may be good forecasts, so the user is asked.
+    near_copies: set[int]  # These may just be good forecasts of the target.
 
 
 def find_leaks(
@@ -58,7 +60,8 @@ def find_leaks(
     """
     leaks = Leaks(copies=set(), near_copies=set())
     # A row that orders no pair of labels would agree with anything.
-    usable_rows = np.flatnonzero(np.fmax.reduce(y, axis=1) > 1)
+    last_positions = np.fmax.reduce(y, axis=1)  # `fmax` skips NaN.
+    usable_rows = np.flatnonzero(last_positions > 1)
     step = 1 + len(usable_rows) // MAX_SAMPLED_ROWS
     rows = usable_rows[::step]
     if len(rows) < 2:
@@ -93,13 +96,14 @@ def _columns_of_label_names(
             measure = partial(_label_name_agreement, values, labels)
             agreement = _agreement_beyond_chance(measure, y, LABEL_NAME_AGREEMENT)
             if agreement:
+                # Raise it to the level that `find_leaks` counts as a near copy.
                 yield [column], max(agreement, NEAR_COPY_AGREEMENT)
 
 
 def _columns_of_winner_codes(
     features: dict[int, NDArray[Any]], names: dict[int, str], y: Floats
 ) -> Iterator[_Suspect]:
-    """Yield the columns with a name such as `best` that encode the winner, as near copies."""
+    """Yield the columns named like `best` that encode the winner, as near copies at most."""
     for column, values in features.items():
         if _WINNER_NAME.search(names[column]):
             measure = partial(_winner_code_agreement, values)
@@ -145,8 +149,8 @@ def _columns_of_target_values(
         ]
         if mentioned:
             positions = y[:, mentioned]
-            from_1_or_0 = np.hstack([positions, positions - 1])
-            yield [column], _equality_agreement(values, from_1_or_0)
+            counted_from_1_or_0 = np.hstack([positions, positions - 1])
+            yield [column], _equality_agreement(values, counted_from_1_or_0)
     if scores is None:
         return
     statistics = [pd.DataFrame(scores).agg(statistic, axis=1) for statistic in ROW_STATISTICS]
@@ -162,11 +166,12 @@ def _agreement_beyond_chance(
     """Return `measure(y)`, or 0 if it is too low or could well be chance.
 
     Where most rows have the same ranking, a column agrees with other rows' rankings as well. So it
-    must disagree with its own rows less than half as often as with rows some way off.
+    must disagree with its own rows less than half as often as with a shifted `y`.
     """
     agreement = measure(y)
     if agreement < min_agreement:
         return 0.0
+    # Two fixed shifts, by 2/7 and 3/7 of the rows, stand in for shuffling.
     shifts = [max(len(y) * sevenths // 7, 1) for sevenths in (2, 3)]
     by_chance = np.mean([measure(np.roll(y, shift, axis=0)) for shift in shifts])
     return agreement if 1 - agreement < 0.5 * (1 - by_chance) else 0.0
@@ -175,7 +180,8 @@ def _agreement_beyond_chance(
 def _could_be_a_copy(block: Floats, agreement: float, scores: Floats | None) -> bool:
     """Return whether a block of shape (n_rows, n_labels) may be a copy, and not just a forecast.
 
-    Positions may be a copy. Other numbers must follow the scores exactly, in some other unit.
+    Valid positions may be a copy. Other numbers must be a monotone transform of each label's
+    scores, or a linear one of each row's. Without scores, they must give every row's ranking.
     """
     if not invalid_positions(block, block.shape[1]).any():
         return True
@@ -233,9 +239,9 @@ def _runs_of_position_columns(numeric: dict[int, Floats], n_labels: int) -> Iter
 
 
 def _ranking_agreement(block: Floats, y: Floats) -> float:
-    """Return the share of rows in which a block gives the ranking.
+    """Return the share of rows in which `block` gives `y`, as positions, scores or an ordering.
 
-    It may do so as positions, as scores, or as an ordering. Both have shape (n_rows, n_labels).
+    `block` and `y` have shape (n_rows, n_labels).
     """
     ordering = y.argsort(axis=1, kind="stable")
     as_ordering_from_0 = float((block == ordering).all(axis=1).mean())
@@ -261,10 +267,10 @@ def _share_of_rising_rows(block: Floats, y: Floats) -> float:
 
 
 def _equality_agreement(values: Floats, references: Floats) -> float:
-    """Return how often `values`, of shape (n_rows,), equal the best column of `references`.
+    """Return how often `values`, of shape (n_rows,), equal the closest column of `references`.
 
-    Two nearly constant columns are mostly equal, so the rows that differ from the median must
-    agree as well.
+    Two nearly constant columns are mostly equal by chance. So the share is also measured on just
+    the rows that differ from the median, and the lower of the two counts.
     """
     median = np.sort(values)[len(values) // 2]
     is_informative = np.isfinite(values) & (values != median)
@@ -277,7 +283,7 @@ def _equality_agreement(values: Floats, references: Floats) -> float:
 
 
 def _label_name_agreement(values: NDArray[Any], labels: list[str], y: Floats) -> float:
-    """Return how often a text column names the label at one position: first, second... or last."""
+    """Return how often a text column names the label at one fixed position, such as the first."""
     label_indices = np.array([_label_index(value, labels) for value in values])
     rows = np.flatnonzero(label_indices >= 0)
     named_labels = label_indices[rows]
@@ -300,7 +306,7 @@ def _winner_code_agreement(values: NDArray[Any], y: Floats) -> float:
 
 
 def _label_index(value: object, labels: list[str]) -> int:
-    """Return the index of the label that a value names, as `DBU` or as `yield DBU`, or -1."""
+    """Return the index of the label that a value names, as `oak` or as `yield oak`, or -1."""
     if not isinstance(value, str):
         return -1
     name = normalize_name(value)

@@ -1,4 +1,7 @@
-"""Ask about features that may be outcomes, which would not be known for a new row."""
+"""Ask about features that may be outcomes: measured with the target, so unknown for a new row.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""
 
 import re
 from collections.abc import Collection
@@ -16,20 +19,20 @@ _Words: TypeAlias = tuple[str, ...]
 def ask_about_outcomes(
     sheet: Sheet, target: list[int], features: Collection[int], near_copies: set[int]
 ) -> None:
-    """Ask about the `near_copies` of the target, and about `features` that are named like it."""
+    """Ask about `near_copies`, which nearly repeat the target, and `features` named like it."""
     _ask_if_outcomes(sheet, near_copies, "nearly gives the ranking away")
     if sheet.has_header and len(target) > 1:
         target_names = [_split_words(sheet.names[column]) for column in target]
         feature_names = {column: _split_words(sheet.names[column]) for column in features}
-        suspects = _with_the_targets_affix(feature_names, target_names)
+        suspects = _sharing_prefix_or_suffix(feature_names, target_names)
         suspects |= _named_after_each_target(feature_names, target_names)
         _ask_if_outcomes(sheet, suspects - near_copies, "is named like the target")
 
 
-def _with_the_targets_affix(features: dict[int, _Words], targets: list[_Words]) -> set[int]:
-    """Return the features that start, or else end, with the words that all target columns do.
+def _sharing_prefix_or_suffix(features: dict[int, _Words], targets: list[_Words]) -> set[int]:
+    """Return the features whose names have the targets' common prefix, or else their suffix.
 
-    Beside the targets `yield a` and `yield b`, `yield c` is hardly known in advance.
+    If `yield a` and `yield b` are targets, then `yield c` is probably an outcome too.
     """
     prefix = _common_prefix(targets)
     if prefix:

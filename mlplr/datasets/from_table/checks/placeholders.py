@@ -1,4 +1,8 @@
-"""Ask about words such as `undervote`, which fill an empty position of an ordering."""
+"""Ask about words such as `undervote`, which fill an empty position of an ordering.
+
+An ordering is a row of cells that name the best label, the second best, and so on.
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""
 
 import re
 from collections import Counter
@@ -25,7 +29,7 @@ _USUAL_PLACEHOLDER = re.compile(
 def ask_about_placeholders(sheet: Sheet, rankings: list[Ranking], codes: Ints) -> None:
     """Ask about names that are usual placeholders, or else about those that only ever come last.
 
-    `rankings` are the distinct ones. `codes` has shape (n_rows,), and indexes them.
+    `rankings` are the distinct orderings. `codes`, of shape (n_rows,), is each row's index in them.
     """
     counts: Counter[str] = Counter()
     for ranking, n_rows in zip(rankings, np.bincount(codes).tolist(), strict=True):
@@ -42,7 +46,7 @@ def ask_about_placeholders(sheet: Sheet, rankings: list[Ranking], codes: Ints) -
     finding = f"{format_names(map(repr, names))} may fill a place that was left empty"
     answers = {
         f"--unranked {quote(','.join(names))}": "if it stands for no answer",
-        "--labels NAMES": "with all the labels, if it is one",
+        "--labels NAMES": "listing every label, if this is a real label",
     }
     ask(sheet.place(first_row), finding, answers)
 

@@ -1,4 +1,7 @@
-"""Check that columns said to hold positions do not hold ratings, or several rankings."""
+"""Check that columns said to hold positions (1 is best) do not hold ratings or several rankings.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""
 
 import logging
 import re
@@ -31,7 +34,7 @@ _ANSWERS_FOR_RATINGS = {
 }
 
 
-def ask_if_one_is_best(sheet: Sheet, columns: list[int]) -> None:
+def ask_about_rating_captions(sheet: Sheet, columns: list[int]) -> None:
     """Ask about cells such as `1 - Poor`, unless their words say that 1 is best."""
     for column in columns:
         codes, cells = sheet.distinct(column)
@@ -46,7 +49,7 @@ def ask_if_one_is_best(sheet: Sheet, columns: list[int]) -> None:
 def validate_positions(values: Floats, locate: Callable[[int, int], str]) -> Floats:
     """Refuse numbers that cannot be positions, and ask about those that may be something else.
 
-    `values` has shape (n_samples, n_labels), and `locate` gives the place of a sample's label.
+    `values` has shape (n_samples, n_labels). `locate(sample, label)` names a cell for messages.
     Return the values, with NaN for zeros that seem to mean "not ranked".
     """
     n_samples, n_labels = values.shape
@@ -104,14 +107,15 @@ def _zero_may_be_unranked(values: Floats) -> bool:
     n_zeros = (complete_rows == 0).sum(axis=1, keepdims=True)
     if (n_zeros == 0).any():  # Counted from 0, every complete row would have one.
         return True
-    # Several zeros are a tie for first place, unless every row is a top-k list such as 0,0,1,2.
+    # Several zeros are a tie for first place, unless every row sorts to a top-k list such as
+    # 0,0,1,2, which ranks two labels and leaves two out.
     top_k_lists = (np.arange(1, n_labels + 1) - n_zeros).clip(min=0)
     are_top_k_lists = (np.sort(complete_rows, axis=1) == top_k_lists).all()
     return bool((n_zeros > 1).any() and are_top_k_lists)
 
 
 def _split_after_each_ranking(values: Floats) -> list[list[int]]:
-    """Split the column indices of `values` into runs, each of which ends once it is a ranking."""
+    """Split the column indices into consecutive runs, closing each once it forms a ranking."""
     runs: list[list[int]] = [[]]
     for index in range(values.shape[1]):
         if _is_ranking(values[:, runs[-1]]):
@@ -130,7 +134,7 @@ def _group_by_stem(names: list[str]) -> list[list[int]]:
 
 
 def _is_ranking(values: Floats) -> bool:
-    """Return whether every complete row of shape (k,) holds 1 to k, and there are enough."""
+    """Return whether there are enough rows without NaN, and each is a permutation of 1 to k."""
     n_columns = values.shape[1]
     complete_rows = values[np.isfinite(values).all(axis=1)]
     if len(complete_rows) < MIN_COMPLETE_ROWS or n_columns < 2:

@@ -2,6 +2,8 @@
 
 Throughout, `distinct` holds the distinct values in ascending order, `counts` says how often each
 occurs, and `real_values` are the numbers that `--keep` says are not sentinels.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 import logging
@@ -19,24 +21,24 @@ from mlplr.questions import ask
 
 logger = logging.getLogger(__name__)
 
-# An outlier lies this many times as far from the median as any ordinary value.
+# An outlier lies more than this many times as far from the median as any ordinary value.
 OUTLIER_RATIO = 30
 MAX_OUTLIERS = 3
 # With fewer values, or fewer distinct ones, a column may hold the levels of a designed experiment.
 MIN_VALUES = 10
-# How far a usual sentinel must lie outside the other values, as a multiple of their range. 99 and
-# 99.9 are also common percentages, so they must lie further out.
+# How far a conventional sentinel such as -99 must lie outside the other values, as a multiple of
+# their range. 99 and 99.9 are also common percentages, so they must lie further out.
 MIN_DISTANCE = 0.5
 MIN_DISTANCE_OF_PERCENTAGE = 3
 _REPEATED_DIGIT = re.compile(r"-?(\d)\1\1+")  # 777 or -8888
-# Nines, the -999.25 of well logs, and a negative number of one repeated digit.
-_USUAL_SENTINEL = re.compile(r"-?99+(\.9+)?|-999\.25|-(\d)\2\2+")
+# Nines such as 99 or -999.9, the -999.25 of borehole data, and negative numbers such as -777.
+_CONVENTIONAL_SENTINEL = re.compile(r"-?99+(\.9+)?|-999\.25|-(\d)\2\2+")
 
 
 def ask_about_feature_sentinels(
     sheet: Sheet, features: Mapping[int, Floats], real_values: set[float]
 ) -> None:
-    """Ask about the sentinels in numeric features, and note any other outliers.
+    """Ask about the sentinels in numeric features, and log any other outliers.
 
     `features` holds one-dimensional values, keyed by column.
     """
@@ -59,7 +61,7 @@ def ask_about_feature_sentinels(
         }
         ask(place, _describe([sentinel], int(np.sum(is_sentinel))), answers)
     if outliers_by_column:
-        _note_outliers(sheet, outliers_by_column)
+        _log_outliers(sheet, outliers_by_column)
 
 
 def mask_score_sentinels(
@@ -70,8 +72,8 @@ def mask_score_sentinels(
     `scores` holds the values of `columns`, and has shape (n_rows, n_columns).
     """
     distinct, counts = _value_counts(scores)
-    suspects = _usual_sentinels(distinct)
-    # An outlier at the bad end is the cost of a failure, such as a timeout.
+    suspects = _conventional_sentinels(distinct)
+    # An extremely bad score is plausible, as the cost of a timeout. An extremely good one is not.
     suspects |= _outliers_at_good_end(distinct, counts, best)
     suspects |= _lone_negative(distinct, counts)
     sentinels = sorted(suspects - real_values)
@@ -93,9 +95,9 @@ def mask_score_sentinels(
 def _feature_sentinels_and_outliers(values: Floats) -> tuple[set[float], set[float]]:
     distinct, counts = _value_counts(values)
     outliers = _outliers(distinct, counts)
-    sentinels = _usual_sentinels(distinct)
+    sentinels = _conventional_sentinels(distinct)
     for value in outliers:
-        # A measurement rarely lands far off on one whole number more often than on a usual value.
+        # Real outliers are seldom whole numbers that recur twice as often as a typical value.
         is_whole = value % 1 == 0
         is_frequent = counts[distinct == value][0] >= 2 * np.median(counts)
         if (is_whole and is_frequent) or _REPEATED_DIGIT.fullmatch(_format(value)):
@@ -120,7 +122,7 @@ def _outliers(distinct: Floats, counts: Floats) -> set[float]:
     for n_outliers in range(max_outliers, 0, -1):
         farthest = nearest_first[-n_outliers:]
         next_farthest = nearest_first[-n_outliers - 1]
-        # Among a few levels, such as doses, a common one that is far off is no accident.
+        # With only a few levels, such as doses, far values in over a fifth of the rows are real.
         are_common = counts[farthest].sum() > counts.sum() / 5
         if are_common and len(distinct) <= MIN_VALUES:
             continue
@@ -139,10 +141,10 @@ def _outliers_at_good_end(distinct: Floats, counts: Floats, best: str | None) ->
     return {value for value in outliers if value < median}
 
 
-def _usual_sentinels(distinct: Floats) -> set[float]:
+def _conventional_sentinels(distinct: Floats) -> set[float]:
     """Return the values such as -99 and 999 that stand well apart from all the others."""
     extremes = {*distinct[:MAX_OUTLIERS].tolist(), *distinct[-MAX_OUTLIERS:].tolist()}
-    candidates = {value for value in extremes if _USUAL_SENTINEL.fullmatch(_format(value))}
+    candidates = {value for value in extremes if _CONVENTIONAL_SENTINEL.fullmatch(_format(value))}
     others = distinct[~np.isin(distinct, list(candidates))]
     if len(others) < 2:
         return set()
@@ -159,7 +161,7 @@ def _usual_sentinels(distinct: Floats) -> set[float]:
 
 
 def _lone_negative(distinct: Floats, counts: Floats) -> set[float]:
-    """Return -1 or -9, if it recurs among many scores of which no other is negative."""
+    """Return {-1} or {-9}, two common codes, if it recurs as the only negative of many scores."""
     if len(distinct) <= MIN_VALUES:
         return set()
     lowest = float(distinct[0])
@@ -168,8 +170,8 @@ def _lone_negative(distinct: Floats, counts: Floats) -> set[float]:
     return set()
 
 
-def _note_outliers(sheet: Sheet, outliers_by_column: dict[int, set[float]]) -> None:
-    """Log one note, which quotes the first outlier and names the other columns that have any."""
+def _log_outliers(sheet: Sheet, outliers_by_column: dict[int, set[float]]) -> None:
+    """Log one message, which quotes the first outlier and names the other columns that have any."""
     column, *other_columns = outliers_by_column
     is_outlier = np.isin(sheet.numbers(column), list(outliers_by_column[column]))
     row = int(is_outlier.argmax())

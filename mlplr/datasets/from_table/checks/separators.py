@@ -1,4 +1,4 @@
-"""Refuse a column of rankings whose labels are separated by another sign than `>`."""
+"""Refuse a column of rankings whose labels are separated by something other than `>`."""
 
 from itertools import combinations
 from shlex import quote
@@ -25,7 +25,7 @@ def check_no_arrows(sheet: Sheet, column: int, cells: list[str]) -> None:
 def check_not_lists(sheet: Sheet, column: int, cells: list[str]) -> None:
     """Refuse cells such as `a;b` and `b;a`, each of which would be read as one winning label.
 
-    The sign of a list is that the same two parts occur in both orders.
+    Cells are taken for lists if the same two parts occur in both orders.
     """
     for separator in _COMMON_SEPARATORS:
         ordered_pairs: set[tuple[str, str]] = set()

@@ -1,6 +1,8 @@
 """Ask about score columns that summarise other scores, and so are not labels.
 
 A glob such as `yield *` easily takes in a column such as `yield max` or `yield a sd`.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 import re
@@ -16,7 +18,8 @@ from mlplr.questions import ask
 
 ROW_STATISTICS = ("max", "min", "mean", "sum")  # what people add beside a row of scores
 MAX_SAMPLED_ROWS = 200
-MAX_RATING_LEVELS = 10  # So few distinct values can equal a statistic by chance.
+# A column with this few distinct values, such as a rating, can equal a statistic by chance.
+MAX_RATING_LEVELS = 10
 # How far a column may be from the statistic, in standard deviations of the column. One that is
 # named as a summary may have been rounded more.
 TOLERANCE = 0.01
@@ -25,13 +28,13 @@ _SUMMARY_NAME = re.compile(r"\b(total|sum|mean|average|avg|median|max|min|best|w
 
 
 def ask_about_summaries(sheet: Sheet, columns: list[int], scores: Floats) -> None:
-    """Ask about the target `columns` that are spreads, or a statistic of the other columns.
+    """Ask about the target `columns` named like `a sd`, or equal to a statistic of the others.
 
     `scores` holds their values, and has shape (n_samples, n_columns).
     """
     spreads = spread_column_names([sheet.names[column] for column in columns])
     if spreads:
-        finding = f"the names {format_names(map(repr, spreads))} speak of a spread, not of a label"
+        finding = f"the names {format_names(map(repr, spreads))} suggest a spread, not a label"
         spread_columns = [sheet.names.index(name) for name in spreads]
         _ask_if_labels(sheet, sheet.place(), finding, spread_columns)
     if len(columns) <= 2:
@@ -66,7 +69,7 @@ def _matching_statistic(scores: pd.DataFrame, index: int, name: str) -> str | No
 
 def _ask_if_labels(sheet: Sheet, place: str, finding: str, columns: list[int]) -> None:
     answers = {
-        f"--ignore {as_flag_value(sheet, columns)}": "if it is no label",
-        "--labels NAMES": "with all the labels, if it is one",
+        f"--ignore {as_flag_value(sheet, columns)}": "if it is not a label",
+        "--labels NAMES": "listing every label, if this is a real label",
     }
     ask(place, finding, answers)

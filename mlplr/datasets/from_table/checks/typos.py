@@ -1,4 +1,7 @@
-"""Ask about labels and ids that may be typos, and so would pass for new ones."""
+"""Ask about labels and ids that may be typos, and so would be read as new labels or ids.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""
 
 import logging
 import re
@@ -23,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 MIN_SIMILARITY = 0.8  # of a typo and what was meant, as `difflib` measures it
 MIN_COUNT_RATIO = 3  # The label that was meant occurs at least this many times as often.
-MAX_IDS_COMPARED = 20
+MAX_IDS_COMPARED = 20  # Fuzzy matching is slow, so only this many suspects are tried.
 # Signs that people write between two labels in place of = or >.
 _WRONG_SEPARATOR = re.compile(r"\s*[,;~<|≻\s]\s*")
 
@@ -33,7 +36,8 @@ def ask_about_label_typos(
 ) -> None:
     """Ask about rare labels that may be typos, and refuse one that is made of several labels.
 
-    `expect_complete` says that a ranking is likely to name every label. `letters` is `--letters`.
+    `expect_complete` says that a ranking is likely to name every label. `letters` says whether
+    `bc` means the tie b=c, and is None if the user has not said.
     """
     counts: Counter[str] = Counter()
     for spelling, count in vocabulary.counts.items():
@@ -61,17 +65,18 @@ def ask_about_label_typos(
         min_count = MIN_COUNT_RATIO * counts[label]
         much_commoner = [other for other in commonest_first[:index] if counts[other] >= min_count]
         for other in get_close_matches(label, much_commoner, n=1, cutoff=MIN_SIMILARITY):
-            if _differ_in_letters(label, other) and vocabulary.occurs_only_without(other, label):
+            if _differ_in_letters(label, other) and vocabulary.occurs_but_never_with(other, label):
                 _ask_if_label_is_typo(vocabulary, label, repr(other))
 
 
 def ask_about_id_typos(
     sheet: Sheet, id_groups: IdGroups, has_row: Mask, id_parts: list[int]
 ) -> None:
-    """Ask about an id of a long table that may be a typo for another, whose labels it completes.
+    """Ask about two similar ids that have no label in common, and so may be one id with a typo.
 
-    `has_row` has shape (n_ids, n_labels), and says which rows the table has. If no id is in doubt,
-    note those that have only one row.
+    The table is long: `has_row`, of shape (n_ids, n_labels), says which (id, label) pairs have a
+    row. `id_parts` are the columns that make up the id. If no id is in doubt, log those that have
+    only one row.
     """
     ids = id_groups.ids
     for suspect, other in _similar_ids(ids, has_row):
@@ -80,8 +85,8 @@ def ask_about_id_typos(
             first_row = int((id_groups.codes == suspect).argmax())
             finding = f"{ids[suspect]!r} looks like a typo for {ids[other]!r}"
             answers = {
-                "correct it": "if they are one case",
-                f"--text {as_flag_value(sheet, id_parts)}": "if they are two",
+                "correct it": "if they are the same id",
+                f"--text {as_flag_value(sheet, id_parts)}": "if they are different ids",
             }
             ask(sheet.place(first_row, id_groups.column), finding, answers)
             return
@@ -96,7 +101,7 @@ def _ask_if_label_is_typo(vocabulary: LabelVocabulary, label: str, intended: str
     answers = {
         "correct it": "if it is a typo",
         f"--unranked {quote(label)}": "if it stands for no answer",
-        "--labels NAMES": "with all the labels, if it is one",
+        "--labels NAMES": "listing every label, if this is a real label",
     }
     ask(vocabulary.locate(label), f"{label!r} looks like a typo for {intended}", answers)
 
@@ -104,8 +109,8 @@ def _ask_if_label_is_typo(vocabulary: LabelVocabulary, label: str, intended: str
 def _check_is_one_label(vocabulary: LabelVocabulary, label: str, letters: bool | None) -> None:
     """Refuse a misspelt tie such as `b,c`: a name made of labels that never occur beside it."""
     parts = _WRONG_SEPARATOR.split(label.strip("{}()[]"))
-    if len(parts) > 1 and all(vocabulary.occurs_only_without(part, label) for part in parts):
-        cure = "write = between ties, or list all labels with --labels if it is one"
+    if len(parts) > 1 and all(vocabulary.occurs_but_never_with(part, label) for part in parts):
+        cure = "write = between ties, or list all labels with --labels if it is one label"
     elif letters is None and _is_run_of_one_letter_labels(vocabulary, label):
         cure = "pass --letters if tied one-letter labels are run together, else --no-letters"
     else:
@@ -121,7 +126,7 @@ def _is_run_of_one_letter_labels(vocabulary: LabelVocabulary, label: str) -> boo
     known_letters = [letter for letter in label if letter in vocabulary.counts]
     if len(known_letters) < len(label) / 2:
         return False
-    return all(vocabulary.occurs_only_without(letter, label) for letter in known_letters)
+    return all(vocabulary.occurs_but_never_with(letter, label) for letter in known_letters)
 
 
 def _similar_ids(ids: list[str], has_row: Mask) -> Iterator[tuple[int, int]]:
@@ -132,7 +137,8 @@ def _similar_ids(ids: list[str], has_row: Mask) -> Iterator[tuple[int, int]]:
         if first != index:
             yield index, first
 
-    # A mistyped id has one row, which another id lacks. That stands out only in a full table.
+    # A mistyped id has one row, which another id lacks. That stands out only if most ids have
+    # a row for every label.
     n_rows_by_id = has_row.sum(axis=1)
     if np.median(n_rows_by_id) < has_row.shape[1]:
         return

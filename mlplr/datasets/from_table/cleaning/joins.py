@@ -31,10 +31,10 @@ def with_joined_files(sheet: Sheet, options: ReadOptions, id_name: str | None = 
 def _join(left: Sheet, path: Path, options: ReadOptions, id_name: str | None) -> Sheet:
     right = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
     left_on, right_on = _find_key_columns(left, right, options, id_name)
-    # Keys compare as values, unless only their spelling tells them apart, as with 1.1 and 1.10.
-    as_values = _read_keys(right, right_on, as_values=True).is_unique
-    right_keys = _read_keys(right, right_on, as_values=as_values)
-    left_keys = _read_keys(left, left_on, as_values=as_values)
+    # Match 1.1 with 1.10, unless that would merge two keys of the joined file.
+    normalize = _read_keys(right, right_on, normalize=True).is_unique
+    right_keys = _read_keys(right, right_on, normalize=normalize)
+    left_keys = _read_keys(left, left_on, normalize=normalize)
     key_names = format_names(repr(left.names[column] or column + 1) for column in left_on)
 
     is_duplicate = right_keys.duplicated()
@@ -62,9 +62,10 @@ def _join(left: Sheet, path: Path, options: ReadOptions, id_name: str | None) ->
 def _find_key_columns(
     left: Sheet, right: Sheet, options: ReadOptions, id_name: str | None
 ) -> tuple[list[int], list[int]]:
-    """Return the key columns of both sheets: those with the same name, or else the ids.
+    """Return the key columns of both sheets: those with the same name in both.
 
-    Row numbers without a name, as pandas saves them, are never a key.
+    If there are none, the id of `left` is matched with the first column of `right`, not counting
+    unnamed row numbers as pandas saves them.
     """
     left_on = []
     right_on = []
@@ -99,12 +100,12 @@ def _find_id_columns(sheet: Sheet, options: ReadOptions, id_name: str | None) ->
     return []
 
 
-def _read_keys(sheet: Sheet, columns: list[int], *, as_values: bool) -> pd.MultiIndex:
-    """Return each row's key. With `as_values`, all spellings of a value give the same key."""
+def _read_keys(sheet: Sheet, columns: list[int], *, normalize: bool) -> pd.MultiIndex:
+    """Return each row's key. With `normalize`, 1.1 and 1.10 give the same key."""
     levels = []
     for column in columns:
         codes, cells = sheet.distinct(column)
         # Whole numbers are often saved as 1.0, and that spelling never tells two keys apart.
-        keys = [value_key(cell) if as_values or cell.endswith(".0") else cell for cell in cells]
+        keys = [value_key(cell) if normalize or cell.endswith(".0") else cell for cell in cells]
         levels.append(np.array(keys, dtype=object)[codes])
     return pd.MultiIndex.from_arrays(levels)

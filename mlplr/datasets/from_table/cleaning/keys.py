@@ -1,6 +1,6 @@
 """Keys: the values of id, group, fold and join columns, which say which rows belong together.
 
-Keys are compared as values, so that 3 equals 3.0. One key may be made of several columns.
+Numbers and dates are normalised, so that 3 equals 3.0. One key may be made of several columns.
 """
 
 import re
@@ -12,14 +12,14 @@ from mlplr.io.tables import Sheet
 from mlplr.io.tables.cells import is_date, to_seconds
 from mlplr.io.tables.derived import rewrite_columns, with_text_column
 
-KEY_SEPARATOR = "/"  # between the parts of a combined key, and between those of its name
+KEY_SEPARATOR = "/"  # A combined key is `B1/water`, in a column named `base/solvent`.
 # A number with a decimal point or comma. A zero-padded one such as 007 is a code, and a comma
 # before exactly three digits may mark thousands, so neither matches.
 _DECIMAL = re.compile(r"(?P<whole>-?(?:0|[1-9]\d*))(?:\.|,(?!\d{3}$))(?P<fraction>\d*)")
 
 
 def value_key(cell: str) -> str:
-    """Return one text for all spellings of a number or a date. Other cells stay as they are."""
+    """Return a number or a date in a canonical form, such as 3 for 3.0. Other cells stay."""
     number = _DECIMAL.fullmatch(cell)
     if number:
         fraction = number["fraction"].rstrip("0")
@@ -34,7 +34,7 @@ def value_key(cell: str) -> str:
 
 
 def with_one_spelling(sheet: Sheet, columns: Iterable[int]) -> Sheet:
-    """Return the sheet with each value of these columns spelt as it is where it first occurs."""
+    """Return the sheet with equal values, such as 3 and 3.0, all spelt as the first of them is."""
     for column in columns:
         sheet = _with_first_spellings(sheet, column)
     return sheet

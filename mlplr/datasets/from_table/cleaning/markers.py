@@ -1,4 +1,7 @@
-"""Empty the cells that hold a marker for a missing value, named by `--missing` or `--unranked`."""
+"""Empty the cells that hold a marker: a file's own code for a missing value, such as -99.
+
+`--missing` names the markers in features, and `--unranked` those in the target.
+"""
 
 import re
 from collections.abc import Callable, Collection
@@ -9,7 +12,7 @@ from mlplr.io.tables import Sheet
 from mlplr.io.tables.cells import to_number
 from mlplr.io.tables.derived import rewrite_columns
 
-# A comma before one or two last digits, as in -99,0. Before three, it may mark thousands.
+# The comma in -99,0. One that is followed by three digits may be a thousands separator.
 _DECIMAL_COMMA = re.compile(r",(?=\d{1,2}$)")
 
 

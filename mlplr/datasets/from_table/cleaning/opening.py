@@ -22,7 +22,7 @@ Result = TypeVar("Result")
 def open_and_read(path: Path, options: ReadOptions, read: Callable[[Sheet], Result]) -> Result:
     """Open a file, and return what `read` returns for its sheet.
 
-    Only reading shows which rows are bad, so under `--skip-bad-rows` it is called several times.
+    A row is bad if reading it raises `BadRows`, so `--skip-bad-rows` calls `read` several times.
     """
     bad_lines = _find_bad_lines(path, options, read) if options.skip_bad_rows else set()
     try:
@@ -50,12 +50,12 @@ def _open(path: Path, options: ReadOptions, skipped_lines: set[int]) -> Sheet:
 
 
 def _find_bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], object]) -> set[int]:
-    """Read the file until no row fails, each time without those that did. Return their lines."""
+    """Return the line numbers of the bad rows, by rereading without them until no row fails."""
     bad_lines: set[int] = set()
     errors: list[BadRows] = []
     while True:
         try:
-            with _without_notes(), not_asking():
+            with _without_logging(), not_asking():
                 sheet = _open(path, options, bad_lines)
                 n_rows = len(sheet) + len(bad_lines)
                 if len(bad_lines) > max(MAX_BAD_ROW_SHARE * n_rows, 1):
@@ -76,8 +76,8 @@ def _find_bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], ob
 
 
 @contextmanager
-def _without_notes() -> Iterator[None]:
-    """Silence the notes of a trial reading, since the final reading logs them."""
+def _without_logging() -> Iterator[None]:
+    """Silence the log during a trial pass, since the final pass logs the same messages."""
     package_logger = logging.getLogger("mlplr")
     level = package_logger.level
     package_logger.setLevel(logging.ERROR)

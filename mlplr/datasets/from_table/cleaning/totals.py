@@ -16,7 +16,7 @@ def check_no_totals(sheet: Sheet) -> None:
     """Refuse a sheet in which one of the last rows starts with a caption such as `Total`."""
     if sheet.declared.columns:  # A file that declares its columns holds nothing but data.
         return
-    first_row = max(len(sheet) - N_LAST_ROWS_CHECKED, 1)
+    first_row = max(len(sheet) - N_LAST_ROWS_CHECKED, 1)  # Row 0 has nothing to summarise.
     for row in range(first_row, len(sheet)):
         cells = sheet.records.cells(row)
         filled = [column for column, cell in enumerate(cells) if cell]
@@ -37,5 +37,6 @@ def _is_summary_caption(sheet: Sheet, row: int, column: int, cell: str) -> bool:
     if n_occurrences != 1:
         return False
     _, distinct_cells = sheet.distinct(column)
-    is_categorical = not sheet.is_numeric(column) and len(distinct_cells) < row / 2
+    values_recur = len(distinct_cells) < row / 2  # `row` is also the number of rows above.
+    is_categorical = values_recur and not sheet.is_numeric(column)
     return not is_categorical or "total" in cell.casefold()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-# A number, then up to six characters that do not start with a digit.
+# A number, then a unit of up to six characters, of which the first is not a digit.
 _NUMBER_WITH_UNIT = re.compile(r"[+-]?\d+(?:[.,]\d+)? ?(?P<unit>[^\d\s].{0,5})")
 
 

@@ -12,7 +12,7 @@ from mlplr.io.tables import Sheet
 # In fewer rows than this, a feature's values may all differ, or count up, by chance.
 MIN_ROWS = 10
 MIN_ROWS_FOR_FIRST_COLUMN = 4  # Ids usually come first, so there less evidence is needed.
-MIN_DISTINCT_SHARE = 0.9
+MIN_DISTINCT_SHARE = 0.9  # An id has at least this many distinct values per row.
 
 # These three match names as `normalize_name` returns them.
 # Names for a row: `sample name`, `run no.`, `index`, `row number`.
@@ -51,7 +51,7 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
 
 
 def holds_codes(sheet: Sheet, column: int) -> bool:
-    """Return whether a column's numbers are names, by its header or by padding such as 007."""
+    """Return whether a column's numbers are identifiers, by its header or padding as in 007."""
     if is_named_as_subject(sheet, column):
         return True
     return any(_ZERO_PADDED.fullmatch(cell) for cell in sheet.head(column))
@@ -72,9 +72,10 @@ def counts_rows(sheet: Sheet, column: int) -> bool:
 
 
 def find_long_table_id(sheet: Sheet, columns: list[int]) -> int:
-    """Return the id of a long table: the candidate with the most distinct values, if they recur.
+    """Guess the id column of a long table, which has one row for each id and label.
 
-    The candidates are the text columns among `columns`, and the first unless it has decimals.
+    The candidates are the text columns among `columns`, and `columns[0]` unless it has decimals.
+    Of those in which some value recurs, the one with the most distinct values wins.
     """
     candidates = [column for column in columns if not sheet.is_numeric(column)]
     if columns and not any("." in cell for cell in sheet.head(columns[0])):
@@ -90,11 +91,11 @@ def find_long_table_id(sheet: Sheet, columns: list[int]) -> int:
 
 
 def _is_mostly_distinct(sheet: Sheet, column: int) -> bool:
-    # The first rows rule out most columns, and cost no pass over the file.
+    # Most columns already repeat values in their first rows, which are cheap to look at.
     first_cells = sheet.head(column)
     if len(set(first_cells)) <= len(first_cells) / 2:
         return False
-    # Measurements with a unit differ in every row as well.
+    # Measurements such as `6.69 mg` are distinct texts too, but they are not ids.
     if column > 0 and share_a_unit(cell for cell in first_cells if cell):
         return False
     _, cells = sheet.distinct(column)

@@ -1,4 +1,8 @@
-"""Assign the roles that the options give to columns: target, id, split, ignored and so on."""
+"""Assign the roles that the options give to columns: target, id, split, ignored and so on.
+
+A wide table has one row for each sample, and a long table one for each sample and label. Columns
+are given by their index in the sheet.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -22,7 +26,7 @@ from mlplr.io.tables.cells import to_number
 class Layout:
     """The columns whose roles are settled before their values are read."""
 
-    coding: Coding
+    coding: Coding  # how the target is written, such as positions or scores
     target: list[int]
     label: int | None  # in a long table, the column that names each row's label
     label_parts: list[int]  # the columns of --label-column, which `label` combines
@@ -30,9 +34,9 @@ class Layout:
     id_parts: list[int]  # the columns of --id, which `id` combines
     split: int | None  # the column of groups, folds or times, which may also be the id
     ignored: list[int]  # the columns of --ignore
-    kept: list[int]  # features whatever they look like: those of --keep, and a combined id's parts
+    kept: list[int]  # always features: the columns of --keep, and of an id made of several
     text: list[int]  # the columns of --text
-    real_values: set[float]  # numbers that --keep says are not markers for a missing value
+    real_values: set[float]  # numbers such as -99 that --keep says are not missing values
 
     @property
     def is_long(self) -> bool:
@@ -75,7 +79,7 @@ class Layout:
 def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     """Return the sheet and its layout.
 
-    The sheet gains a column for an id, and one for a label, that is made of several columns.
+    If `--id` or `--label-column` names several columns, the sheet gains one that combines them.
     """
     ranking = select_one_column(sheet, options.ranking, "--ranking")
     label_parts = select_columns(sheet, options.label_column, "--label-column")
@@ -140,7 +144,7 @@ def _select_split_column(sheet: Sheet, options: ReadOptions, taken: Collection[i
 def _parse_keep(
     sheet: Sheet, options: ReadOptions, taken: Collection[int]
 ) -> tuple[list[int], set[float]]:
-    """Return the columns that `--keep` names, and the numbers in it that name no column."""
+    """Split `--keep` into columns, and numbers such as -99 that it confirms as real values."""
     column_names = []
     numbers = set()
     for item in as_list(options.keep):

@@ -1,4 +1,4 @@
-"""Choose the id column, and the columns that are left out although no option says so."""
+"""Choose the id column, and the columns that are automatically left out of the features."""
 
 import logging
 
@@ -20,7 +20,7 @@ REPEATS_TARGET = "repeats the target"
 def find_id_and_left_out(
     sheet: Sheet, layout: Layout, options: ReadOptions
 ) -> tuple[int | None, dict[int, str]]:
-    """Return the id column, and the reason for each other column that is not a feature."""
+    """Return the id column, and a mapping from each column that is left out to the reason."""
     confirmed = {*layout.kept, *layout.text}
     candidates = [column for column in layout.candidate_features(sheet) if column not in confirmed]
     left_out = {}
@@ -32,7 +32,7 @@ def find_id_and_left_out(
     ]
     left_out |= dict.fromkeys(id_like, IDENTIFIES_ROWS)
 
-    if options.group and layout.split is not None:  # The groups may well be the ids.
+    if options.group and layout.split is not None:  # The --group column may also be the id.
         candidates = sorted([*candidates, layout.split])
         if identifies_rows(sheet, layout.split):
             id_like.append(layout.split)
@@ -52,8 +52,8 @@ def find_id_and_left_out(
     return id_column, left_out
 
 
-def note_left_out(sheet: Sheet, left_out: dict[int, str]) -> None:
-    """Log one note for each reason, with the columns that were left out for it."""
+def log_left_out(sheet: Sheet, left_out: dict[int, str]) -> None:
+    """Log one message for each reason, with the columns that were left out for it."""
     names_by_reason: dict[str, list[str]] = {}
     for column, reason in left_out.items():
         names_by_reason.setdefault(reason, []).append(sheet.names[column] or str(column + 1))

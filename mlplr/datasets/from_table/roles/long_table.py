@@ -40,15 +40,16 @@ class IdGroups:
             differing_id = self.ids[self.codes[differing_row]]
             raise InputError(
                 f"{sheet.place(differing_row, column)} differs from the other rows of "
-                f"{differing_id!r} (it holds {format_names(cells, limit=5)}), but a case has one "
-                f"value of each feature: {cure}"
+                f"{differing_id!r} (it holds {format_names(cells, limit=5)}), but the rows of one "
+                f"id must agree: {cure}"
             )
         return value_by_id
 
     def collapse(self, values: NDArray[Any]) -> tuple[NDArray[Any], int | None]:
-        """Return each id's first value, of shape (n_ids,), and the first row that differs, if any.
+        """Reduce `values` from shape (n_rows,) to (n_ids,), by taking each id's first value.
 
-        `values` has shape (n_rows,). Missing values are skipped, and never differ.
+        Also return the first row that disagrees with its id's value, or None. Missing values are
+        skipped, and never disagree.
         """
         first_values = pd.Series(values, dtype=values.dtype).groupby(self.codes).first()
         value_by_id = first_values.to_numpy(na_value=np.nan)

@@ -1,4 +1,4 @@
-"""Find the target's columns and their coding: as the options say, or as the file itself shows."""
+"""Find the target's columns and how they are written, from the options or from the file itself."""
 
 import re
 from collections import Counter
@@ -20,11 +20,11 @@ from mlplr.questions import ask
 #   positions   a column for each label                2,3,1
 #   ordering    a column for each position             c,a,b
 #   scores      a column for each label                40,12,85
-# A long table has its positions or scores in one column.
+# A long table, with one row for each sample and label, has its positions or scores in one column.
 Coding = Literal["ranking", "positions", "ordering", "scores"]
 
 MAX_SAMPLED_CELLS = 100
-MIN_COLUMNS_WITH_PREFIX = 3  # So many names that start with the same word suggest a target.
+MIN_COLUMNS_WITH_PREFIX = 3  # This many names with the same first word suggest a target.
 _SINGLE_GREATER_SIGN = re.compile(r"[^>]>[^>]")
 _KEBI_LABEL_NAME = re.compile(r"[Ll] ?\d+")  # The KEBI benchmark files name their labels L1, L2...
 _FIRST_WORD = re.compile(r"\w+?[ _]")  # with the space or underscore after it
@@ -48,13 +48,13 @@ def find_target_columns(
     if options.ranks:
         columns = select_columns(sheet, options.ranks, "--ranks", taken)
     else:
-        free = [column for column in range(len(sheet.names)) if column not in taken]
-        ranking = _detect_ranking_column(sheet, free, options.ranking_separator)
+        unassigned = [column for column in range(len(sheet.names)) if column not in taken]
+        ranking = _detect_ranking_column(sheet, unassigned, options.ranking_separator)
         if ranking is not None:
             if options.orderings:
                 raise InputError(f"{sheet.path}: name the columns of the orderings with --ranks")
             return "ranking", [ranking]
-        columns = _detect_position_columns(sheet, free)
+        columns = _detect_position_columns(sheet, unassigned)
 
     if options.orderings is None and _may_be_orderings(sheet, columns):
         _ask_if_orderings(sheet, columns)
@@ -65,7 +65,7 @@ def find_target_columns(
 def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> bool:
     """Return whether most of a column's distinct cells are rankings such as a>b.
 
-    Neither a bound such as >100 nor a reaction such as A>>B is one.
+    Neither a bound such as >100 nor a chemical reaction such as A>>B is one.
     """
     if sheet.is_parsed_as_numbers(column):
         return False
@@ -75,30 +75,32 @@ def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> b
         cells = [cell.replace(separator, ">") for cell in cells]
     rankings = {cell for cell in cells if _SINGLE_GREATER_SIGN.search(cell) and "<" not in cell}
     labels = {label.strip() for ranking in rankings for label in re.split("[>=]", ranking)}
-    # A top-k list may have just one label.
+    # A cell that is just one of those labels counts too, as a top-1 list.
     single_labels = labels.intersection(cells)
     return len(rankings | single_labels) > len(cells) / 2
 
 
-def _detect_ranking_column(sheet: Sheet, free: list[int], separator: str | None) -> int | None:
+def _detect_ranking_column(
+    sheet: Sheet, unassigned: list[int], separator: str | None
+) -> int | None:
     """Return the column of rankings: by the file's declaration, by its name, or by its cells."""
-    columns = [column for column in free if column in sheet.declared.rankings]
+    columns = [column for column in unassigned if column in sheet.declared.rankings]
     if not columns:
-        by_name = [column for column in free if sheet.names[column].casefold() == "ranking"]
+        by_name = [column for column in unassigned if sheet.names[column].casefold() == "ranking"]
         columns = [column for column in by_name if not sheet.is_numeric(column)]
     if not columns:
-        columns = [column for column in free if holds_rankings(sheet, column, separator)]
+        columns = [column for column in unassigned if holds_rankings(sheet, column, separator)]
     if len(columns) > 1:
         names = format_names(repr(sheet.names[column]) for column in columns)
         raise InputError(f"{sheet.path} has rankings in {names}: choose one with --ranking")
     return columns[0] if columns else None
 
 
-def _detect_position_columns(sheet: Sheet, free: list[int]) -> list[int]:
+def _detect_position_columns(sheet: Sheet, unassigned: list[int]) -> list[int]:
     """Return the columns of positions in scikit-lr's format or KEBI's, and refuse other files."""
     if sheet.counts:  # scikit-lr's first line gives the number of features, which come first.
-        return [column for column in free if column >= sheet.counts.n_features]
-    columns = [column for column in free if _KEBI_LABEL_NAME.fullmatch(sheet.names[column])]
+        return [column for column in unassigned if column >= sheet.counts.n_features]
+    columns = [column for column in unassigned if _KEBI_LABEL_NAME.fullmatch(sheet.names[column])]
     if len(columns) > 1:
         return columns
     raise InputError(
@@ -107,7 +109,7 @@ def _detect_position_columns(sheet: Sheet, free: list[int]) -> list[int]:
 
 
 def _may_be_orderings(sheet: Sheet, columns: list[int]) -> bool:
-    """Return whether columns that were given as positions are named like those of an ordering.
+    """Return whether the columns are named like positions (`first choice`) rather than labels.
 
     The numbers cannot tell: 2,3,1 is either three positions or three labels.
     """
@@ -117,7 +119,7 @@ def _may_be_orderings(sheet: Sheet, columns: list[int]) -> bool:
         return False
     # An ordering has neither ties nor cells such as `2nd choice`.
     for row in zip(*(sheet.head(column) for column in columns), strict=True):
-        listed = [cell for cell in row if cell != "0" and not is_missing(cell)]
+        listed = [cell for cell in row if cell != "0" and not is_missing(cell)]  # 0 may be padding.
         if len(set(listed)) < len(listed):
             return False
     return not holds_ordinals(sheet, columns)
@@ -151,7 +153,7 @@ def _suggest_target_flags(sheet: Sheet) -> str:
             return f"if {glob} list the labels from best to worst, pass --ranks {glob} --orderings"
     return (
         f"name the target with --scores {glob} --best high|low, --ranks COLUMNS or --ranking "
-        "COLUMN; add --ranking-separator if another sign than > parts the labels, and "
+        "COLUMN; add --ranking-separator if the labels are not separated by >, and "
         "--label-column COLUMN if each label has a row of its own"
     )
 

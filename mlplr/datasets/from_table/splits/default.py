@@ -1,7 +1,8 @@
 """Give a table its default split, where no option names one.
 
-`mlplr.datasets.default_split` chooses it, so that the rows of one case, such as one patient, stay
-in one fold. This module tells it what only the file shows: which columns are ids, codes or dates.
+`mlplr.datasets.default_split` chooses it, so that the rows of one case stay in one fold. A case is
+an entity, such as a patient, that several rows describe. This module passes on what only the file
+shows: which columns are ids, dates, or numbers such as 007 that are really names.
 """
 
 import re
@@ -22,7 +23,7 @@ from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_date, to_seconds
 
-MAX_DAYS_IN_CYCLE = 31  # With no more values, a column may be the day of a week or of a month.
+MAX_DAYS_IN_CYCLE = 31  # Up to this many distinct values may be days of a week or a month.
 _DATE_NAME = re.compile(r"\b(date|datetime|timestamp|day)\b")
 
 
@@ -31,8 +32,8 @@ def apply_default_split(
 ) -> tuple[Dataset, Layout]:
     """Return the dataset with its default split, and the layout with the column of its groups.
 
-    A column that names the cases stops being a feature, as under `--group`, since a new case has
-    a new name. A measurement that tells them apart stays a feature.
+    If the rows are grouped by a nominal column, it stops being a feature, as under `--group`,
+    since a new case has an unseen name. A measurement that groups the rows stays a feature.
     """
     nominal_columns = {
         column
@@ -98,7 +99,7 @@ def _find_recurring_id(sheet: Sheet, layout: Layout, features: Collection[int]) 
 
 
 def _read_ids(sheet: Sheet, column: int, *, as_text: bool) -> Any:
-    """Return each row's id as a key, of shape (n_rows,), with None where it is missing."""
+    """Return the ids, of shape (n_rows,), with None if missing. Unless `as_text`, 3.0 becomes 3."""
     codes, cells = sheet.distinct(column)
     keys: list[str | None] = []
     for cell in cells:
@@ -120,7 +121,7 @@ def _find_dates(
     }
     if layout.id is not None and dataset.ids and sheet.holds_dates(layout.id):
         seconds = [to_seconds(cell) if is_date(cell) else None for cell in dataset.ids]
-        name = sheet.names[layout.id] or "1"  # An id without a name is the first column.
+        name = sheet.names[layout.id] or "1"  # An unnamed id is column 1, as --time would name it.
         dates[name] = pd.Series(seconds, dtype=float).to_numpy()
     return dates
 

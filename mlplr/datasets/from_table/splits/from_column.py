@@ -27,6 +27,7 @@ def read_split_column(
 ) -> dict[str, Any]:
     """Return the fields of a `Dataset` that hold its split.
 
+    `id_groups` is None unless the table is long, with several rows for each sample.
     With `as_text`, groups and folds are compared as they are spelt, so that 3 is not 3.0.
     """
     split_name = sheet.names[column] or str(column + 1)
@@ -41,7 +42,8 @@ def read_split_column(
     if options.fold_column:
         fold_names = _value_per_sample(sheet, column, keys, id_groups, "--fold-column")
         tested = sorted(tested_folds(pd.unique(fold_names)), key=natural_key)
-        folds = pd.Index(tested).get_indexer(fold_names)  # Any other value gets -1: never tested.
+        # Rows of any other fold, such as `train`, get -1 and are only trained on.
+        folds = pd.Index(tested).get_indexer(fold_names)
         return {"folds": folds, "split_name": split_name}
     groups = _value_per_sample(sheet, column, keys, id_groups, "--group")
     return {"groups": groups, "split_name": split_name}
@@ -88,7 +90,7 @@ def _read_times(sheet: Sheet, column: int) -> Floats:
 
 
 def _months_written_as_decimals(cells: list[str]) -> list[str]:
-    """Return two cells such as 2020.1 and 2020.10, which show that these are not decimals.
+    """Return two cells such as 2020.1 and 2020.10, which suggest year.month, not decimals.
 
     The list is empty if there are no such cells.
     """

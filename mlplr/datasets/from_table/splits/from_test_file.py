@@ -25,8 +25,8 @@ from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.io.writing import expand_home
 
-# A column seems to hold 45 for 45%, and not 0.45, if its largest value exceeds MAX_FRACTION and is
-# more than MAX_SCALE_RATIO times that of the other file.
+# `45%` is read as 0.45. If only one file has percent signs, the other may write 45 instead. That is
+# assumed if the larger of their maxima exceeds MAX_FRACTION, and MAX_SCALE_RATIO times the smaller.
 MAX_FRACTION = 2
 MAX_SCALE_RATIO = 10
 
@@ -36,7 +36,8 @@ def read_test_file(
 ) -> Dataset:
     """Return the test rows as a dataset with the features and labels of `training`.
 
-    `training_sheet` is the training file's own, without joined columns. `layout` is that file's.
+    `training_sheet` holds the training file's cells, without the columns of `--join`. `layout`
+    gives the roles of that file's columns.
     """
     path = expand_home(str(options.test))
     if path.samefile(training_sheet.path):
@@ -49,7 +50,7 @@ def read_test_file(
 
 
 def _align_columns(sheet: Sheet, training_sheet: Sheet) -> Sheet:
-    """Return the sheet with the training sheet's order of columns, and refuse other columns."""
+    """Return the sheet with the training sheet's order of columns, which must be the same set."""
     cure = f"give it the columns of {training_sheet.path}"
     absent = [repr(name) for name in training_sheet.names if name not in sheet.names]
     if absent:
@@ -96,7 +97,7 @@ def _read_features(sheet: Sheet, layout: Layout, training: Dataset) -> dict[str,
     id_groups = layout.id_groups(sheet)
     training_X, _ = training.frames()
     features = {}
-    unconfirmed_numeric = {}
+    unconfirmed_numeric = {}  # the numeric features that --keep does not name
     for name, dtype in training_X.dtypes.items():
         column = sheet.names.index(name)
         values: NDArray[Any]
@@ -139,7 +140,7 @@ def _read_test_target(
     if is_never_ranked.any() and options.unlisted is None:
         names = format_names(np.array(training_labels)[is_never_ranked])
         raise InputError(
-            f"{sheet.path} never ranks {names}, as the training file does: correct it, or pass "
-            "--unlisted unobserved"
+            f"{sheet.path} never ranks {names}, although the training file does: correct it, or "
+            "pass --unlisted unobserved"
         )
     return target

@@ -1,7 +1,8 @@
 """Read a target that lists labels by name: as text such as `c>a>b`, or as an ordering `c,a,b`.
 
 Each distinct cell, or row of cells, is parsed once. `codes` has shape (n_rows,), and gives each
-row's index among the distinct ones.
+row's index among the distinct ones. `declared_labels` lists all the labels if the file or the user
+does so, and is empty otherwise.
 """
 
 import re
@@ -46,7 +47,7 @@ def read_ranking_column(
         check_no_arrows(sheet, column, cells)
     if options.ranking_separator:
         cells = [_without_numbering(cell, separator) for cell in cells]
-    # A marker may fill several positions, so it must go before it is refused as a repeated label.
+    # Remove the values of --unranked first, or parsing would refuse `a>none>none` as a repeat.
     if options.unranked and not options.letters:
         is_marker = marker_matcher(options.unranked)
         cells = [_without_marked_positions(cell, separator, is_marker) for cell in cells]
@@ -57,6 +58,7 @@ def read_ranking_column(
         return parse_ranking(cell, letters=bool(options.letters), separator=separator)
 
     rankings = _parse_all(sheet, column, codes, cells, parse)
+    # If no cell has two labels, the separator may be something other than >.
     if separator_is_assumed and max(map(len, rankings)) < 2:
         check_not_lists(sheet, column, cells)
     # A cell such as NA is a missing value, unless NA is a label elsewhere.
@@ -131,7 +133,7 @@ def _without_marked_positions(cell: str, separator: str, is_marker: Callable[[st
 
 
 def _without_numbering(cell: str, separator: str) -> str:
-    """Return `1. Tea; 2. Milk` as `Tea;Milk`, and a cell that is not numbered so as it is."""
+    """Turn `1. Tea; 2. Milk` into `Tea;Milk`. Return any other cell unchanged."""
     parts = [part.strip() for part in cell.split(separator) if part.strip()]
     labels = []
     for number, part in enumerate(parts, start=1):
@@ -173,6 +175,7 @@ def _to_target(
     positions = np.fromiter(all_positions, dtype=float)
     sparse_y = csr_array((positions, label_indices, row_starts), shape=(len(rankings), n_labels))
 
+    # Two spellings of one label share a column, so merging them shortens the row.
     sparse_y.sum_duplicates()
     repeats_a_label = np.diff(sparse_y.indptr) < lengths
     if repeats_a_label.any():

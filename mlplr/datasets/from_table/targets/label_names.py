@@ -8,7 +8,7 @@ from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
-# How survey tools name the column of one item of a question.
+# Survey tools name a column after the survey question and the item to be ranked.
 _SURVEY_HEADERS = (
     re.compile(r"(?P<question>.*?) ?\[(?P<item>.+)\]"),  # Order these [Tea]
     re.compile(r"(?P<question>.+) - (?P<item>.+)"),  # Order these - Tea, split at the last dash
@@ -22,7 +22,8 @@ def labels_of_columns(
 ) -> list[str]:
     """Return the label of each target column.
 
-    `declared_labels` name the columns of a sheet without a header, and must match any other's.
+    `declared_labels`, from `--labels`, name the columns if there is no header. If there is one,
+    they must match it.
     """
     if sheet.has_header:
         labels = _labels_in_header(sheet, columns, options)
@@ -53,7 +54,7 @@ def _labels_in_header(sheet: Sheet, columns: list[int], options: ReadOptions) ->
 
 
 def _lowest_distinctive_header_row(sheet: Sheet, columns: list[int]) -> list[str]:
-    """Return the lowest of several header rows that tells the columns apart by more than a number.
+    """In a header of several rows, return the lowest whose cells all differ, ignoring digits.
 
     The list is empty if there is no such row.
     """
@@ -69,7 +70,7 @@ def _lowest_distinctive_header_row(sheet: Sheet, columns: list[int]) -> list[str
 
 
 def _survey_items(names: list[str]) -> list[str]:
-    """Return the item in each name, if they are the items of one question. Else return none."""
+    """Return the item in each name, or an empty list unless all are of one survey question."""
     for pattern in _SURVEY_HEADERS:
         matches = [match for match in map(pattern.fullmatch, names) if match]
         questions = {match["question"] for match in matches}

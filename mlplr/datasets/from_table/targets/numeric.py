@@ -1,4 +1,8 @@
-"""Read a target of numbers, which are positions or scores, from a wide or a long table."""
+"""Read a target of numbers, which are positions or scores, from a wide or a long table.
+
+A marker is a file's own code for a missing value, such as -99. `--missing` names those in features,
+and `--unranked` those in the target.
+"""
 
 from dataclasses import replace
 from shlex import quote
@@ -7,7 +11,7 @@ import numpy as np
 
 from mlplr._arrays import Floats
 from mlplr.datasets.from_table.checks.positions import (
-    ask_if_one_is_best,
+    ask_about_rating_captions,
     ask_if_several_rankings,
     validate_positions,
 )
@@ -38,7 +42,7 @@ def read_wide_target(
     columns = sorted(layout.target)
     check_target_size(len(sheet), len(columns), sheet.place())
     label_names = labels_of_columns(sheet, columns, declared_labels, options)
-    cure = _cure_for_text(sheet, columns, options)
+    cure = _advice_for_non_number(sheet, columns, options)
     values = np.column_stack([sheet.numbers(column, cure) for column in columns])
     _check_all_or_no_percentages(sheet, columns, values)
 
@@ -67,8 +71,8 @@ def read_long_target(
     label_names, rows = pivot_rows(sheet, id_groups, layout.label, declared_labels)
     has_row = rows >= 0
     id_parts = layout.id_parts or [id_groups.column]
-    ids_are_literal = set(id_parts) <= set(layout.text)
-    if not ids_are_literal:
+    ids_are_confirmed = set(id_parts) <= set(layout.text)  # by --text
+    if not ids_are_confirmed:
         ask_about_id_typos(sheet, id_groups, has_row, id_parts)
 
     [column] = layout.target
@@ -87,15 +91,18 @@ def read_long_target(
 
 
 def _clean_target_cells(sheet: Sheet, layout: Layout, options: ReadOptions) -> Sheet:
-    """Return the sheet with `2nd choice` as 2, and without doubtful markers of `--missing`."""
-    doubtful_marker = _find_feature_marker(sheet, layout, options)
-    if doubtful_marker:
-        _ask_about_feature_marker(sheet, *doubtful_marker)
+    """Return the sheet with `2nd choice` as 2, and so on.
+
+    If the target holds a marker of `--missing`, ask about it, and meanwhile take it for missing.
+    """
+    column_and_marker = _find_feature_marker(sheet, layout, options)
+    if column_and_marker:
+        _ask_about_feature_marker(sheet, *column_and_marker)
         sheet = without_markers(sheet, layout.target, options.missing)
     if not holds_ordinals(sheet, layout.target):
         return sheet
     if layout.coding == "positions":
-        ask_if_one_is_best(sheet, layout.target)
+        ask_about_rating_captions(sheet, layout.target)
     return with_ordinals_as_numbers(sheet, layout.target)
 
 
@@ -123,12 +130,12 @@ def _ask_about_feature_marker(sheet: Sheet, column: int, marker: str) -> None:
     ask(sheet.place(first_row, column), finding, answers)
 
 
-def _cure_for_text(sheet: Sheet, columns: list[int], options: ReadOptions) -> str:
+def _advice_for_non_number(sheet: Sheet, columns: list[int], options: ReadOptions) -> str:
     """Return the advice for a cell of these target columns that is not a number."""
     if options.scores:
         return "give it a score, a bad one if it failed, or leave it empty if it was not measured"
     if any(sheet.is_numeric(column) for column in columns):
-        return "correct it, or pass it to --unranked if it means that"
+        return "correct it, or pass it to --unranked if it means not ranked"
     return "write places as numbers or, if the cells name labels, best first, add --orderings"
 
 

@@ -11,7 +11,8 @@ from mlplr.datasets.from_table.roles.long_table import IdGroups, factorize_requi
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
-# In a table with a smaller share of all possible rows, rare labels with similar names are normal.
+# Look for typos only if at least this share of (id, label) pairs has a row. In a sparser table,
+# rare labels with similar names are normal.
 MIN_DENSITY_FOR_TYPOS = 0.5
 
 
@@ -22,24 +23,25 @@ def pivot_rows(
 
     The row is -1 where the sheet has none.
     """
-    codes, spellings = factorize_required_column(sheet, label_column)
+    # Raw labels are as the cells write them. `LabelVocabulary` may merge some, such as Tea and tea.
+    codes, raw_labels = factorize_required_column(sheet, label_column)
     n_ids = len(id_groups.ids)
-    max_labels = max(len(spellings), len(declared_labels))
+    max_labels = max(len(raw_labels), len(declared_labels))
     check_target_size(n_ids, max_labels, sheet.place(column=label_column))
-    has_spelling = np.zeros((n_ids, len(spellings)), dtype=bool)
-    has_spelling[id_groups.codes, codes] = True
+    has_raw_label = np.zeros((n_ids, len(raw_labels)), dtype=bool)
+    has_raw_label[id_groups.codes, codes] = True
 
-    def locate(spelling: str) -> str:
-        first_row = int((codes == spellings.index(spelling)).argmax())
+    def locate(raw_label: str) -> str:
+        first_row = int((codes == raw_labels.index(raw_label)).argmax())
         return sheet.place(first_row, label_column)
 
-    label_sets, n_ids_by_set = _distinct_label_sets(has_spelling, spellings)
+    label_sets, n_ids_by_set = _distinct_label_sets(has_raw_label, raw_labels)
     vocabulary = LabelVocabulary(label_sets, n_ids_by_set, declared_labels, locate)
     n_labels = len(vocabulary.names)
-    label_codes = np.array([vocabulary.index[spelling] for spelling in spellings])[codes]
+    label_codes = np.array([vocabulary.index[raw_label] for raw_label in raw_labels])[codes]
     pair_codes = id_groups.codes * n_labels + label_codes
     _check_no_repeated_pair(sheet, id_groups, label_column, pair_codes)
-    if not declared_labels and has_spelling.mean() >= MIN_DENSITY_FOR_TYPOS:
+    if not declared_labels and has_raw_label.mean() >= MIN_DENSITY_FOR_TYPOS:
         ask_about_label_typos(vocabulary, expect_complete=False)
 
     rows = np.full((n_ids, n_labels), -1)
@@ -49,25 +51,26 @@ def pivot_rows(
 
 
 def _distinct_label_sets(
-    has_spelling: Mask, spellings: list[str]
+    has_raw_label: Mask, raw_labels: list[str]
 ) -> tuple[list[Ranking], list[int]]:
-    """Return each distinct set of labels as a ranking that ties them, and how many ids have it.
+    """Return each distinct set of labels that an id has, and how many ids have it.
 
-    `has_spelling` has shape (n_ids, n_spellings).
+    `has_raw_label` has shape (n_ids, n_raw_labels). `LabelVocabulary` takes rankings, so each set
+    is given as one in which all labels tie.
     """
     # As bytes, the rows can be hashed.
-    counts = pd.Series([row.tobytes() for row in has_spelling]).value_counts(sort=False)
+    counts = pd.Series([row.tobytes() for row in has_raw_label]).value_counts(sort=False)
     label_sets: list[Ranking] = []
     for row in counts.index:
-        pairs = zip(spellings, row, strict=True)
-        label_sets.append({spelling: 1 for spelling, is_present in pairs if is_present})
+        pairs = zip(raw_labels, row, strict=True)
+        label_sets.append({raw_label: 1 for raw_label, is_present in pairs if is_present})
     return label_sets, counts.tolist()
 
 
 def _check_no_repeated_pair(
     sheet: Sheet, id_groups: IdGroups, label_column: int, pair_codes: Ints
 ) -> None:
-    """Refuse two rows with the same id and label, which is to say with the same `pair_codes`."""
+    """Refuse two rows with the same id and label. `pair_codes` encodes each row's pair."""
     is_repeat = pd.Index(pair_codes).duplicated()
     if not is_repeat.any():
         return
@@ -78,9 +81,10 @@ def _check_no_repeated_pair(
     differences = format_names(_differing_columns(sheet, row, earlier_row)) or "nothing"
     raise InputError(
         f"{sheet.place(row)} is a second row for {sheet.names[id_groups.column]} "
-        f"{repeated_id!r} and {label!r}, and they differ in {differences}: name all the columns "
-        "that make a case with --id, and all that make a label with --label-column; of true "
-        "repeats, keep one; --text keeps ids such as 1.1 and 1.10 apart"
+        f"{repeated_id!r} and {label!r}, and they differ in {differences}. If they are "
+        "different samples, name all the columns that identify a sample with --id. If they are "
+        "different labels, name all the columns that identify a label with --label-column. If "
+        "they are duplicates, keep one. To keep ids such as 1.1 and 1.10 apart, pass --text"
     )
 
 
@@ -97,16 +101,17 @@ def _differing_columns(sheet: Sheet, row: int, other_row: int) -> list[str]:
 
 
 def _label_order_in_file(rows: Ints) -> list[int]:
-    """Return the order in which every id lists the labels, or the present order if there is none.
+    """Return the order in which every id lists the labels, or the current order if there is none.
 
-    `rows` has shape (n_ids, n_labels), with -1 for an absent row.
+    `rows` has shape (n_ids, n_labels), with -1 where the sheet has no row.
     """
-    present_order = list(range(rows.shape[1]))
+    current_order = list(range(rows.shape[1]))
     is_complete = (rows >= 0).all(axis=1)
     if not is_complete.any():
-        return present_order
-    order = rows[is_complete.argmax()].argsort()
+        return current_order
+    first_complete_id = is_complete.argmax()
+    order = rows[first_complete_id].argsort()
     reordered = rows[:, order]
-    comes_after_the_others = reordered == np.maximum.accumulate(reordered, axis=1)
-    all_ids_agree = (comes_after_the_others | (reordered < 0)).all()
-    return order.tolist() if all_ids_agree else present_order
+    is_ascending = reordered == np.maximum.accumulate(reordered, axis=1)
+    all_ids_agree = (is_ascending | (reordered < 0)).all()
+    return order.tolist() if all_ids_agree else current_order

@@ -1,4 +1,4 @@
-"""Read the target of a table, by passing it to the reader for its coding."""
+"""Read the target of a table, whether it is written as text, orderings, positions or scores."""
 
 import re
 from shlex import quote
@@ -53,9 +53,10 @@ def read_target(
 
 def _format_defines_unlisted(sheet: Sheet, layout: Layout, options: ReadOptions) -> bool:
     """Return whether the file's format says that a label that is left out is unobserved."""
+    # Without --ranks, positions are only detected in the KEBI benchmark's files and scikit-lr's.
     is_kebi = layout.coding == "positions" and not options.ranks
-    is_scikit_lr = bool(sheet.counts)
-    is_xarff = layout.target[0] in sheet.declared.rankings
+    is_scikit_lr = bool(sheet.counts)  # Its first line declares the shape, such as 150,4,3.
+    is_xarff = layout.target[0] in sheet.declared.rankings  # ARFF with a ranking type
     return is_kebi or is_scikit_lr or is_xarff
 
 

@@ -1,4 +1,7 @@
-"""Decide what it means that a row leaves a label out: ask, or apply `--unlisted last`."""
+"""Decide what it means that a row leaves a label out: ask, or apply `--unlisted last`.
+
+Nothing is interactive: a question is reported as an error (`mlplr.questions`).
+"""
 
 import logging
 from dataclasses import replace
@@ -14,7 +17,8 @@ from mlplr.questions import ask
 
 logger = logging.getLogger(__name__)
 
-# Fewer omissions than this are taken for accidents, and cannot decide a result.
+# Ask only if a label is missing from more than this share of the rows, and from at least this
+# many. Rarer omissions count as unobserved.
 MIN_MISSING_SHARE = 0.1
 MIN_MISSING_ROWS = 3
 _ANSWERS_FOR_SCORES = {
@@ -61,7 +65,7 @@ def ask_about_unlisted(sheet: Sheet, layout: Layout, target: Target) -> None:
         column = sorted(layout.target)[rarest]
         is_mostly_empty = n_missing[rarest] > n_rows / 2
         if is_mostly_empty and not others and len(labels) > 2:
-            answers[f"--ignore {as_flag_value(sheet, [column])}"] = "if this column is no label"
+            answers[f"--ignore {as_flag_value(sheet, [column])}"] = "if this column is not a label"
     ask(sheet.place(column=column), finding, answers)
 
 
@@ -75,8 +79,8 @@ def with_unlisted_last(target: Target) -> Target:
     if scores is not None:
         worst_score = np.fmin.reduce(scores, axis=None)
         scores = np.where(np.isnan(scores), worst_score, scores)
-    # This is NaN in a row that ranks no label, which so stays as it is.
+    # In a row that ranks no label this is NaN, so the row stays unobserved.
     last_position = np.fmax.reduce(target.y, axis=1, keepdims=True, initial=np.nan) + 1
-    y = np.require(target.y, requirements="W")
+    y = np.require(target.y, requirements=["WRITEABLE"])
     np.copyto(y, last_position, where=np.isnan(y))
     return replace(target, y=y, scores=scores)
