@@ -1,4 +1,4 @@
-"""`Dataset`, and the ways to get one: the catalogue, ASlib scenarios and users' tables."""
+"""`Dataset`, and its sources: named benchmarks, ASlib scenarios and users' own tables."""
 
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.loading import load_dataset

@@ -1,7 +1,8 @@
 """Read an algorithm-selection scenario in the format of ASlib (Bischl et al. 2016).
 
 A scenario is a folder that records the runs of several algorithms on problem instances. Each
-instance becomes a row, and each algorithm a label.
+instance becomes a row, and each algorithm a label. The *cutoff* is the time limit of a run, and a
+`Sheet` holds the cells of one file.
 """
 
 from pathlib import Path
@@ -53,12 +54,14 @@ def read_scenario(folder: Path) -> Dataset:
     costs_path = folder / _COSTS_FILE
     feature_costs = None
     if description.cutoff and costs_path.exists():
+        # The file has a column for each step of computing the features.
         cost_of_each_step = _align(_read_instance_means(costs_path), instances, costs_path)
         feature_costs = cost_of_each_step.sum(axis=1).to_numpy()
 
     return Dataset(
         name=folder.resolve().name,
         X=features,
+        # An algorithm that always failed ranks last, even below a run with the same score.
         y=scores_to_ranks(np.where(always_failed, -np.inf, scores)),
         feature_names=list(features.columns),
         label_names=list(scores.columns),
@@ -119,7 +122,8 @@ def _read_description(path: Path) -> _Description:
 
 
 def _positive_number(value: object) -> float | None:
-    """Return the value as a finite, positive number, or None. YAML reads 1e8 as text."""
+    """Return the value as a finite, positive number, or None."""
+    # Text is parsed too, since YAML reads 1e8 as a string.
     number = float(pd.to_numeric(str(value), errors="coerce"))
     return number if 0 < number < np.inf else None
 
@@ -158,6 +162,7 @@ def _read_runs(path: Path, description: _Description) -> tuple[pd.DataFrame, pd.
         {"score": np.where(failed, failure_score, scores), "failed": failed},
         index=_row_keys(sheet, "algorithm"),
     )
+    # This has a row for each instance, and under "score" and "failed" a column for each algorithm.
     means = runs.groupby(level=["instance_id", "algorithm"]).mean().unstack()
     has_no_run = means["score"].isna()
     if has_no_run.any(axis=None):

@@ -24,7 +24,7 @@ from mlplr.questions import Question
 from mlplr.rankings.validation import as_numbers, check_not_ratings, check_rankings
 from mlplr.splitting.codes import integer_codes
 
-# The fields that can decide the split, each with the name of its kind, which is also its flag's.
+# Each field that can decide the split, and the flag that sets it. `Dataset.split` shows the flag.
 _SPLIT_KINDS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
 SCENARIO_SPLIT_NAME = "cv.arff"  # the `split_name` of an ASlib scenario's predefined folds
 SAME_FEATURES = "feature vector"  # the `split_name` of groups of rows with the same features
@@ -37,11 +37,12 @@ class Dataset:
     """Features and rankings with their names, from `load_dataset` or from data in memory.
 
     Arrays of floats are held without a copy, so do not change them afterwards. The columns of a
-    DataFrame are put in the order of the names, or are renamed if all the names are new.
+    DataFrame are put in the order of `feature_names` or `label_names`. If it has none of those
+    names, its columns are renamed instead.
 
-    By default a study keeps the rows of one case in one fold. A case is something that several
-    rows are about, such as a patient. To choose the split yourself, give one of `groups`, `times`,
-    `folds`, `test` and `shuffle`.
+    By default, `run_study` looks for rows that describe one entity, such as a patient, and keeps
+    them in one fold. To choose the split yourself, give one of `groups`, `times`, `folds`, `test`
+    and `shuffle`.
 
     Parameters
     ----------
@@ -88,7 +89,7 @@ class Dataset:
     split_name : str, default=""
         The column or the file that the split came from.
     split_questions : tuple of Question, default=()
-        What the user must answer before a cross-validation, if the right split is unclear.
+        Doubts about the right split. A cross-validation raises them as an error.
     test_overlap : int, default=0
         How many test rows were left out because they are also training rows.
     schema : TableSchema, default=TableSchema()
@@ -215,7 +216,7 @@ class Dataset:
         all_rows = self.with_test
         shapes = all_rows.X.shape, all_rows.y.shape
         digest = hashlib.sha256(str(shapes).encode())
-        for table in (all_rows.X, all_rows.y, all_rows.scores):
+        for table in (all_rows.X, all_rows.y, all_rows.scores):  # None has no columns.
             for _, column in pd.DataFrame(table).items():
                 digest.update(_canonical_bytes(column))
         for field in self._split_fields:
@@ -275,7 +276,7 @@ class Dataset:
         if _shares_a_name(table, self.label_names):
             table = _order_columns(table, self.label_names, "scores", "label_names")
         else:
-            # `label_names` may have renamed the columns of y, whose old names the scores have.
+            # `label_names` may have renamed y's columns, while the scores keep the old names.
             table = match_columns(table, column_names(y_table), "scores", "those of y")
         scores = as_numbers(table, "scores")
         if scores.shape != self.y.shape:

@@ -1,9 +1,9 @@
-"""Choose the split of a dataset that names none, so that its estimate is not optimistic.
+"""Choose how to split a dataset when the user has not, so that no test score is optimistic.
 
-A *case* is something that several rows are about, such as a substrate that was run at three
-temperatures. Shuffled folds would test a model on cases that it was trained on, so the rows of one
-case become a group and stay in one fold. Where the data cannot tell what the cases are, the dataset
-carries a question, which the user must answer before a cross-validation.
+A *case* is an entity that several rows describe, such as a patient with three visits. Shuffled
+folds would test a model on cases that it was trained on, so the rows of one case become a group and
+stay in one fold. Where it is unclear what the cases are, the dataset carries a `Question`: a
+cross-validation then stops with an error that lists the flags to choose from.
 """
 
 import logging
@@ -30,8 +30,8 @@ from mlplr.datasets.similarity import drifts, groups_agree
 from mlplr.questions import Question
 
 MIN_CASES = 10
-# A name with more rows than this is an ordinary category, from which a model may well learn.
-MAX_ROWS_PER_NAME = 6
+# A column with more rows for each value is an ordinary categorical feature, and no identifier.
+MAX_ROWS_PER_IDENTIFIER = 6
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Hints:
     id_parts : collection of str
         The columns that make up the id, if there are several.
     codes : collection of str
-        The features that hold names, including those that look like numbers, such as 007.
+        The categorical features, including those that look like numbers, such as 007.
     dates : dict of str to ndarray of shape (n_samples,)
         The columns that hold dates, as numbers that sort in the order of time.
     """
@@ -71,7 +71,7 @@ def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
     hints = hints or _hints_without_a_file(dataset, X)
     recurring = recurring_features(X, hints.codes)
     case_column = _case_column(recurring_id(hints.id_name, hints.ids), recurring)
-    # An id that recurs in a few rows settles nothing for all the others.
+    # If only a few rows share an id, the others may still depend on each other in another way.
     if case_column is None or not recurs_often(case_column.groups):
         dataset = replace(dataset, split_questions=_split_questions(dataset, X, recurring, hints))
 
@@ -83,15 +83,15 @@ def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
     duplicates = find_duplicates(X, dataset.y)
     if duplicates is None:
         return dataset
-    exception = f" but {duplicates.varying_feature!r}" if duplicates.varying_feature else ""
-    _log_grouping(hints.place, shared=f"all their features{exception}")
+    but_one = f" but {duplicates.varying_feature!r}" if duplicates.varying_feature else ""
+    _log_grouping(hints.place, shared=f"all their features{but_one}")
     return replace(dataset, groups=duplicates.groups, split_name=SAME_FEATURES)
 
 
 def find_cases(dataset: Dataset, rows: Ints) -> Ints | None:
-    """Number the cases among some rows of `dataset.with_test`, whatever the dataset's split.
+    """Return an integer code for the case of each of `rows`, or None if no cases are found.
 
-    The result has the shape of `rows`, or is None if no cases are found.
+    `rows` index the training rows followed by any test set. The dataset's own split is ignored.
     """
     all_rows = dataset.with_test
     X = pd.DataFrame(all_rows.X).take(rows).reset_index(drop=True)
@@ -101,7 +101,8 @@ def find_cases(dataset: Dataset, rows: Ints) -> Ints | None:
         all_ids += dataset.test.ids or [""] * len(dataset.test.y)
     ids = [all_ids[row] or None for row in rows]
 
-    case_column = _case_column(recurring_id("id", ids), recurring_features(X, name_columns=()))
+    recurring = recurring_features(X, identifier_columns=())
+    case_column = _case_column(recurring_id("id", ids), recurring)
     if case_column is not None:
         return case_column.groups
     duplicates = find_duplicates(X, all_rows.y[rows])
@@ -111,10 +112,10 @@ def find_cases(dataset: Dataset, rows: Ints) -> Ints | None:
 def _case_column(
     id_column: RecurringColumn | None, features: list[RecurringColumn]
 ) -> RecurringColumn | None:
-    """Return the column that names the cases: the id, or a feature that fixes most others."""
+    """Return the column that identifies the cases: the id, or one that determines most features."""
     candidates = [] if id_column is None else [id_column]
     for column in features:
-        if column.n_values >= MIN_CASES and column.n_fixed > column.n_varying / 2:
+        if column.n_values >= MIN_CASES and column.n_determined > column.n_varying / 2:
             candidates.append(column)
     return coarsest(candidates) if candidates else None
 
@@ -152,15 +153,15 @@ def _split_questions(
         column = coarsest(recurring)
         findings.append(
             f"rows that share one of the {column.n_values:,} values of {column.name!r} also share "
-            f"{column.n_fixed} of {column.n_varying} other features"
+            f"{column.n_determined} of {column.n_varying} other features"
         )
         group_columns.append(column.name)
     if not findings:
-        name_column = _column_that_gives_away_rankings(X, dataset.y, hints.codes)
-        if not name_column:
+        leaking_column = _column_that_gives_away_rankings(X, dataset.y, hints.codes)
+        if not leaking_column:
             return ()
-        findings.append(f"the few rows of each {name_column!r} have nearly the same ranking")
-        group_columns.append(name_column)
+        findings.append(f"the few rows of each {leaking_column!r} have nearly the same ranking")
+        group_columns.append(leaking_column)
 
     for name in group_columns:
         answers[f"--group {quote(name)}"] = f"to estimate for a new {name}"
@@ -170,14 +171,14 @@ def _split_questions(
 
 
 def _column_that_gives_away_rankings(
-    X: pd.DataFrame, y: Floats, name_columns: Collection[str]
+    X: pd.DataFrame, y: Floats, identifier_columns: Collection[str]
 ) -> str | None:
-    """Return a column of many names, each with a few rows whose rankings are nearly the same."""
+    """Return a column with many values, each in a few rows of nearly the same ranking."""
     for name, values in X.items():
         is_text = values.dtype.kind == "O"
-        if not is_text and name not in name_columns:
+        if not is_text and name not in identifier_columns:
             continue
-        min_names = max(MIN_CASES, values.count() / MAX_ROWS_PER_NAME)
-        if values.nunique() >= min_names and groups_agree(y, group_by_value(values)):
+        min_values = max(MIN_CASES, values.count() / MAX_ROWS_PER_IDENTIFIER)
+        if values.nunique() >= min_values and groups_agree(y, group_by_value(values)):
             return str(name)
     return None

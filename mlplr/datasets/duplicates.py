@@ -1,6 +1,6 @@
 """Find groups of rows that have the same features, or the same but for one feature.
 
-Such rows are probably about one case, even though no column names it.
+Such rows probably describe one entity, such as a patient, even though no column identifies it.
 """
 
 from typing import NamedTuple
@@ -11,8 +11,8 @@ import pandas as pd
 from mlplr._arrays import Floats, Ints
 from mlplr.datasets.similarity import groups_agree
 
-MIN_DISTINCT_ROWS = 10
-MIN_REPEATED_SHARE = 1 / 5  # of the rows, which must have a duplicate
+MIN_GROUPS = 10
+MIN_REPEATED_SHARE = 1 / 5  # At least this share of the rows must have a duplicate.
 # Rows must repeat this many times as often as they would if the features were independent.
 MIN_RATIO_TO_CHANCE = 5
 # The feature that varies within a group is a setting, such as a temperature, and has few values.
@@ -39,7 +39,8 @@ def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
         n_values[name] = len(distinct_values)
     if len(codes) < 2:
         return None
-    # If one feature hardly ever recurs, too few rows repeat, and nothing more need be computed.
+    # A shortcut: if one feature is nearly unique, too few rows can have a duplicate, since at most
+    # 2 * (n_samples - n_values) rows share their value of it.
     if max(n_values.values()) > (1 - MIN_REPEATED_SHARE / 2) * len(X):
         return None
 
@@ -58,9 +59,9 @@ def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
 
     may_vary = [name for name in codes if n_values[name] <= MAX_VALUES_OF_VARYING_FEATURE]
     for left_out in [None, *may_vary]:
-        keys = pd.Series(row_hashes - hashes.get(left_out, 0))
+        keys = pd.Series(row_hashes - hashes.get(left_out, 0))  # None leaves nothing out.
         repeated_share = _repeated_share(keys)
-        if repeated_share < MIN_REPEATED_SHARE or keys.nunique() < MIN_DISTINCT_ROWS:
+        if repeated_share < MIN_REPEATED_SHARE or keys.nunique() < MIN_GROUPS:
             continue
         shuffled_keys = pd.Series(shuffled_row_hashes - shuffled_hashes.get(left_out, 0))
         if repeated_share < MIN_RATIO_TO_CHANCE * _repeated_share(shuffled_keys):

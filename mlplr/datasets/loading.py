@@ -1,4 +1,8 @@
-"""Load a dataset, given its name in the catalogue or its path."""
+"""Load a dataset from a path, or by its name in the catalogue of benchmark datasets.
+
+A *question* is an ambiguity in a file. It is not a prompt: it is raised as an error that lists the
+options that resolve it (see `mlplr.questions`).
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
@@ -73,8 +77,8 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     ignore : str or list of str
         The columns to leave out.
     keep : str or list of str
-        The columns to keep as features, although they look like ids or outcomes. A number that is
-        no column, such as 9999, is declared to be a real value that marks no missing one.
+        The columns to keep as features, although they look like ids or outcomes. A number that
+        matches no column, such as 9999, is kept as a real value, and not taken for a missing one.
     text : str or list of str
         The features to read as categories, even if they look like numbers.
     header : bool
@@ -98,8 +102,8 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     test : str or path-like
         A second file, which is read in the same way. Only its rows are tested.
     shuffle : bool
-        Whether to use plain shuffled folds. By default, rows that are about one case, such as one
-        patient, form a group.
+        Whether to use plain shuffled folds. By default, rows that describe one entity, such as a
+        patient, stay in one fold.
 
     Raises
     ------
@@ -143,8 +147,8 @@ def load_all(
 ) -> list[Dataset]:
     """Load several datasets, or raise one error with the questions about all of them.
 
-    The reading options apply to those that are tables. Questions about the split are asked only if
-    the caller will `estimate` a method's performance.
+    `options` are those of `load_dataset`, and apply to the user's own tables. `estimate` says that
+    the caller will cross-validate: only then are questions about the split raised.
     """
     with asking():
         datasets = [load(source, options, folder) for source in sources]
@@ -165,7 +169,7 @@ def load(source: str | Path, options: Mapping[str, Any], folder: DataFolder) -> 
     if not isinstance(source, str) or is_path(source):
         return _load_path(expand_home(source), options)
     name = match_name(source, CATALOGUE, "dataset")
-    # These are rebuilt even if their file is there, so that no result depends on a download.
+    # These come from scikit-learn's data even if they were downloaded, so results never differ.
     if name in BUILT_IN:
         from mlplr.datasets.catalogue.builtin import rebuild
 
@@ -185,7 +189,7 @@ def ask_about_split(dataset: Dataset) -> None:
 def is_path(source: str, base: Path = Path()) -> bool:
     """Tell whether `source` is a path from the folder `base`, and not the name of a dataset.
 
-    A name in the catalogue wins over a file of the same name, which `./` still reaches.
+    A name in the catalogue wins over a file of the same name. Write `./name` for the file.
     """
     if entry_named(source) or source.strip().casefold() in GROUPS:
         return False
@@ -214,8 +218,8 @@ def _load_path(path: Path, options: Mapping[str, Any]) -> Dataset:
     entry = entry_named(dataset.name)
     if entry is None:
         return dataset
-    is_published_scenario = bool(entry.parts) and entry.matches(path)
-    if is_published_scenario:
+    is_aslib_scenario = bool(entry.parts)  # Only these consist of several files.
+    if is_aslib_scenario and entry.matches(path):
         return dataset
     return replace(dataset, name=path.name if path.suffix else f"./{path.name}")
 

@@ -10,8 +10,8 @@ from mlplr.datasets.dataset import Dataset
 from mlplr.errors import InputError
 from mlplr.splitting.codes import UNTESTED
 
-# A column counts as continuous if it has this many values, and either has fractions or is whole
-# numbers with more than this many distinct values for each row.
+# A column counts as continuous if it has at least 10 distinct values, and either some of them are
+# fractions or their count is over 90% of the number of rows.
 MIN_CONTINUOUS_VALUES = 10
 MIN_DISTINCT_SHARE = 0.9
 
@@ -49,7 +49,7 @@ def _without_overlap_in_test_set(dataset: Dataset, test: Dataset) -> Dataset:
 
 
 def _without_overlap_in_fold_column(dataset: Dataset) -> Dataset:
-    """Move the copies of training rows to the training rows, if the folds mark one test set."""
+    """If `folds` marks one test set, train on its copies of training rows and do not test them."""
     folds = dataset.integer_codes("folds")
     has_several_folds = folds.max() > 0
     if has_several_folds:

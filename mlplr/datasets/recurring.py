@@ -1,7 +1,7 @@
-"""Find the columns whose values recur, and that may therefore name the cases of a table.
+"""Find the columns that may identify an entity, such as a patient, that several rows describe.
 
-A column *fixes* a feature if rows that share a value of the column nearly always share the value
-of the feature too, as the name of a substrate fixes its molecular weight.
+The values of such a column recur, and it *determines* other features (a functional dependency):
+rows that share its value nearly always share theirs. A compound's name determines its weight.
 """
 
 from collections.abc import Collection
@@ -13,15 +13,15 @@ import pandas as pd
 from mlplr._arrays import Floats, Ints
 
 MIN_DISTINCT_VALUES = 5
-MIN_RECURRING_SHARE = 1 / 5  # of the rows, whose value must occur in another row too
-MIN_FIXED_FEATURES = 2
-# Within a group, a fixed feature may differ this fraction as often as it does between random rows.
-# This allows for typos.
-MAX_VARIATION = 0.05
-# A feature that would differ in fewer pairs by chance says nothing of whether a column fixes it.
+MIN_RECURRING_SHARE = 1 / 5  # At least this share of the rows must have a value that recurs.
+MIN_DETERMINED_FEATURES = 2
+# To allow for typos, a determined feature may differ within a group at up to 5% of the rate at
+# which it differs between random rows.
+MAX_RELATIVE_DIFFERENCE_RATE = 0.05
+# A feature is too nearly constant to judge if chance would make it differ in fewer pairs of rows.
 MIN_EXPECTED_DIFFERENCES = 3
-# A measurement has a few values fewer than the name that fixes it, since some of them coincide.
-# Its number of values is multiplied by this, so that the name is preferred.
+# Two compounds can share a weight, so a measurement may have fewer distinct values than the
+# identifier that determines it. Its count is inflated by this factor, so that the identifier wins.
 MEASUREMENT_PENALTY = 1.5
 MAX_PAIRS_WITHIN_GROUPS = 500
 N_RANDOM_PAIRS = 2000
@@ -36,17 +36,17 @@ class RecurringColumn(NamedTuple):
     name : str
         The name of the column.
     groups : ndarray of shape (n_samples,)
-        The number of each row's value.
-    holds_names : bool
+        An integer code for each row's value.
+    is_identifier : bool
         Whether its values are text or whole numbers, and so are not measurements.
-    n_fixed, n_varying : int
-        How many of the other features it fixes, and how many of them vary enough to tell.
+    n_determined, n_varying : int
+        How many other features it determines, out of how many that vary enough to be judged.
     """
 
     name: str
     groups: Ints
-    holds_names: bool
-    n_fixed: int = 0
+    is_identifier: bool
+    n_determined: int = 0
     n_varying: int = 0
 
     @property
@@ -55,10 +55,10 @@ class RecurringColumn(NamedTuple):
 
 
 def coarsest(columns: list[RecurringColumn]) -> RecurringColumn:
-    """Return the column with the fewest values, preferring names to measurements."""
+    """Return the column with the fewest distinct values, preferring identifiers to measurements."""
 
     def penalised_n_values(column: RecurringColumn) -> float:
-        if column.holds_names:
+        if column.is_identifier:
             return column.n_values
         return column.n_values * MEASUREMENT_PENALTY
 
@@ -66,7 +66,7 @@ def coarsest(columns: list[RecurringColumn]) -> RecurringColumn:
 
 
 def group_by_value(values: Any) -> Ints:
-    """Number the distinct values, giving shape (n_samples,). Each missing one is a new group."""
+    """Return an integer code for each value, of shape (n_samples,). Missing values all differ."""
     groups: Ints = pd.Series(values).factorize()[0]
     is_missing = groups < 0
     groups[is_missing] = groups.max() + 1 + np.arange(is_missing.sum())
@@ -83,24 +83,27 @@ def recurring_id(name: str, ids: Any) -> RecurringColumn | None:
     """Return the id column, if it has several values and at least one of them recurs."""
     if ids is None:
         return None
-    column = RecurringColumn(name, group_by_value(ids), holds_names=True)
+    column = RecurringColumn(name, group_by_value(ids), is_identifier=True)
     return column if 1 < column.n_values < len(ids) else None
 
 
-def recurring_features(X: pd.DataFrame, name_columns: Collection[str]) -> list[RecurringColumn]:
-    """Return the features whose values recur, and that fix at least a third of the others.
+def recurring_features(
+    X: pd.DataFrame, identifier_columns: Collection[str]
+) -> list[RecurringColumn]:
+    """Return the features whose values recur, and that determine at least a third of the others.
 
-    `name_columns` are the features that are known to hold names, even if they look like numbers.
+    `identifier_columns` are the features that are known to be identifiers, whatever their dtype.
     """
     n_samples, n_features = X.shape
-    if n_features <= MIN_FIXED_FEATURES:
+    if n_features <= MIN_DETERMINED_FEATURES:
         return []
     rng = np.random.default_rng(0)
     evenly_spaced = np.linspace(0, n_features - 1, MAX_SAMPLED_FEATURES)
     sampled_features = np.unique(evenly_spaced.astype(int))
-    sample = _as_numbers(X if len(sampled_features) == n_features else X.iloc[:, sampled_features])
+    uses_all_features = len(sampled_features) == n_features
+    X_sampled = _as_numbers(X if uses_all_features else X.iloc[:, sampled_features])
     random_rows, random_partners = rng.integers(n_samples, size=(2, N_RANDOM_PAIRS))
-    chance_rates = _difference_rates(sample, random_rows, random_partners)
+    chance_rates = _difference_rates(X_sampled, random_rows, random_partners)
 
     columns = []
     for index, (name, values) in enumerate(X.items()):
@@ -110,15 +113,15 @@ def recurring_features(X: pd.DataFrame, name_columns: Collection[str]) -> list[R
             continue
         rows, partners = _pairs_within_groups(groups, rng)
         expected_differences = chance_rates * len(rows)
-        is_varying = (expected_differences >= MIN_EXPECTED_DIFFERENCES) & (
-            sampled_features != index
-        )
-        is_fixed = _difference_rates(sample, rows, partners) <= MAX_VARIATION * chance_rates
+        is_other_feature = sampled_features != index
+        is_varying = is_other_feature & (expected_differences >= MIN_EXPECTED_DIFFERENCES)
+        within_group_rates = _difference_rates(X_sampled, rows, partners)
+        is_determined = within_group_rates <= MAX_RELATIVE_DIFFERENCE_RATE * chance_rates
         n_varying = int(is_varying.sum())
-        n_fixed = int((is_varying & is_fixed).sum())
-        if n_fixed >= MIN_FIXED_FEATURES and n_fixed >= n_varying / 3:
-            holds_names = name in name_columns or not _is_measurement(values)
-            columns.append(RecurringColumn(name, groups, holds_names, n_fixed, n_varying))
+        n_determined = int((is_varying & is_determined).sum())
+        if n_determined >= MIN_DETERMINED_FEATURES and n_determined >= n_varying / 3:
+            is_identifier = name in identifier_columns or not _is_measurement(values)
+            columns.append(RecurringColumn(name, groups, is_identifier, n_determined, n_varying))
     return columns
 
 
@@ -135,7 +138,7 @@ def _as_numbers(X: pd.DataFrame) -> Floats:
 
 
 def _pairs_within_groups(groups: Ints, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Return a sample of the rows that repeat a group, and the first row of each one's group."""
+    """Sample rows that are not first in their group, and pair each with the row that is."""
     all_rows = np.arange(len(groups))
     first_row_of_group = np.full(groups.max() + 1, len(groups))
     np.minimum.at(first_row_of_group, groups, all_rows)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 
-# By how much the mean Kendall tau of such pairs of rows must exceed that of random pairs.
+# By how much the mean Kendall tau of neighbouring rows must exceed that of random pairs of rows.
 MIN_EXCESS_TAU_IN_TIME = 0.2
 MIN_EXCESS_TAU_IN_GROUPS = 0.5
 MIN_Z_SCORE = 3
@@ -21,7 +21,7 @@ def drifts(y: Floats, times: Floats) -> bool:
     `y` has the shape (n_samples, n_labels). `times` has (n_samples,), with NaN where unknown.
     """
     rng = np.random.default_rng(0)
-    # Shuffling first keeps the order of the file from pairing the rows of one time.
+    # Rows with equal times are shuffled, so that their order in the file plays no part.
     dated_rows = rng.permutation(np.flatnonzero(np.isfinite(times)))
     if len(dated_rows) < MIN_ROWS or np.ptp(times[dated_rows]) == 0:
         return False
@@ -54,7 +54,7 @@ def _neighbours_agree(
     neighbour_taus = _kendall_taus(y, labels, sorted_rows[starts], sorted_rows[starts + 1])
 
     repeated_starts = np.tile(starts, N_RANDOM_PARTNERS)
-    # An offset from 1 up never pairs a row with itself.
+    # Offsets start at 1, so that no row is paired with itself.
     offsets = rng.integers(1, len(sorted_rows), size=len(repeated_starts))
     random_partners = sorted_rows[(repeated_starts + offsets) % len(sorted_rows)]
     random_taus = _kendall_taus(y, labels, sorted_rows[repeated_starts], random_partners)

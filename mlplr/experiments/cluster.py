@@ -62,8 +62,8 @@ def _submit(client: Any, tasks: list[Task], datasets: Mapping[str, Dataset]) -> 
     task_of_future: dict[Any, Task] = {}
     dataset_names = dict.fromkeys(task.dataset for task in tasks)
     for name in dataset_names:
-        # The dataset is sent as a task, and is not scattered. The scheduler then keeps a copy,
-        # which survives the loss of any worker.
+        # Unlike `client.scatter`, this leaves a copy of the dataset with the scheduler, which
+        # survives the loss of any worker.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             dataset_future = client.submit(_identity, datasets[name], pure=False)

@@ -1,4 +1,7 @@
-"""Read a study from a TOML file or a dict, and `run_study`, which does that and runs it."""
+"""`run_study`, and the reading of its configuration from a TOML file or a dict.
+
+A *study* cross-validates several methods, which are estimators with settings, on several datasets.
+"""
 
 import sys
 import tomllib
@@ -67,7 +70,7 @@ class Config:
 
     @property
     def runner(self) -> dict[str, Any]:
-        """Return the keys that are passed on to `complete_study` as they are."""
+        """Return the keyword arguments that `complete_study` takes unchanged."""
         return {"predictions": self.predictions, "jobs": self.jobs, "scheduler": self.scheduler}
 
 
@@ -93,7 +96,7 @@ def run_study(
     -------
     results : DataFrame
         A row for each dataset, method, repeat and fold, with the columns of the results file:
-        these four, every metric, and the settings that gave the row.
+        those four, every metric, and the settings that gave the row.
 
     Other Parameters
     ----------------
@@ -149,16 +152,17 @@ def run_study(
     >>> results.groupby("method")["tau"].mean().idxmax()
     'RPC'
     """
-    settings = read_config(config or {}, keys, DataFolder())
-    study = settings.study
-    # No summary tells the caller which methods lack the objective, so at least one must have it.
+    parsed = read_config(config or {}, keys, DataFolder())
+    study = parsed.study
+    # The command line's summary says which methods ignore the objective. There is no summary here,
+    # so an objective that all of them ignore is refused.
     require_objective(study.methods.values(), study.objective)
     results, failures = complete_study(
         study,
-        out=settings.out,
-        metric=settings.metric or "tau",
+        out=parsed.out,
+        metric=parsed.metric or "tau",
         overwrite=overwrite,
-        **settings.runner,
+        **parsed.runner,
     )
     for failure in failures:
         warnings.warn(str(failure), RuntimeWarning, stacklevel=2)
@@ -186,7 +190,7 @@ def read_config(
         for entry in keys["methods"]:
             methods += expand_method_entry(entry, keys, overrides)
         dataset_sources = find_sources(file_keys, overrides, study_folder)
-        with asking():
+        with asking():  # One error reports the ambiguities of all the datasets.
             datasets = [dataset_source.load(folder) for dataset_source in dataset_sources]
         protocol = {key: keys[key] for key in ("folds", "repeats", "seed") if key in keys}
         study = Study(datasets, methods, objective=keys.get("objective"), **protocol)

@@ -1,5 +1,8 @@
 """Provide the data for one repeat of a cross-validation, and score the predictions of its folds.
 
+A *method* is an estimator with its settings. A *case* is an entity, such as a patient, that several
+rows describe. A dataset's *scores* are the outcomes behind its rankings, such as yields.
+
 If a dataset has scores, a row's *top pick* is the label that is predicted first. Its mean score,
 `achieved`, is recorded beside two references from algorithm selection: `single_best` always picks
 the label that is best on average in the training rows, and `virtual_best` picks each row's best.
@@ -26,10 +29,10 @@ from mlplr.results.schema import PICK_COLUMNS
 
 
 class Evaluator:
-    """A dataset under one repeat of its cross-validation.
+    """The training data and the metrics of one repeat of a dataset's cross-validation.
 
-    Methods get the rows in a shuffled order. Wherever a method of this class takes `y_pred`, it has
-    the shape (n_test_rows, n_labels), and its rows are in the order of `test_rows(fold)`.
+    Estimators get the rows in a shuffled order. Every `y_pred` below has the shape
+    (n_test_rows, n_labels), and its rows are in the order of `test_rows(fold)`.
 
     Attributes
     ----------
@@ -52,7 +55,7 @@ class Evaluator:
         )
 
     def shuffled_data(self, method: Method) -> TrainingData:
-        """Return all rows in the shuffled order, without the labels that the method is to drop."""
+        """Return all rows in the shuffled order, with labels hidden as `drop_labels` asks."""
         data = training_data_of(self.dataset)
         if self.split.has_single_test_set:
             training_rows = np.sort(self._training_rows(fold=0))
@@ -80,6 +83,7 @@ class Evaluator:
         return {
             "test_rows": len(test_rows),
             "training_rows": len(self.folds.training(fold)),
+            # The letter keeps a spreadsheet from taking the digest for a number.
             "test_digest": f"t{zlib.crc32(test_rows.tobytes()):08x}",
         }
 
@@ -117,24 +121,24 @@ class Evaluator:
         achieved = picked_scores(scores, np.asarray(y_pred))
         cutoff = self.dataset.cutoff
         feature_costs = self.dataset.feature_costs
-        # The constant ranking looks at no feature, and so pays for none.
+        # The baseline "constant" uses no features, so the time to compute them is not added.
         if cutoff and feature_costs is not None and method.base != "constant":
             achieved = with_feature_costs(achieved, feature_costs[rows], cutoff)
-        metrics["achieved"] = self._mean_in_file_units(achieved, scores)
+        metrics["achieved"] = self._mean_with_original_sign(achieved, scores)
         return metrics
 
     def _reference_scores(self, scores: Floats, label_means: Floats) -> dict[str, float]:
         # The negated means serve as positions, in which the lowest number comes first.
-        constant_positions = np.broadcast_to(-label_means, scores.shape)
-        single_best = picked_scores(scores, constant_positions)
+        positions_by_mean = np.broadcast_to(-label_means, scores.shape)
+        single_best = picked_scores(scores, positions_by_mean)
         virtual_best = np.fmax.reduce(scores, axis=1)
         return {
-            "single_best": self._mean_in_file_units(single_best, scores),
-            "virtual_best": self._mean_in_file_units(virtual_best, scores),
+            "single_best": self._mean_with_original_sign(single_best, scores),
+            "virtual_best": self._mean_with_original_sign(virtual_best, scores),
         }
 
-    def _mean_in_file_units(self, pick_scores: Floats, scores: Floats) -> float:
-        """Return the mean score of the picks, with the sign that the file gave its scores.
+    def _mean_with_original_sign(self, pick_scores: Floats, scores: Floats) -> float:
+        """Return the mean score of the picks, negated back if the user's scores were costs.
 
         Only the rows that offer a choice count: they observe two labels and, if there is a cutoff,
         some run finished in time. The shapes are (n_rows,) and (n_rows, n_labels).
@@ -163,7 +167,7 @@ class Evaluator:
         """
         test_rows = self.test_rows(fold)
         label_means = self._label_means(fold)
-        line_of_row = self._number_groups(test_rows) % MAX_LINES
+        line_of_row = self._group_codes(test_rows) % MAX_LINES
         lines = []
         for line in range(line_of_row.max() + 1):
             in_line = line_of_row == line
@@ -171,12 +175,12 @@ class Evaluator:
             lines.append(metrics | {"test_rows": in_line.sum()})
         return pd.DataFrame(lines)
 
-    def _number_groups(self, rows: Ints) -> Ints:
-        """Number these rows from 0, with one number for all rows of one group or case."""
+    def _group_codes(self, rows: Ints) -> Ints:
+        """Return a code from 0 for each row's group or case. Without either, each row has one."""
         groups = self._original_dataset.groups
         if groups is None:
             groups = find_cases(self._original_dataset, np.arange(len(self.dataset.y)))
-        # The numbers follow the order of the file, so that every repeat gets the same lines.
+        # The codes follow the order of the file, so that every repeat gets the same lines.
         if groups is None:
             codes = rows
         else:

@@ -15,7 +15,7 @@ from mlplr.rankers.fitting.folds import seeded
 
 
 class FinalFit(Task):
-    """A task that tests no fold, and fits its method to all rows with the study's seed."""
+    """A task that tests no fold, and fits its estimator to all rows with the study's seed."""
 
     def compute(self, dataset: Dataset) -> Iterator[LabelRanker]:
         """Yield the fitted ranker."""
@@ -25,6 +25,7 @@ class FinalFit(Task):
         if self.split.has_single_test_set:
             data = with_cases_as_groups(data, dataset, training_rows=np.arange(len(y)))
         fit_estimator(ranker, data)
+        # A saved model keeps the table's layout, so that new files are read in the same way.
         ranker.schema_ = replace(dataset.schema, low_is_best=dataset.low_is_best)
         yield ranker
 

@@ -3,6 +3,9 @@
 It grows as folds finish, so that a run can resume from it. A fold's stored lines are reused only if
 they give the scores that the results file holds. Otherwise the fold is computed again. The lines of
 other methods and datasets are kept.
+
+A *line* is a line of this file, a *result row* is one fold's entry in the results file, and any
+other *row* is a sample of a dataset.
 """
 
 import io
@@ -29,7 +32,7 @@ from mlplr.results.schema import KEY
 
 
 class _FoldKey(NamedTuple):
-    """The columns `KEY`, which identify a result row and the predictions behind it."""
+    """What identifies a result row and the predictions behind it. The fields are `KEY`."""
 
     dataset: str
     method: str
@@ -51,7 +54,7 @@ class HeldOutPredictions:
         self._has_started_writing = False
 
     def lacks_predictions(self, results: pd.DataFrame) -> Mask:
-        """Keep the valid stored lines of these result rows, and return which rows have none."""
+        """Return which of these result rows have no valid stored lines, and keep the valid ones."""
         for row in results.to_dict("records"):
             key = _key_of(row)
             if key in self._stored_lines:
@@ -62,10 +65,10 @@ class HeldOutPredictions:
     def keep_other_lines(
         self, other_results: pd.DataFrame, discarded: Collection[tuple[Any, ...]]
     ) -> None:
-        """Keep the lines that other commands wrote, unless their result rows have been discarded.
+        """Keep the lines that other runs wrote, unless their result rows have been discarded.
 
-        `other_results` are the stored result rows that are no part of this study. If this study
-        would replace some lines with those of different folds, it is refused.
+        `other_results` are the stored result rows that are no part of this study. An error is
+        raised if this study would overwrite predictions that were made with different folds.
         """
         if not self._stored_lines:
             return
@@ -101,7 +104,7 @@ class HeldOutPredictions:
                 stream.write(self._kept_lines[key])
 
     def finish(self, results: pd.DataFrame) -> None:
-        """Rewrite the file with the lines of other commands first, then those of `results`."""
+        """Rewrite the file with the lines of other runs first, then those of `results`."""
         study_keys = dict.fromkeys(key for key in _keys_of(results) if key in self._kept_lines)
         if study_keys:
             other_keys = [key for key in self._kept_lines if key not in study_keys]
@@ -137,14 +140,14 @@ class HeldOutPredictions:
             return
         in_file_order = _parse_rankings(rankings, evaluator.dataset.label_names)
         # The lines are sorted by row, whereas the evaluator expects the order of `test_rows`.
-        line_of_test_row = test_rows.argsort().argsort()
+        line_of_test_row = test_rows.argsort().argsort()  # each row's place once they are sorted
         y_pred = in_file_order[line_of_test_row]
         metrics = evaluator.metrics(self._study.methods[key.method], key.fold, y_pred)
         if scores_agree(result_row, metrics):
             self._kept_lines[key] = self._format_lines(key, y_pred)
 
     def _tests_these_rows(self, key: _FoldKey, lines: pd.DataFrame) -> bool:
-        """Tell whether this study's fold tests the row of every line. Some lines may be lost."""
+        """Tell whether every line is for a test row of this fold. Test rows may lack a line."""
         tested_dataset, rows = self._test_rows(key)
         row_numbers = {str(number) for number in tested_dataset.rows_in_file[rows].tolist()}
         return set(lines["row"]) <= row_numbers
@@ -154,7 +157,7 @@ class HeldOutPredictions:
         dataset = self._study.datasets[key.dataset]
         rows = self._study.evaluator(key.dataset, key.repeat).test_rows(key.fold)
         if dataset.test:
-            return dataset.test, rows - len(dataset.y)
+            return dataset.test, rows - len(dataset.y)  # The evaluator counts training rows first.
         return dataset, rows
 
     def _format_lines(self, key: _FoldKey, y_pred: Floats) -> bytes:

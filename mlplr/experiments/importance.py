@@ -41,7 +41,7 @@ class _ImportanceTask(Task):
         def score_test_rows(model: Any, X: Features, _y: Any) -> float:
             y_pred = model.predict(X.take(test_rows, axis=0))
             value = evaluator.metrics(self.method, fold, y_pred)[self.metric]
-            return -value if is_cost(self.metric) else value
+            return -value if is_cost(self.metric) else value  # Higher must be better.
 
         result = permutation_importance(
             model,

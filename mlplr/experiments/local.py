@@ -56,8 +56,8 @@ def _should_use_threads(tasks: list[Task]) -> bool:
     # No other process can import a class that is defined in a script or a notebook.
     if any(method.base.startswith("__main__:") for method in methods):
         return True
-    # Threads start at once, but run in parallel only while a kernel releases the GIL. That is where
-    # the methods that train their folds together spend their time.
+    # Threads start at once, but run in parallel only while compiled code releases the GIL. The
+    # methods that train all their folds in one batch spend their time in such code.
     return all(trains_folds_together(method.estimator()) for method in methods)
 
 
@@ -67,7 +67,7 @@ def _set_up_worker(log_level: int) -> None:
     warnings.simplefilter("ignore", SlowFitWarning)
     handler = logging.StreamHandler()
     if sys.stderr.isatty():
-        # A message overwrites the progress line, so it is padded to that line's width.
+        # A message overwrites the progress line, so it is padded to that line's 79 columns.
         handler.setFormatter(logging.Formatter("\r%(message)-79s"))
     _LOG.setLevel(log_level)
     _LOG.addHandler(handler)
@@ -76,7 +76,7 @@ def _set_up_worker(log_level: int) -> None:
 
 
 def _exit_with_parent(parent_id: int) -> None:
-    """End this process once its parent has been killed. On POSIX, it then gets another parent."""
+    """End this process once its parent has died, which on POSIX changes `os.getppid()`."""
     while os.getppid() == parent_id:
         time.sleep(_SECONDS_BETWEEN_PARENT_CHECKS)
     os._exit(1)

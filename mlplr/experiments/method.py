@@ -2,7 +2,8 @@
 
 A method's *base* is the part before the brackets: a name in mlplr's registry, or a third-party
 estimator as `package.module:Class`. Its *settings* are the estimator's parameters, and three that
-every method has: `drop_labels`, `tuned` and `search_space`.
+every method has: `drop_labels` (the probability of hiding a training label), `tuned` (whether to
+search for hyperparameters) and `search_space` (the values to try).
 """
 
 import json
@@ -78,12 +79,12 @@ class Method:
         if given.get("search_space"):
             given.setdefault("tuned", True)
         search_space = cls(base, given)._search_space()
-        # A parameter that is set is not searched, so there may be nothing left to tune.
+        # A parameter that the user has set is not tuned, so there may be nothing left to tune.
         given["tuned"] = any(name not in given for name in search_space)
         if not given["tuned"]:
             given.pop("search_space", None)
             search_space = {}
-        # For the same reason, setting a tunable parameter counts even if it gets its default value.
+        # Default values are left out of the name, unless setting one keeps it from being tuned.
         effective = {
             name: value
             for name, value in given.items()
@@ -108,7 +109,7 @@ class Method:
 
     @property
     def revision(self) -> int:
-        """Return the estimator's revision, which is raised whenever its results change."""
+        """Return the estimator's revision, which increases whenever its results change."""
         return int(getattr(_estimator_class(self.base), "revision", 1))
 
     @property
@@ -159,7 +160,7 @@ class Method:
         return estimator_class(**_fixed_parameters(self.base)).set_params(**parameters)
 
     def _search_space(self) -> dict[str, Any]:
-        """Return the values to try for each parameter, which is nothing unless it is tuned."""
+        """Return the values to try for each parameter, or {} if the method is not tuned."""
         if not self.settings.get("tuned"):
             return {}
         space = self.settings.get("search_space") or search_space_of(self._untuned_estimator())
@@ -202,7 +203,8 @@ def parse_methods(texts: Iterable[str], settings: Mapping[str, Any]) -> list[Met
         base, settings_in_name = _split_name(text)
         accepted = list(_default_settings(base))
         if sets_objective and "objective" in accepted:
-            # A third-party estimator's `objective` may mean something else.
+            # `has_objective` is false where a third party's parameter of that name means something
+            # else.
             takes_objective = has_objective(text) and "objective" not in settings_in_name
             if not takes_objective:
                 accepted.remove("objective")
@@ -231,7 +233,7 @@ def has_objective(text: str) -> bool:
 
 def require_objective(methods: Iterable[Method], objective: str | None) -> None:
     """Refuse an objective that none of the methods can be trained for."""
-    if objective in (None, "tau"):
+    if objective in (None, "tau"):  # Tau is the default, which every method accepts.
         return
     bases = [method.base for method in methods]
     if not any(has_objective(base) for base in bases):
@@ -259,7 +261,7 @@ def parameters_of(base: str) -> dict[str, Any]:
 
 
 def _fixed_parameters(base: str) -> dict[str, Any]:
-    """Return the parameters that a name in the registry implies, such as the approach of CA."""
+    """Return the parameters that a name in the registry implies, such as `approach` for "CA"."""
     return METHODS[base].fixed if base in METHODS else {}
 
 

@@ -1,4 +1,7 @@
-"""Expand an entry of a study's `methods` into a method for each point of its parameter grid."""
+"""Expand an entry of a study's `methods` into a method for each point of its parameter grid.
+
+A *method* is an estimator with its settings, and an *alias* is a short name for it in tables.
+"""
 
 import math
 from collections.abc import Mapping
@@ -24,7 +27,7 @@ def expand_method_entry(
 ) -> list[Method]:
     """Return the methods that an entry stands for.
 
-    An entry is a name, or a table with a name and settings, in which each list is an axis of a
+    An entry is a name, or a dict with a name and settings, in which each list is an axis of a
     grid. `keys` are all the keys of the study, and `overrides` those that came from flags.
     """
     settings = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
@@ -43,7 +46,7 @@ def expand_method_entry(
         methods.append(Method.parse(name, grid_point))
     if not alias:
         return methods
-    # An alias still says where in its grid a method lies, and at what rate labels are dropped.
+    # The settings that vary in the grid, and any `drop_labels`, are appended to the alias.
     varied = [setting for setting, values in axes.items() if len(values) > 1]
     return [_with_alias(method, alias, shown=[*varied, "drop_labels"]) for method in methods]
 
@@ -64,7 +67,7 @@ def _settings_from_study(
     if "objective" in keys and has_objective(name):
         _, settings_in_name = split_method_name(name)
         sets_objective = "objective" in settings or "objective" in settings_in_name
-        # A method that was itself named by a flag keeps the objective that is written in it.
+        # --objective overrides a method from the file, but not one that a flag named too.
         flag_overrides_file = "objective" in overrides and "methods" not in overrides
         if flag_overrides_file or not sets_objective:
             inherited["objective"] = keys["objective"]

@@ -1,6 +1,8 @@
-"""Check and complete stored result rows, using what the dataset says of each fold.
+"""Check and complete the stored rows of a results file, without training any model.
 
-Nothing here trains a model.
+Each row holds the metrics of one fold. Its *reference scores* depend on the data alone: they are
+the mean score of the label that is best in training (`single_best`), and of each sample's own best
+label (`virtual_best`).
 """
 
 from collections.abc import Callable, Mapping
@@ -25,8 +27,9 @@ def cannot_be_reused(
     results: pd.DataFrame, datasets: Mapping[str, Dataset], get_evaluator: GetEvaluator
 ) -> pd.Series:
     """Return which of a study's stored rows are wrong, or lack something that its summary needs."""
-    is_unusable = predates_metric(results, "regret")
+    is_unusable = predates_metric(results, "regret")  # Older releases rounded tiny regrets away.
     has_single_test_set = results["folds"] == 1
+    # With one fold, methods are compared by the per-sample metrics that `row_scores` packs.
     for index, cell in results.loc[has_single_test_set, "row_scores"].items():
         if unpack_row_scores(cell) is None:
             is_unusable[index] = True
@@ -34,17 +37,17 @@ def cannot_be_reused(
         if dataset.scores is None:
             continue
         rows = results[results["dataset"] == name]
-        is_unusable[rows.index] |= _has_other_reference_scores(rows, get_evaluator)
+        is_unusable[rows.index] |= _has_wrong_reference_scores(rows, get_evaluator)
         tested_dataset = dataset.test or dataset
         has_unobserved_labels = np.isnan(tested_dataset.y).any()
-        if has_unobserved_labels:
+        if has_unobserved_labels:  # The summary says how often one of them was predicted first.
             is_unusable[rows.index] |= rows["unmeasured_picks"].isna()
     return is_unusable
 
 
 def with_fold_facts(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.DataFrame:
-    """Fill in the sizes and the digest of each fold, which rows of an older format lack."""
-    # Shuffled folds need neither: their number gives the ratio of test rows to training rows.
+    """Fill in each fold's sizes and the digest of its test set, where an older row lacks them."""
+    # Shuffled folds need neither: a corrected t-test gets its test/train ratio from their number.
     is_shuffled = results["split"] == ""
     incomplete = results[results["test_rows"].isna() & ~is_shuffled]
     if incomplete.empty:
@@ -56,11 +59,11 @@ def with_fold_facts(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.Da
     return results
 
 
-def _has_other_reference_scores(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.Series:
-    """Return which rows hold other single best or virtual best scores than the dataset gives.
+def _has_wrong_reference_scores(results: pd.DataFrame, get_evaluator: GetEvaluator) -> pd.Series:
+    """Return which rows hold reference scores that differ from those that the dataset gives.
 
-    The checksum does not show this: a table and its negated copy, read with opposite values of
-    `--best`, have the same one.
+    The dataset's checksum does not show this: a table and its negated copy, read with opposite
+    values of `--best`, have the same one.
     """
     expected = _measure_each_fold(results, get_evaluator, Evaluator.reference_scores)
     expected = expected.reindex(columns=_REFERENCE_COLUMNS)

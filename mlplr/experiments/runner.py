@@ -1,4 +1,7 @@
-"""Run a study: find the result rows that are missing, compute them, and store each at once."""
+"""Run a study: find the result rows that are missing, compute them, and store each at once.
+
+A study cross-validates methods on datasets, and has a result row for each fold.
+"""
 
 import logging
 from collections.abc import Callable, Generator
@@ -68,7 +71,7 @@ def complete_study(
                     first_failures.setdefault((outcome.dataset, outcome.method), outcome)
                 elif isinstance(outcome[0], FoldResult):
                     _store_folds(outcome, store, held_out)
-                elif keep:
+                elif keep:  # The outcome is that of a `FinalFit`.
                     [final_model] = outcome
                     keep(final_model)
         if held_out:

@@ -11,7 +11,8 @@ from typing import Any
 
 from mlplr.results.schema import UNKNOWN_SOURCE
 
-# mlplr's own rankers have a revision, and the rest is the framework that all estimators share.
+# mlplr's own rankers are tracked by their `revision` instead. The other packages are the framework
+# that all estimators share.
 _UNTRACKED_PACKAGES = {"mlplr", "sklearn", "builtins", "abc", "typing"}
 
 
@@ -39,7 +40,7 @@ def _is_third_party_code(definition: Any) -> bool:
     return package not in _UNTRACKED_PACKAGES
 
 
-@cache  # A process keeps running the code that it imported, whatever becomes of the file.
+@cache  # A process keeps running the code that it imported, even if the file is edited later.
 def _digest_of_files(definitions: tuple[Any, ...]) -> str:
     """Return a digest of the file of each class or function, or else `UNKNOWN_SOURCE`."""
     digest = hashlib.sha256()

@@ -1,4 +1,8 @@
-"""Resolve the entries of a study's `datasets`: where each comes from, and how it is split."""
+"""Resolve the entries of a study's `datasets`: where each comes from, and how it is split.
+
+A study is configured by a TOML file or a dict, whose keys are overridden by flags or keyword
+arguments. The *catalogue* is the list of named benchmark datasets.
+"""
 
 import logging
 from collections.abc import Mapping
@@ -27,7 +31,7 @@ class DatasetSource(NamedTuple):
     origin : Dataset, Path or str
         The dataset itself, its file or folder, or its name in the catalogue.
     options : dict
-        The reading options, and perhaps a new "name" for the dataset.
+        The options of `load_dataset`, and perhaps a new "name" for the dataset.
     """
 
     origin: Dataset | Path | str
@@ -45,7 +49,7 @@ class DatasetSource(NamedTuple):
         return [candidate for candidate in candidates if isinstance(candidate, Path)]
 
     def load(self, folder: DataFolder) -> Dataset:
-        """Return the dataset, and ask any questions about its split."""
+        """Return the dataset, or report through `mlplr.questions` that its split is unclear."""
         if isinstance(self.origin, Dataset):
             return _with_checked_split(self.origin, shuffle=self.options.get("shuffle", False))
         reading_options = dict(self.options)
@@ -84,7 +88,7 @@ def find_sources(
 def _parse_entry(entry: Any, base: Path) -> list[DatasetSource]:
     """Return the sources that one entry stands for, with paths that start at `base`.
 
-    An entry is the name of a dataset or of a group of datasets, a `Dataset`, a path, or a table
+    An entry is the name of a dataset or of a group of datasets, a `Dataset`, a path, or a dict
     with a path and its reading options.
     """
     if isinstance(entry, str) and not is_path(entry, base):
@@ -107,7 +111,7 @@ def _parse_entry(entry: Any, base: Path) -> list[DatasetSource]:
 def _sources_from_flags(
     entries: list[Any], file_sources: list[DatasetSource]
 ) -> list[DatasetSource]:
-    """Return the sources that flags name. They may name one of the study's own files."""
+    """Return the sources that flags name. A name in the study's file keeps its options there."""
     file_source_named = {}
     for source in file_sources:
         if isinstance(source.origin, Path):
@@ -159,13 +163,13 @@ def _checked_name(name: Any, origin: Path | str) -> str:
     """
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
         raise InputError(f"the name of {origin} must be a line of text, not {name!r}")
-    entry = entry_named(name)
-    if entry is None:
+    published = entry_named(name)
+    if published is None:
         return name
-    if entry.group in ("paper", "yeast"):
+    if published.group in ("paper", "yeast"):
         raise InputError(f"the name {name} belongs to a catalogue dataset: choose another")
-    # The other names are not refused, since a study may be older than their entries.
-    if isinstance(origin, Path) and entry.matches(origin):
+    # The other groups joined the catalogue later, so an older study may use their names.
+    if isinstance(origin, Path) and published.matches(origin):
         return name
     distinct_name = f"./{name}"
     message = "%s is called %s, since the catalogue has a dataset of that name"

@@ -1,6 +1,7 @@
 """The random choices of a cross-validation: row order, folds, seeds and dropped labels.
 
-They depend on the dataset, the seed and the repeat, and so are the same for every method.
+They depend only on the dataset, the seed and the repeat (as in `RepeatedKFold`), and so are the
+same for every method that is compared.
 """
 
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from mlplr.rankings.positions import dense_positions
 from mlplr.splitting.codes import UNTESTED
 from mlplr.splitting.folds import Folds
 
-# Each choice has a random stream of its own. Other numbers would change every stored result.
+# Each choice has a random stream of its own. Renumbering them would change the results.
 _ROW_ORDER_STREAM = 0
 _FOLD_SEEDS_STREAM = 1
 _DROPPED_LABELS_STREAM = 2
@@ -32,7 +33,7 @@ class Split:
     ----------
     n_samples : int
         The number of rows of the dataset, without those of any test set.
-    folds : int
+    n_folds : int
         The number of folds.
     seed : int
         The seed of the study.
@@ -47,7 +48,7 @@ class Split:
 
     @classmethod
     def first_repeat(cls, dataset: Dataset, n_folds: int, seed: int) -> Self:
-        """Return repeat 0. A dataset that has a split of its own may not get `n_folds` folds."""
+        """Return repeat 0. A dataset's groups, times, folds or test set can change `n_folds`."""
         n_samples = len(dataset.y)
         split = cls(n_samples, n_folds, seed, repeat=0)
         if dataset.split:
@@ -66,7 +67,7 @@ class Split:
         return self.n_folds == 1
 
     def assign_folds(self, dataset: Dataset) -> Folds:
-        """Return the fold of each row of `dataset.with_test`, in the order of that dataset."""
+        """Return the fold of each row, in the original order, with any test set's rows last."""
         if dataset.groups is not None:
             seed = int(self._generator(_GROUP_FOLDS_STREAM).integers(_SEED_RANGE))
             return Folds.by_group(dataset.integer_codes("groups"), self.n_folds, seed)

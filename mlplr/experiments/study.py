@@ -31,7 +31,8 @@ MAX_TASKS = 1_000_000
 class Study:
     """A cross-validation of every method on every dataset, all on the same folds.
 
-    Its results are a row for each dataset, method, repeat and fold.
+    A method is an estimator with its settings. The results are a row for each dataset, method,
+    repeat (as in `RepeatedKFold`) and fold. A task computes the rows of one or more folds.
 
     Attributes
     ----------
@@ -40,9 +41,9 @@ class Study:
     methods : dict of str to Method
         The methods by name.
     folds, repeats, seed : int
-        The cross-validation that was asked for. A dataset's own split may have other folds.
+        The cross-validation that was asked for. A dataset's own split may override `folds`.
     objective : str or None
-        The objective that was asked of the whole study, which some methods may lack.
+        The metric to train for. Methods that have no `objective` parameter ignore it.
     """
 
     def __init__(
@@ -67,6 +68,7 @@ class Study:
             for name, dataset in self.datasets.items()
         }
         self._n_folds = {name: split.n_folds for name, split in self._first_splits.items()}
+        # Such a method fits all folds of a repeat in one batch, which is then a single task.
         self._trains_folds_together = {
             name: trains_folds_together(method.estimator()) for name, method in self.methods.items()
         }
@@ -74,7 +76,6 @@ class Study:
 
     @property
     def n_result_rows(self) -> int:
-        """Return the number of result rows of the whole study."""
         return sum(self._n_folds.values()) * self.repeats * len(self.methods)
 
     def split(self, dataset_name: str, repeat: int) -> Split:
@@ -166,7 +167,7 @@ class Study:
             )
 
     def _reconcile(self, store: ResultsStore) -> None:
-        """Refuse a store of another protocol, discard its outdated rows, and update its aliases."""
+        """Refuse rows from other data, folds or seeds, drop outdated ones, and update aliases."""
         protocols = {
             name: Protocol(dataset.split, self._n_folds[name], dataset.checksum, self.seed)
             for name, dataset in self.datasets.items()
@@ -182,7 +183,7 @@ class Study:
 
     @property
     def _axes(self) -> tuple[Sequence[Any], ...]:
-        """Return the values that the study has for each column of `KEY`."""
+        """Return the study's datasets, methods, repeats and folds, in the order of `KEY`."""
         max_folds = max(self._n_folds.values())
         return list(self.datasets), list(self.methods), range(self.repeats), range(max_folds)
 
@@ -193,7 +194,7 @@ class Study:
             for column, axis in zip(KEY, self._axes, strict=True)
         }
         coordinates = pd.DataFrame(indices, index=results.index)
-        is_in_study = (coordinates >= 0).all(axis=1)
+        is_in_study = (coordinates >= 0).all(axis=1)  # `get_indexer` gives -1 for any other value.
         return coordinates[is_in_study]
 
     def _tasks(self, is_done: Mask) -> Iterator[Task]:

@@ -18,7 +18,7 @@ from mlplr.experiments.evaluator import Evaluator
 from mlplr.experiments.method import Method
 from mlplr.experiments.split import Split
 from mlplr.rankers.fitting.folds import predict_folds
-from mlplr.results.method_names import method_name
+from mlplr.results.method_names import format_settings
 
 
 class FoldResult(NamedTuple):
@@ -46,7 +46,7 @@ Outcome: TypeAlias = list[Any] | Failure
 
 @dataclass(frozen=True)
 class Task:
-    """The fitting and scoring of one method on some folds of one dataset.
+    """The fitting and scoring of one method (an estimator with settings) on some folds.
 
     A subclass overrides `compute` to do other work with the same arguments.
 
@@ -81,7 +81,7 @@ class Task:
         evaluator = Evaluator(dataset, self.split)
         ranker = self.method.estimator()
         data = evaluator.shuffled_data(self.method)
-        start = working_time()
+        start = working_time()  # CPU seconds, without those spent compiling
         predictions = list(predict_folds(ranker, data, evaluator.folds, self.seeds))
         seconds_per_fold = (working_time() - start) / len(self.folds)
 
@@ -90,7 +90,7 @@ class Task:
             row = provenance | evaluator.result_columns(self.method, fold, y_pred)
             row["fold"] = fold
             row["seconds"] = round(seconds_per_fold, 4)
-            row["chosen"] = _format_parameters(best_params)
+            row["chosen"] = format_settings(best_params)
             yield FoldResult(row, np.asarray(y_pred) if self.keeps_predictions else None)
 
     def failure(self, error: BaseException) -> Failure:
@@ -101,7 +101,7 @@ class Task:
         message = f"{type(error).__name__}: {error}"
         reason = " ".join(message.split())
         frames = extract_tb(error.__traceback__)
-        # An `InputError` names its own place. Any other error is probably a bug in the method.
+        # An `InputError` says where the input is wrong. Any other error is probably a bug.
         if frames and not isinstance(error, InputError):
             reason += f" (at {frames[-1].filename}, line {frames[-1].lineno})"
         return Failure(self.dataset, self.method.name, reason)
@@ -132,12 +132,6 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "libraries": _library_versions(),
         "checksum": dataset.checksum,
     }
-
-
-def _format_parameters(parameters: dict[str, Any]) -> str:
-    """Write parameters as they stand in a method's name, such as `epochs=50,hidden=10`."""
-    in_brackets = method_name("", parameters)
-    return in_brackets.removeprefix("(").removesuffix(")")
 
 
 @cache

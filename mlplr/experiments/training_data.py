@@ -16,16 +16,17 @@ def training_data_of(dataset: Dataset) -> TrainingData:
 
 
 def with_cases_as_groups(data: TrainingData, dataset: Dataset, training_rows: Ints) -> TrainingData:
-    """Group the rows that are about one case, so that validation inside a fit keeps them together.
+    """Group the rows of each case, so that validation inside a fit keeps them together.
 
-    This is for a dataset that is split by a single test set, and so has no groups. The cases are
-    found among the training rows alone, so that the test rows affect no model.
+    A case is an entity, such as a patient, that several rows describe. This is for a dataset that
+    is split by a single test set, and so has no groups. The cases are found among the training rows
+    alone, so that the test rows affect no model.
     """
-    if not data.are_independent:
+    if not data.are_independent:  # It has groups or times already.
         return data
     cases = find_cases(dataset, training_rows)
     if cases is None:
         return data
-    groups = np.zeros(len(data.y), np.intp)
+    groups = np.zeros(len(data.y), np.intp)  # The test rows keep this 0, which no fit sees.
     groups[training_rows] = cases
     return data._replace(groups=groups)

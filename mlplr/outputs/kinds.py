@@ -15,9 +15,10 @@ from mlplr.results.schema import KEY
 HELD_OUT_HEADER = [*KEY, "row", "id", "ranking"]
 _FOLDS_HEADER = ["dataset", "repeat", "row", "fold"]
 _MAX_HEADER_CHARACTERS = 10**6
-# The columns of a prediction table that describe a whole row: "top 1", "top 2", "probability".
+# The columns of a prediction table that are about the whole ranking, and not about one label.
 _SUMMARY_COLUMN = re.compile(r"top \d+|probability")
 # The optional columns that a prediction table has for each label, such as "score A", in order.
+# "chance" is a probability, and "expected" an expected score.
 _PER_LABEL_QUANTITIES = ("score", "expected", "chance")
 
 
@@ -42,6 +43,7 @@ def _is_prediction_table(path: Path, labels: Sequence[str]) -> bool:
     columns = header[header.index("ranking") + 1 :]
     while columns and _SUMMARY_COLUMN.fullmatch(columns[0]) and columns[0] not in labels:
         columns.pop(0)
+    # A label's position is in a column named "A" or "position A".
     return any(_are_label_columns(columns, labels, prefix) for prefix in ("", "position "))
 
 

@@ -21,8 +21,8 @@ def check_output(
     """Raise an error if `path` cannot be written, or holds something that must not be replaced.
 
     An input of the command and a results file are never replaced. Any other file that is not of
-    this `kind` is replaced only with `overwrite`. That is the value of the --overwrite flag, or
-    None if this output has no such flag.
+    this `kind` is replaced only with `overwrite`, which is the value of the --overwrite flag. None
+    means that there is no such flag, so that the error does not suggest it.
     """
     if path is None:
         return

@@ -1,1 +1,1 @@
-"""The results file: its columns, and how its rows are read, checked and stored."""
+"""The results file, a CSV of each fold's metrics: how its rows are read, checked and stored."""

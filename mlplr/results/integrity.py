@@ -1,7 +1,7 @@
 """Row digests, which show whether stored scores were changed, as a spreadsheet does by rounding.
 
-A row digest is a short hash of the scores in one row of the results file. It is stored in the
-column `seal`. Rows of format 1 have none.
+A row digest is a short hash of the scores in one row of the results file. Version 1 of the file
+had none.
 """
 
 import zlib
@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr.results.schema import SCORE_COLUMNS, USER_UNIT_COLUMNS
+from mlplr.results.schema import ROW_DIGEST_COLUMN, SCORE_COLUMNS, USER_UNIT_COLUMNS
 
-DECIMALS = 12  # These survive being written and read, so a resumed run shows the same figures.
-# Below this, a score in the user's units would keep too few digits, and is stored unrounded.
+DECIMALS = 12  # This many survive a round trip through CSV, so a resumed run agrees exactly.
+# Below this, a score in the user's units, such as a regret, would keep too few digits if rounded.
 _MIN_ROUNDED_SCORE = 1e-3
-# An odd factor for each column. It comes from the name, so that adding a column changes no other.
-_COLUMN_FACTORS = np.array(
+# The hash is a weighted sum of the scores' bits. Each weight is odd, so that no bit is lost modulo
+# 2**64, and comes from the column's name, so that adding a column changes no other weight.
+_COLUMN_WEIGHTS = np.array(
     [2 * zlib.crc32(name.encode()) + 1 for name in SCORE_COLUMNS], dtype=np.uint64
 )
 _DIGEST_MODULUS = 999_983  # the largest prime of six digits
@@ -34,18 +35,18 @@ def with_row_digest(row: Mapping[str, Any]) -> dict[str, Any]:
             stored[name] = row[name]
     scores = [stored[name] for name in SCORE_COLUMNS]
     [digest] = row_digests([scores])
-    return stored | {"seal": digest}
+    return stored | {ROW_DIGEST_COLUMN: digest}
 
 
 def row_digests(scores: Any) -> list[str]:
-    """Return the digest of each row of `scores`, which has the shape (n_rows, len(SCORES))."""
+    """Return the digest of each row of `scores`, of shape (n_rows, len(SCORE_COLUMNS))."""
     # An empty cell counts as zero, which adds nothing to the sum below.
     values = np.nan_to_num(np.array(scores, np.float64, order="C"))
     # Adding 0.0 turns -0.0 into 0.0, as a spreadsheet does.
     bits = (values + 0.0).view(np.uint64)
     # A product that overflows loses its high bits, so these are first mixed into the low ones.
     mixed_bits = bits ^ (bits >> 32)
-    hashes = (mixed_bits * _COLUMN_FACTORS).sum(axis=1) % _DIGEST_MODULUS
+    hashes = (mixed_bits * _COLUMN_WEIGHTS).sum(axis=1) % _DIGEST_MODULUS
     # The letter keeps a spreadsheet from taking the digest for a number.
     return [f"s{number}" for number in hashes.tolist()]
 
@@ -53,20 +54,21 @@ def row_digests(scores: Any) -> list[str]:
 def is_edited(rows: pd.DataFrame) -> pd.Series:
     """Return a mask of the rows whose scores no longer match their row digest."""
     expected = pd.Series(row_digests(rows[SCORE_COLUMNS]), index=rows.index, dtype=object)
-    has_digest = rows["seal"] != ""
-    return has_digest & (rows["seal"].astype(object) != expected)
+    has_digest = rows[ROW_DIGEST_COLUMN] != ""
+    return has_digest & (rows[ROW_DIGEST_COLUMN].astype(object) != expected)
 
 
 def is_unverified(rows: pd.DataFrame) -> pd.Series:
     """Return a mask of the rows whose scores were edited, or may have been.
 
-    Rows without a digest are trusted if any of their scores still uses its last two decimals,
-    since a spreadsheet would have rounded those away.
+    The rows without a digest are judged all together. A spreadsheet would have rounded every one of
+    them, so all are trusted if even one of their scores still uses its last two decimals.
     """
-    lacks_digest = rows["seal"] == ""
+    lacks_digest = rows[ROW_DIGEST_COLUMN] == ""
     scores = rows.loc[lacks_digest, SCORE_COLUMNS].to_numpy()
     last_two_decimals = np.abs(scores - scores.round(DECIMALS - 2))
-    if (last_two_decimals > 0.5 * 10.0**-DECIMALS).any():
+    any_has_all_decimals = (last_two_decimals > 0.5 * 10.0**-DECIMALS).any()
+    if any_has_all_decimals:
         return is_edited(rows)
     return is_edited(rows) | lacks_digest
 
@@ -75,7 +77,7 @@ def scores_agree(stored: Mapping[str, Any], computed: Mapping[str, Any]) -> bool
     """Return whether each score that a stored row has equals the newly computed one."""
     expected = with_row_digest({name: computed[name] for name in SCORE_COLUMNS})
     for name in SCORE_COLUMNS:
-        # Formats 1 and 2 rounded tiny scores too.
+        # Versions 1 and 2 of the file rounded tiny scores too.
         accepted = (expected[name], round(expected[name], DECIMALS))
         if not np.isnan(stored[name]) and stored[name] not in accepted:
             return False
@@ -84,6 +86,7 @@ def scores_agree(stored: Mapping[str, Any], computed: Mapping[str, Any]) -> bool
 
 def _has_tiny_scores(row: Mapping[str, Any]) -> bool:
     values = [row[name] for name in USER_UNIT_COLUMNS]
-    # Gap closed divides by this difference, so it needs its digits too.
+    # The metric "gap closed" divides by the distance from the best fixed label (`single_best`) to
+    # a perfect choice (`virtual_best`), so that distance needs its digits too.
     values.append(row["single_best"] - row["virtual_best"])
     return any(0 < abs(value) < _MIN_ROUNDED_SCORE for value in values)

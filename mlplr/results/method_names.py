@@ -7,16 +7,20 @@ from typing import Any
 
 from mlplr.metrics.registry import OBJECTIVES
 
-# These are understood in lower case too, as in TOML and on a command line.
-_CONSTANTS = {"true": True, "false": False, "none": None}
+# True, False and None may be written in lower case too, as in TOML and on a command line.
+_LOWER_CASE_LITERALS = {"true": True, "false": False, "none": None}
 
 
 def method_name(base: str, settings: Mapping[str, Any]) -> str:
     """Return the name of a method with these settings, such as `CA(epochs=50,hidden=10)`."""
     if not settings:
         return base
-    arguments = [f"{name}={_format_value(value)}" for name, value in sorted(settings.items())]
-    return f"{base}({','.join(arguments)})"
+    return f"{base}({format_settings(settings)})"
+
+
+def format_settings(settings: Mapping[str, Any]) -> str:
+    """Return settings as they stand in a method's name, such as `epochs=50,hidden=10`."""
+    return ",".join(f"{name}={_format_value(value)}" for name, value in sorted(settings.items()))
 
 
 def split_method_name(name: str) -> tuple[str, dict[str, Any]]:
@@ -26,7 +30,7 @@ def split_method_name(name: str) -> tuple[str, dict[str, Any]]:
     """
     base, bracket, arguments = name.partition("(")
     try:
-        # A base such as `IB-PL` is no Python name, so a placeholder is parsed in its place.
+        # A base such as `IB-PL` is not a Python identifier, so a placeholder is parsed instead.
         call = ast.parse(f"method{bracket}{arguments}", mode="eval").body
         if isinstance(call, ast.Call) and call.keywords and not call.args:
             settings = {str(setting.arg): _evaluate(setting.value) for setting in call.keywords}
@@ -68,7 +72,7 @@ def _format_value(value: Any) -> str:
 
 
 def _is_plain_word(text: str) -> bool:
-    return text.isidentifier() and not keyword.iskeyword(text) and text not in _CONSTANTS
+    return text.isidentifier() and not keyword.iskeyword(text) and text not in _LOWER_CASE_LITERALS
 
 
 def _evaluate(node: ast.expr) -> Any:
@@ -82,5 +86,5 @@ def _evaluate(node: ast.expr) -> Any:
     if isinstance(node, ast.List | ast.Tuple):
         return tuple(_evaluate(item) for item in node.elts)
     if isinstance(node, ast.Name):
-        return _CONSTANTS.get(node.id, node.id)
+        return _LOWER_CASE_LITERALS.get(node.id, node.id)
     return ast.literal_eval(node)

@@ -1,4 +1,7 @@
-"""Check that stored rows were made under a new run's protocol, and advise the user if not."""
+"""Check that the rows of a results file are comparable with a new run's, and advise if not.
+
+They are if each dataset has the same *protocol*: the same data, split, number of folds and seed.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -10,14 +13,11 @@ import pandas as pd
 from mlplr._names import format_names
 from mlplr.results.integrity import is_unverified
 from mlplr.results.reading import UnsuitableFileError
-from mlplr.results.schema import COLUMNS
+from mlplr.results.schema import COLUMNS, ROW_DIGEST_COLUMN
 
 
 class Protocol(NamedTuple):
-    """How a dataset is cross-validated. Its rows can be compared only if they share this.
-
-    The fields are columns of the results file.
-    """
+    """How a dataset is cross-validated. The fields are columns of the results file."""
 
     split: str  # such as "group substrate"; empty for shuffled folds
     folds: int
@@ -73,17 +73,18 @@ class Plan:
     def _overwrite_advice(
         self, conflicts: Mapping[str, _Conflict], conflicting_rows: pd.DataFrame
     ) -> str:
-        """Return how to compute these datasets again, or "" if that would lose other work."""
+        """Return advice on recomputing these datasets, or "" if that would lose other work."""
         are_all_in_this_run = conflicts.keys() <= self.protocols.keys()
         if not are_all_in_this_run or _has_notes_or_edits(conflicting_rows):
             return ""
         stored_methods = conflicting_rows["method"].unique()
         other_methods = [name for name in stored_methods if name not in self.methods]
-        # The checksum covers the split too, so under another split it says nothing of the data.
+        # The checksum covers the split too, so it shows new data only if the split is the same.
         has_new_data = any(
             stored.checksum != planned.checksum and stored.split == planned.split
             for stored, planned in conflicts.values()
         )
+        # --overwrite also deletes the other methods' rows, which are valid unless the data changed.
         if other_methods and not has_new_data:
             return ""
         advice = (
@@ -98,7 +99,7 @@ class Plan:
 
 
 def _has_notes_or_edits(rows: pd.DataFrame) -> bool:
-    """Return whether the rows hold the user's own work, which no run can make again."""
+    """Return whether the user has filled in columns of their own, or may have edited scores."""
     user_columns = rows.drop(columns=list(COLUMNS))
     has_notes = (user_columns != "").any(axis=None)
     return bool(has_notes or is_unverified(rows).any())
@@ -116,8 +117,8 @@ def _describe_conflict(dataset: str, conflict: _Conflict, rows: pd.DataFrame) ->
         text = f"other data for {dataset}"
         if stored.split:
             text += ", or with other folds"
-        row_digests = rows.loc[rows["dataset"] == dataset, "seal"]
-        if (row_digests == "").all():  # Only release 1.0.0 wrote no row digests.
+        row_digests = rows.loc[rows["dataset"] == dataset, ROW_DIGEST_COLUMN]
+        if (row_digests == "").all():  # Only release 1.0.0 left this column empty.
             text += ", or read its percentages or dates as release 1.0.0 did"
         return text
     if stored.folds == planned.folds:

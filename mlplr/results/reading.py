@@ -16,14 +16,21 @@ from mlplr.errors import InputError
 from mlplr.io.csv_output import unescape_formula
 from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.sheet import EXACT_DIGITS
-from mlplr.results.schema import ADDED, COLUMNS, KEY, REQUIRED_COLUMNS, USER_UNIT_COLUMNS
+from mlplr.results.schema import (
+    ADDED,
+    COLUMNS,
+    KEY,
+    REQUIRED_COLUMNS,
+    ROW_DIGEST_COLUMN,
+    USER_UNIT_COLUMNS,
+)
 
 # The checksum, of 16 hexadecimal digits, is the last of mlplr's columns. So a line is complete if
 # it ends with one, or with one and then the user's own columns.
 _END_OF_COMPLETE_ROW = re.compile(rb",[0-9a-f]{16}(,.*)?\r?$")
 _MAX_HEADER_LENGTH = 10_000
 _MAX_HEADER_LINES = 5  # Another program may have put a few lines above the header.
-# Formats 1 and 2 held 12 decimals, which leave a score below this with under six digits.
+# Versions 1 and 2 of the file rounded to 12 decimals, which leaves a smaller score few digits.
 _MIN_PRECISE_SCORE = 1e-6
 _DAMAGED_LINE_ADVICE = "delete that line, and the next run computes it again"
 
@@ -50,7 +57,7 @@ class ResavedFileError(UnsuitableFileError):
 
 
 def is_results_file(path: Path) -> bool:
-    """Return whether a file's first line names all the columns that every format has."""
+    """Return whether a file's first line names the columns that every version of it has."""
     return set(read_header(path)) >= REQUIRED_COLUMNS
 
 
@@ -76,7 +83,7 @@ def read_header(path: Path) -> list[str]:
 
 
 def read_results(path: Path) -> pd.DataFrame:
-    """Return a file's complete rows, with `COLUMNS` and then the user's own columns, as text."""
+    """Return a file's complete rows. After `COLUMNS` come any that the user added, as text."""
     if not is_results_file(path):
         raise InputError(f"{path} is not a results file: line 1 should be {','.join(COLUMNS)}")
     rows = _read_cells(path)
@@ -93,19 +100,21 @@ def read_results(path: Path) -> pd.DataFrame:
 
 
 def predates_metric(rows: pd.DataFrame, metric: str) -> pd.Series:
-    """Return a mask of the rows of a format that did not record a metric, or not all its digits."""
-    column = metric if metric in COLUMNS else "achieved"  # Gap closed is computed from this one.
-    if column in ADDED:
-        is_format_1 = rows["seal"] == ""
-        is_unrecorded = is_format_1 & rows[column].isna()
+    """Return a mask of the older rows that lack a metric, or hold it with too few digits."""
+    # Only the metric "gap closed" has no column. It is computed from `achieved`.
+    column = metric if metric in COLUMNS else "achieved"
+    if column in ADDED:  # Version 1 of the file lacked these columns.
+        is_version_1 = rows[ROW_DIGEST_COLUMN] == ""
+        is_unrecorded = is_version_1 & rows[column].isna()
     else:
         is_unrecorded = pd.Series(False, rows.index)
     if column not in USER_UNIT_COLUMNS:
         return is_unrecorded
-    is_before_format_3 = rows["test_rows"].isna()
-    largest_in_row = rows[USER_UNIT_COLUMNS].abs().max(axis=1).where(is_before_format_3)
+    # Before version 3, scores in the user's units were rounded, however small they all were.
+    is_before_version_3 = rows["test_rows"].isna()
+    largest_in_row = rows[USER_UNIT_COLUMNS].abs().max(axis=1).where(is_before_version_3)
     largest_in_dataset = largest_in_row.groupby(rows["dataset"], observed=True).transform("max")
-    has_lost_digits = is_before_format_3 & (largest_in_dataset < _MIN_PRECISE_SCORE)
+    has_lost_digits = is_before_version_3 & (largest_in_dataset < _MIN_PRECISE_SCORE)
     return is_unrecorded | has_lost_digits
 
 

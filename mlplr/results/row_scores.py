@@ -1,8 +1,8 @@
-"""Encode and decode the column `row_scores`, which holds per-row metrics in a single cell.
+"""Encode and decode `row_scores`, a column of the results file that packs a table into each cell.
 
-With only one test fold, a paired t-test between two methods has to pair test rows and not folds.
-So the cell holds a table with a line for each test row or group, as little-endian doubles that are
-compressed with zlib and written in base64.
+With only one test fold, a paired t-test between two methods has to pair test samples and not folds.
+So the table has a line of metrics for each test sample or group of them. It is stored as
+little-endian doubles that are compressed with zlib and written in base64.
 """
 
 import base64
@@ -15,7 +15,7 @@ from mlplr.results.schema import SCORE_COLUMNS
 
 # The cell must stay under the field limit of Python's csv module, 131,072 characters.
 MAX_LINES = 500
-_COLUMNS = ["test_rows", *SCORE_COLUMNS]
+_COLUMNS = ["test_rows", *SCORE_COLUMNS]  # `test_rows` counts the samples of a line.
 _DTYPE = "<f8"  # little-endian doubles, on any machine
 
 

@@ -1,12 +1,18 @@
-"""The columns of the results file, which has a row for each dataset, method, repeat and fold."""
+"""The columns of the results file, which has a row for each dataset, method, repeat and fold.
+
+The file has had three versions, which the documentation calls formats.
+"""
 
 from mlplr.metrics.registry import METRICS
 
 KEY = ["dataset", "method", "repeat", "fold"]
-# Mean scores on a fold's test rows, in the user's units: of the label that is best on the training
-# rows, of the label that the method ranks first (its top pick), and of each row's own best label.
+# The mean score on a fold's test samples, in the user's units, of a label that is picked as:
+# - single_best: the label that is best on average in training;
+# - achieved: the label that the method ranks first;
+# - virtual_best: each sample's own best label.
 PICK_COLUMNS = ["single_best", "achieved", "virtual_best"]
-# Gap closed has no column, since it is computed from `PICK_COLUMNS` over all folds together.
+# The metric "gap closed" has no column. It is the share of the way from single_best to virtual_best
+# that is achieved, and is computed over all folds together.
 _PER_FOLD_METRICS = [name for name, metric in METRICS.items() if metric.per_fold]
 SCORE_COLUMNS = [*_PER_FOLD_METRICS, *PICK_COLUMNS]
 # The scores that are in the user's units, and so may have any scale.
@@ -15,11 +21,12 @@ USER_UNIT_COLUMNS = [
 ]
 # What a t-test between two methods needs to know about a fold.
 FOLD_COLUMNS = ["test_rows", "training_rows", "test_digest"]
-# The source digest of a third-party class that has no file, or whose file was edited after it was
-# imported. Such rows are never reused.
+# The `source_digest` (a hash of the code) of a third-party estimator that has no file, or whose
+# file was edited after it was imported. Such rows are never reused.
 UNKNOWN_SOURCE = "unknown"
+ROW_DIGEST_COLUMN = "seal"  # a hash of the row's scores: see `mlplr.results.integrity`
 
-_NULLABLE_INT = "Int64"  # for counts that the rows of older formats lack
+_NULLABLE_INT = "Int64"  # for counts that the rows of older versions lack
 # Each column's dtype, in the order of the file. docs/files.md says what they hold.
 COLUMNS: dict[str, type | str] = {
     "dataset": str,
@@ -44,11 +51,12 @@ COLUMNS: dict[str, type | str] = {
     "version": str,
     "libraries": str,
     "row_scores": str,
-    "seal": str,  # the row digest: see `mlplr.results.integrity`
+    ROW_DIGEST_COLUMN: str,
     "checksum": str,  # a digest of the dataset's values and its split
 }
 
-# The columns that formats 2 and 3 of the file added. They are empty in older rows.
+# The columns that versions 2 and 3 of the file added. They are empty in older rows. Any new column,
+# such as a new metric's, must join `ADDED`, or else older files are refused for lacking it.
 ADDED_IN_2 = {
     "reciprocal_rank",
     "regret2",
@@ -58,7 +66,7 @@ ADDED_IN_2 = {
     "chosen",
     "alias",
     "split",
-    "seal",
+    ROW_DIGEST_COLUMN,
 }
 ADDED_IN_3 = {"unmeasured_picks", *FOLD_COLUMNS, "source_digest", "row_scores"}
 ADDED = ADDED_IN_2 | ADDED_IN_3

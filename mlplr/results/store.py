@@ -1,4 +1,7 @@
-"""The results store, which adds rows to a results file so that a crash loses no finished row."""
+"""The results store, which adds rows to a results file so that a crash loses no finished row.
+
+The file is a CSV with a row of metrics for each dataset, method, repeat and fold.
+"""
 
 import json
 import logging
@@ -24,7 +27,14 @@ from mlplr.results.reading import (
     read_header,
     read_results,
 )
-from mlplr.results.schema import ADDED_IN_3, COLUMNS, KEY, SCORE_COLUMNS, UNKNOWN_SOURCE
+from mlplr.results.schema import (
+    ADDED_IN_3,
+    COLUMNS,
+    KEY,
+    ROW_DIGEST_COLUMN,
+    SCORE_COLUMNS,
+    UNKNOWN_SOURCE,
+)
 
 _LOG = logging.getLogger(__name__)
 _CHECKSUM_LENGTH = 16
@@ -56,7 +66,7 @@ class ResultsStore:
         self._overwrite = overwrite
         self._rows = _to_frame([])
         self._new_rows: list[_Row] = []  # They join `_rows` only when it is needed, for speed.
-        self._reopened: dict[_Key, int] = {}  # the index in `_rows` of each row that is awaited
+        self._to_recompute: dict[_Key, int] = {}  # the index in `_rows` of each such row
         self._replacements: dict[int, _Row] = {}  # by the index in `_rows` of the row to replace
         self._n_corrected = 0
         self._has_new_aliases = False
@@ -81,13 +91,17 @@ class ResultsStore:
 
     @property
     def current_rows(self) -> pd.DataFrame:
-        """Return the rows, without those that were reopened and have not been computed again."""
-        if not self._reopened:
+        """Return the rows, without those that still wait to be recomputed."""
+        if not self._to_recompute:
             return self.rows
-        return self.rows.drop(list(self._reopened.values()))
+        return self.rows.drop(list(self._to_recompute.values()))
 
     def check_protocol(self, plan: Plan) -> None:
-        """Refuse stored rows of another protocol or, with `overwrite`, discard the plan's rows."""
+        """Refuse stored rows that were made with other data, splits or seeds than are planned.
+
+        With `overwrite`, discard the rows of the planned datasets instead, or all rows if the rest
+        still conflict.
+        """
         if not self._overwrite:
             plan.check(self.rows, self.path)
             return
@@ -115,7 +129,7 @@ class ResultsStore:
         self._discard(is_outdated)
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:
-        """Give the stored rows of these methods their new alias, which changes no score."""
+        """Give the stored rows of these methods their new alias, the name that tables show."""
         for method, alias in aliases.items():
             has_other_alias = (self.rows["method"] == method) & (self.rows["alias"] != alias)
             if has_other_alias.any():
@@ -124,15 +138,15 @@ class ResultsStore:
 
     def mark_for_recomputing(self, index: pd.Index) -> None:
         """Mark these rows as to be computed again. They stay in the file until the run ends."""
-        self._reopened.update(zip(_keys(self.rows.loc[index]), index, strict=True))
+        self._to_recompute.update(zip(_keys(self.rows.loc[index]), index, strict=True))
 
     def add(self, rows: list[_Row]) -> None:
         """Store finished rows. The file is not touched until the first new one arrives."""
         new_rows = []
         for row in map(with_row_digest, rows):
             key = tuple(row[name] for name in KEY)
-            if key in self._reopened:
-                self._compare_with_stored(self._reopened.pop(key), row)
+            if key in self._to_recompute:
+                self._compare_with_stored(self._to_recompute.pop(key), row)
             else:
                 new_rows.append(row)
         if self.path and new_rows:
@@ -156,17 +170,19 @@ class ResultsStore:
             )
 
     def _compare_with_stored(self, index: int, row: _Row) -> None:
-        """Decide how much of a reopened row to replace with the newly computed `row`."""
+        """Decide how much of the stored row at `index` to replace with the recomputed `row`."""
         stored = self._rows.loc[index].to_dict()
         if not scores_agree(stored, row):
             self._replacements[index] = row
             self._n_corrected += 1
             return
-        has_same_digest = stored["seal"] == row["seal"]
-        has_same_details = all(_none_if_missing(stored[name]) == row[name] for name in ADDED_IN_3)
-        if not (has_same_digest and has_same_details):
-            # The row is right but incomplete, so it keeps its time and its software versions.
-            updated_columns = [*SCORE_COLUMNS, *ADDED_IN_3, "chosen", "seal"]
+        has_same_digest = stored[ROW_DIGEST_COLUMN] == row[ROW_DIGEST_COLUMN]
+        has_same_newer_columns = all(
+            _none_if_missing(stored[name]) == row[name] for name in ADDED_IN_3
+        )
+        if not (has_same_digest and has_same_newer_columns):
+            # The row is right but incomplete, so it keeps its timing and its software versions.
+            updated_columns = [*SCORE_COLUMNS, *ADDED_IN_3, "chosen", ROW_DIGEST_COLUMN]
             self._replacements[index] = stored | {name: row[name] for name in updated_columns}
 
     def _discard(self, mask: pd.Series) -> None:

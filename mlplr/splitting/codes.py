@@ -25,7 +25,7 @@ def integer_codes(kind: str, values: Any, n_samples: int) -> Ints:
     """
     if np.shape(values) != (n_samples,):
         raise InputError(f"{kind} must have shape ({n_samples},), not {np.shape(values)}")
-    # NumPy would turn a list of text and NaN into text throughout.
+    # A list bypasses NumPy, which would turn a NaN among strings into the string "nan".
     column = pd.Series(values if isinstance(values, list) else np.asarray(values))
     is_missing = column.isna()
     if is_missing.any():

@@ -1,4 +1,4 @@
-"""The assignment of rows to folds, both in a study and in validation inside a fit."""
+"""The assignment of rows to folds, both to evaluate a ranker and to validate inside a fit."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -15,7 +15,7 @@ class Folds(NamedTuple):
     Attributes
     ----------
     test_fold : ndarray of shape (n_samples,)
-        The fold that tests each row, from 0, or `UNTESTED`.
+        The fold that tests each row, from 0. A row that is only trained on has `UNTESTED`, or -1.
     in_time : bool
         Whether a fold is trained only on the rows of earlier folds, and not on all other rows.
     """
@@ -25,7 +25,7 @@ class Folds(NamedTuple):
 
     @classmethod
     def by_group(cls, groups: Ints, max_folds: int, seed: int) -> Self:
-        """Return folds that keep the rows of each group together. It takes two or more groups.
+        """Return folds that keep the rows of each group together. There must be two or more.
 
         With no more groups than `max_folds`, each group is left out in turn.
         """
@@ -38,16 +38,16 @@ class Folds(NamedTuple):
 
     @classmethod
     def by_time(cls, times: Ints, max_folds: int) -> Self:
-        """Return folds that are consecutive spans of time. It takes two or more distinct times.
+        """Return folds that are consecutive spans of time. There must be two or more times.
 
-        It is the distinct times that are split, so that rows of the same time stay together.
+        The distinct times are split, and not the rows, so that rows of the same time stay together.
         """
         from sklearn.model_selection import TimeSeriesSplit
 
         distinct_times, time_of_row = np.unique(times, return_inverse=True)
         n_times = len(distinct_times)
         if n_times == 2:
-            # This is one fold, and `TimeSeriesSplit` makes at least two.
+            # Two times allow only one fold, but `TimeSeriesSplit` makes at least two.
             fold_of_time = np.array([UNTESTED, 0])
         else:
             splitter = TimeSeriesSplit(min(max_folds, n_times - 1))
@@ -56,7 +56,6 @@ class Folds(NamedTuple):
 
     @property
     def n_folds(self) -> int:
-        """Return the number of folds."""
         return int(self.test_fold.max()) + 1
 
     def training(self, fold: int) -> Ints:

@@ -1,4 +1,4 @@
-"""Folds for validation inside a fit, on which a ranker compares its settings or its members."""
+"""Folds for validation inside a fit, to compare hyperparameters or an ensemble's members."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def validation_folds(
 ) -> list[FoldRows]:
     """Hold out all of a small dataset in turn, or a sample of a large one.
 
-    No further fold follows once `enough_rows` are held out, and none holds out more than
+    Folds are added until `enough_rows` or `max_rows` are held out in total, and each is cut to
     `max_rows`. With too few rows, groups or times to validate on, the list is empty.
     """
     if n_samples < N_FOLDS:
@@ -51,7 +51,7 @@ def validation_folds(
 def folds_by_group_or_time(
     groups: Ints | None, times: Ints | None, max_folds: int, seed: int
 ) -> Folds | None:
-    """Return folds that respect the groups or the times, or None if all rows share one."""
+    """Return folds that respect the groups or the times, or None if neither varies."""
     if groups is not None and np.ptp(groups) > 0:
         return Folds.by_group(groups, max_folds, seed)
     if times is not None and np.ptp(times) > 0:
@@ -60,7 +60,7 @@ def folds_by_group_or_time(
 
 
 def _shuffled_folds(n_samples: int, max_rows: int, rng: np.random.Generator) -> Iterator[FoldRows]:
-    """Yield shuffled folds. Test rows beyond `max_rows` are not used, so they train as well."""
+    """Yield shuffled folds. The caller drops test rows beyond `max_rows`, so those train."""
     for test in np.array_split(rng.permutation(n_samples), N_FOLDS):
         training = np.delete(np.arange(n_samples), test[:max_rows])
         yield FoldRows(training, test)
@@ -74,6 +74,6 @@ def _group_or_time_folds(
     folds = folds_by_group_or_time(groups, times, N_FOLDS, seed)
     if folds is None:
         return
-    # In time, the last fold has the most to learn from, and is most like what will come.
+    # Of folds by time, the last has the most training rows, and is most like future data.
     for fold in reversed(range(folds.n_folds)):
         yield FoldRows(folds.training(fold), rng.permutation(folds.test(fold)))

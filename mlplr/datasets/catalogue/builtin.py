@@ -20,7 +20,7 @@ def rebuild(name: str) -> Dataset:
     """Return "iris" or "wine" as KEBI published it."""
     X, classes = _LOADERS[name](return_X_y=True)
     if name == "iris":
-        # scikit-learn corrects three cells, which KEBI took from UCI as they were.
+        # Restore three errors in UCI's table, which KEBI kept and scikit-learn corrects.
         X[34, 3] = 0.1
         X[37, 1] = 3.1
         X[37, 2] = 1.5
@@ -36,7 +36,7 @@ def rebuild(name: str) -> Dataset:
 
 
 def _round_to_six_digits(X: Floats) -> Floats:
-    """Round to six significant digits. What is zero but for a rounding error becomes zero."""
+    """Round to six significant digits. A rounding error such as 1e-17 becomes zero."""
     values = [float(f"{value:.6g}") for value in X.round(12).ravel()]
     return np.reshape(values, X.shape)
 
@@ -54,10 +54,10 @@ def _naive_bayes_probabilities(X: Floats, classes: Ints) -> Floats:
     for label in np.unique(classes):
         class_rows = rounded[classes == label]
         distance = rounded - class_rows.mean(axis=0)
-        deviation = np.maximum(class_rows.std(axis=0), precision / 6)  # WEKA's lower limit
-        upper = ndtr((distance + 0.5 * precision) / deviation)
-        lower = ndtr((distance - 0.5 * precision) / deviation)
-        smoothed_count = len(class_rows) + 1
+        std = np.maximum(class_rows.std(axis=0), precision / 6)  # WEKA's lower limit
+        upper = ndtr((distance + 0.5 * precision) / std)
+        lower = ndtr((distance - 0.5 * precision) / std)
+        smoothed_count = len(class_rows) + 1  # the class prior, with Laplace smoothing
         joint_likelihoods.append(smoothed_count * (upper - lower).prod(axis=1))
     probabilities: Floats = np.transpose(joint_likelihoods / np.sum(joint_likelihoods, axis=0))
     return probabilities

@@ -1,4 +1,4 @@
-"""The local folder of the catalogue's files, which downloads those that it lacks."""
+"""The local folder of the named benchmark datasets, which downloads those that it lacks."""
 
 import os
 from pathlib import Path
@@ -24,8 +24,8 @@ class Unavailable(InputError):
 class DataFolder:
     """The folder in which downloaded datasets are kept.
 
-    Arguments that are not given come from MLPLR_DATA_DIR, MLPLR_OFFLINE and MLPLR_MIRROR. The
-    default folder is the user's cache.
+    Arguments that are not given come from the environment variables MLPLR_DATA_DIR, MLPLR_OFFLINE
+    and MLPLR_MIRROR. The default folder is the user's cache.
     """
 
     def __init__(

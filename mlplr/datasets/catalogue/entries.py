@@ -16,7 +16,7 @@ class Entry:
     name : str
         The name that `load_dataset` takes.
     group : str
-        The collection that it belongs to, such as "paper".
+        The collection that it belongs to. See `GROUPS`.
     file : str
         The path of its file or its folder, within the data folder.
     n_samples, n_features, n_labels : int
@@ -44,7 +44,7 @@ class Entry:
         """Return an entry for each file of the dataset."""
         if not self.parts:
             return [self]
-        return [self._part(name, sha256) for name, sha256 in self.parts.items()]
+        return [self._file_entry(name, sha256) for name, sha256 in self.parts.items()]
 
     def matches(self, path: Path) -> bool:
         """Tell whether the file or the folder at `path` is exactly the published one."""
@@ -52,7 +52,7 @@ class Entry:
             return _has_checksum(path, self.sha256)
         return all(_has_checksum(path / name, sha256) for name, sha256 in self.parts.items())
 
-    def _part(self, name: str, sha256: str) -> "Entry":
+    def _file_entry(self, name: str, sha256: str) -> "Entry":
         urls = [f"{url}/{name}" for url in self.urls]
         return replace(self, file=f"{self.file}/{name}", sha256=sha256, urls=urls, parts={})
 
@@ -71,7 +71,8 @@ def _read_catalogue() -> dict[str, Entry]:
 
 
 CATALOGUE = _read_catalogue()
-# The name of a group, such as "paper", stands for all of its datasets.
+# A group's name stands for all of its datasets: those of the paper that mlplr reproduces, the yeast
+# gene-expression data, the benchmarks of partial label ranking, and ASlib's scenarios.
 GROUPS = {
     group: [name for name, entry in CATALOGUE.items() if entry.group == group]
     for group in ("paper", "yeast", "plr", "aslib")
