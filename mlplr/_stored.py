@@ -1,7 +1,7 @@
 """The table of the dataclasses that fitted rankers hold, and checks for those read from a file.
 
-Model files and pickles name each class by a tag and not by its module, so the class is free to
-move. Once released, a tag and the names of its class's fields must never change.
+Model files and pickles name each class by a tag, its key in `STORED_CLASSES`, so the class is free
+to move. Once released, a tag and the names of its class's fields must never change.
 """
 
 from dataclasses import fields
@@ -53,6 +53,6 @@ def require(condition: Any) -> None:
 
 
 def require_indices(values: Any, start: Any, stop: Any) -> None:
-    """Require integers from `start` to below `stop`, since compiled kernels check no bounds."""
+    """Require integers from `start` to below `stop`, since compiled code checks no bounds."""
     require(values.dtype.kind in "iu")
     require(((start <= values) & (values < stop)).all())

@@ -3,7 +3,7 @@
 A set of features partitions the rows into groups that share its bins, and each group gives one
 rule: "if these bins, then the group's consensus ranking". A row's similarity to that ranking is
 Kendall's tau, or 0 if that is negative. A rule's confidence is the mean similarity of its group,
-and its support is the summed similarity over the number of all rows.
+and its support is that group's summed similarity divided by the number of training rows.
 
 As in APRIORI, the sets grow by one feature at a time, and a group too small to support a rule is
 not split further. Unlike in APRIORI, this is a beam search: of each length it tries only the
@@ -33,7 +33,7 @@ DECIMALS = 9
 
 
 class Rules(NamedTuple):
-    """A table of rules. Rule r holds where each feature in `features[r]` is in its `bins[r]`."""
+    """A table of rules. Rule r matches a row if each of `features[r]` lies in its `bins[r]`."""
 
     features: Ints  # (n_rules, MAX_CONDITIONS). A short rule repeats conditions to fill its row.
     bins: Ints  # (n_rules, MAX_CONDITIONS)
@@ -51,9 +51,9 @@ class _Partition(NamedTuple):
 
     features: tuple[int, ...]
     rows: Ints
-    group: Ints  # of each of `rows`
+    group: Ints  # the group of each of `rows`
     confidence: Floats  # of each row's best rule, here or in the partitions that led here
-    total_confidence: float  # its sum over all training rows, and not only over `rows`
+    total_confidence: float  # that confidence, summed over all training rows and not only `rows`
 
 
 def mine_rules(binned: Ints, y: Floats, min_support: float) -> Rules:
@@ -98,14 +98,14 @@ def _extensions(beam: list[_Partition], features: list[int]) -> Iterator[tuple[_
 
 
 class _Miner:
-    """Makes partitions of the training rows, and collects their rules."""
+    """A search that partitions the training rows, and collects the rules of their groups."""
 
     def __init__(self, binned: Ints, y: Floats, min_support: float) -> None:
         self.binned = np.asfortranarray(binned)  # It is read one column at a time.
         self.y = y
         self.votes = borda_votes(y)
         self.min_support = min_support
-        self.best_confidence = np.zeros(len(y))  # of any rule so far that holds for each row
+        self.best_confidence = np.zeros(len(y))  # of any rule so far that matches each row
         no_rules = Rules(
             features=np.empty((0, MAX_CONDITIONS), np.int32),
             bins=np.empty((0, MAX_CONDITIONS), np.int32),
@@ -130,7 +130,7 @@ class _Miner:
         support = (similarity / n_samples).round(DECIMALS)
         confidence = np.where(support >= self.min_support, similarity / sizes, 0).round(DECIMALS)
 
-        # A rule no more confident than a shorter one inside it would never be the best.
+        # A rule is useless unless it is more confident than the shorter rules that it extends.
         is_useful = confidence > parent.confidence[example]
         example_rows = rows[example[is_useful]]
         padded_features = np.resize(features, MAX_CONDITIONS).astype(np.int32)
@@ -175,9 +175,9 @@ class _Miner:
 def _sum_groups(
     y: Floats, votes: Floats, rows: Ints, group: Ints, n_groups: int
 ) -> tuple[Floats, Floats, Ints]:
-    """Return each group's total votes, its rows' total similarity to them, and one example.
+    """Return each group's total votes, its rows' total similarity to them, and one of its rows.
 
-    The shapes are (n_groups, n_labels), (n_groups,) and (n_groups,). An example indexes `rows`.
+    The shapes are (n_groups, n_labels), (n_groups,) and (n_groups,). The last indexes `rows`.
     """
     n_labels = y.shape[1]
     total_votes = np.zeros((n_groups, n_labels))

@@ -16,7 +16,7 @@ from mlplr._stored import Stored, require
 
 # Newton's method needs few steps, but each costs the square of the number of features.
 MAX_FEATURES_FOR_NEWTON = 200
-NEVER = -30.0  # the logit of an outcome that no training row has
+UNSEEN_OUTCOME_LOGIT = -30.0  # makes an outcome that no training row has all but impossible
 WIN, TIE, LOSS = range(3)
 
 
@@ -24,7 +24,7 @@ WIN, TIE, LOSS = range(3)
 class PairwiseLogistic(Stored):
     """A logistic regression for each pair of labels, fitted to the rows that observe both."""
 
-    # A column for each pair. With three classes, all pairs' wins, then their ties, then losses.
+    # One column for each pair or, with ties, three: all wins, then all ties, then all losses.
     weights: Floats  # (n_features, n_columns)
     biases: Floats  # (n_columns,)
 
@@ -32,9 +32,10 @@ class PairwiseLogistic(Stored):
     def fit(
         cls, X: Floats, pairs: Iterable[tuple[Floats, Floats]], penalty: float, *, ties: bool
     ) -> Self:
-        """Fit each pair's outcomes and weights, as `pair_targets` yields them.
+        """Fit each pair's outcomes and sample weights, as `pair_targets` yields them.
 
-        With `ties`, a tie is a third class, and the rows are not weighted.
+        An outcome is 1 if the pair's first label won, 1/2 for a tie, 0 for a loss, and NaN if it is
+        unobserved. With `ties`, a tie is a third class, and the rows are not weighted.
         """
         if ties:
             by_pair = [_fit_three_classes(X, won, penalty) for won, _ in pairs]
@@ -67,8 +68,8 @@ def _fit_three_classes(X: Floats, won: Floats, penalty: float) -> Floats:
 
     coefficients = np.zeros((3, n_features + 1))
     biases = coefficients[:, -1]
-    biases[:] = NEVER
-    if not len(classes):  # Either order is as likely.
+    biases[:] = UNSEEN_OUTCOME_LOGIT
+    if not len(classes):  # No row observes the pair, so both orders are equally likely.
         biases[[WIN, LOSS]] = 0
     elif not n_features:
         biases[classes] = np.log(counts)
@@ -107,9 +108,9 @@ def _fit_logistic(X: Floats, classes: Ints, sample_weight: Floats, penalty: floa
     solver = "newton-cholesky" if X.shape[1] <= MAX_FEATURES_FOR_NEWTON else "lbfgs"
     model = LogisticRegression(solver=solver, tol=1e-6)
     with warnings.catch_warnings():
-        # A separable pair stops short of its optimum, but long after its boundary has settled.
+        # On separable data the weights never converge, but the decision boundary does.
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
-        # The penalty enters through the weights, since scikit-learn 1.10 renames its parameter.
+        # This division has the effect of C=1/penalty, which scikit-learn 1.10 renames.
         model.fit(X, classes, sample_weight=sample_weight / penalty)
     return np.column_stack([model.coef_, model.intercept_])

@@ -6,8 +6,8 @@ from threadpoolctl import threadpool_limits
 
 from mlplr._arrays import Floats, Ints
 
-# On this grid the squared distances of z-scores are exact. Off it, which of two equally near rows
-# is found would depend on how a matrix product rounds, and so on the other rows in the call.
+# Features are rounded to multiples of GRID, which makes squared distances exact. Otherwise rounding
+# errors, which depend on the other rows in the call, would decide between two equally near rows.
 GRID = 2.0**-18
 
 
@@ -21,8 +21,8 @@ def on_grid(X: Floats) -> Floats:
 def build_index(points: Floats) -> NearestNeighbors:
     """Return a search index for points from `on_grid`, of shape (n_samples, n_features)."""
     n_samples, n_features = points.shape
-    # For as many neighbours as the rankers ask for, each feature quadruples the number of rows from
-    # which a k-d tree is faster than brute force.
+    # A k-d tree beats brute force only with enough rows, and each further feature needs about four
+    # times as many.
     min_samples_for_tree = 10 * 4**n_features
     algorithm = "kd_tree" if n_samples > min_samples_for_tree else "brute"
     return NearestNeighbors(algorithm=algorithm).fit(points)

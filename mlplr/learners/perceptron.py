@@ -1,4 +1,8 @@
-"""Train the averaged perceptron of constraint classification."""
+"""Train the averaged perceptron of constraint classification.
+
+Each label has a linear utility. If label a precedes label b in a row of `y`, the constraint is that
+a's utility must exceed b's.
+"""
 
 import numpy as np
 

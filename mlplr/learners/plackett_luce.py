@@ -19,8 +19,8 @@ PRIOR = 0.1
 def fit_strengths(places: Ints, groups: Ints) -> Floats:
     """Return the likeliest strengths for each group of rows, of shape (n_groups, n_labels).
 
-    `places`, of shape (n_samples, n_labels), holds whole positions, with 0 for an unobserved label.
-    `groups`, of shape (n_groups, group_size), indexes its rows.
+    `places`, of shape (n_samples, n_labels), holds integer positions, and 0 if unobserved.
+    `groups`, of shape (n_groups, group_size), lists the rows of `places` that each model fits.
     """
     n_labels = places.shape[1]
     fitted = np.ones((len(groups), n_labels))

@@ -49,7 +49,7 @@ def grow_tree(
         feature[node] = best_feature
 
         if best_feature == LEAF:
-            for row in rows[:1].flat:  # Unlike rows[0], this is safe without any feature.
+            for row in rows[:1].flat:  # Unlike rows[0], this works if there are no features.
                 leaf_of_row[row] = node
         else:
             below, above = values[best_feature, n_left - 1], values[best_feature, n_left]
@@ -78,7 +78,7 @@ def _best_split(
 
     best_feature = LEAF
     best_n_left = 0
-    cost_without_split = _split_cost(wins, losses, wins, losses)
+    cost_without_split = _split_cost(wins, losses, wins, losses)  # All rows go left.
     cost_to_beat = cost_without_split - TOLERANCE
     for feature in range(len(sorted_values)):
         values = sorted_values[feature]

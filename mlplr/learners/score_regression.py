@@ -2,8 +2,8 @@
 
 They take features that are quantile-transformed to run from -1 to 1, and scores from 0 to 1 without
 missing values. Each predicts two things, in an array of shape (n_samples, 2, n_labels). One is the
-score itself, since a very bad score, such as a solver's timeout, must weigh what it costs. The
-other is the score's rank among all scores, which shows better which rows are alike.
+score itself, so that a very bad score, such as a solver's timeout, counts in full. The other is its
+rank among the scores of all rows and labels, from 0 to 1, which such outliers cannot dominate.
 """
 
 from dataclasses import dataclass
@@ -26,11 +26,12 @@ SCORES, RANKS = range(2)  # along the second axis of targets and predictions
 DEFAULT_TREES = ForestSettings(n_trees=30, leaf_size=2, feature_share=0.3)
 N_NEIGHBORS = 32
 MAX_NEIGHBOR_ROWS = 10_000
-MAX_CELLS = 2**23  # held at once in the search for neighbours
+MAX_CELLS = 2**23  # array elements held at once in the search for neighbours
+# The network's inputs are ramps: see `_ramps`.
 RAMPS_PER_FEATURE = 4
 MAX_RAMPS = 1024
 RAMP_HEIGHT = 0.85
-RANK_WEIGHT = 4  # in the network's loss
+RANK_WEIGHT = 4  # of the ranks in the network's loss, where the scores weigh 1
 
 
 class ScoreRegressor(Protocol):
@@ -45,7 +46,7 @@ class ScoreRegressor(Protocol):
 
 @dataclass(eq=False)
 class MeanRegressor(Stored):
-    """Each label's mean, whatever the features. Alone, it picks the single best label."""
+    """Each label's mean, whatever the features. It picks the label that is best on average."""
 
     means: Floats  # (2, n_labels)
 
@@ -118,11 +119,12 @@ class NeighborsRegressor(Stored):
         n_neighbors = min(N_NEIGHBORS, len(self.points))
         nearest = distances.argpartition(n_neighbors - 1)[:, :n_neighbors]
         distances = np.take_along_axis(distances, nearest, axis=1)
-        # The weights fall to nearly 0 at the farthest neighbour.
+        # The weights fall to nearly 0 at the farthest neighbour. The small constants prevent 0 / 0
+        # when all neighbours are equally near.
         relative_distances = distances / (distances.max(axis=1, keepdims=True) + 1e-9)
         weights = (1.0001 - relative_distances) ** 2
         weights /= weights.sum(axis=1, keepdims=True)
-        # The axes are the row, the neighbour, the part (scores or ranks) and the label.
+        # The axes are the row, the neighbour, SCORES or RANKS, and the label.
         return np.asarray(np.einsum("rn,rnpl->rpl", weights, self.table[nearest]))
 
 
@@ -150,7 +152,7 @@ class NetworkRegressor(Stored):
         inputs = _ramps(X)
         centre = inputs.mean(axis=0)
         targets = _with_ranks(scores).reshape(n_samples, -1).astype(np.float32)
-        start = logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))
+        start = logit(targets.mean(axis=0).clip(1e-4, 1 - 1e-4))  # Clipping keeps it finite.
         output_weights = np.repeat(np.array([1, RANK_WEIGHT], np.float32), n_labels)
 
         def loss_gradient(outputs: Floats, batch_targets: Floats) -> Floats:
@@ -199,5 +201,6 @@ def _ramps(X: Floats) -> Floats:
     If there are many features, each gets fewer and wider ramps.
     """
     n_ramps = min(RAMPS_PER_FEATURE, max(1, MAX_RAMPS // X.shape[1]))
+    # Scaled by n_ramps, a feature runs from -n_ramps to n_ramps, and each ramp is 2 wide.
     middles = range(1 - n_ramps, n_ramps, 2)
     return np.hstack([RAMP_HEIGHT * (X * n_ramps - middle).clip(-1, 1) for middle in middles])

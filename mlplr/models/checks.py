@@ -1,6 +1,6 @@
 """Check that a ranker from a model file is intact, and safe to predict with.
 
-Compiled kernels check no bounds, so each ranker first checks the indices that they will follow. A
+Compiled code checks no array bounds, so each ranker first checks the indices that it stores. A
 trial prediction then finds whatever is missing or of the wrong shape.
 """
 
@@ -24,7 +24,8 @@ def check_model(ranker: Any) -> None:
     empty_rows = pd.DataFrame(np.nan, index=range(2), columns=_feature_names(ranker))
     with warnings.catch_warnings(action="ignore"):
         n_features = ranker.preparation_.transform(empty_rows).shape[1]
-        list(ranker.preparation_.unusual_cells(empty_rows))  # Only this reads the training ranges.
+        # Predicting does not read the stored ranges of the features, so this call tests them.
+        list(ranker.preparation_.unusual_cells(empty_rows))
         if isinstance(ranker, TunedRanker):
             check_model(ranker.best_ranker_)
         ranker._check_loaded(n_features)

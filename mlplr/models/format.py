@@ -1,4 +1,8 @@
-"""Save and load the model file: a zip archive of one JSON description and NumPy arrays."""
+"""Save and load the model file: a zip archive of one JSON description and NumPy arrays.
+
+`mlplr.models.serialization` turns a ranker into those, and `mlplr._stored` lists the dataclasses
+that a ranker may hold.
+"""
 
 import json
 from pathlib import Path

@@ -159,7 +159,7 @@ def _first_probabilities(ranker: Any, X: Features, kept: list[int]) -> Floats:
 
 
 def _expected_scores(ranker: Any, X: Features) -> Floats:
-    """Return expected scores with the training table's sign, of shape (n_samples, n_labels)."""
+    """Return expected scores, of shape (n_samples, n_labels), or costs if it trained on those."""
     if not hasattr(ranker, "predict_expected"):
         raise InputError(
             "this model has no expected scores: train auto, deep or forest with --objective regret"

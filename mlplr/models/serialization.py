@@ -35,7 +35,7 @@ def encode(value: Any, arrays: dict[str, Any]) -> Any:
         case None | int() | float() | str():
             return value
         case np.random.RandomState():
-            return None  # Its state has changed since the fit, so it could not reproduce it.
+            return None  # The fit has advanced its state, so it could not reproduce the fit.
         case list():
             return [encode(item, arrays) for item in value]
         case tuple() | range():

@@ -1,1 +1,1 @@
-"""The scikit-learn estimators, one in each module, and the machinery that they share."""
+"""The scikit-learn estimators, a module for each, and the machinery that they share."""

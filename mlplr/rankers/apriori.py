@@ -15,7 +15,7 @@ from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
 from mlplr.rankings.positions import mean_positions
 
-# Rules are mined from a sample of at most so many rows. At the default support, a rule then still
+# Rules are mined from a sample of at most this many rows. At the default support, a rule then still
 # rests on 50 of them.
 MAX_ROWS = 50_000
 NO_RULE = -1
@@ -117,7 +117,7 @@ def _entropy_cuts(X: Floats, y: Floats) -> list[Floats]:
 
     If that gives no feature any cut, a row's class is its top label instead.
     """
-    positions = np.nan_to_num(mean_positions(y), nan=np.inf)
+    positions = np.nan_to_num(mean_positions(y), nan=np.inf)  # Unobserved labels come last.
     _, ranking_of_row = np.unique(positions, axis=0, return_inverse=True)
     cuts = [minimum_entropy_cuts(column, ranking_of_row.ravel()) for column in X.T]
     if any(len(feature_cuts) for feature_cuts in cuts):

@@ -25,7 +25,7 @@ from mlplr.rankers.objectives import TAU
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
 from mlplr.rankers.training_data import TrainingData
 
-# So many models are fitted to all rows for a candidate that has all the weight.
+# The number of models in a candidate's final fit. Stacking scales it by the candidate's weight.
 N_NETWORKS = 4
 N_FORESTS = 4
 TREES_PER_FOREST = 30
@@ -33,17 +33,18 @@ MAX_FEATURES_PER_SPLIT = 100
 # The random forest is smoother than the extra trees: it has larger leaves and tries fewer features.
 RANDOM_FOREST_MIN_LEAF_SIZE = 3
 RANDOM_FOREST_FEATURE_RATIO = 0.4
-# Beyond these, a regression for each pair would take longer than all the other candidates.
+# Beyond these, a regression for each pair of labels would take longer than all other candidates.
 MAX_PAIRS = 100
-MAX_REGRESSION_CELLS = 10**8
+MAX_REGRESSION_CELLS = 10**8  # n_pairs * n_samples * n_features
 
 
 class AutoRanker(EnsembleRanker):
     """An ensemble of networks, forests and linear models, for when you want no method to choose.
 
-    The candidates are cross-validated on the training rows, calibrated, and combined by stacking
-    [1]_ [2]_. Under the objective "regret" they are regressors of the scores instead, weighted by
-    their held-out regret. docs/deep.md and docs/objectives.md give the details.
+    Candidate models are cross-validated on the training rows, calibrated, and combined by stacking
+    [1]_ [2]_. Those that get a weight are the members. Under the objective "regret" the candidates
+    are regressors of the scores instead, weighted by their held-out regret: how far the top pick's
+    score falls short of the best. docs/deep.md and docs/objectives.md give the details.
 
     Parameters
     ----------

@@ -13,7 +13,7 @@ from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
 
 MAX_CLASSES = 1000
-# Additive smoothing: each bin gets one more row, which is uncorrelated with every ranking.
+# Additive smoothing: each bin gets one more row, with a similarity of 0.5 (a correlation of 0).
 SMOOTHING = 0.5
 MIN_NORM = 1e-9  # It keeps a ranking that ties all labels from dividing by zero.
 
@@ -118,5 +118,6 @@ def _log_likelihoods(
     np.add.at(vector_sums, bin_of_row, row_vectors)
     bin_sizes = np.zeros((n_bins, 1))
     np.add.at(bin_sizes, bin_of_row, 1)
+    # This sums each row's similarity to the class, (1 + correlation) / 2.
     similarity = (bin_sizes + vector_sums @ class_vectors.T) / 2 + SMOOTHING
     return np.asarray(np.log(similarity / similarity.sum(axis=0)))

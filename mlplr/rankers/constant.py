@@ -20,7 +20,7 @@ class ConstantRanker(TopPickRanker):
     ----------
     objective : {"tau", "tau_x", "regret"}, default="tau"
         "tau" predicts the Borda consensus of the training rows, and "tau_x" their consensus with
-        ties. "regret" sorts the labels by their mean score, so the single best label comes first.
+        ties. "regret" sorts the labels by their mean score, so the best on average comes first.
 
     Attributes
     ----------

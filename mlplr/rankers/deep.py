@@ -42,8 +42,9 @@ class DeepLabelRanker(EnsembleRanker):
     """An ensemble of multilayer perceptrons that chooses its own regularisation and encoding.
 
     Networks and linear models with several settings are cross-validated on the training rows,
-    calibrated, and combined by stacking [1]_ [2]_. Setting `hidden`, `encoding` or `penalty` fixes
-    that choice for all of them. docs/deep.md and docs/objectives.md give the details.
+    calibrated, and combined by stacking [1]_ [2]_. Those that get a weight are the members. Setting
+    `hidden`, `encoding` or `penalty` fixes that choice for all of them. docs/deep.md and
+    docs/objectives.md give the details.
 
     Parameters
     ----------
@@ -62,12 +63,13 @@ class DeepLabelRanker(EnsembleRanker):
         squares, and "bins" also adds a piecewise-linear encoding over quantile bins. Not for the
         objective "regret".
     penalty : "auto" or float, default="auto"
-        The L2 penalty on the weights. It is set against the loss summed over the rows, and so
-        matters less as rows are added.
+        The L2 penalty on the weights. It is added to the sum of the rows' losses, and so matters
+        less the more rows there are.
     steps : "auto" or int, default="auto"
         The number of minibatches on which each network trains. "auto" grows with the rows.
     networks : int, default=3
-        About how many networks are fitted to all rows.
+        Roughly how many networks the final fit to all rows trains. The members share them by
+        weight.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         "tau" predicts a strict order, and "tau_x" an order with ties. "regret" sorts the labels by
         their expected score, and needs ``fit(X, y, scores=...)``.
@@ -202,7 +204,7 @@ class DeepLabelRanker(EnsembleRanker):
         linear = linear_models(ties=self._objective.predicts_ties)
         defaults = NETWORKS + linear
         if "hidden" in fixed:
-            defaults = NETWORKS if fixed["hidden"] else linear
+            defaults = NETWORKS if fixed["hidden"] else linear  # No hidden layer means linear.
         overridden = [settings._replace(**fixed) for settings in defaults]
         return list(dict.fromkeys(overridden))
 

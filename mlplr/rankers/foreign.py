@@ -28,7 +28,7 @@ def with_preprocessing(X: Features, ranker: Any) -> Any:
 
 
 class _Prepared(BaseEstimator):  # type: ignore[misc]
-    """A third-party estimator behind the standardising, imputing and one-hot encoding of ours."""
+    """A third-party estimator, preceded by mlplr's standardising, imputing and one-hot encoding."""
 
     def __init__(self, ranker: Any) -> None:
         self.ranker = ranker

@@ -29,13 +29,13 @@ from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import strict_positions
 from mlplr.rankings.utilities import has_many_labels
 
-# The search for a leaf size multiplies it by LEAF_SIZE_FACTOR for as long as that adds MIN_TAU_GAIN
-# to the held-out tau of a forest of TRIAL_TREES.
+# `leaf_size="auto"` multiplies the size by LEAF_SIZE_FACTOR for as long as that raises the held-out
+# Kendall's tau of a forest of TRIAL_TREES trees by more than MIN_TAU_GAIN.
 LEAF_SIZE_FACTOR = 4
 MIN_TAU_GAIN = 0.002
 TRIAL_TREES = 25
-ENOUGH_HELD_OUT_ROWS = 500
-MAX_HELD_OUT_ROWS = 2000
+ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
+MAX_HELD_OUT_ROWS = 2000  # in one fold
 
 
 class ForestRanker(TopPickRanker):
@@ -136,8 +136,9 @@ class ForestRanker(TopPickRanker):
             self.leaf_size_ = int(self.leaf_size)
         settings = ForestSettings(self.trees, self.leaf_size_, self.attribute_share)
         if objective.needs_scores:
-            learner = RegretCandidate("extra trees", partial(TreesRegressor.fit, settings=settings))
-            self.picker_ = Selector.fit(data, [learner], rng)
+            # A `Selector` is an ensemble of regressors of scores. This one has a single member.
+            trees = RegretCandidate("extra trees", partial(TreesRegressor.fit, settings=settings))
+            self.picker_ = Selector.fit(data, [trees], rng)
         else:
             self.forest_ = _fit_forest(data, rng, settings, ties=objective.predicts_ties)
 
@@ -149,6 +150,8 @@ class ForestRanker(TopPickRanker):
         folds = data.validation_folds(
             rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
         )
+        if not folds:
+            return leaf_size
 
         @cache
         def held_out_tau(leaf_size: int) -> float:
@@ -160,11 +163,8 @@ class ForestRanker(TopPickRanker):
             y_true = np.concatenate([data.y[fold.test] for fold in folds])
             return kendall_tau(y_true, strict_positions(np.concatenate(scores)))
 
-        while folds:
-            larger = LEAF_SIZE_FACTOR * leaf_size
-            if not held_out_tau(leaf_size) + MIN_TAU_GAIN < held_out_tau(larger):
-                break
-            leaf_size = larger
+        while held_out_tau(leaf_size) + MIN_TAU_GAIN < held_out_tau(LEAF_SIZE_FACTOR * leaf_size):
+            leaf_size *= LEAF_SIZE_FACTOR
         return leaf_size
 
     @property
@@ -189,7 +189,7 @@ def _fit_forest(
     data: TrainingData, rng: np.random.Generator, settings: ForestSettings, *, ties: bool
 ) -> UtilityForest | VotingForest:
     """Grow a forest that votes on pairs or, if those are too many, one that scores labels."""
-    # Only a vote on the pair itself says whether it ties.
+    # Scores of single labels cannot predict ties, so those always need the votes on pairs.
     if has_many_labels(data.y) and not ties:
         return UtilityForest.fit(data.X, data.y, rng, settings, ties=False)
     return VotingForest.fit(data.X, data.y, rng, settings, ties=ties)

@@ -1,4 +1,4 @@
-"""`LabelwiseRanker`: one regression for each label, the usual baseline here and in ASlib."""
+"""`LabelwiseRanker`: a regression for each label, the usual baseline in algorithm selection."""
 
 from typing import Any, ClassVar
 
@@ -13,7 +13,7 @@ from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, check_generator
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_differences
 
-# A split tries a third of the features, as Breiman advises for regression, but at least so many.
+# A split tries a third of the features, as Breiman advises for regression, but at least this many.
 MIN_FEATURES_PER_SPLIT = 10
 MIN_RUNTIME_RATIO = 100  # Costs that differ by this factor are taken for runtimes.
 MIN_INTERVAL_WIDTH = 1e-9  # It keeps two equal intervals of no width from dividing by zero.
@@ -96,6 +96,7 @@ class LabelwiseRanker(LabelRanker):
             targets = np.stack([values - half_width, values + half_width], axis=2)
         else:
             targets = values[:, :, None]
+        # A label that no row observes gets the worst target, so that it ranks last.
         worst = np.nan_to_num(np.fmin.reduce(targets, axis=None))
         is_never_observed = np.isnan(targets).all(axis=0)
         return np.where(is_never_observed, worst, targets)
@@ -113,7 +114,7 @@ class LabelwiseRanker(LabelRanker):
         overlap = np.minimum(high[:, a], high[:, b]) - np.maximum(low[:, a], low[:, b])
         extent = np.maximum(high[:, a], high[:, b]) - np.minimum(low[:, a], low[:, b])
         tie = overlap.clip(0) / np.maximum(extent, MIN_INTERVAL_WIDTH)
-        win_unless_tied = expit(pair_differences(low + high))
+        win_unless_tied = expit(pair_differences(low + high))  # The higher midpoint tends to win.
         win = (1 - tie) * win_unless_tied
         loss = (1 - tie) * (1 - win_unless_tied)
         return np.stack([win, tie, loss], axis=1)

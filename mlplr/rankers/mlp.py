@@ -24,7 +24,7 @@ from mlplr.rankers.parameters import (
 )
 from mlplr.rankers.preparation import Preparation
 
-NO_FOLD = -1  # A network that holds out this fold trains on all rows.
+NO_FOLD = -1  # No row is in this fold, so a network that holds it out trains on all rows.
 
 
 class MLPLabelRanker(LabelRanker):
@@ -44,8 +44,9 @@ class MLPLabelRanker(LabelRanker):
         - "GA" (global) is e.
         - "LA" (local) is d.
         - "CA" (combined) is ``d * e``.
-        - "WSGA", "SSGA" and "IWSGA" are e with a sign, which comes from the output's mean incoming
-          weight, from its value, or from each individual weight.
+        - "WSGA" (weight-based signed global) is e, signed by the rank of the output's mean weight.
+        - "SSGA" (score-based signed global) is e, signed by the rank of the output's value.
+        - "IWSGA" (individual weight-based signed global) is e, signed for each weight by its rank.
     hidden : int, default=3
         The number of hidden units.
     learning_rate : float, default=0.2
@@ -140,7 +141,7 @@ class MLPLabelRanker(LabelRanker):
             order = rng.permutation(n_samples)
             X = X[order]
             y = y[order]
-        fold_of_row = np.zeros(n_samples, dtype=int)
+        fold_of_row = np.zeros(n_samples, dtype=int)  # Any fold but NO_FOLD would do.
         self._keep_best(self._train(X, y, fold_of_row, networks))
 
     def _fit_folds(
@@ -162,8 +163,9 @@ class MLPLabelRanker(LabelRanker):
             ranker.n_features_in_ = X.shape[1]
             ranker.preparation_ = preparation
             rankers.append(ranker)
+            inverse_scale = preparation.gain  # 1 / standard deviation
             networks += self._initial_networks(
-                check_random_state(seed), fold, preparation.mean, preparation.gain, y.shape[1]
+                check_random_state(seed), fold, preparation.mean, inverse_scale, y.shape[1]
             )
 
         trained = self._train(X, y, fold_of_row, networks)
@@ -205,7 +207,7 @@ class MLPLabelRanker(LabelRanker):
         )
 
     def _keep_best(self, trained: list[TrainedNetwork]) -> None:
-        """Store the weights of the restart with the highest training tau: the lowest cost."""
+        """Store the weights of the restart with the lowest cost: the highest training tau."""
         best = min(trained, key=lambda network: network.cost)
         self.hidden_weights_ = best.hidden_weights.copy()
         self.output_weights_ = best.output_weights.copy()

@@ -58,6 +58,7 @@ class NeighborsRanker(InstanceBasedRanker):
         weights = _distance_weights(distances)
         # Once the arrays are flattened, each row's neighbours lie between two of these bounds.
         bounds = np.arange(n_samples + 1) * n_neighbors
+        # A recount fills in incomplete rankings from the consensus so far, and counts again.
         max_recounts = 0 if approximate else MAX_RECOUNTS
         return consensus_votes(
             self.positions_, indices.ravel(), weights.ravel(), bounds, max_recounts

@@ -1,6 +1,7 @@
 """What a ranker can be trained for. An objective holds its targets, its decoder and its metric.
 
-Rankers ask the objective for these, and never compare its name.
+Rankers ask the objective for these, and never compare its name. A new objective must also be listed
+in `objective_named` below, and in `OBJECTIVES` in `mlplr.metrics.registry`.
 """
 
 from collections.abc import Iterator
@@ -83,7 +84,10 @@ class TiesObjective(Objective):
 
 
 class RegretObjective(Objective):
-    """The objective "regret": the labels by expected score, judged by what the top pick loses."""
+    """The objective "regret": an order by expected score.
+
+    It is judged by the regret: the best label's true score minus that of the top pick.
+    """
 
     name = "regret"
     needs_scores = True
@@ -95,6 +99,7 @@ class RegretObjective(Objective):
             raise InputError(
                 "scores must be finite: give a failure its cost, or NaN if it has none"
             )
+        # For two adjacent columns, it is positive if the higher score has the lower position.
         agreement = np.diff(data.scores) * -np.diff(data.y)
         if (agreement < 0).sum() > MAX_CONTRADICTION_RATIO * (agreement > 0).sum():
             raise InputError(
@@ -112,7 +117,7 @@ class RegretObjective(Objective):
         return mean_scores(data.known_scores)
 
     def _row_scores(self, metrics: RowMetrics) -> Floats:
-        return 0.0 - metrics.regret_by_row()
+        return 0.0 - metrics.regret_by_row()  # A plain minus would turn 0 into -0.0.
 
 
 TAU = Objective()
@@ -121,7 +126,10 @@ REGRET = RegretObjective()
 
 
 def objective_named(name: object) -> Objective:
-    """Return the objective of this name, or tau: a third party may mean something else by it."""
+    """Return the objective of this name.
+
+    Any other value gives tau, since a third-party estimator may have its own parameter `objective`.
+    """
     for objective in (TAU_X, REGRET):
         if isinstance(name, str) and name == objective.name:
             return objective

@@ -43,8 +43,8 @@ class PairwiseRanker(LabelRanker):
         The L2 penalty of each logistic regression, like ``1 / C`` in scikit-learn: half of it,
         times the squared weights, is added to the summed loss.
     trees : "auto" or int, default="auto"
-        The number of trees in each forest. "auto" is 100 or, with more than 6 labels, so many that
-        500 trees vote on each label.
+        The number of trees in each forest. "auto" is 100. With more than 6 labels it is fewer, so
+        that about 500 trees vote on each label.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et
         al.). Under "regret" each row is weighted by the difference between the pair's `scores`,

@@ -84,7 +84,7 @@ def check_parameters(ranker: Any) -> None:
     unused = _unused_parameters(ranker)
     for name, parameter in parameters.items():
         if name in unused and getattr(ranker, name) != parameter.default:
-            # Only these two parameters switch others off.
+            # Only `learner` and `objective` can make another parameter unused.
             cause = "learner" if "learner" in parameters else "objective"
             raise InputError(
                 f"`{name}={getattr(ranker, name)!r}` is not used when "
@@ -99,7 +99,7 @@ def check_generator(random_state: Any) -> np.random.Generator:
 
 
 def search_space_of(ranker: Any) -> dict[str, Any] | None:
-    """Return a ranker's `search_space` less the parameters that have no effect, or else None."""
+    """Return a ranker's `search_space` without its unused parameters, if it has one."""
     search_space = getattr(ranker, "search_space", None)
     if search_space is None:
         return None

@@ -51,6 +51,6 @@ class PlackettLuceRanker(InstanceBasedRanker):
     _neighbor_counts = (5, 10, 15, 20)
 
     def _aggregate(self, distances: Floats, indices: Ints, *, approximate: bool) -> Floats:
-        # The kernel takes integers: tied labels still share one, and an unobserved label has 0.
+        # `fit_strengths` takes integers. Rounding down keeps order and ties, and NaN becomes 0.
         positions = np.nan_to_num(self.positions_).astype(np.int32)
         return np.log(fit_strengths(positions, np.ascontiguousarray(indices)))

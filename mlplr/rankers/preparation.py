@@ -24,8 +24,8 @@ from mlplr.preprocessing.scaling import mean_and_inverse_scale
 # An outlier lies beyond the training range by at least this many times the width of that range.
 MIN_OUTLIER_WIDTHS = 2
 OUTLIER_Z_SCORE = 20  # For models of releases before 2.0, which did not store the range.
-# A column was trained in percentage points, such as 45 for 45%, if its training mean is too large
-# for a fraction, and also many times the largest of the new fractions.
+# New rows read 45% as 0.45. The training rows probably wrote it as 45, which is an error, if their
+# mean exceeds both the first limit and the second times the largest new value.
 MAX_MEAN_OF_FRACTIONS = 2
 MAX_MEAN_TO_NEW_RATIO = 10
 
@@ -56,7 +56,7 @@ class Preparation(Stored):
     text_columns : list of int
         The indices of the categorical features.
     categories : list of list of str
-        The categories of each that get a one-hot column.
+        For each categorical feature, the categories that get a one-hot column.
     has_fixed_units : bool
         Whether dates count in seconds, and percentages as fractions. It is False for a model of
         release 1.0.0, which counted time in whatever unit a column had, and read 45% as 45.
@@ -141,8 +141,8 @@ class Preparation(Stored):
     def _is_outlier(self, values: Floats) -> Mask:
         """Tell which values, of shape (n_samples, n_numeric), lie far outside the training range.
 
-        A heavy-tailed feature often exceeds its training range. Such a tail shows in the z-score of
-        the most extreme training value, so the margin on each side grows with the square of that.
+        A heavy-tailed feature often exceeds its training range. So the margin on each side, in
+        widths of that range, is the squared z-score of the most extreme training value there.
         """
         if self.ranges is None:
             return np.abs((values - self.mean) * self.gain) > OUTLIER_Z_SCORE
@@ -172,7 +172,7 @@ class Preparation(Stored):
                 continue
             if self.has_fixed_units:
                 _check_trained_on_fractions(name, self.mean[column], largest_fractions[name])
-            else:  # Rounding removes the floating-point error of dividing by 100 and back.
+            else:  # Release 1.0.0 read 45% as 45. Rounding removes the floating-point error.
                 values[:, column] = (100 * values[:, column]).round(10)
         return values
 

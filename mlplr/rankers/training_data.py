@@ -67,7 +67,7 @@ class TrainingData(NamedTuple):
 
     @property
     def known_scores(self) -> Floats:
-        """The scores, which an objective that needs them has checked to be present."""
+        """`scores`, typed as not None. Only for an objective that has checked that they exist."""
         assert self.scores is not None
         return self.scores
 

@@ -36,9 +36,10 @@ class TreeRanker(LabelRanker):
 
     Notes
     -----
-    The paper splits so as to maximise the children's Mallows spread, which is infinite for any pure
-    child. This tree minimises their disagreement instead: a pair of labels that w rows order one
-    way and l rows the other adds ``w * l / (w + l)``. Tied and unobserved labels add nothing.
+    Cheng et al. [1]_ split so as to maximise the children's Mallows concentration (their "spread"),
+    which is infinite for any pure child. This tree minimises the children's disagreement instead: a
+    pair of labels that w rows order one way and l rows the other adds ``w * l / (w + l)``. Tied and
+    unobserved labels add nothing.
 
     References
     ----------
@@ -79,8 +80,10 @@ class TreeRanker(LabelRanker):
         leaf_of_row = self._leaf_indices(node_of_row)
         rows_by_leaf = leaf_of_row.argsort(kind="stable")
         leaf_bounds = np.append(0, np.bincount(leaf_of_row).cumsum())
+        row_weights = np.ones(n_samples)
+        # A recount fills in incomplete rankings from the consensus so far, and counts again.
         self.leaf_votes_ = consensus_votes(
-            positions, rows_by_leaf, np.ones(n_samples), leaf_bounds, MAX_RECOUNTS
+            positions, rows_by_leaf, row_weights, leaf_bounds, MAX_RECOUNTS
         )
 
     def _scores(self, X: Floats) -> Floats:

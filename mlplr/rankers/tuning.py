@@ -71,7 +71,8 @@ class TunedRanker(LabelRanker):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {"folds": integer(2)}
-    # `fit` does not name `sample_weight`, or scikit-learn would assume that every ranker takes it.
+    # `fit` hides `sample_weight` in `**weights`, or scikit-learn would assume that every wrapped
+    # ranker takes it. So it must be declared here for metadata routing.
     __metadata_request__fit: ClassVar = {"sample_weight": None}
 
     def __init__(

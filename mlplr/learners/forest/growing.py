@@ -9,8 +9,8 @@ from mlplr._arrays import Floats, Ints
 from mlplr.learners.forest.trees import Forest, as_random_state, row_samples
 from mlplr.rankings.aggregation import borda_votes
 
-# The whole training set votes too, with this share of the trees' weight. It settles what no leaf
-# observes.
+# A forest's prediction is smoothed towards the mean of all training rows, which weighs this much
+# relative to all the trees. That decides the labels and pairs that a row's leaves do not observe.
 PRIOR_SHARE = 0.01
 
 
@@ -19,7 +19,7 @@ class ForestSettings(NamedTuple):
 
     n_trees: int
     leaf_size: int  # the fewest rows in a leaf
-    feature_share: float  # of the features that are tried at each split
+    feature_share: float  # the fraction of the features that is tried at each split
     bootstrap: bool = False
 
     def grow(
@@ -38,14 +38,16 @@ class ForestSettings(NamedTuple):
 
 def min_leaf_size(y: Floats) -> int:
     """Return the smallest useful leaf size for these positions."""
-    observed_share = max(float(np.isfinite(y).mean()), 0.05)
-    to_observe_a_label = round(1 / observed_share)  # once in each leaf, on average
-    to_bound_the_tree = min(1 + len(y) // 8000, 4)  # Large tables get larger, and so fewer, leaves.
-    return max(to_observe_a_label, to_bound_the_tree)
+    # A leaf should observe each label once on average, but need not exceed 20 rows for that.
+    observed_share = max(float(np.isfinite(y).mean()), 1 / 20)
+    size_for_missing_labels = round(1 / observed_share)
+    # To keep the trees small, every 8,000 rows add one to the leaf size, up to 4.
+    size_for_many_rows = min(1 + len(y) // 8000, 4)
+    return max(size_for_missing_labels, size_for_many_rows)
 
 
 def split_targets(y: Floats) -> Floats:
-    """Return Borda votes, of shape (n_samples, n_labels).
+    """Return the targets that the trees split on: Borda votes, of shape (n_samples, n_labels).
 
     An unobserved label is imputed with its mean, which favours no split.
     """

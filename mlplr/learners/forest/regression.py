@@ -14,7 +14,7 @@ from mlplr.learners.forest.trees import MAX_ROWS_PER_TREE, Forest, Sample, as_ra
 
 @dataclass(eq=False)
 class RegressionForest(Stored):
-    """Unpruned trees on bootstrap samples. On one-hot classes, its splits are those of Gini."""
+    """Unpruned trees on bootstrap samples. On one-hot targets they split as by Gini impurity."""
 
     forest: Forest
     values: Floats  # (n_distinct_targets, n_outputs)

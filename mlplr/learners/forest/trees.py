@@ -18,11 +18,11 @@ from mlplr._jit import kernel
 from mlplr._stored import Stored, require, require_indices
 
 MAX_ROWS_PER_TREE = 100_000
-# The cost of a split grows with the number of targets. Beyond this, principal components serve.
+# The cost of a split grows with the number of targets. More than this are reduced by PCA.
 MAX_TARGETS = 32
 LEAF = -1
 
-# The rows that a tree is grown on, and their weights if those differ.
+# The rows that a tree is grown on, and their sample weights or None.
 Sample: TypeAlias = tuple[Ints | slice, Floats | None]
 
 
@@ -107,7 +107,7 @@ def row_samples(
 
 
 def as_random_state(rng: np.random.Generator) -> np.random.RandomState:
-    """Return a generator that scikit-learn takes. Unlike a seed, it differs from tree to tree."""
+    """Return a `RandomState` for scikit-learn. An integer seed would make every tree alike."""
     return np.random.RandomState(rng.integers(2**31))
 
 
@@ -115,7 +115,7 @@ def _as_float32(X: Floats) -> Floats:
     """Return what scikit-learn's trees compare: single precision, and at least one column."""
     if not X.shape[1]:
         return np.zeros((len(X), 1), np.float32)
-    return np.clip(X, -1e30, 1e30).astype(np.float32)
+    return np.clip(X, -1e30, 1e30).astype(np.float32)  # Clipping prevents an overflow.
 
 
 def _principal_components(targets: Floats) -> Floats:
@@ -125,18 +125,19 @@ def _principal_components(targets: Floats) -> Floats:
 
 
 def _export(tree: Any, leaves: Ints, table_rows: Ints, weights: Floats | None) -> dict[str, Any]:
-    """Convert one of scikit-learn's trees to the fields of `Forest`, but for `roots`."""
+    """Convert one of scikit-learn's trees to the fields of `Forest`, except `roots`."""
     # One integer for each pair of a leaf and a table row, which sorts the entries by leaf.
     table_size = int(table_rows.max()) + 1
     codes = leaves.astype(np.int64) * table_size + table_rows
     entries, entry_of_row = np.unique(codes, return_inverse=True)
     entry_weights = np.bincount(entry_of_row, weights)
     leaf, table_row = np.divmod(entries, table_size)
+    # The entries of node i run from bounds[i] to bounds[i + 1].
     bounds = np.searchsorted(leaf, np.arange(tree.node_count + 1))
 
     is_leaf = tree.children_left < 0
     links = np.where(is_leaf, [bounds[:-1], bounds[1:]], [tree.children_left, tree.children_right])
-    # Rounded down, a threshold separates single-precision values exactly as it did.
+    # A threshold is rounded down to float32, so that every float32 value stays on its side of it.
     nearest = tree.threshold.astype(np.float32)
     threshold = np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest)
     return {

@@ -1,4 +1,8 @@
-"""A forest whose leaves average a utility for each label, for too many labels to vote on pairs."""
+"""A forest whose leaves average a utility for each label, for too many labels to vote on pairs.
+
+A utility is a label's rescaled Borda votes. The difference of two is read as the log-odds that one
+label precedes the other.
+"""
 
 from dataclasses import dataclass
 from typing import Self
@@ -20,7 +24,7 @@ class UtilityForest(Stored):
     forest: Forest
     merits: Floats  # (n_training_rows, 2 * n_labels): weighted utilities, and then their weights
     prior: Floats  # (n_labels,): the mean utilities of all training rows
-    ties: bool  # whether the utilities come with a tie strength
+    ties: bool  # whether to pad the utilities with tie strengths of 0, for the objective tau_x
 
     @classmethod
     def fit(

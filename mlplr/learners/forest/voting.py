@@ -1,7 +1,7 @@
 """A forest whose leaves vote on each pair of labels.
 
 A leaf holds its rankings and not their mean, so that a pair is decided only by the rows that
-observe both of its labels.
+observe both of its labels. A pair is a win if its first label precedes its second.
 """
 
 import math
@@ -24,8 +24,8 @@ class VotingForest(Stored):
     """Trees on Borda votes, which predict how the rankings in a row's leaves order each pair."""
 
     forest: Forest
-    rankings: Ints  # (n_distinct_rankings, n_labels): dense positions, with 0 for unobserved
-    # How all training rows vote: (n_pairs,) rates of wins, or with ties (3, n_pairs) of outcomes.
+    rankings: Ints  # (n_distinct_rankings, n_labels): positions such as 1, 2, 2, 3; 0 if unobserved
+    # Over all training rows, the (n_pairs,) rates of wins or the (3, n_pairs) of win, tie and loss.
     prior: Floats
 
     @classmethod
@@ -33,7 +33,7 @@ class VotingForest(Stored):
         cls, X: Floats, y: Floats, rng: np.random.Generator, settings: ForestSettings, *, ties: bool
     ) -> Self:
         """Grow the trees. With `ties`, a tie is an outcome of its own and not half a win."""
-        # NaN equals nothing, and would keep equal rankings apart.
+        # NaN becomes 0, since `np.unique` would treat all rankings with a NaN as distinct.
         positions = np.nan_to_num(dense_positions(y)).astype(np.min_scalar_type(y.shape[1]))
         rankings, table_rows, counts = np.unique(
             positions, axis=0, return_inverse=True, return_counts=True

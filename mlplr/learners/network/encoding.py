@@ -1,10 +1,11 @@
 """Encode standardised features as the inputs of a network, in one of three ways.
 
 - "plain" leaves them as they are.
-- "squares" bounds outliers softly and adds each feature's square. The boundary between two
-  Gaussian groups is then linear in the inputs.
-- "bins" adds to that a piecewise-linear encoding, for sharp local effects: an input that ramps up
-  over each quantile interval (Gorishniy, Rubachev and Babenko 2022).
+- "squares" bounds outliers softly and adds each feature's square, so that a linear model can learn
+  a curved boundary.
+- "bins" adds to that a piecewise-linear encoding, for sharp local effects (Gorishniy, Rubachev and
+  Babenko 2022). Each quantile interval gets a "ramp": an input that rises over it, and is flat
+  elsewhere.
 """
 
 from dataclasses import dataclass
@@ -41,7 +42,7 @@ class Encoding(Stored):
         if name == "bins" and ramps_per_feature >= 2:
             levels = np.linspace(0, 1, ramps_per_feature + 1)
             edges = np.quantile(X, levels, axis=0).astype(np.float32)
-        else:
+        else:  # no ramps
             edges = np.empty((1, 0), np.float32)
         # An interval of no width gets no ramp.
         interval, column = np.nonzero(edges[1:] > edges[:-1])
@@ -57,7 +58,7 @@ class Encoding(Stored):
         if self.name == "plain":
             return X
         bounded = SOFT_BOUND * X / np.hypot(SOFT_BOUND, X)
-        squares = (bounded**2 - 1) / 2
+        squares = (bounded**2 - 1) / 2  # The square of a z-score averages 1.
         ramps = X[:, self.column].clip(self.start, self.stop)
         ramps -= self.start
         ramps /= self.stop - self.start

@@ -26,7 +26,7 @@ def initial_parameters(sizes: Ints, rng: np.random.Generator) -> Floats:
         weights = rng.normal(size=n_inputs * n_units) / np.sqrt(n_inputs)
         biases = rng.normal(size=n_units) / 4
         parts += [weights, biases]
-    parts.append(np.zeros((sizes[-2] + 1) * sizes[-1]))
+    parts.append(np.zeros((sizes[-2] + 1) * sizes[-1]))  # the output layer
     parts.append(np.zeros(_n_skip_weights(sizes)))
     return np.concatenate(parts).astype(np.float32)
 
@@ -74,7 +74,7 @@ def _n_skip_weights(sizes: Ints) -> int:
     return int(sizes[0]) * int(sizes[-1]) if len(sizes) > 2 else 0
 
 
-# The kernels give np.dot an array to write to: the form that returns one compiles much slower.
+# np.dot is given its output array below, because numba compiles that form much faster.
 @kernel
 def forward(parameters: Floats, sizes: Ints, X: Floats, activations: Floats) -> Floats:
     """Return the outputs for a batch, of shape (n_samples, n_outputs).

@@ -1,18 +1,18 @@
 """The gradients of ranking losses with respect to a network's outputs.
 
-Each function takes utilities (higher is better) and mean positions, with NaN for an unobserved
-label, and returns the gradient. All three have the shape (n_samples, n_labels). An unobserved label
-gets no gradient. Losses that sum over pairs are divided by n_labels - 1, so that all grow alike
-with the number of labels and one L2 penalty suits them all.
+Each function takes the outputs, called utilities (higher is better), and the true positions, and
+returns the gradient. All three have the shape (n_samples, n_labels). Tied labels share their mean
+position. An unobserved label has NaN, and gets no gradient. A label's strength is exp(utility).
+Losses that sum over pairs are divided by n_labels - 1, so that all grow alike with the number of
+labels and one L2 penalty suits them all.
 
 Pairs are visited in rounds. A row's observed labels stand in a ring, and in each round every label
 is paired with the one that is a fixed number of places further on, the round's shift. Arrays over
 the ring hold it twice, so that ``a + shift`` needs no modulo and the loops can be vectorised.
 
 If a row has more than `MAX_ROUNDS` rounds, it takes a sample of them, so that the cost is linear in
-the number of labels. The sample depends on the row's index in the batch. That index changes from
-step to step, so a row comes to see all the rounds that a batch spans: nearly all, unless there are
-few rows.
+the number of labels. The sample depends on the row's index in the batch, which changes from step to
+step. So over the training a row takes nearly every round, unless the batches are small.
 """
 
 from collections.abc import Callable
@@ -120,11 +120,12 @@ def _pairwise_gradient(utilities: Floats, positions: Floats, is_top_weighted: bo
     observed = np.empty(n_labels, np.intp)
     ring = np.empty((5, 2 * n_labels))
     position, strength, label_weight = ring[0], ring[1], ring[2]
-    error, total = ring[3], ring[4]  # of the current round's pairs, and of each label
+    error = ring[3]  # of each pair in the current round
+    total = ring[4]  # of the errors of each label's pairs
     for row in range(n_samples):
         n_observed = _fill_ring(utilities[row], positions[row], observed, position, strength)
         for a in range(2 * n_observed):
-            label_weight[a] = 1 / position[a] if is_top_weighted else 0.5
+            label_weight[a] = 1 / position[a] if is_top_weighted else 0.5  # A pair sums two.
             total[a] = 0
 
         for round_index in range(_n_rounds_taken(n_observed)):
@@ -147,8 +148,8 @@ def davidson(offset: float, outputs: Floats, positions: Floats) -> Floats:
     """Return the gradient of the log-loss of each pair's win, tie or loss (Davidson 1970).
 
     `outputs` and the gradient have the shape (n_samples, 2 * n_labels): each label's utility u, and
-    then each label's tie strength t. The logits of a pair's three outcomes are (u_a - u_b) / 2,
-    offset + (t_a + t_b) / 2 and (u_b - u_a) / 2. Without ties, this comes to `pairwise`.
+    then each label's tendency to tie, t. The logits of a pair's three outcomes are (u_a - u_b) / 2,
+    offset + (t_a + t_b) / 2 and (u_b - u_a) / 2. Without ties, this reduces to `pairwise`.
     """
     n_samples, n_labels = positions.shape
     gradient = np.zeros_like(outputs)
@@ -177,8 +178,8 @@ def davidson(offset: float, outputs: Floats, positions: Floats) -> Floats:
                 normaliser = 1 / (strength[a] + tie + strength[b])
                 expected_margin = (strength[a] - strength[b]) * normaliser
                 # The outcome is one-hot encoded by comparisons, which need no branch.
-                lead = position[b] - position[a]
-                won, tied, lost = lead > 0, lead == 0, lead < 0
+                places_ahead = position[b] - position[a]
+                won, tied, lost = places_ahead > 0, places_ahead == 0, places_ahead < 0
                 order_error[a] = expected_margin - won + lost
                 tie_error[a] = tie * normaliser - tied
             _add_to_both_labels(order_error, n_observed, shift, weight, -weight, order_total)
@@ -197,8 +198,8 @@ def _fill_ring(
 ) -> int:
     """List one row's observed labels in `observed`, and return their number.
 
-    `position` and `strength` receive the values of those labels, twice over. A label's strength is
-    the exponential of its utility, relative to the highest. It serves all the label's pairs.
+    `position` and `strength` receive the values of those labels, twice over. Strengths are relative
+    to the highest, so that none overflows.
     """
     n_observed = 0
     max_utility = -np.inf

@@ -63,7 +63,10 @@ def train(
 
 
 def _learning_rates(peak: float, n_steps: int) -> list[float]:
-    """Return a linear warm-up, which stands in for Adam's bias correction, and a decay to 0."""
+    """Return each step's rate, which rises linearly to `peak` and then falls linearly to 0.
+
+    The warm-up stands in for Adam's bias correction.
+    """
     progress = (np.arange(n_steps) + 0.5) / n_steps
     rising = progress / WARM_UP_SHARE
     falling = (1 - progress) / COOL_DOWN_SHARE
@@ -93,9 +96,9 @@ def _adam_step(
     """Update the parameters and Adam's two moving averages in place."""
     first_moment, second_moment = moments[0], moments[1]
     for i in range(len(parameters)):
-        slope = gradient[i] + penalties[i] * parameters[i] + GRADIENT_OFFSET
-        first_moment[i] += FIRST_MOMENT_RATE * (slope - first_moment[i])
-        second_moment[i] += SECOND_MOMENT_RATE * (slope * slope - second_moment[i])
+        full_gradient = gradient[i] + penalties[i] * parameters[i] + GRADIENT_OFFSET
+        first_moment[i] += FIRST_MOMENT_RATE * (full_gradient - first_moment[i])
+        second_moment[i] += SECOND_MOMENT_RATE * (full_gradient * full_gradient - second_moment[i])
         direction = first_moment[i] / (np.sqrt(second_moment[i]) + EPSILON)
         decayed = np.float32(decay_factor) * parameters[i]
         parameters[i] = decayed - np.float32(step_size) * direction

@@ -71,7 +71,7 @@ def run_epoch(
 ) -> None:
     """Learn from every row once, and then add up `cost`, which falls as the training tau rises.
 
-    `comparators` is a sorting network for the output weights, which only IWSGA needs.
+    `comparators` lists the compare-and-swap steps that sort the output weights, for IWSGA.
     """
     net = as_lanes(arrays)
     has_signal_per_weight = approach == IWSGA
@@ -126,7 +126,7 @@ def _logistic(x: Lanes) -> Lanes:
     The (3, 3) Pade approximant gives exp(x / 8) as a fraction. Squared three times, it is exp(x).
     """
     clipped = minimum(maximum(x, -20), 20)
-    t = clipped * 0.125
+    t = clipped * 0.125  # x / 8
     even_terms = 120 + 12 * (t * t)
     odd_terms = t * (60 + t * t)
     numerator = even_terms + odd_terms
@@ -143,8 +143,8 @@ def _count_discordant(data: SharedData, row: int, net: Networks, set_positions: 
 
     With `set_positions`, the same pass sets the predicted positions among the observed labels.
     """
-    # Every pair in which `a` should be ahead starts as discordant. Where `a` is ahead, the
-    # correction takes that back, or adds one if it should be behind. That is one multiply-add.
+    # A pair counts as should_be_ahead + is_ahead * (should_be_behind - should_be_ahead), which is 1
+    # if it is discordant and else 0. Only the second term, the correction, differs between lanes.
     n_should_be_ahead = 0
     correction = float32_lanes(0)
     for a in range(len(net.outputs)):

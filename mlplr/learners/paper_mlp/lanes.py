@@ -148,7 +148,7 @@ def _operation(emit: _Emitter, result_type: Any, *operand_types: Any) -> Any:
 
 
 def _binary_intrinsic(emit: _Emitter) -> Any:
-    """Return an operation on two operands, in the precision of the first of them that is lanes."""
+    """Return an operation on two operands, in the precision of the first one that is a vector."""
 
     def operation(_: Any, a_type: Any, b_type: Any) -> Any:
         result_type = a_type if isinstance(a_type, _LanesType) else b_type
@@ -181,7 +181,7 @@ def _comparison(symbol: str) -> _Emitter:
 
 
 def _overload_operators(emit: _Emitter, *operators: Any) -> None:
-    """Make Python's `operators` compile to `emit` wherever an operand is lanes."""
+    """Make Python's `operators` compile to `emit` wherever an operand is a vector."""
     operation = _binary_intrinsic(emit)
 
     # numba calls this with the operands' types, and looks elsewhere if it returns None.
@@ -194,7 +194,7 @@ def _overload_operators(emit: _Emitter, *operators: Any) -> None:
         overload(python_operator, strict=False)(implementation_for)
 
 
-# A compare and select in place of these would turn into a slow masked store.
+# LLVM's own minimum and maximum are used, since compare-and-select compiles to slower code.
 minimum = _binary_intrinsic(_llvm_function("minnum"))
 maximum = _binary_intrinsic(_llvm_function("maxnum"))
 

@@ -1,4 +1,7 @@
-"""Train the networks of one fit, or of a whole cross-validation, together in the kernel's lanes."""
+"""Train the networks of one fit, or of a whole cross-validation, at once.
+
+Each network takes one lane, or element, of the SIMD vectors on which the compiled kernel works.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -32,7 +35,7 @@ class TrainedNetwork(NamedTuple):
 
 
 def prepare_data(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedData:
-    """Prepare the training rows for the kernel. `fold`, of shape (n_samples,), is each row's."""
+    """Prepare the training rows for the kernel. `fold` has the number of each row's fold."""
     n_labels = y.shape[1]
     positions = mean_positions(y)
     doubled_positions = np.nan_to_num(2 * positions).astype(np.int32)
@@ -58,22 +61,22 @@ def prepare_data(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedD
 
 def train(
     data: SharedData,
-    starts: Sequence[InitialNetwork],
+    initial_networks: Sequence[InitialNetwork],
     *,
     approach: str,
     mix: str,
     rate: float,
     epochs: int,
 ) -> list[TrainedNetwork]:
-    """Train a network from each start, `WIDTH` at a time, and return its best epoch's weights."""
+    """Train the networks, `WIDTH` at a time, and return the weights of each one's best epoch."""
     approach_index = APPROACHES.index(approach)
     mix_index = MIXES.index(mix)
-    n_weights_to_sort = starts[0].output_weights.size if approach == "IWSGA" else 0
+    n_weights_to_sort = initial_networks[0].output_weights.size if approach == "IWSGA" else 0
     comparators = sorting_network(n_weights_to_sort)
 
-    outcomes = []
-    for first in range(0, len(starts), WIDTH):
-        batch = starts[first : first + WIDTH]
+    trained = []
+    for first in range(0, len(initial_networks), WIDTH):
+        batch = initial_networks[first : first + WIDTH]
         networks = _pack_into_lanes(batch)
         best_cost = np.full(WIDTH, np.inf)
         best_hidden = networks.hidden_weights.copy()
@@ -86,19 +89,18 @@ def train(
             np.copyto(best_hidden, networks.hidden_weights, where=improved)
             np.copyto(best_output, networks.output_weights, where=improved)
         for lane in range(len(batch)):
-            outcome = TrainedNetwork(
-                best_cost[lane], best_hidden[..., lane], best_output[..., lane]
+            trained.append(
+                TrainedNetwork(best_cost[lane], best_hidden[..., lane], best_output[..., lane])
             )
-            outcomes.append(outcome)
-    return outcomes
+    return trained
 
 
 @cache
 def sorting_network(size: int) -> Ints:
     """Return the pairs of indices to compare and swap to sort `size` values, of shape (n_steps, 2).
 
-    This is Batcher's merge exchange. Its steps do not depend on the values, so all lanes sort at
-    once.
+    This is Batcher's merge exchange, a sorting network and not a neural one. Its steps do not
+    depend on the values, so all lanes sort at once.
     """
     n_bits = (size - 1).bit_length()
     bits = [1 << power for power in reversed(range(n_bits))]
@@ -114,11 +116,11 @@ def sorting_network(size: int) -> Ints:
     return np.array(comparators, dtype=np.uint32).reshape(-1, 2)
 
 
-def _pack_into_lanes(starts: Sequence[InitialNetwork]) -> Networks:
-    """Return the kernel's arrays, which have one lane on their last axis for each start."""
-    n_features = len(starts[0].mean)
-    n_hidden = len(starts[0].hidden_weights)
-    n_labels = len(starts[0].output_weights)
+def _pack_into_lanes(initial_networks: Sequence[InitialNetwork]) -> Networks:
+    """Return the kernel's arrays, which have one lane on their last axis for each network."""
+    n_features = len(initial_networks[0].mean)
+    n_hidden = len(initial_networks[0].hidden_weights)
+    n_labels = len(initial_networks[0].output_weights)
     networks = Networks(
         held_out_fold=allocate(1, dtype=np.float64),
         mean=allocate(n_features, dtype=np.float64),
@@ -134,12 +136,12 @@ def _pack_into_lanes(starts: Sequence[InitialNetwork]) -> Networks:
         sorted_weights=allocate(n_labels * (n_hidden + 1)),
     )
     networks.inputs[-1] = networks.hidden[-1] = 1  # These are what the biases multiply.
-    for lane, start in enumerate(starts):
-        networks.held_out_fold[..., lane] = start.held_out_fold
-        networks.mean[..., lane] = start.mean
-        networks.inverse_scale[..., lane] = start.inverse_scale
-        networks.hidden_weights[..., lane] = start.hidden_weights
-        networks.output_weights[..., lane] = start.output_weights
+    for lane, initial in enumerate(initial_networks):
+        networks.held_out_fold[..., lane] = initial.held_out_fold
+        networks.mean[..., lane] = initial.mean
+        networks.inverse_scale[..., lane] = initial.inverse_scale
+        networks.hidden_weights[..., lane] = initial.hidden_weights
+        networks.output_weights[..., lane] = initial.output_weights
     return networks
 
 

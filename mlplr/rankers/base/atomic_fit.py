@@ -19,7 +19,7 @@ def all_or_nothing(fit: Callable[..., Any]) -> Callable[..., Any]:
     def guarded(self: Any, *args: Any, **kwargs: Any) -> Any:
         if "_is_fitting" in vars(self):  # An override has called `super().fit`.
             return fit(self, *args, **kwargs)
-        if not getattr(self, "warm_start", False):  # scikit-learn's name for fitting further
+        if not getattr(self, "warm_start", False):  # A warm start continues the last fit.
             _clear_fitted_attributes(self)
         try:
             self._is_fitting = True
@@ -38,7 +38,7 @@ def _clear_fitted_attributes(ranker: Any) -> None:
     fitted = [name for name in vars(ranker) if name.endswith("_") and not name.startswith("__")]
     if not fitted:
         return
-    parameters = signature(type(ranker)).parameters  # One may be called `lambda_`.
+    parameters = signature(type(ranker)).parameters  # A parameter may end in _, as `lambda_` does.
     for name in fitted:
         if name not in parameters:
             delattr(ranker, name)

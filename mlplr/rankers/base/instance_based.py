@@ -17,9 +17,9 @@ from mlplr.rankings.consensus import orders_a_pair
 from mlplr.rankings.positions import mean_positions, strict_positions
 
 MAX_HELD_OUT_ROWS = 1000
-# In a split by time, any further fold has too few training rows to find many neighbours among.
+# In a split by time each further fold has fewer training rows, which limits the neighbours found.
 MAX_FOLDS = 3
-NEIGHBORS_PER_BATCH = 2**20  # So many are held in memory at once while predicting.
+NEIGHBORS_PER_BATCH = 2**20  # This many are held in memory at once while predicting.
 
 
 class _HeldOutNeighbors(NamedTuple):

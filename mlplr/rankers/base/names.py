@@ -19,7 +19,10 @@ def default_label_names(n_labels: int) -> list[str]:
 
 
 def label_order(label_names: list[str], y: Any) -> list[str] | None:
-    """Return the names of a ranker's output columns. A ranker without any takes those of `y`."""
+    """Return the names by which to match the columns of `y` to a ranker's output.
+
+    If the ranker has only default names, and `y` uses none of them, `y` keeps its own order.
+    """
     given = column_names(y)
     is_unnamed = label_names == default_label_names(len(label_names))
     is_unnamed = is_unnamed or are_default_names(label_names)
@@ -38,7 +41,7 @@ def match_features(ranker: Any, X: Features) -> Features:
     if features and (has_names(X) or set(features) <= set(given)):
         table = _select(table, features)
 
-    # Both messages are in scikit-learn's words, which its checks and its users' filters know.
+    # Both messages copy scikit-learn's, which its estimator checks and warning filters match.
     ranker_name = type(ranker).__name__
     if table.shape[1] != ranker.n_features_in_:
         raise InputError(

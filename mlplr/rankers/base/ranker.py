@@ -31,7 +31,7 @@ from mlplr.rankings.decoding import outcome_scores
 from mlplr.rankings.pairs import pair_matrix
 from mlplr.rankings.validation import check_not_ratings, check_rankings
 
-MAX_PREPROCESSED_CELLS = 2**22  # held at once while predicting
+MAX_PREPROCESSED_CELLS = 2**22  # array elements held at once while predicting
 _SCORED_BY_TAU = (
     "score got no `scores`, so it gives the Kendall tau of this regret model. For minus the "
     "regret, pass `scores=`; in GridSearchCV or cross_val_score, first call "
@@ -49,7 +49,8 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
       which returns a `TrainingData`.
     - ``_scores(X)`` returns a higher-is-better score for each row and label.
 
-    What it learns goes into attributes that end in an underscore.
+    What it learns goes into attributes that end in an underscore. The scores that it predicts only
+    order the labels. The `scores` passed to `fit` are measured ones, such as negated runtimes.
 
     Shapes in the rankers' documentation use two further sizes. `n_preprocessed_features` counts the
     columns after one-hot encoding. `n_pairs` counts the pairs of labels, which are in the order of
@@ -58,8 +59,8 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     Attributes
     ----------
     revision : int
-        A class attribute. Raise it when the method's results change, and a study computes its
-        stored rows again.
+        A class attribute. Increase it when the method's results change, so that an experiment
+        recomputes the results that it has stored.
     search_space : dict of str to tuple
         A class attribute: the values that `TunedRanker` tries, one parameter after another.
     label_names_ : list of str
@@ -271,7 +272,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         return set()
 
     def _check_loaded(self, n_features: int) -> None:
-        """Raise an error if a model from a file holds an index that a kernel could not follow."""
+        """Raise an error if a model from a file holds an index that is out of bounds."""
 
     # What a subclass may use.
 
@@ -282,7 +283,8 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     def _training_data(self, X: Floats, y: Floats) -> TrainingData:
         """Bundle the arguments of `_fit` with the weights, scores, groups and times of the fit."""
         data: TrainingData = vars(self).get("_data_in_fit", TrainingData(X, y))
-        # A subclass's `_fit` may have changed X or y before it called ours.
+        # A subclass's `_fit` may have changed X or y before it called ours. The metadata still
+        # match if y is unchanged, or if only y has changed and no scores have to agree with it.
         needs_scores = self._objective.needs_scores
         has_same_y = np.array_equal(y, data.y, equal_nan=True)
         if has_same_y or (X is data.X and not needs_scores):
@@ -310,7 +312,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         n_labels = positions.shape[1]
         message = slow_fit_message(self, n_labels, type(self).__name__)
         if message:
-            warnings.warn(message, SlowFitWarning, stacklevel=4)
+            warnings.warn(message, SlowFitWarning, stacklevel=4)  # at the caller of `fit`
 
         self.label_names_ = column_names(y) or default_label_names(n_labels)
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None

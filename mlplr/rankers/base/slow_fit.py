@@ -12,7 +12,7 @@ def slow_fit_message(ranker: Any, n_labels: int, name: str) -> str | None:
     """Return the text of the warning for the method `name`, or None if it will not be slow.
 
     A ranker whose cost is quadratic in the number of labels has the attribute
-    `_slow_from_n_labels`: the fewest labels that deserve the warning.
+    `_slow_from_n_labels`: the number of labels from which it warns.
     """
     if n_labels < getattr(ranker, "_slow_from_n_labels", math.inf):
         return None

@@ -1,1 +1,1 @@
-"""The ensembles behind `auto` and `deep`: stacking for rankings, and selection for regret."""
+"""The ensembles behind `auto` and `deep`: stacking.py, and selection.py for "regret"."""

@@ -22,17 +22,21 @@ from mlplr.rankings.utilities import has_many_labels
 
 
 class EnsembleRanker(TopPickRanker):
-    """A `Selector` under an objective that needs scores, and otherwise a `StackedEnsemble`."""
+    """A ranker that fits several candidate models, and averages them by held-out performance.
+
+    Under the objective "regret" the average is a `Selector`, and otherwise a `StackedEnsemble`.
+    """
 
     revision = 2
     _uses_quantile_transform = True
-    # Whether the members predict utilities, and not pairs. A model of release 1.0.0 lacks it.
+    # Whether the members predict a utility for each label, and not a probability for each pair.
+    # This default is for models of release 1.0.0, which lack the attribute.
     by_merits_ = False
     random_state: Any
 
     @abstractmethod
     def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
-        """Return the models of rankings that race for a place in the stacked ensemble."""
+        """Return the ranking models to cross-validate for the stacked ensemble."""
 
     @abstractmethod
     def _regret_candidates(self) -> list[RegretCandidate]:
@@ -113,9 +117,9 @@ class EnsembleRanker(TopPickRanker):
 
 
 def _rows_with_a_pair(data: TrainingData) -> TrainingData:
-    """Return the rows that have weight and compare two labels, their weights averaging 1."""
+    """Return the rows of positive weight that observe two labels. Rescale weights to mean 1."""
     useful = np.flatnonzero((np.isfinite(data.y).sum(axis=1) > 1) & (data.weights > 0))
-    if not len(useful):  # One empty row trains every kind of model to indifference.
+    if not len(useful):  # Trained on one empty row, every kind of model prefers no label.
         return TrainingData(data.X[:1], np.full_like(data.y[:1], np.nan))
     data = data.take(useful)
     return data._replace(sample_weight=data.weights / data.weights.mean())

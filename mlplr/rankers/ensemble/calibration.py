@@ -2,6 +2,9 @@
 
 Everything minimises the Brier score. Unlike Kendall's tau it is smooth, so few rows pin it down,
 and unlike the log-loss it is not dominated by a few confident mistakes.
+
+A "scale" is what a calibration fits: a factor on the logits, which is the inverse temperature, and
+with ties also a shift of the tie's logit. `weights` are sample weights.
 """
 
 import math
@@ -16,12 +19,12 @@ from mlplr._arrays import Floats
 from mlplr.rankings import pairs
 from mlplr.rankings.aggregation import first_place_shares
 
-# On the logarithm of a scale. Without it, a few rows that are all right would ask for certainty.
+# It applies to the logarithm of the factor, and to the shift. Without it, a few held-out rows that
+# are all predicted correctly would push the probabilities to 0 and 1.
 L2_PENALTY = 0.02
 MAX_LOG_SCALE = 4
 
-# The fitted parameters of a calibration: a factor, or a factor and a shift.
-Scale: TypeAlias = Any
+Scale: TypeAlias = Any  # factor, or (factor, tie_shift)
 
 
 class BinaryCalibration:
@@ -98,18 +101,18 @@ class ThreeClassCalibration:
         pair_weights = _pair_weights(truth, weights)
         logits = logits.astype(np.float32)
 
-        def loss_and_gradient(guess: Floats) -> tuple[float, Floats]:
-            """Take the logarithm of the factor, and the shift."""
-            factor = math.exp(guess[0])
-            probabilities = self.probabilities(logits, (factor, float(guess[1])))
+        def loss_and_gradient(point: Floats) -> tuple[float, Floats]:
+            """Return the penalised Brier score at (log_factor, tie_shift), and its gradient."""
+            factor = math.exp(point[0])
+            probabilities = self.probabilities(logits, (factor, float(point[1])))
             error = probabilities - truth
             brier_score = (pair_weights * error**2).sum(dtype=float)
             mean_error = (error * probabilities).sum(axis=1, keepdims=True)
-            by_logit = 2 * pair_weights * probabilities * (error - mean_error)
-            by_log_factor = factor * (by_logit * logits).sum(dtype=float)
-            by_shift = by_logit[:, 1].sum(dtype=float)
-            loss = float(brier_score + L2_PENALTY * guess @ guess)
-            return loss, np.array([by_log_factor, by_shift]) + 2 * L2_PENALTY * guess
+            logit_gradient = 2 * pair_weights * probabilities * (error - mean_error)
+            log_factor_gradient = factor * (logit_gradient * logits).sum(dtype=float)
+            shift_gradient = logit_gradient[:, 1].sum(dtype=float)
+            loss = float(brier_score + L2_PENALTY * point @ point)
+            return loss, np.array([log_factor_gradient, shift_gradient]) + 2 * L2_PENALTY * point
 
         bounds = [(-MAX_LOG_SCALE, MAX_LOG_SCALE)] * 2
         best = minimize(
@@ -132,7 +135,7 @@ def first_place_logits(log_odds: Floats) -> Floats:
 
 
 def fit_first_place_scale(logits: Floats, y: Floats, weights: Floats) -> float:
-    """Return the factor on `logits` whose softmax best predicts each row's first observed label."""
+    """Return the factor on `logits` whose softmax best predicts each row's top label."""
     truth = first_place_shares(-y)
     root_weights = np.sqrt(weights)[:, None]
     logits = np.where(np.isfinite(y), logits, -np.inf)
@@ -140,7 +143,8 @@ def fit_first_place_scale(logits: Floats, y: Floats, weights: Floats) -> float:
 
 
 def _pair_weights(truth: Floats, weights: Floats) -> Floats:
-    """Return 0 for an unobserved pair. Without ties, three classes then cost what two do."""
+    """Return each pair's weight, of shape (n_samples, 1, n_pairs). It is 0 if unobserved."""
+    # An error counts for both the win and the loss, so halve it to match `BinaryCalibration`.
     share = weights[:, None, None] / (2 * truth.shape[2])
     return np.asarray(truth.sum(axis=1, keepdims=True) * share, np.float32)
 

@@ -1,4 +1,4 @@
-"""The networks, forests and logistic regressions that may enter the race of an ensemble.
+"""The networks, forests and logistic regressions that an ensemble may try as members.
 
 Which of them an estimator tries is in its method `_ranking_candidates`: see `mlplr.rankers.auto`.
 """
@@ -21,6 +21,7 @@ from mlplr.rankers.ensemble.stacking import Member, RankingModel
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_targets
 
+# The arguments are the hidden layers' widths, the encoding of the inputs, and the L2 penalty.
 NETWORKS = (
     NetworkSettings((64, 64), "squares", 0.2),
     NetworkSettings((64, 64), "squares", 3),
@@ -37,15 +38,15 @@ _LINEAR_MODEL_FOR_TIES = NetworkSettings((), "bins", 1)
 
 @dataclass
 class Candidate:
-    """A way to fit a model, and its record in the race."""
+    """A way to fit a model, and the results of its cross-validation, which racing.py fills in."""
 
     name: str
     fit: Callable[[TrainingData, np.random.Generator], RankingModel]
-    n_models: int  # how many it would fit to all rows if it had all the weight
+    n_models: int  # `refit` fits `n_models * weight` models, rounded up.
     fold_models: list[RankingModel] = field(default_factory=list)
     fold_predictions: list[Floats] = field(default_factory=list)
-    scale: Scale = None
-    weight: float = 0.0
+    scale: Scale = None  # the calibration of its logits
+    weight: float = 0.0  # in the ensemble, from 0 to 1
 
     @property
     def held_out_predictions(self) -> Floats:
@@ -55,8 +56,9 @@ class Candidate:
         """Fit new models to all rows. The folds' models are kept too, at half their weight."""
         n_new = math.ceil(self.weight * self.n_models)
         new_models = [self.fit(data, rng) for _ in range(n_new)]
-        votes = np.repeat([1, 0.5], [n_new, len(self.fold_models)])
-        return Member(new_models + self.fold_models, self.weight * votes / votes.sum(), self.scale)
+        relative_weights = np.repeat([1, 0.5], [n_new, len(self.fold_models)])
+        shares = self.weight * relative_weights / relative_weights.sum()
+        return Member(new_models + self.fold_models, shares, self.scale)
 
 
 def linear_models(*, ties: bool) -> tuple[NetworkSettings, ...]:
@@ -72,7 +74,7 @@ def network_candidate(
     def fit(data: TrainingData, rng: np.random.Generator) -> RankingNetwork:
         return fit_network(data.X, data.y, data.weights, rng)
 
-    # Linear models all come out alike, so one is enough.
+    # A linear model hardly depends on the seed, so one is enough.
     return Candidate(str(settings), fit, n_models if settings.hidden else 1)
 
 

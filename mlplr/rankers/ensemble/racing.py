@@ -1,6 +1,7 @@
 """Race candidate models on validation folds, to find their calibration and their stacking weights.
 
 After each fold, candidates that have no weight and lie far behind are eliminated, to save time.
+A "scale" is a fitted calibration of logits: see calibration.py.
 """
 
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from mlplr.rankings.pairs import pair_matrix
 from mlplr.rankings.utilities import sample_labels
 
 ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
-MAX_HELD_OUT_ROWS = 4000
+MAX_HELD_OUT_ROWS = 4000  # in one fold
 MIN_ROWS_TO_ELIMINATE = 60
 ELIMINATION_RATIO = 1.1  # of a candidate's error to the best one's
 
@@ -46,7 +47,7 @@ def race(
             candidate.scale = calibration.neutral_scale
         return RaceResult(candidates, calibration.neutral_scale, 1.0)
 
-    sampled_labels = sample_labels(data.y, rng)
+    sampled_labels = sample_labels(data.y, rng)  # all labels, unless their pairs are too many
     held_out = np.empty(0, np.intp)
     for training, test in folds:
         training_data = data.take(training)
@@ -56,21 +57,21 @@ def race(
             candidate.fold_predictions.append(pooling.predict(model, data.X[test]))
         held_out = np.append(held_out, test)
         y = data.y[held_out]
-        weights = data.weights[held_out]
+        sample_weight = data.weights[held_out]
         labels = sampled_labels[held_out]
         truth = calibration.truth(np.take_along_axis(y, labels, axis=1))
         logits = [
             pooling.pair_logits(candidate.held_out_predictions, labels) for candidate in candidates
         ]
-        candidates = _weigh_and_eliminate(candidates, logits, truth, weights, calibration)
+        candidates = _weigh_and_eliminate(candidates, logits, truth, sample_weight, calibration)
 
     average = pooling.average(
         (candidate.weight, candidate.held_out_predictions, candidate.scale)
         for candidate in candidates
     )
-    pair_scale = calibration.fit_scale(pooling.pair_logits(average, labels), truth, weights)
+    pair_scale = calibration.fit_scale(pooling.pair_logits(average, labels), truth, sample_weight)
     first_logits = _first_place_logits(average, y, pooling, pair_scale)
-    first_scale = fit_first_place_scale(first_logits, y, weights)
+    first_scale = fit_first_place_scale(first_logits, y, sample_weight)
     winners = [candidate for candidate in candidates if candidate.weight]
     winners.sort(key=lambda candidate: -candidate.weight)
     return RaceResult(winners, pair_scale, first_scale)
@@ -83,7 +84,7 @@ def _weigh_and_eliminate(
     sample_weight: Floats,
     calibration: Calibration,
 ) -> list[Candidate]:
-    """Set each candidate's scale and weight, and return those that may yet matter."""
+    """Set each candidate's scale and weight, and return those that stay in the race."""
     errors = []
     for candidate, logits in zip(candidates, logits_by_candidate, strict=True):
         candidate.scale = calibration.fit_scale(logits, truth, sample_weight)

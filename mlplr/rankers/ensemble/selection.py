@@ -1,8 +1,10 @@
 """The ensemble for the objective "regret": regressors of scores, weighted by held-out regret.
 
-Inside it, scores run from 0 for the worst in training to 1 for the best, and features are
-quantiles. So no unit, offset or heavy tail matters. Each regressor predicts two things for a label:
-its score, and the rank of that score among all training scores.
+A row's regret is the best label's true score minus that of the label that is picked.
+
+Inside the ensemble, scores run from 0 for the worst in training to 1 for the best, and features
+are quantiles. So no unit, offset or heavy tail matters. Each regressor predicts two things for a
+label: its score, and the rank of that score among all training scores.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -21,12 +23,12 @@ from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import first_place_shares, mean_scores
 from mlplr.splitting.inner import FoldRows
 
-ENOUGH_HELD_OUT_ROWS = 2000
-MAX_HELD_OUT_ROWS = 4000
+ENOUGH_HELD_OUT_ROWS = 2000  # No further fold is run once this many have been predicted.
+MAX_HELD_OUT_ROWS = 4000  # in one fold
 MAX_QUANTILES = 2000
 N_BOOTSTRAPS = 200
 TEMPERATURES = 2.0 ** np.arange(-12, 3, 0.5)
-# How much the predicted ranks may count beside the predicted scores, once both have one spread.
+# The weights to try for the predicted ranks, relative to the scores, at equal standard deviation.
 RANK_MIXES = (0, 0.1, 0.2, 0.4, 0.8)
 
 
@@ -34,9 +36,9 @@ class RegretCandidate(NamedTuple):
     """A way to fit a member of the ensemble."""
 
     name: str
-    # From features, scores, sample weights and a generator.
+    # It is called as fit(X, scores, sample_weight, rng).
     fit: Callable[[Floats, Floats, Floats, np.random.Generator], ScoreRegressor]
-    n_models: int = 1  # So many are fitted to all rows in the end, and averaged.
+    n_models: int = 1  # This many are fitted to all rows in the end, and averaged.
 
     def fit_one(self, data: TrainingData, rng: np.random.Generator) -> ScoreRegressor:
         return self.fit(data.X, data.known_scores, data.weights, rng)
@@ -49,7 +51,7 @@ class Selector(Stored):
     labels: int  # the number of labels
     low: float  # the worst training score
     span: float  # from the worst training score to the best
-    steps: Floats  # (n_quantiles, n_features): sorted training values
+    steps: Floats  # (n_quantiles, n_features): sorted training values, for the quantile transform
     members: list[list[ScoreRegressor]]  # the fitted models of each candidate
     weights: Floats  # (n_members, 2): the weight of a member's scores, and that of its ranks
     temperature: float  # of the softmax that turns ranks into probabilities of being first
@@ -63,7 +65,7 @@ class Selector(Stored):
         low = float(np.nanmin(data.known_scores))
         high = float(np.nanmax(data.known_scores))
         span = high - low if high > low else 1.0
-        # Rounding lets equal scores stay equal in another unit.
+        # Rounding removes floating-point noise, so that a change of unit gives the same model.
         scores = ((data.known_scores - low) / span).round(12)
         stride = 1 + len(data.X) // MAX_QUANTILES
         steps = np.sort(data.X, axis=0)[::stride]
@@ -109,7 +111,9 @@ class Selector(Stored):
                 model.check(n_varying, n_labels)
 
     def _map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
-        return in_blocks(lambda block: function(_quantiles(self.steps, block)), X, 4 * self.labels)
+        """Apply `function` to the quantile-transformed features, a block of rows at a time."""
+        cells_per_row = 4 * self.labels  # a rough estimate of the memory that `function` needs
+        return in_blocks(lambda block: function(_quantiles(self.steps, block)), X, cells_per_row)
 
     def _predictions(self, X: Floats) -> Floats:
         """Return each member's predictions, of shape (n_members, n_samples, 2, n_labels)."""
@@ -118,9 +122,10 @@ class Selector(Stored):
         )
 
     def _unit_scores(self, X: Floats) -> Floats:
-        """Return expected scores from 0 to 1, in the order that scores and ranks give together.
+        """Return expected scores from 0 to 1, of shape (n_samples, n_labels).
 
-        Where the ranks tip the balance between two labels, those swap their expected scores.
+        `_mix` decides the order of the labels. Where the scores alone would give another order,
+        the labels swap their expected scores, so that sorting by them agrees with `_mix`.
         """
         predictions = self._predictions(X)
         scores = _average(self.weights, predictions, SCORES)
@@ -130,7 +135,7 @@ class Selector(Stored):
 
 
 def _average(weights: Floats, predictions: Floats, target: int) -> Floats:
-    """Average the members' predictions of SCORES or of RANKS."""
+    """Average the members' predictions of SCORES or of RANKS, both with the scores' weights."""
     return np.tensordot(weights[:, SCORES], predictions[:, :, target], 1)
 
 
@@ -144,16 +149,16 @@ def _rows_with_scores(data: TrainingData) -> TrainingData:
     useful = np.flatnonzero(np.isfinite(data.known_scores).any(axis=1) & (data.weights > 0))
     if len(useful):
         return data.take(useful)
-    # One tied row trains every kind of model to indifference.
+    # Trained on one row of equal scores, every kind of model prefers no label.
     return TrainingData(data.X[:1], data.y[:1], scores=np.zeros_like(data.y[:1]))
 
 
 def _impute(scores: Floats) -> Floats:
-    """Fill a missing score with its label's mean, moved by how far its row lies from the means."""
+    """Fill a missing score with its label's mean, plus its row's mean deviation from those."""
     means = mean_scores(scores)
     row_offsets = np.nanmean(scores - means, axis=1, keepdims=True)
     is_ever_observed = np.isfinite(scores).any(axis=0)
-    guesses = (means + row_offsets).clip(0, 1) * is_ever_observed
+    guesses = (means + row_offsets).clip(0, 1) * is_ever_observed  # Otherwise 0, the worst.
     return np.where(np.isnan(scores), guesses, scores)
 
 
@@ -180,13 +185,13 @@ def _validate(
         folds = data.validation_folds(
             rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
         )
-    if not folds:
+    if not folds:  # Weight the members' scores equally, and their ranks not at all.
         return np.tile([1 / len(candidates), 0], (len(candidates), 1)), 1.0
     held_out = data.take(np.concatenate([fold.test for fold in folds]))
     predictions = np.array(
         [_cross_predict(candidate, data, folds, rng) for candidate in candidates]
     )
-    weights = _bootstrap_weights(predictions, held_out, rng)
+    weights = _bagged_weights(predictions, held_out, rng)
     ranks = _average(weights, predictions, RANKS)
     return weights, _best_temperature(ranks, held_out.known_scores)
 
@@ -201,28 +206,29 @@ def _cross_predict(
     return np.concatenate(predictions)
 
 
-def _bootstrap_weights(
+def _bagged_weights(
     predictions: Floats, held_out: TrainingData, rng: np.random.Generator
 ) -> Floats:
-    """Average the candidate weights that have the least regret in Bayesian bootstraps.
+    """Average the weightings that have the least regret in each of many Bayesian bootstraps.
 
     Regret depends on a few costly rows, so the weights that minimise it outright would fit noise.
     """
     scores = held_out.known_scores
-    candidates = np.array(list(_candidate_weights(predictions)))
-    picks = [_mix(weights, predictions).argmax(axis=1) for weights in candidates]
+    weightings = np.array(list(_weightings(predictions)))
+    picks = [_mix(weights, predictions).argmax(axis=1) for weights in weightings]
     regrets = scores.max(axis=1) - scores[np.arange(len(scores)), picks]
     bootstrap_weights = rng.exponential(size=(len(scores), N_BOOTSTRAPS))
     totals = (regrets * held_out.weights) @ bootstrap_weights
     is_winner = totals <= totals.min(axis=0) * (1 + 1e-9)  # Equal but for rounding is a tie.
     win_shares = (is_winner / is_winner.sum(axis=0)).mean(axis=1)
-    return np.tensordot(win_shares, candidates, 1)
+    return np.tensordot(win_shares, weightings, 1)
 
 
-def _candidate_weights(predictions: Floats) -> Iterator[Floats]:
-    """Yield candidate weights: each member alone and each equal pair, at several rank weights.
+def _weightings(predictions: Floats) -> Iterator[Floats]:
+    """Yield `weights` to try: each member alone and each equal pair, at each of RANK_MIXES.
 
-    Failures are rare, so their rate is hard to estimate. Ranks are steadier, but blind to risk.
+    Very bad scores are rare, which makes predicted scores noisy. Ranks are steadier, but ignore
+    how bad such a score is.
     """
     n_members = len(predictions)
     mean = predictions.mean(axis=0)

@@ -1,7 +1,8 @@
 """The ensemble for rankings: a weighted average of calibrated models (Wolpert 1992; Breiman 1996).
 
 With few labels, models predict logits for each pair, which are averaged as probabilities. With many
-they predict a utility for each label, and those are averaged as they are.
+they predict a utility for each label, and those are averaged as they are. A "scale" is a fitted
+calibration of logits: see calibration.py.
 """
 
 from collections.abc import Callable, Iterable
@@ -20,7 +21,7 @@ from mlplr.rankings.utilities import utility_logits
 
 # A ridge that pulls the weights toward equality, as this many rows of independent errors would.
 RIDGE_ROWS = 2
-MIN_WEIGHT = 0.04
+MIN_WEIGHT = 0.04  # A smaller weight becomes 0, unless it is the largest.
 
 
 class RankingModel(Protocol):
@@ -136,9 +137,11 @@ def stacking_weights(errors_by_model: list[Floats]) -> tuple[Floats, Floats]:
     single_errors = gram.diagonal()
     ridge = RIDGE_ROWS / n_samples * np.eye(n_models)
     least_error = max(single_errors.min(), 1e-9)  # A perfect model must not divide by zero.
+    # For weights w, the squared norm of ``root @ w`` is the penalised error of the average.
     root = np.linalg.cholesky(gram / least_error + ridge).T
 
-    # The last equation asks for a sum of 1. Missing it changes only the scale of the solution.
+    # The last equation asks for a sum of 1. Least squares meets it only roughly, but that leaves
+    # the ratios of the weights as they are.
     equations = np.vstack([root, np.ones(n_models)])
     weights, _ = nnls(equations, np.append(np.zeros(n_models), 1))
     weights[weights < min(MIN_WEIGHT * weights.sum(), weights.max())] = 0

@@ -18,7 +18,7 @@ def fit_estimator(ranker: Any, data: TrainingData) -> Any:
         values = getattr(data, name)
         if values is not None and _fit_accepts(final_ranker, name):
             metadata[name] = values
-    # Scores, groups and times are only on offer. Weights are a request, and must not be ignored.
+    # A ranker is free to ignore scores, groups and times, but not the weights that a user gave.
     if data.sample_weight is not None and "sample_weight" not in metadata:
         raise InputError(
             f"{type(final_ranker).__name__}.fit takes no sample_weight: leave it out, or "

@@ -13,9 +13,9 @@ from mlplr.splitting.folds import Folds
 
 
 def trains_folds_together(ranker: Any) -> bool:
-    """Tell whether the ranker's own class can train all folds in one batch.
+    """Tell whether the ranker's class can train all folds in one batch, as `MLPLabelRanker` can.
 
-    A batch bypasses `fit`, so a subclass, which may override any part of it, does not inherit this.
+    An inherited `_fit_folds` does not count: it would bypass whatever a subclass changes in `fit`.
     """
     return "_fit_folds" in vars(type(ranker))
 
@@ -58,8 +58,8 @@ def _fit_folds(
     for fold, seed in seeds.items():
         model = with_preprocessing(data.X, seeded(ranker, seed))
         if hasattr(ranker, "_fit_folds"):
-            # On its own it must train as it would in a batch. These are set as attributes, because
-            # a subclass may lack them as parameters.
+            # A batch does not shuffle, and this fit must give the same model. `set_params` would
+            # fail on a subclass whose constructor lacks these parameters.
             model.shuffle = False
             model.random_state = seed
         yield fit_estimator(model, data.take(folds.training(fold)))

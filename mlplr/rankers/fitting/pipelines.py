@@ -37,7 +37,7 @@ def fit_with_metadata(estimator: Any, X: Features, y: Any, metadata: dict[str, A
         name, step = step.steps[-1]
         prefix += f"{name}__"
     prefixed_metadata = {prefix + name: values for name, values in metadata.items()}
-    # Routing would want a request from every step that could take weights.
+    # With routing on, scikit-learn would demand `set_fit_request` on each step that takes weights.
     with config_context(enable_metadata_routing=False):
         estimator.fit(X, y, **prefixed_metadata)
 
