@@ -58,17 +58,17 @@ class PairedScores:
     A single test fold gives one score, which is too few for a t-test. Its *units* are paired
     instead: each unit is one test row, or one group of test rows.
 
-    folds: a column for each method, indexed by `repeat` and `test_set`. Folds that test the same
-        rows have the same `test_set`.
+    folds: scores with a column for each method, indexed by `repeat` and `test_set`. Folds that test
+        the same rows have the same `test_set`.
     test_ratio: the number of test rows divided by the number of training rows.
-    units: with a single test fold, a column for each method, indexed by `repeat` and `unit`.
-    sizes: with a single test fold, the number of test rows in each unit.
+    units: with a single test fold, the same for its units, indexed by `repeat` and `unit`.
+    unit_sizes: with a single test fold, the number of test rows in each unit.
     """
 
     folds: pd.DataFrame
     test_ratio: float
     units: pd.DataFrame | None = None
-    sizes: pd.Series | None = None
+    unit_sizes: pd.Series | None = None
 
     def renamed(self, names: Mapping[str, str]) -> "PairedScores":
         """Return a copy in which `names` maps each method's old name to its new one."""
@@ -83,10 +83,10 @@ class PairedScores:
     def lead(self, method: str, other: str) -> Lead:
         """Return how far `method` is ahead of `other`, over the folds where both have a score."""
         by_fold = _mean_differences(self.folds, method, other, level="test_set")
-        if self.units is None or self.sizes is None:
+        if self.units is None or self.unit_sizes is None:
             return corrected_t_test(by_fold.to_numpy(), self.test_ratio)
         by_unit = _mean_differences(self.units, method, other, level="unit")
-        sizes = self.sizes[by_unit.index]
+        sizes = self.unit_sizes[by_unit.index]
         return paired_t_test(float(by_fold.mean()), by_unit.to_numpy(), sizes.to_numpy())
 
 
@@ -120,7 +120,7 @@ def paired_t_test(mean: float, differences: Floats, sizes: Floats) -> Lead:
 
 
 def pair_results(results: pd.DataFrame, metric: str) -> PairedScores | None:
-    """Return the paired scores in one dataset's results, whose repeats must all be finished.
+    """Return the paired scores in one dataset's results, in which no repeat may lack a fold.
 
     Return None for a single test fold without `row_scores`, which older results files lack.
     """
@@ -143,14 +143,15 @@ def pair_results(results: pd.DataFrame, metric: str) -> PairedScores | None:
         unit_tables.append(table.assign(score=scores, method=result.method, repeat=result.repeat))
     stacked = pd.concat(unit_tables).rename_axis("unit").reset_index()
     units = stacked.pivot(index=["repeat", "unit"], columns="method", values="score")
-    sizes = stacked.groupby("unit")["test_rows"].first()
-    return PairedScores(folds, test_ratio, units, sizes)
+    unit_sizes = stacked.groupby("unit")["test_rows"].first()
+    return PairedScores(folds, test_ratio, units, unit_sizes)
 
 
 def _signed_scores(rows: pd.DataFrame, metric: str, mean_gap: float) -> pd.Series:
     """Return each row's score, signed so that higher is better.
 
-    `mean_gap` is the dataset's mean gap between the single best label and the virtual best.
+    `mean_gap` is the denominator of gap closed: the dataset's mean regret when always picking the
+    single best label, which is the one that is best on average.
     """
     if metric != "gap_closed":
         return -rows[metric] if is_cost(metric) else rows[metric]
@@ -165,8 +166,8 @@ def _test_set_keys(results: pd.DataFrame) -> pd.Series:
     """Return a key for each row of results, which is equal for folds that test the same rows."""
     if (results["test_digest"] != "").all():
         return results["test_digest"]
-    # Older results files have no digest. Only shuffled folds, whose split has no name, and grouped
-    # folds are drawn again for each repeat.
+    # Older results files have no digest. Only shuffled folds, for which `split` is empty, and
+    # grouped folds are drawn again for each repeat.
     split_type = results["split"].iloc[0].partition(" ")[0]
     if split_type in ("", "group"):
         return results["fold"] + results["repeat"] * results["folds"]
@@ -204,7 +205,7 @@ def _sign_test(mean: float, n_differences: int) -> Lead:
     """
     if mean == 0 and n_differences > 1:
         return Lead(mean=0.0, low=0.0, high=0.0)
-    p = min(1.0, 2 * 0.5**n_differences)
+    p = min(1.0, 2 * 0.5**n_differences)  # the probability that all have the same sign
     if p <= ALPHA:
         return Lead(mean, low=mean, high=mean, p=p)
     return Lead(mean, p=p)

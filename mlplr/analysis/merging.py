@@ -8,14 +8,14 @@ import pandas as pd
 from mlplr.errors import InputError
 from mlplr.results.schema import ADDED, COLUMNS, KEY, SCORE_COLUMNS
 
-# The columns that fix a dataset's folds, and what a message calls each.
+# The columns that determine a dataset's folds, and what a message calls each.
 _PROTOCOL_COLUMNS = {
     "split": "split",
     "checksum": "data",
     "folds": "number of folds",
     "seed": "seed",
 }
-_SCORES_IN_EVERY_FORMAT = [name for name in SCORE_COLUMNS if name not in ADDED]
+_SCORES_IN_EVERY_FILE_VERSION = [name for name in SCORE_COLUMNS if name not in ADDED]
 
 
 def merge_results(results_by_path: Mapping[Path, pd.DataFrame]) -> pd.DataFrame:
@@ -26,13 +26,13 @@ def merge_results(results_by_path: Mapping[Path, pd.DataFrame]) -> pd.DataFrame:
     if len(results_by_path) == 1:
         [results] = results_by_path.values()
         return results
-    parts = [
+    tables = [
         results[list(COLUMNS)].assign(file=str(path)) for path, results in results_by_path.items()
     ]
-    rows = pd.concat(parts, ignore_index=True)
+    rows = pd.concat(tables, ignore_index=True)
     _check_same_folds(rows)
     _check_same_scores(rows)
-    # Older formats leave these columns empty, so this order puts a row's most complete copy last.
+    # Older files leave these columns empty, so this order puts a row's most complete copy last.
     most_complete_last = rows.sort_values(["test_digest", "seal", "alias"])
     distinct = most_complete_last.drop_duplicates(KEY, keep="last")
     return distinct.sort_index(ignore_index=True).drop(columns="file")
@@ -51,7 +51,7 @@ def _check_same_folds(rows: pd.DataFrame) -> None:
 
 
 def _check_same_scores(rows: pd.DataFrame) -> None:
-    conflict = _first_conflict(rows, KEY, _SCORES_IN_EVERY_FORMAT)
+    conflict = _first_conflict(rows, KEY, _SCORES_IN_EVERY_FILE_VERSION)
     if not conflict.empty:
         files = " and ".join(conflict["file"])
         dataset, method = conflict[["dataset", "method"]].iloc[0]

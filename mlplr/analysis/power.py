@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from scipy import stats
 
-from mlplr.analysis.significance import nemenyi_quantile, rank_standard_error
+from mlplr.analysis.significance import Comparison, nemenyi_quantile, rank_standard_error
 
 
 def min_datasets_for_friedman(n_methods: int, alpha: float) -> int:
@@ -20,16 +20,17 @@ def min_datasets_for_friedman(n_methods: int, alpha: float) -> int:
     return _fewest_datasets(can_reject)
 
 
-def min_datasets_for_post_hoc(post_hoc: str, n_methods: int, alpha: float, *, control: bool) -> int:
-    """Return the fewest datasets on which a post-hoc test can reject.
+def min_datasets_for_post_hoc(comparison: Comparison, alpha: float, *, control: bool) -> int:
+    """Return the fewest datasets on which a comparison's post-hoc test can reject.
 
     With `control`, each method is tested against one control method. Otherwise all pairs are.
     """
+    n_methods = comparison.n_methods
     n_tests = n_methods - 1 if control else math.comb(n_methods, 2)
-    if post_hoc == "wilcoxon":
+    if comparison.uses_wilcoxon:
         return _datasets_for_wilcoxon(n_tests, alpha)
     if control:
-        critical_z = stats.norm.isf(alpha / n_tests / 2)
+        critical_z = stats.norm.isf(alpha / n_tests / 2)  # two-sided, at Holm's strictest level
     else:
         critical_z = nemenyi_quantile(alpha, n_methods)
     return _datasets_for_average_ranks(n_methods, critical_z)

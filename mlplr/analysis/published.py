@@ -1,4 +1,4 @@
-"""Published results on the catalogue's datasets, read from the CSV files in `data/`.
+"""Published results on the benchmark datasets, read from the CSV files in `data/`.
 
 "The paper" is Ribeiro, Duivesteijn, Soares and Knobbe, "Multilayer Perceptron for Label Ranking",
 ICANN 2012. The tables are:
@@ -24,7 +24,7 @@ from typing import Literal
 
 import pandas as pd
 
-from mlplr.analysis.scores import by_cell, finished_repeats, gap_closed
+from mlplr.analysis.scores import by_dataset_and_method, finished_repeats, gap_closed
 from mlplr.results.method_names import objective_of, split_method_name
 
 # The paper calls its six ways to train a multilayer perceptron "approaches".
@@ -60,7 +60,7 @@ def published_scores() -> pd.DataFrame:
 
 
 def drops_labels(method: str) -> bool:
-    """Return whether a method drops training labels, unlike those with the best published score."""
+    """Return whether a method is trained on rankings from which some labels were removed."""
     _, parameters = split_method_name(method)
     return bool(parameters.get("drop_labels"))
 
@@ -68,7 +68,7 @@ def drops_labels(method: str) -> bool:
 def published_columns_for(method: str) -> pd.DataFrame:
     """Return the columns of `published_scores` with which to compare a method.
 
-    For a method that drops training labels, these are all the columns with the same rate.
+    For a method that drops training labels, these are all the columns that drop the same share.
     Otherwise it is the column of the same method, whatever its parameters, if there is one.
     """
     base_name, parameters = split_method_name(method)
@@ -126,15 +126,15 @@ def small_datasets(names: Iterable[str]) -> list[str]:
 
 
 def match_with_published(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    """Return the columns `ours` and `published`, with a row for each cell that both tables hold.
+    """Return the columns `ours` and `published`, indexed by dataset and method.
 
-    Both tables have a row for each dataset and a column for each method.
+    Both tables have shape (n_datasets, n_methods). Only the scores that both hold are kept.
     """
     aligned = theirs.reindex(index=ours.index, columns=ours.columns)
     return pd.DataFrame({"ours": ours.stack(), "published": aligned.stack()}).dropna()
 
 
-def gap_left_by_fold(results: pd.DataFrame) -> pd.DataFrame:
+def mean_gap_left(results: pd.DataFrame) -> pd.DataFrame:
     """Return 1 - gap closed on ASlib's scenarios, of shape (n_scenarios, n_methods).
 
     As in Run2Survive, the ratio is taken in each fold and then averaged. Methods that drop
@@ -145,4 +145,4 @@ def gap_left_by_fold(results: pd.DataFrame) -> pd.DataFrame:
     is_scenario = results["dataset"].isin(published_table("aslib").index)
     rows = finished_repeats(results[is_scenario & is_comparable])
     rows = rows.assign(gap_left=1 - gap_closed(rows))
-    return by_cell(rows, "gap_left", "mean").dropna(how="all")
+    return by_dataset_and_method(rows, "gap_left", "mean").dropna(how="all")

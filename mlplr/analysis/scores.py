@@ -1,7 +1,7 @@
 """The score table, which holds each method's mean score on each dataset.
 
-A *cell* is one dataset and one method. `results` is always the content of a results file, with a
-row for each dataset, method, repeat and fold.
+`results` is always the content of a results file, with a row for each dataset, method, repeat and
+fold. A *repeat* is one round of repeated cross-validation, and is *finished* if it has all folds.
 """
 
 from collections import Counter, defaultdict
@@ -19,27 +19,27 @@ from mlplr.results.reading import predates_metric
 from mlplr.results.schema import PICK_COLUMNS
 
 DATASET_AND_METHOD = ["dataset", "method"]
-_SIGNIFICANT_DIGITS = 9
+_SIGNIFICANT_DIGITS = 9  # Later digits of a score count as rounding error.
 
 
 @dataclass(frozen=True)
 class Scores:
     """A score table, and what is needed to read it.
 
-    table: mean scores, of shape (n_datasets, n_methods), with NaN in a missing cell.
+    table: mean scores, of shape (n_datasets, n_methods), with NaN for a missing one.
     metric: the name of what was measured.
     lower_is_better: whether the metric is a loss.
     notes: sentences for the reader, such as which rows were left out.
-    spread: each cell's standard deviation over its folds or runs.
+    sd: the standard deviation over the folds or runs behind each mean.
     paired: takes a dataset's name, and returns its scores fold by fold, or None if they are not
-        known. It is a function because few commands need them.
+        known. It is a function so that they are computed only on demand.
     """
 
     table: pd.DataFrame
     metric: str = "tau"
     lower_is_better: bool = False
     notes: tuple[str, ...] = ()
-    spread: pd.DataFrame | None = None
+    sd: pd.DataFrame | None = None
     paired: Callable[[str], PairedScores | None] = lambda dataset: None
 
     @property
@@ -51,20 +51,19 @@ class Scores:
     def ranks(self) -> pd.DataFrame:
         """Return each method's rank on each dataset, of shape (n_datasets, n_methods).
 
-        The best has rank 1, and ties share their mean rank. Each part of `by_drop_rate` is ranked
-        apart.
+        The best has rank 1, and ties share their mean rank. Each group of methods in `by_drop_rate`
+        is ranked separately.
         """
-        ranks = [
-            part.signed_table.rank(axis=1, ascending=False) for part in self.by_drop_rate.values()
-        ]
+        groups = self.by_drop_rate.values()
+        ranks = [group.signed_table.rank(axis=1, ascending=False) for group in groups]
         return pd.concat(ranks, axis=1)[self.table.columns]
 
     @property
     def by_drop_rate(self) -> dict[float | None, "Scores"]:
         """Split the methods by the share of training labels that they drop (`drop_labels`).
 
-        The table stays whole, under the key None, if all methods have the same rate. So it does if
-        no two have, since it is then the rates that are being compared.
+        The table stays whole, under the key None, if all methods have the same rate. It also does
+        if every method has its own rate, since the rates are then what is being compared.
         """
         methods_by_rate = defaultdict(list)
         for method in self.table:
@@ -93,11 +92,11 @@ class Scores:
             original = self.paired(dataset)
             return None if original is None else original.renamed(names)
 
-        spread = None if self.spread is None else self.spread.rename(columns=names)
-        return replace(self, table=self.table.rename(columns=names), spread=spread, paired=paired)
+        sd = None if self.sd is None else self.sd.rename(columns=names)
+        return replace(self, table=self.table.rename(columns=names), sd=sd, paired=paired)
 
     def with_direction(self, lower_is_better: bool) -> "Scores":
-        """Return the same scores, with `lower_is_better` overruled."""
+        """Return the same scores, with `lower_is_better` set to this value."""
         if lower_is_better == self.lower_is_better:
             return self
 
@@ -131,19 +130,19 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
 
     notes = []
     if not is_finished.all():
-        cells = cell_listing(results[~is_finished])
-        notes.append(f"Repeats that lack some of their folds are left out: {cells}.")
+        unfinished = format_dataset_methods(results[~is_finished])
+        notes.append(f"Repeats that lack some of their folds are left out: {unfinished}.")
     if is_outdated.any():
         notes.append(
             f"Rows from before {metric} was recorded in full are left out: run them with --metric."
         )
-    spread = by_cell(finished_rows, metric, "std") if metric in finished_rows else None
+    sd = by_dataset_and_method(finished_rows, metric, "std") if metric in finished_rows else None
 
     def paired(dataset: str) -> PairedScores | None:
         rows = usable_rows[usable_rows["dataset"] == dataset]
         return pair_results(rows, metric) if len(rows) else None
 
-    return Scores(table, metric, is_cost(metric), tuple(notes), spread, paired)
+    return Scores(table, metric, is_cost(metric), tuple(notes), sd, paired)
 
 
 def scores_by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
@@ -151,7 +150,7 @@ def scores_by_repeat(results: pd.DataFrame) -> dict[int, Scores]:
     overall_table = score_results(results).table
     scores = {}
     for repeat, rows in finished_repeats(results).groupby("repeat"):
-        table = by_cell(rows, "tau", "mean")
+        table = by_dataset_and_method(rows, "tau", "mean")
         scores[repeat] = Scores(table.reindex_like(overall_table))
     return scores
 
@@ -166,10 +165,10 @@ def aliases(results: pd.DataFrame) -> dict[str, str]:
 
 
 def gap_closed(rows: pd.DataFrame) -> pd.Series:
-    """Return each row's gap closed, or NaN where there is no gap.
+    """Return the gap closed of each result, or NaN where the two ends of the gap are equal.
 
     It is 0 for always picking the label that is best on average (the single best), and 1 for always
-    picking the right label (the virtual best).
+    picking each sample's own best label (the virtual best).
     """
     gap = rows["single_best"] - rows["virtual_best"]
     closed = rows["single_best"] - rows["achieved"]
@@ -181,7 +180,7 @@ def finished_repeats(results: pd.DataFrame) -> pd.DataFrame:
     return results[_is_finished(results)]
 
 
-def by_cell(rows: pd.DataFrame, column: str, statistic: str) -> pd.DataFrame:
+def by_dataset_and_method(rows: pd.DataFrame, column: str, statistic: str) -> pd.DataFrame:
     """Return a statistic of a column, such as its "mean", of shape (n_datasets, n_methods)."""
     values = rows.groupby(DATASET_AND_METHOD, observed=True)[column].agg(statistic).astype(float)
     # Equal means must tie, although their terms were rounded, and added in another order.
@@ -193,10 +192,10 @@ def round_off_noise(value: float) -> float:
     return float(f"{value:.{_SIGNIFICANT_DIGITS}g}")
 
 
-def cell_listing(rows: pd.DataFrame) -> str:
-    """Return the cells of these rows for a message, as in `CA on iris, LA on wine`."""
-    cells = rows[DATASET_AND_METHOD].drop_duplicates().to_numpy()
-    return format_names(f"{method} on {dataset}" for dataset, method in cells)
+def format_dataset_methods(rows: pd.DataFrame) -> str:
+    """List these rows' methods and datasets for a message, as in `CA on iris, LA on wine`."""
+    pairs = rows[DATASET_AND_METHOD].drop_duplicates().to_numpy()
+    return format_names(f"{method} on {dataset}" for dataset, method in pairs)
 
 
 def _drop_rate(method: str) -> float:
@@ -206,19 +205,18 @@ def _drop_rate(method: str) -> float:
 
 
 def _is_finished(results: pd.DataFrame) -> pd.Series:
-    n_folds_present = results.groupby([*DATASET_AND_METHOD, "repeat"], observed=True)[
-        "folds"
-    ].transform("size")
+    by_repeat = results.groupby([*DATASET_AND_METHOD, "repeat"], observed=True)
+    n_folds_present = by_repeat["folds"].transform("size")
     return n_folds_present >= results["folds"]
 
 
 def _mean_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     if metric != "gap_closed":
-        return by_cell(rows, metric, "mean")
+        return by_dataset_and_method(rows, metric, "mean")
     # Take the ratio of the means, since the ratio of a single fold can be huge, or undefined.
     means = rows.groupby(DATASET_AND_METHOD, observed=True)[PICK_COLUMNS].mean()
-    cells = means.assign(gap_closed=gap_closed(means)).reset_index()
-    return by_cell(cells, "gap_closed", "mean")
+    ratios = means.assign(gap_closed=gap_closed(means)).reset_index()
+    return by_dataset_and_method(ratios, "gap_closed", "mean")
 
 
 def _no_scores_error(metric: str, all_rows_predate_it: bool) -> InputError:

@@ -33,14 +33,14 @@ def select_methods(
 
     `aliases` maps methods to their short names, by which they may be requested too.
     """
-    method_called = {method: method for method in available}
+    method_by_name = {method: method for method in available}
     for method in available:
         if method in aliases:
-            method_called[aliases[method]] = method
+            method_by_name[aliases[method]] = method
     selected = []
-    for name in split_lists(requested, method_called):
-        known_name = match_name(name, method_called, "method")
-        selected.append(method_called[known_name])
+    for name in split_lists(requested, method_by_name):
+        known_name = match_name(name, method_by_name, "method")
+        selected.append(method_by_name[known_name])
     return _without_duplicates(selected) or available
 
 

@@ -36,7 +36,7 @@ class OmnibusTest:
 class PairTest:
     """The result of a two-sided test of two methods, of which `ahead` did better than `behind`.
 
-    `adjusted` is the p-value after the correction for multiple comparisons.
+    `adjusted` is the p-value after Holm's adjustment for multiple comparisons.
     """
 
     ahead: str
@@ -48,8 +48,8 @@ class PairTest:
 class Comparison:
     """The tests of a score table, on the datasets that have every method.
 
-    Check `can_compare` first. `post_hoc` is "nemenyi" or "wilcoxon". `methods` lists the best
-    first.
+    Check `can_compare` first. `methods` lists the best first. `post_hoc` is "wilcoxon", or
+    "nemenyi" for tests of average ranks. Code that reads `uses_wilcoxon` assumes just these two.
     """
 
     def __init__(self, scores: Scores, post_hoc: str = "nemenyi") -> None:
@@ -60,6 +60,7 @@ class Comparison:
         self.n_datasets, self.n_methods = self.signed_table.shape
         # On two methods, a test of average ranks would only count wins.
         self.post_hoc = "wilcoxon" if self.n_methods == 2 else post_hoc
+        self.uses_wilcoxon = {"wilcoxon": True, "nemenyi": False}[self.post_hoc]
 
     @cached_property
     def friedman(self) -> OmnibusTest:
@@ -92,36 +93,35 @@ class Comparison:
 
     def critical_difference(self, alpha: float) -> float:
         """Return the distance of two average ranks beyond which the Nemenyi test rejects."""
-        return nemenyi_quantile(alpha, self.n_methods) * rank_standard_error(
-            self.n_methods, self.n_datasets
-        )
+        standard_error = rank_standard_error(self.n_methods, self.n_datasets)
+        return nemenyi_quantile(alpha, self.n_methods) * standard_error
 
     @cached_property
     def wilcoxon(self) -> list[PairTest]:
-        """Return the Wilcoxon signed-rank tests of all pairs, with Holm's correction."""
+        """Return the Wilcoxon signed-rank tests of all pairs, with Holm-adjusted p-values."""
         pairs = combinations(self.methods, 2)
         return holm([self._signed_rank_test(first, second) for first, second in pairs])
 
     def against(self, control: str) -> list[PairTest]:
-        """Return the test of every other method against `control`, with Holm's correction."""
-        test = self._signed_rank_test if self.post_hoc == "wilcoxon" else self._average_rank_test
+        """Return the test of every other method against `control`, with Holm-adjusted p-values."""
+        test = self._signed_rank_test if self.uses_wilcoxon else self._average_rank_test
         return holm([test(control, other) for other in self.methods if other != control])
 
     def allows_post_hoc(self, alpha: float) -> bool:
         """Return whether pairs may be tested: with over two methods, Friedman must reject first."""
         return self.n_methods == 2 or self.friedman.p <= alpha
 
-    def significant(self, contrasts: list[PairTest], alpha: float) -> list[Pair]:
-        """Return the pairs among `contrasts` that differ significantly, the better method first."""
+    def significant(self, tests: list[PairTest], alpha: float) -> list[Pair]:
+        """Return the pairs among `tests` that differ significantly, the better method first."""
         if not self.allows_post_hoc(alpha):
             return []
-        return [(test.ahead, test.behind) for test in contrasts if test.adjusted <= alpha]
+        return [(test.ahead, test.behind) for test in tests if test.adjusted <= alpha]
 
     def significant_pairs(self, alpha: float) -> list[Pair]:
         """Return all the pairs that differ by the post-hoc test, the better method first."""
         if not self.allows_post_hoc(alpha):
             return []
-        if self.post_hoc == "wilcoxon":
+        if self.uses_wilcoxon:
             return self.significant(self.wilcoxon, alpha)
         average_rank = self.average_ranks.to_dict()
         critical_difference = self.critical_difference(alpha)
@@ -151,20 +151,20 @@ def can_compare(scores: Scores) -> bool:
     return len(scores.complete_datasets) > 1 and len(scores.table.columns) > 1
 
 
-def indistinguishable_groups(methods: list[str], differences: list[Pair]) -> list[list[str]]:
-    """Return every maximal set of two or more methods that holds no pair of `differences`.
+def indistinguishable_groups(methods: list[str], significant_pairs: list[Pair]) -> list[list[str]]:
+    """Return every maximal set of two or more methods without any of `significant_pairs`.
 
     The groups, and the methods within each, follow the order of `methods`.
     """
     index_of = {method: index for index, method in enumerate(methods)}
-    beaten_by: dict[int, set[int]] = defaultdict(set)
-    for better, worse in differences:
-        beaten_by[index_of[better]].add(index_of[worse])
+    losers_by_winner: dict[int, set[int]] = defaultdict(set)
+    for better, worse in significant_pairs:
+        losers_by_winner[index_of[better]].add(index_of[worse])
 
     # Start with one group of all methods. A group that holds both a winner and a method that it
     # beats splits in two: one without the winner, and one without those that it beats.
     groups = {frozenset(range(len(methods)))}
-    for winner, losers in beaten_by.items():
+    for winner, losers in losers_by_winner.items():
         to_split = {group for group in groups if winner in group and group & losers}
         without_winner = {group - {winner} for group in to_split}
         without_losers = {group - losers for group in to_split}
@@ -213,16 +213,16 @@ def _rank_sum_cdf(ranks: Ints, rank_sum: int) -> float:
     return float(probability_of_sum[: rank_sum + 1].sum())
 
 
-def holm(contrasts: list[PairTest]) -> list[PairTest]:
+def holm(tests: list[PairTest]) -> list[PairTest]:
     """Return the same tests in the same order, with Holm's step-down adjusted p-values."""
-    p_values = np.array([test.p for test in contrasts])
+    p_values = np.array([test.p for test in tests])
     order = p_values.argsort(kind="stable")
     # The smallest p-value is multiplied by the number of tests, the next by one less, and so on.
     multipliers = np.arange(len(p_values), 0, -1)
-    never_falling = np.maximum.accumulate(p_values[order] * multipliers)
+    non_decreasing = np.maximum.accumulate(p_values[order] * multipliers)
     adjusted = np.empty_like(p_values)
-    adjusted[order] = never_falling.clip(max=1)
-    return [replace(test, adjusted=p) for test, p in zip(contrasts, adjusted.tolist(), strict=True)]
+    adjusted[order] = non_decreasing.clip(max=1)
+    return [replace(test, adjusted=p) for test, p in zip(tests, adjusted.tolist(), strict=True)]
 
 
 def rank_standard_error(n_methods: int, n_datasets: int) -> float:

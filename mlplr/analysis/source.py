@@ -1,4 +1,8 @@
-"""Read the scores that `stats` and `report` compare, from results files or a third-party table."""
+"""Read the scores that `stats` and `report` compare, from results files or a third-party table.
+
+A results file is what `mlplr run` writes. To `ask` is to raise an error that lists the flags which
+would resolve an ambiguity: see `mlplr.questions`. A `place` names the files in such a message.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -10,9 +14,15 @@ import pandas as pd
 from mlplr._names import format_names, match_name, split_names
 from mlplr.analysis.merging import merge_results
 from mlplr.analysis.published import APPROACHES, RIVALS, default_metric
-from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, aliases, cell_listing, score_results
+from mlplr.analysis.scores import (
+    DATASET_AND_METHOD,
+    Scores,
+    aliases,
+    format_dataset_methods,
+    score_results,
+)
 from mlplr.analysis.selection import select_datasets, select_methods
-from mlplr.analysis.third_party_tables.questions import ask_about_last_row, ask_about_methods
+from mlplr.analysis.third_party_tables.questions import ask_about_last_row, ask_about_non_methods
 from mlplr.analysis.third_party_tables.reading import read_table
 from mlplr.errors import InputError
 from mlplr.io.tables import read_sheet
@@ -56,12 +66,12 @@ def read_source(
     transpose: bool | None = None,
     dataset_column: str | None = None,
     method_column: str | None = None,
-    **new_rows_options: Any,
+    **file_options: Any,
 ) -> ScoreSource:
     """Return the selected scores of one or more results files, or of one third-party table.
 
-    The keywords are the flags of `stats`, and `new_rows_options` go to `read_sheet`. All questions
-    about the files are raised together, as one error.
+    The keywords are the flags of `stats`, and `file_options` (such as `encoding`) go to
+    `read_sheet`.
     """
     results_by_path = {path: _read_if_results_file(path) for path in paths}
     table_paths = [path for path, results in results_by_path.items() if results is None]
@@ -73,7 +83,7 @@ def read_source(
             )
         with asking():
             scores = read_table(
-                read_sheet(path, header=True, **new_rows_options),
+                read_sheet(path, header=True, **file_options),
                 metric,
                 transpose=transpose,
                 dataset_column=dataset_column,
@@ -104,14 +114,14 @@ def _read_if_results_file(path: Path) -> pd.DataFrame | None:
     try:
         return read_results(path) if is_results_file(path) else None
     except ResavedFileError:
-        # A results file that a spreadsheet has saved again can still be read as a long table.
+        # A results file that a spreadsheet has saved again is read as a third-party table.
         return None
 
 
 def _select_from_table(
     scores: Scores, place: str, datasets: Sequence[str], methods: Sequence[str]
 ) -> Scores:
-    """Return the requested part of a third-party table."""
+    """Return the requested datasets and methods of a third-party table."""
     selected_datasets = select_datasets(datasets, list(scores.table.index))
     selected_methods = select_methods(methods, list(scores.table.columns), aliases={})
     scores = replace(scores, table=scores.table.loc[selected_datasets, selected_methods])
@@ -119,7 +129,7 @@ def _select_from_table(
     if not datasets:
         ask_about_last_row(place, scores.table)
     if not methods:
-        ask_about_methods(place, scores.table, scores.lower_is_better)
+        ask_about_non_methods(place, scores.table, scores.lower_is_better)
     return scores
 
 
@@ -153,7 +163,7 @@ def _source_from_results(
     if len(outdated):
         note = (
             "Rows from an earlier revision of a method, or from other code than its latest rows, "
-            f"are left out until they are run again: {cell_listing(outdated)}."
+            f"are left out until they are run again: {format_dataset_methods(outdated)}."
         )
         scores = replace(scores, notes=(*scores.notes, note))
     method_order = list(results["method"].cat.categories)
@@ -215,7 +225,7 @@ def _ask_about_edited_rows(results: pd.DataFrame, place: str) -> None:
         ask(
             place,
             f"the scores of {len(edited):,} of its rows were rounded or changed after they were "
-            f"computed ({cell_listing(edited)})",
+            f"computed ({format_dataset_methods(edited)})",
             {
                 "repeat the run": "to compute those rows again; the others are reused",
                 "--ignore seal": "to take the scores as they stand",

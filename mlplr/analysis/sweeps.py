@@ -19,7 +19,7 @@ from mlplr.results.method_names import method_name, split_method_name
 class Sweep:
     """The mean scores of one or more families, as some parameters vary.
 
-    parameters: the names of those that vary, the one with the most values first.
+    parameters: the names of the parameters that vary, the one with the most values first.
     points: a row for each method. The columns are `method` (its family), `mean` (its mean score)
         and one for each of `parameters`.
     datasets: those on which every point has a score. The means are over these.
@@ -64,13 +64,13 @@ def _parameter_values_by_family(results: pd.DataFrame) -> dict[str, pd.DataFrame
     values_by_method = {}
     first_rows = results.drop_duplicates("method")
     for method, recorded_json in first_rows[["method", "parameters"]].to_numpy():
-        base_name, in_name = split_method_name(method)
-        numeric = _numeric_only(in_name)
-        non_numeric = {name: value for name, value in in_name.items() if name not in numeric}
+        base_name, parameters = split_method_name(method)
+        numeric = _numeric_only(parameters)
+        non_numeric = {name: value for name, value in parameters.items() if name not in numeric}
         family = method_name(base_name, non_numeric)
         methods_by_family[family].append(method)
         parameters_by_family[family].update(numeric)
-        # A name leaves out the defaults, so their values come from the recorded parameters.
+        # A method's name omits the defaults, so their values come from the recorded parameters.
         recorded = _numeric_only(_parse_parameters(recorded_json))
         values_by_method[method] = {"drop_labels": 0} | recorded | numeric
 

@@ -1,4 +1,8 @@
-"""The paper's claims, each with a criterion that can be checked on any table of scores."""
+"""The claims of Ribeiro et al. (2012), each with a criterion to check on any table of scores.
+
+An *approach* is one of the paper's six MLPs, such as CA, and a *rival* is one of the five methods
+that it compares them with. A *repeat* is one round of our repeated cross-validation.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,8 +35,8 @@ class Finding:
 class Verdict:
     """A claim's findings on the published scores and on our mean scores.
 
-    `repeats` counts our repeats that could each decide the claim alone, and `repeats_holding` those
-    of them in which it holds.
+    The claim is also checked on each repeat alone. `repeats` counts those with enough data for
+    that, and `repeats_holding` those in which it holds.
     """
 
     claim: str
@@ -149,16 +153,17 @@ def _all_beat(scores: Scores, winners: list[str], losers: list[str], alpha: floa
     """Check that the Nemenyi test puts every one of `winners` ahead of every one of `losers`."""
     comparison = Comparison(scores)
     ranks = comparison.average_ranks
-    leads = {
+    rank_differences = {
         (winner, loser): ranks[loser] - ranks[winner] for winner, loser in product(winners, losers)
     }
-    winner, loser = min(leads, key=lambda pair: leads[pair])
+    winner, loser = min(rank_differences, key=lambda pair: rank_differences[pair])
+    smallest = rank_differences[winner, loser]
     evidence = (
-        f"{winner} leads {loser} by {leads[winner, loser]:.3f} in average rank, against a critical "
+        f"{winner} leads {loser} by {smallest:.3f} in average rank, against a critical "
         f"difference of {comparison.critical_difference(alpha):.3f}"
     )
     significant_pairs = comparison.significant_pairs(alpha)
-    return Finding(all(pair in significant_pairs for pair in leads), evidence)
+    return Finding(all(pair in significant_pairs for pair in rank_differences), evidence)
 
 
 def _ca_is_best(scores: Scores) -> Finding:
@@ -208,12 +213,12 @@ def _is_competitive(scores: Scores) -> Finding:
     ranks = comparison.average_ranks
     approach = ranks[BEST_APPROACHES].idxmin()
     better_methods = [
-        better for better, worse in comparison.significant_pairs(0.05) if worse == approach
+        better for better, worse in comparison.significant_pairs(alpha=0.05) if worse == approach
     ]
-    listing = ", ".join(better_methods) or "none"
+    better_names = ", ".join(better_methods) or "none"
     evidence = (
         f"over {comparison.n_datasets} datasets, {approach} has average rank {ranks[approach]:.2f} "
-        f"and the best rival {ranks[RIVALS].min():.2f}; better than {approach}: {listing}"
+        f"and the best rival {ranks[RIVALS].min():.2f}; better than {approach}: {better_names}"
     )
     return Finding(not better_methods, evidence)
 

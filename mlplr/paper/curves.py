@@ -6,14 +6,14 @@ from mlplr.analysis.published import APPROACHES
 from mlplr.analysis.scores import scores_by_repeat
 from mlplr.results.method_names import split_method_name
 
-PAPER_EPOCHS = 5
+PAPER_EPOCHS = 5  # what the paper's tables use, and the default of its six MLPs ("approaches")
 
 
 def epoch_curves(results: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Return each approach's tau in the results of one dataset, of shape (n_points, n_repeats).
 
-    A curve's index is the number of epochs, in rising order. Methods that change any other
-    parameter are left out.
+    A curve's index is the number of epochs, in rising order, and each column is one round of
+    repeated cross-validation. Methods that set any other parameter are left out.
     """
     tau_by_repeat = {
         repeat: scores.table.mean() for repeat, scores in scores_by_repeat(results).items()
@@ -41,6 +41,7 @@ def gains_from_more_epochs(curves: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """
     gains = {}
     for approach, curve in curves.items():
-        if PAPER_EPOCHS in curve.index[:-1]:
+        goes_beyond_paper = PAPER_EPOCHS in curve.index[:-1]
+        if goes_beyond_paper:
             gains[approach] = curve.iloc[-1] - curve.loc[PAPER_EPOCHS]
     return pd.DataFrame(gains).dropna().T

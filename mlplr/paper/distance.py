@@ -1,4 +1,7 @@
-"""Measure how far our scores lie from the published ones."""
+"""Measure how far our scores lie from the published ones.
+
+A *cell* is one method's score on one dataset. A *repeat* is one round of repeated cross-validation.
+"""
 
 from dataclasses import dataclass
 
@@ -40,7 +43,7 @@ def table_distance(ours: pd.DataFrame, theirs: pd.DataFrame) -> Distance | None:
 
 
 def ranges_over_repeats(results: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each cell of Table 2 that has at least two repeats.
+    """Return a row for each cell of the paper's Table 2 that has at least two repeats.
 
     The columns are the `min`, `mean`, `max` and `count` of our repeats, the `published` tau, and
     whether that lies `outside` our range.

@@ -1,4 +1,4 @@
-"""Draw the paper's Figure 1, and tabulate the numbers in it."""
+"""Draw Figure 1 of Ribeiro et al. (2012), which compares their six MLPs ("approaches")."""
 
 from functools import partial
 from pathlib import Path
@@ -50,7 +50,7 @@ def figure1(results: pd.DataFrame, epoch_results: pd.DataFrame, out: Path) -> Do
 def _draw_panels(figure: "Figure", scores: Scores, curves: dict[str, pd.DataFrame]) -> None:
     figure.set_size_inches(8, 3.2)
     left, right = figure.subplots(1, 2, gridspec_kw={"wspace": 0.06})
-    draw_boxes(left, scores, upright=True)
+    draw_boxes(left, scores, vertical=True)
     left.set_title(f"(a) Over {count_phrase(len(scores.complete_datasets), 'dataset')}")
     _draw_curves(right, curves)
 

@@ -1,4 +1,4 @@
-"""Load the paper's datasets, and define the studies that run its methods on them."""
+"""Load the paper's datasets, and define its studies: which methods to cross-validate on them."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -51,6 +51,6 @@ def study_of(datasets: list[Dataset], methods: Iterable[str], protocol: dict[str
 
 
 def epoch_study(protocol: dict[str, Any]) -> Study:
-    """Return the study behind Figure 1b: every approach on iris, at each number of `EPOCHS`."""
+    """Return the study of Figure 1b: the paper's six MLPs on iris, at each number of `EPOCHS`."""
     methods = [f"{approach}(epochs={epochs})" for approach in APPROACHES for epochs in EPOCHS]
     return study_of([load_dataset("iris")], methods, protocol)

@@ -1,8 +1,8 @@
 """Subgroup discovery (Kloesgen 2002), to find the type of dataset on which LA and CA rank best.
 
-A subgroup is the set of datasets that meet one condition on the paper's Table 1, such as
-`attributes >= 13`. The paper names no quality measure, so we use the z-score of the subgroup's
-mean rank.
+LA and CA are the best two MLPs of Ribeiro et al. (2012), whose Table 1 describes the datasets. A
+subgroup is the set of datasets that meet one condition on that table, such as `attributes >= 13`.
+The paper names no quality measure, so we use the z-score of the subgroup's mean rank.
 """
 
 import math

@@ -1,4 +1,7 @@
-"""Build the paper's Tables 2 and 3 from our results, and compare them with the published ones."""
+"""Rebuild Tables 2 and 3 of Ribeiro et al. (2012), and compare them with the published ones.
+
+Table 2 has the paper's six MLPs ("approaches"), and Table 3 the best two and five rival methods.
+"""
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -110,7 +113,7 @@ def _side_by_side(ours: Scores, theirs: Scores, protocol_text: str) -> Table:
     averages = score_table(ours).footer
     if averages:
         mean_row, rank_row = averages
-        # These short labels replace the rows' own, so that all seven methods fit the terminal.
+        # "mean rank" is shorter than "average rank", so that all seven methods fit the terminal.
         footer = [["mean", "ours", *mean_row[1:]], ["mean rank", "ours", *rank_row[1:]]]
     title = (
         f"Our rerun of Table 3 ({protocol_text}) beside the figures published in the paper: "
@@ -128,9 +131,9 @@ def _distances_from_table3(ours: pd.DataFrame, theirs: pd.DataFrame) -> Document
         if on_all is None:
             continue
         on_small = table_distance(ours.loc[small_datasets(ours.index), [method]], theirs)
-        small_cells: list[Cell] = [on_small.cells, on_small.mean] if on_small else [0, None]
+        small_columns: list[Cell] = [on_small.cells, on_small.mean] if on_small else [0, None]
         rows.append(
-            [method, on_all.cells, on_all.mean, *small_cells, on_all.largest, on_all.dataset]
+            [method, on_all.cells, on_all.mean, *small_columns, on_all.largest, on_all.dataset]
         )
         data[method] = {"all": asdict(on_all), "small": asdict(on_small) if on_small else None}
 

@@ -1,4 +1,8 @@
-"""The report of `mlplr check-claims`: whether each claim holds, and how close our scores are."""
+"""The report of `mlplr check-claims`: whether each claim holds, and how close our scores are.
+
+The claims and tables are those of Ribeiro et al. (2012), whose *approaches* are six MLPs. A *cell*
+is one method's score on one dataset, and a *repeat* is one round of repeated cross-validation.
+"""
 
 from dataclasses import asdict
 
@@ -21,8 +25,8 @@ def claims_report(
 ) -> Document:
     """Return the report on the paper's claims.
 
-    `results` has repeats of Table 2's approaches and of the constant ranker, `epoch_results` has
-    the learning curves of Figure 1b, and `rival_results` has one run of Table 3's rivals.
+    `results` has repeats of Table 2's approaches and of the constant baseline, `epoch_results`
+    has the learning curves of Figure 1b, and `rival_results` has one run of Table 3's rivals.
     """
     verdicts = check_claims(results, epoch_curves(epoch_results), rival_results)
     scores = score_results(results)
@@ -109,7 +113,7 @@ def _cells_outside_our_range(results: pd.DataFrame) -> Block:
 
 
 def _failures_against_constant(scores: Scores) -> Block:
-    """Return the datasets on which each approach does no better than the constant ranker."""
+    """Return the datasets on which each approach does no better than the constant baseline."""
     if "constant" not in scores.table:
         return "The constant ranking was not run."
     failures = not_above_constant(scores)

@@ -1,6 +1,6 @@
 """Render Matplotlib figures in one style, and so that the same input gives the same bytes.
 
-`mlplr.report.recognition` knows mlplr's figures by this style: by the blue or the ink, the
+`mlplr.report.recognition` knows mlplr's figures by this style: by the colours `BLUE` and `INK`, the
 resolution, the type of font and the lack of a date. A change to those needs a change there.
 """
 
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 Drawing: TypeAlias = Callable[["Figure"], None]  # a function that draws on an empty figure
 
 BLUE = "#0072B2"
-INK = "#222222"
+INK = "#222222"  # nearly black
 DPI = 200
-# Okabe and Ito's colours, which survive colour blindness. The markers survive a grey print.
+# Okabe and Ito's colour-blind-safe palette. The markers tell series apart in greyscale.
 _COLOURS = [BLUE, "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333"]
 _MARKERS = "osD^vP*X"
 # Each supported format, with the metadata that keeps the date out of its files.
@@ -55,7 +55,7 @@ _MISSING_GLYPH = re.compile(r"Glyph (\d+)")
 
 
 def plot_style(series: int) -> dict[str, Any]:
-    """Return the keywords of `plot` that give the series of this number its colour and marker."""
+    """Return the colour and the marker of the series with this index, as keywords of `plot`."""
     return {"color": _COLOURS[series % len(_COLOURS)], "marker": _MARKERS[series % len(_MARKERS)]}
 
 

@@ -16,30 +16,30 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_MAX_CHARACTERS_ACROSS = 60  # of all the names under upright boxes
+_MAX_CHARACTERS_ACROSS = 60  # Names of this total length fit under vertical boxes.
 _MAX_PANELS_ACROSS = 4
 _MAX_TICKED_VALUES = 5  # Up to this many values of a parameter get a tick each.
 _MIN_LOG_SCALE_RATIO = 10  # of a parameter's largest value to its smallest
 
 
 def draw_boxplot(figure: Figure, scores: Scores) -> None:
-    """Draw a box for each method: upright if the names fit under the boxes, or else sideways."""
+    """Draw a box for each method: vertical if the names fit under the boxes, else horizontal."""
     methods = scores.table.columns
     longest_name = max(map(len, methods))
-    upright = longest_name * len(methods) <= _MAX_CHARACTERS_ACROSS
-    if upright:
+    vertical = longest_name * len(methods) <= _MAX_CHARACTERS_ACROSS
+    if vertical:
         figure.set_size_inches(6, 3.2)
     else:
         figure.set_size_inches(5 + 0.08 * longest_name, 0.8 + 0.28 * len(methods))
-    draw_boxes(figure.subplots(), scores, upright)
+    draw_boxes(figure.subplots(), scores, vertical)
 
 
-def draw_boxes(axes: Axes, scores: Scores, upright: bool) -> None:
-    """Draw each method's box over the datasets that have every method, so that all compare."""
+def draw_boxes(axes: Axes, scores: Scores, vertical: bool) -> None:
+    """Draw each method's box, using only the datasets on which every method has a score."""
     table = scores.table.dropna()
     axes.boxplot(
         table.to_numpy(),
-        orientation="vertical" if upright else "horizontal",
+        orientation="vertical" if vertical else "horizontal",
         tick_labels=list(table.columns),
         widths=0.55,
         patch_artist=True,
@@ -49,10 +49,10 @@ def draw_boxes(axes: Axes, scores: Scores, upright: bool) -> None:
         medianprops={"color": BLUE, "linewidth": 1.6},
         flierprops={"markersize": 3.5, "markeredgewidth": 0.7},
     )
-    score_axis = axes.yaxis if upright else axes.xaxis
+    score_axis = axes.yaxis if vertical else axes.xaxis
     score_axis.set_label_text(metric_name(scores.metric))
     score_axis.grid()
-    axes.yaxis.set_inverted(not upright)  # Sideways, the first method is at the top.
+    axes.yaxis.set_inverted(not vertical)  # Horizontal boxes start from the top.
 
 
 def draw_scatter(figure: Figure, pairs: pd.DataFrame) -> None:
@@ -90,7 +90,7 @@ def draw_sweep(figure: Figure, sweep: Sweep, metric: str) -> None:
         panel_columns = ["method", *further_parameters]
         panels = list(points.groupby(panel_columns))
     if further_parameters:
-        n_across = len(points[further_parameters].drop_duplicates())  # a row for each method
+        n_across = len(points[further_parameters].drop_duplicates())  # Each method gets a row.
     else:
         n_across = len(panels)
     grid = _panel_grid(figure, len(panels), min(n_across, _MAX_PANELS_ACROSS), metric)

@@ -1,7 +1,8 @@
 """The comparison of methods that `stats` and `report` show: the score table, then the tests.
 
 The tests themselves are worded in `several_datasets` and `single_dataset`. A dataset is complete
-if it has a score for every method, and only complete datasets are tested.
+if it has a score for every method, and only complete datasets are tested. A method's *drop rate* is
+the share of training labels that it removes (`drop_labels`). Each rate is compared separately.
 """
 
 from collections.abc import Sequence
@@ -40,18 +41,18 @@ class ComparisonOptions:
     wins: bool = False  # whether to count wins, ties and losses
 
 
-def scores_section(source: ScoreSource, asked: ComparisonOptions) -> Document:
+def scores_section(source: ScoreSource, options: ComparisonOptions) -> Document:
     """Return the score table and its notes."""
     scores = source.aliased_scores
     detail = ""
     if source.results is not None:
         detail = f"Means over {protocol_phrase(source.results)}."
-    if not asked.sd:
+    if not options.sd:
         return Document([score_table(scores, detail), *scores.notes])
-    if scores.spread is None or not scores.spread.count().any():
+    if scores.sd is None or not scores.sd.count().any():
         raise InputError(f"{scores.metric} has one value for each cell, and no spread: drop --sd")
     detail += f" The standard deviation over folds or runs follows the {PLUS_MINUS}."
-    data = {"sd": scores.spread.reindex_like(scores.table).to_dict("index")}
+    data = {"sd": scores.sd.reindex_like(scores.table).to_dict("index")}
     return Document([score_table(scores, detail, sd=True), *scores.notes], data)
 
 
@@ -82,43 +83,43 @@ def score_table(scores: Scores, detail: str = "", *, sd: bool = False) -> Table:
 
 
 def ranked_cells(scores: Scores, *, sd: bool = False) -> dict[str, list[Cell]]:
-    """Return each dataset's cells: a method's score, its rank, and its deviation if `sd`."""
+    """Return each dataset's table cells: a score, its rank, and with `sd` a standard deviation."""
     spec = number_spec(scores)
     ranks = scores.ranks
-    is_best = _is_best_at_its_rate(scores, ranks)
-    sds = scores.spread if sd and scores.spread is not None else pd.DataFrame()
+    is_best = _is_best_at_drop_rate(scores, ranks)
+    sds = scores.sd if sd and scores.sd is not None else pd.DataFrame()
     # Four arrays of shape (n_datasets, n_methods), in the same order.
     arrays = [frame.reindex_like(ranks).to_numpy() for frame in (scores.table, ranks, is_best, sds)]
     cells: dict[str, list[Cell]] = {}
     for dataset, *rows in zip(scores.table.index, *arrays, strict=True):
         cells[dataset] = [
-            Number(score, spec, rank=rank, best=bool(best), spread=deviation)
+            Number(score, spec, rank=rank, best=bool(best), sd=deviation)
             for score, rank, best, deviation in zip(*rows, strict=True)
         ]
     return cells
 
 
-def _is_best_at_its_rate(scores: Scores, ranks: pd.DataFrame) -> pd.DataFrame:
-    """Return a mask of each dataset's best methods at each rate of dropped labels."""
+def _is_best_at_drop_rate(scores: Scores, ranks: pd.DataFrame) -> pd.DataFrame:
+    """Return a mask of each dataset's best methods at each drop rate."""
     masks = []
-    for part in scores.by_drop_rate.values():
-        part_ranks = ranks[part.table.columns]
-        masks.append(part_ranks.eq(part_ranks.min(axis=1), axis=0))
+    for group in scores.by_drop_rate.values():
+        group_ranks = ranks[group.table.columns]
+        masks.append(group_ranks.eq(group_ranks.min(axis=1), axis=0))
     return pd.concat(masks, axis=1)
 
 
-def tests_section(scores: Scores, asked: ComparisonOptions) -> Document:
-    """Return the significance tests, separately for each rate of dropped labels.
+def tests_section(scores: Scores, options: ComparisonOptions) -> Document:
+    """Return the significance tests, separately for each drop rate.
 
     In JSON, the first rate's results are at the top level, and those of all are under `rates`.
     """
     document = Document()
     data_by_rate = {}
-    for rate, part in scores.by_drop_rate.items():
-        control = _control_at_rate(asked.control, part)
-        tests = significance_tests(part, asked.alphas, asked.post_hoc, control)
-        if asked.wins:
-            tests.extend(wins_table(part, control))
+    for rate, group in scores.by_drop_rate.items():
+        control = _control_at_drop_rate(options.control, group)
+        tests = significance_tests(group, options.alphas, options.post_hoc, control)
+        if options.wins:
+            tests.extend(wins_table(group, control))
         if rate is not None:
             document.add(Heading(f"With {100 * rate:g}% of the training labels dropped"))
         document.add(*tests.blocks)
@@ -131,17 +132,17 @@ def tests_section(scores: Scores, asked: ComparisonOptions) -> Document:
     return document
 
 
-def _control_at_rate(control: str | None, part: Scores) -> str | None:
-    """Return the method in `part` that is the control, but for its rate of dropped labels."""
-    if control is None or control in part.table.columns:
+def _control_at_drop_rate(control: str | None, group: Scores) -> str | None:
+    """Return the method in `group` that differs from the control at most in its drop rate."""
+    if control is None or control in group.table.columns:
         return control
-    for method in part.table.columns:
-        if _without_rate(method) == _without_rate(control):
+    for method in group.table.columns:
+        if _without_drop_rate(method) == _without_drop_rate(control):
             return str(method)
     return None
 
 
-def _without_rate(method: str) -> tuple[str, dict[str, Any]]:
+def _without_drop_rate(method: str) -> tuple[str, dict[str, Any]]:
     base, settings = split_method_name(method)
     settings.pop("drop_labels", None)
     return base, settings

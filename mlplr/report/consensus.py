@@ -21,8 +21,8 @@ def mean_borda_votes(y: Floats) -> Floats:
 def consensus_ranking(y: Floats, votes: Floats) -> Floats:
     """Return the consensus positions, of shape (1, n_labels), given the mean Borda `votes`.
 
-    With unobserved labels the votes say little, since labels meet different opponents. The majority
-    of each pair then comes first, and the votes order only what the majorities leave open.
+    With unobserved labels the votes say little, since labels meet different opponents. A label then
+    precedes those that it beats in a pairwise majority, and the votes decide only the rest.
     """
     votes = votes.round(9)  # Otherwise the order of summation could split a tie.
     if np.isfinite(y).all():

@@ -18,7 +18,7 @@ from mlplr.report.document import Document, Number, Row, Table
 _N_FIRST_RANKINGS = 5
 _N_CATEGORIES_SHOWN = 5
 _MAX_RANKING_LENGTH = 72  # in characters
-_MAX_SUMMARY_LENGTH = 41
+_MAX_SUMMARY_LENGTH = 41  # of the text in the column `values`
 
 
 def describe(
@@ -27,6 +27,7 @@ def describe(
     """Return a dataset's size, columns, first rankings, labels and consensus ranking.
 
     `roles` has the name and the role of each column in the dataset's file, if it came from one.
+    `questions` are the ambiguities that were found in that file.
     CSV and JSON call a feature an `attribute`, and a missing value or unobserved label a `gap`.
     """
     y = dataset.y
@@ -36,7 +37,7 @@ def describe(
     roles = roles or [(name, "attribute") for name in dataset.feature_names]
 
     n_observed = np.isfinite(y).sum(axis=1)
-    # Positions are dense, so a row has a tie if its last one is below its number of labels.
+    # Positions skip no number (1, 1, 2), so with a tie the last is below the number of labels.
     last_positions = np.fmax.reduce(y, axis=1)
     n_with_ties = int((last_positions < n_observed).sum())
     n_incomplete = int((n_observed < n_labels).sum())
@@ -113,7 +114,7 @@ def _truncate(text: str, max_length: int) -> str:
 
 
 def _labels_table(y: Floats, label_names: list[str], votes: Floats) -> Table:
-    """Return a row for each label, by its mean Borda `votes`, of shape (n_labels,)."""
+    """Return a row for each label, sorted by the mean Borda `votes`, of shape (n_labels,)."""
     n_ranked = np.isfinite(y).sum(axis=0)
     n_first = (y == 1).sum(axis=0)
     mean_positions = len(label_names) + 1 - votes
@@ -146,7 +147,7 @@ def _single_and_virtual_best(dataset: Dataset) -> Document:
         f"The single best label, {best_label}, has a mean {score_name} of {single_best:.6g} "
         f"({better_end} is better). The best of each row would give {virtual_best:.6g}."
     )
-    if dataset.cutoff:  # Only an ASlib scenario of runtimes has one.
+    if dataset.cutoff:  # the time limit of an ASlib scenario, where PAR10 is a penalised runtime
         shortest_runtimes = -best_of_each_row
         n_unsolved = (shortest_runtimes >= dataset.cutoff).sum()
         feature_cost = "nothing"

@@ -1,7 +1,7 @@
 """Draw the critical-difference diagram (Demsar 2006), which shows the methods' average ranks.
 
 A bar joins each group of methods that the test cannot tell apart, with a dot for each member.
-The x-axis is the average rank. The y-axis points down from the scale of ranks, in lines of text.
+The x-axis is the average rank. The y-axis points down from it, and its unit is one row of text.
 """
 
 from __future__ import annotations
@@ -28,11 +28,11 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _WIDTH_INCHES = 4.6
-_INCHES_PER_LINE = 0.2
-_LINES_ABOVE_SCALE = 4.2
-_LINES_PER_BAR = 0.6
-_LINES_BELOW_BARS = 0.9
-_MARGIN = 0.04  # on each side of the scale, as a fraction of its length
+_INCHES_PER_ROW = 0.2
+_ROWS_ABOVE_AXIS = 4.2
+_ROWS_PER_BAR = 0.6
+_ROWS_BELOW_BARS = 0.9
+_MARGIN = 0.04  # on each side of the rank axis, as a fraction of its length
 _MAX_TICKS = 15
 
 
@@ -45,30 +45,30 @@ class _Panel:
     groups: list[list[str]]
 
     @property
-    def first_name_line(self) -> float:
-        return _LINES_PER_BAR * len(self.groups) + _LINES_BELOW_BARS
+    def first_name_row(self) -> float:
+        return _ROWS_PER_BAR * len(self.groups) + _ROWS_BELOW_BARS
 
     @property
-    def lines_below_scale(self) -> float:
+    def rows_below_axis(self) -> float:
         n_names_per_side: int = math.ceil(self.comparison.n_methods / 2)
-        return self.first_name_line + n_names_per_side
+        return self.first_name_row + n_names_per_side
 
 
-def save_diagram(scores: Scores, asked: ComparisonOptions, path: Path) -> None:
+def save_diagram(scores: Scores, options: ComparisonOptions, path: Path) -> None:
     """Draw the diagram into a file, or say why these scores have none."""
-    comparisons = comparisons_by_rate(scores, asked.post_hoc)
+    comparisons = diagram_comparisons(scores, options.post_hoc)
     if not comparisons:
         raise InputError(
             "a diagram takes at least two methods, and two datasets that have them all: leave out "
             "--plot, or choose the methods with --method"
         )
-    save_figure(partial(draw_diagram, comparisons=comparisons, alphas=asked.alphas), path)
+    save_figure(partial(draw_diagram, comparisons=comparisons, alphas=options.alphas), path)
 
 
-def comparisons_by_rate(scores: Scores, post_hoc: str) -> list[Comparison]:
-    """Return a comparison for each rate of dropped labels that has enough scores for one."""
+def diagram_comparisons(scores: Scores, post_hoc: str) -> list[Comparison]:
+    """Return a comparison for each value of `drop_labels` that has enough scores for a test."""
     return [
-        Comparison(part, post_hoc) for part in scores.by_drop_rate.values() if can_compare(part)
+        Comparison(group, post_hoc) for group in scores.by_drop_rate.values() if can_compare(group)
     ]
 
 
@@ -80,10 +80,10 @@ def draw_diagram(
         _Panel(comparison, alpha, comparison.groups(alpha))
         for comparison, alpha in product(comparisons, alphas)
     ]
-    heights = [_LINES_ABOVE_SCALE + panel.lines_below_scale for panel in panels]
+    heights = [_ROWS_ABOVE_AXIS + panel.rows_below_axis for panel in panels]
     # The names hang outside the axes, and the saved figure grows to hold them.
     figure.set_layout_engine("none")
-    figure.set_size_inches(_WIDTH_INCHES, _INCHES_PER_LINE * sum(heights))
+    figure.set_size_inches(_WIDTH_INCHES, _INCHES_PER_ROW * sum(heights))
     no_padding = {"left": 0, "right": 1, "bottom": 0, "top": 1, "hspace": 0}
     grid = figure.subplots(
         len(panels), squeeze=False, height_ratios=heights, gridspec_kw=no_padding
@@ -97,15 +97,15 @@ def _draw_panel(axes: Axes, panel: _Panel) -> None:
     ranks = panel.comparison.average_ranks
     margin = _MARGIN * (n_methods - 1)
     axes.set_xlim(1 - margin, n_methods + margin)
-    axes.set_ylim(panel.lines_below_scale, -_LINES_ABOVE_SCALE)
+    axes.set_ylim(panel.rows_below_axis, -_ROWS_ABOVE_AXIS)
     axes.set_axis_off()
-    _draw_scale(axes, n_methods)
+    _draw_rank_axis(axes, n_methods)
     _draw_heading(axes, panel.comparison, panel.alpha)
-    _draw_names(axes, ranks, panel.first_name_line)
+    _draw_names(axes, ranks, panel.first_name_row)
     _draw_bars(axes, ranks, panel.groups, min_length=margin)
 
 
-def _draw_scale(axes: Axes, n_methods: int) -> None:
+def _draw_rank_axis(axes: Axes, n_methods: int) -> None:
     axes.plot([1, n_methods], [0, 0], color=INK, linewidth=1)
     step = math.ceil(n_methods / _MAX_TICKS)
     for rank in range(1, n_methods + 1, step):
@@ -114,30 +114,30 @@ def _draw_scale(axes: Axes, n_methods: int) -> None:
 
 
 def _draw_heading(axes: Axes, comparison: Comparison, alpha: float) -> None:
-    """Name the test and, for the Nemenyi test, draw the critical difference to scale."""
+    """Name the test and, for the Nemenyi test, draw a line as long as the critical difference."""
     has_post_hoc = comparison.allows_post_hoc(alpha)
     test_name = post_hoc_name(comparison) if has_post_hoc else "Friedman test"
     level = f"\N{GREEK SMALL LETTER ALPHA} = {alpha:g}"
     heading = f"Average rank over {comparison.n_datasets} datasets; {test_name}, {level}"
     axes.text((1 + comparison.n_methods) / 2, -3.4, heading, ha="center", va="center")
-    if has_post_hoc and comparison.post_hoc == "nemenyi":
+    if has_post_hoc and not comparison.uses_wilcoxon:
         length = comparison.critical_difference(alpha)
         axes.plot([1, 1 + length], [-1.7, -1.7], "|-", color=INK, linewidth=1, clip_on=False)
         axes.text(1 + length / 2, -1.85, f"CD = {length:.3f}", ha="center", va="bottom", size=8)
 
 
-def _draw_names(axes: Axes, ranks: pd.Series, first_line: float) -> None:
+def _draw_names(axes: Axes, ranks: pd.Series, first_row: float) -> None:
     """Name the better half on the left and the rest on the right, nested so that no lines cross."""
     left_edge, right_edge = axes.get_xlim()
     for position, (name, rank) in enumerate(ranks.items()):
         is_on_left = position < len(ranks) / 2
         if is_on_left:
             edge = left_edge
-            line = position
+            row = position
         else:
             edge = right_edge
-            line = len(ranks) - 1 - position
-        y = first_line + line
+            row = len(ranks) - 1 - position
+        y = first_row + row
         axes.plot([rank, rank, edge], [0, y, y], color="#666666", linewidth=0.7)
         axes.annotate(
             f"{name} ({rank:.2f})",
@@ -152,7 +152,7 @@ def _draw_names(axes: Axes, ranks: pd.Series, first_line: float) -> None:
 
 def _draw_bars(axes: Axes, ranks: pd.Series, groups: list[list[str]], min_length: float) -> None:
     for number, group in enumerate(groups, start=1):
-        y = _LINES_PER_BAR * number
+        y = _ROWS_PER_BAR * number
         group_ranks = ranks[group]
         # The bar of methods that nearly tie is lengthened, so that it can be seen.
         length = group_ranks.max() - group_ranks.min()

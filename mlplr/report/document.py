@@ -14,17 +14,17 @@ class Number:
     """A number in a table, with how to show it. CSV and JSON get the unformatted value."""
 
     value: float
-    spec: str = ".3f"  # as for `format`
+    spec: str = ".3f"  # a format specification, as for `format`
     rank: float = math.nan  # shown in parentheses
     best: bool = False  # shown in bold
-    spread: float = math.nan  # a standard deviation, shown after a plus-minus sign
+    sd: float = math.nan  # a standard deviation, shown after a plus-minus sign
 
     def __str__(self) -> str:
         if math.isnan(self.value):
             return "NA"
         text = format(self.value, self.spec)
-        if not math.isnan(self.spread):
-            text += f" {PLUS_MINUS} {self.spread:{self.spec}}"
+        if not math.isnan(self.sd):
+            text += f" {PLUS_MINUS} {self.sd:{self.spec}}"
         if not math.isnan(self.rank):
             text += f" ({self.rank:g})"
         return text
@@ -43,7 +43,7 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Row]
     footer: Sequence[Row] = ()
-    # How many leading columns identify a row. They are repeated when a wide table is split.
+    # The number of key columns, which come first, identify a row, and recur in a split table.
     keys: int = 1
 
     @cached_property
@@ -95,7 +95,7 @@ class Document:
         return [block for block in self.blocks if isinstance(block, Table)]
 
     def without_main_table(self) -> "Document":
-        """Return the document without its main table, which is all that CSV leaves out."""
+        """Return all but the main table: the blocks that CSV leaves out."""
         main_table = next(iter(self.tables), None)
         return Document([block for block in self.blocks if block is not main_table])
 

@@ -32,7 +32,7 @@ from mlplr.report.widths import (
     total_width,
 )
 
-# Key columns that are wider than this together are wrapped, to leave room for the numbers.
+# Key columns, which identify a row, count as at most this wide together when a table is split.
 _MAX_KEYS_WIDTH = 64
 
 # What must be escaped in Markdown. `[^\W_]` is a letter or a digit.
@@ -49,7 +49,7 @@ _MARKDOWN_SPECIAL = re.compile(
 
 
 def render(document: Document, format: str) -> str:
-    """Return a document as "text", "markdown", "latex", "csv" or "json", with a last line break."""
+    """Return a document as "text", "markdown", "latex", "csv" or "json", ending in a newline."""
     if format == "json":
         return _json_document(document)
     if format == "csv":
@@ -148,7 +148,7 @@ def _csv_table(table: Table) -> str:
 
 
 def _sd_of(cell: Cell) -> float:
-    return cell.spread if isinstance(cell, Number) else math.nan
+    return cell.sd if isinstance(cell, Number) else math.nan
 
 
 def _json_document(document: Document) -> str:

@@ -19,7 +19,7 @@ _MAX_BARS = 20
 
 
 def importance_table(table: pd.DataFrame, method: str, metric: str, protocol: str) -> Document:
-    """Return the output of `mlplr explain`. `protocol` is a phrase for the folds and the seed."""
+    """Return the output of `mlplr explain`. `protocol` describes the folds and the seed."""
     title = (
         f"Permutation importance: how much worse the {metric_name(metric)} of {method} gets on "
         "held-out rows when a feature is shuffled, and the standard deviation over folds and "

@@ -32,16 +32,16 @@ FIRST_LINE = r"% Needs \usepackage{booktabs}."
 
 _ROWS_PER_PAGE = 40
 _MAX_COLUMNS = 24  # Scaled to a page, a table with more columns is too small to read.
-_COLUMNS_PER_PART = 8  # of a table that has been split
+_COLUMNS_PER_PART = 8  # A table with too many columns is split into parts of this many.
 _MAX_UNSCALED_WIDTH = 78  # A table up to this width surely fits a page in the size \small.
 _MAX_WORD_LENGTH = 30  # In a paragraph, a longer word is a name that may be broken.
-_MIN_HEADER_WIDTH = 12  # No column's name is wrapped into less.
+_MIN_HEADER_WIDTH = 12  # A column's name is wrapped to no less than this width.
 _MIN_TEXT_WIDTH = 24  # Columns of text keep this much room each, on average.
-_EM_PER_CHARACTER = 0.45
+_EM_PER_CHARACTER = 0.45  # the mean width of a character, in LaTeX's unit em
 
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
-    # After a line break, LaTeX would take these for its options.
+    # After the line break \\, LaTeX would read these as its optional arguments.
     | {character: "{" + character + "}" for character in "[]*"}
     | {
         "\\": r"\textbackslash{}",
@@ -92,7 +92,7 @@ def _paragraph(text: str) -> str:
 
 
 def _split_columns(table: Table) -> Iterator[Table]:
-    """Yield the table or, if it has too many columns, parts that repeat its key columns."""
+    """Yield the table or, if it has too many columns, parts that repeat the identifying ones."""
     key_columns = range(table.keys)
     value_columns = range(table.keys, len(table.header))
     if len(value_columns) <= _MAX_COLUMNS:
@@ -129,7 +129,7 @@ def _wrapped_widths(table: Table) -> list[int]:
 
 
 def _body_widths(table: Table) -> list[int]:
-    """Return the widths that the columns need apart from their names."""
+    """Return the widths that the columns would need without the header."""
     blank_header = [""] * len(table.header)
     return column_widths(replace(table, header=blank_header))
 
@@ -188,7 +188,7 @@ def _row(row: Row, is_wrapped: list[bool]) -> str:
 
 def _join_cells(cells: Iterable[str]) -> str:
     line = " & ".join(cells)
-    # booktabs takes a parenthesis after a rule for the rule's option.
+    # After \midrule, booktabs would read a parenthesis as the start of an argument.
     if line.startswith("("):
         line = "{(}" + line[1:]
     return line + r" \\"

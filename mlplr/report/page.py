@@ -16,7 +16,7 @@ from mlplr.analysis.sweeps import find_sweeps
 from mlplr.report.canvas import Drawing, figure_bytes
 from mlplr.report.charts import draw_boxplot, draw_scatter, draw_sweep
 from mlplr.report.comparison import ComparisonOptions, scores_section, tests_section
-from mlplr.report.diagram import comparisons_by_rate, draw_diagram
+from mlplr.report.diagram import diagram_comparisons, draw_diagram
 from mlplr.report.document import Block, Document, Heading, Table, cell_text, is_best
 from mlplr.report.formats import render
 from mlplr.report.provenance import settings_section, times_table
@@ -42,18 +42,18 @@ class _Plot:
 _Part: TypeAlias = Block | _Plot
 
 
-def report_files(source: ScoreSource, title: str, asked: ComparisonOptions) -> dict[str, bytes]:
+def report_files(source: ScoreSource, title: str, options: ComparisonOptions) -> dict[str, bytes]:
     """Return the content of each file of the report, by its name."""
     scores = source.aliased_scores
     results = source.results
     # These sections are also saved as LaTeX, under their names.
-    sections = {"scores": scores_section(source, asked), "tests": tests_section(scores, asked)}
+    sections = {"scores": scores_section(source, options), "tests": tests_section(scores, options)}
 
     parts: list[_Part] = [Heading("Scores"), *sections["scores"].blocks]
     if results is not None:
         parts.append(estimate_sentence(results))
     parts += [Heading("Tests"), *sections["tests"].blocks]
-    parts += _diagram_and_boxplot(scores, asked)
+    parts += _diagram_and_boxplot(scores, options)
     parts += _sweep_plots(source)
     parts += _plot_against_published(source.scores)
     if results is not None:
@@ -70,7 +70,7 @@ def report_files(source: ScoreSource, title: str, asked: ComparisonOptions) -> d
     return files | {PAGE: page.encode()}
 
 
-def _diagram_and_boxplot(scores: Scores, asked: ComparisonOptions) -> Iterator[_Part]:
+def _diagram_and_boxplot(scores: Scores, options: ComparisonOptions) -> Iterator[_Part]:
     if len(scores.complete_datasets) < 2:
         return
     if len(scores.table.columns) > MAX_METHODS_SHOWN:
@@ -79,13 +79,13 @@ def _diagram_and_boxplot(scores: Scores, asked: ComparisonOptions) -> Iterator[_
             "--method."
         )
         return
-    comparisons = comparisons_by_rate(scores, asked.post_hoc)
+    comparisons = diagram_comparisons(scores, options.post_hoc)
     if comparisons:
         yield _Plot(
             "diagram",
             "Average ranks, the best on the left. The methods with a dot on the same bar cannot "
             "be told apart.",
-            partial(draw_diagram, comparisons=comparisons, alphas=asked.alphas),
+            partial(draw_diagram, comparisons=comparisons, alphas=options.alphas),
         )
     yield Heading("Spread over datasets")
     yield _Plot(
@@ -119,11 +119,12 @@ def _plot_against_published(scores: Scores) -> Iterator[_Part]:
     if pairs.empty:
         return
     mean_difference = (pairs["ours"] - pairs["published"]).abs().mean()
-    yield Heading("Against published figures")
+    count = count_phrase(len(pairs), "dataset-method pair")
+    yield Heading("Against published scores")
     yield _Plot(
         "published",
-        f"Our tau against the published one, for {count_phrase(len(pairs), 'cell')}. On the line "
-        f"they are equal; the mean absolute difference is {mean_difference:.3f}.",
+        f"Our tau against the published one, for {count}. On the diagonal they are equal; "
+        f"the mean absolute difference is {mean_difference:.3f}.",
         partial(draw_scatter, pairs=pairs),
     )
 

@@ -1,7 +1,8 @@
-"""The part of a run's summary that is about top picks, for datasets whose target is scores.
+"""The part of a run's summary that is about top picks, for datasets that score each label.
 
 A method's top pick is the label that it ranks first. The single best is the one label with the best
-mean score on the training rows, and the virtual best is each row's own best label.
+mean score on the training rows, and the virtual best is each row's own best label. Gap closed runs
+from 0 at the single best to 1 at the virtual best.
 """
 
 import pandas as pd

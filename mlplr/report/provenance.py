@@ -1,11 +1,16 @@
-"""The last sections of the HTML report: CPU times, settings, and commands that repeat the run."""
+"""The last sections of the HTML report: CPU times, settings, and commands that redo the run."""
 
 import shlex
 from collections import defaultdict
 
 import pandas as pd
 
-from mlplr.analysis.scores import DATASET_AND_METHOD, aliases, by_cell, finished_repeats
+from mlplr.analysis.scores import (
+    DATASET_AND_METHOD,
+    aliases,
+    by_dataset_and_method,
+    finished_repeats,
+)
 from mlplr.datasets.catalogue.entries import CATALOGUE
 from mlplr.datasets.dataset import SAME_FEATURES, SCENARIO_SPLIT_NAME
 from mlplr.report.document import Document, Heading, Number, Row, Table
@@ -16,7 +21,7 @@ def times_table(results: pd.DataFrame) -> Table:
     """Return the mean CPU time of one whole cross-validation, by dataset and method."""
     fold_rows = finished_repeats(results)
     scaled_to_all_folds = fold_rows.assign(seconds=fold_rows["seconds"] * fold_rows["folds"])
-    seconds = by_cell(scaled_to_all_folds, "seconds", "mean")
+    seconds = by_dataset_and_method(scaled_to_all_folds, "seconds", "mean")
     rows: list[Row] = []
     for dataset, *times in seconds.itertuples():
         rows.append([dataset, *(Number(time, ".2f") for time in times)])
@@ -66,14 +71,11 @@ def _tuning_table(results: pd.DataFrame) -> Table | None:
 
 
 def _commands_table(results: pd.DataFrame) -> Table:
-    """Return one `mlplr run` for all the methods that share their datasets and their protocol."""
+    """Return one `mlplr run` for all the methods that share their datasets and their splits."""
     protocol_columns = ["folds", "seed", "split"]
-    last_repeats = results.groupby([*DATASET_AND_METHOD, *protocol_columns], observed=True)[
-        "repeat"
-    ].max()
-    runs = last_repeats.reset_index().groupby(
-        ["method", "repeat", *protocol_columns], observed=True
-    )
+    by_protocol = results.groupby([*DATASET_AND_METHOD, *protocol_columns], observed=True)
+    last_repeats = by_protocol["repeat"].max().reset_index()
+    runs = last_repeats.groupby(["method", "repeat", *protocol_columns], observed=True)
     methods_by_run = defaultdict(list)
     for (method, last_repeat, n_folds, seed, split), run in runs:
         datasets = list(run["dataset"])
@@ -92,17 +94,15 @@ def _comma_list(names: list[str]) -> str:
 
 
 def _split_flags(split: str, n_folds: int, datasets: list[str]) -> str:
-    """Return the flags that give a stored split, such as `--group substrate --folds 5`."""
+    """Return the flags for a stored split: "group lab" gives `--group lab --folds 5`."""
     kind, _, source = split.partition(" ")
+    is_automatic = source in (SCENARIO_SPLIT_NAME, SAME_FEATURES)  # No flag selects these two.
     flags = []
     if not kind:
-        # Without the flag, a user's file whose rows share a case would get grouped folds.
+        # Without the flag, a user's file with several rows per entity would get grouped folds.
         if any(dataset not in CATALOGUE for dataset in datasets):
             flags.append("--shuffle")
-    elif source not in (
-        SCENARIO_SPLIT_NAME,
-        SAME_FEATURES,
-    ):  # mlplr chooses these two splits by itself.
+    elif not is_automatic:
         flags += [f"--{kind}", source or "COLUMN"]
     if kind not in ("fold-column", "test"):
         flags += ["--folds", str(max(n_folds, 2))]  # The flag takes no fewer than 2.

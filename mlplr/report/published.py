@@ -2,15 +2,16 @@
 
 There are three benchmarks, each with its own metric: label ranking (Kendall tau), partial label
 ranking, which has ties (tau_x), and the algorithm selection scenarios of ASlib (gap closed).
-A score table here has a row for each dataset and a column for each method.
+A score table here has a row for each dataset and a column for each method. A *lead* is our score
+minus the best published one, and `plr` stands for partial label ranking.
 """
 
 import pandas as pd
 
 from mlplr.analysis.published import (
     drops_labels,
-    gap_left_by_fold,
     match_with_published,
+    mean_gap_left,
     published_columns_for,
     published_table,
     tau_dataset_sets,
@@ -99,7 +100,7 @@ def _compare_partial_label_ranking(scores: Scores) -> Document:
 
 
 def _compare_algorithm_selection(results: pd.DataFrame, aliases: dict[str, str]) -> Document:
-    ours = gap_left_by_fold(results).rename(columns=str).rename(columns=aliases)
+    ours = mean_gap_left(results).rename(columns=str).rename(columns=aliases)
     if ours.empty:
         return Document()
     theirs = published_table("aslib").loc[ours.index]
@@ -121,7 +122,7 @@ def _compare_algorithm_selection(results: pd.DataFrame, aliases: dict[str, str])
 
 
 def _trained_on_all_labels(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the columns of the methods that dropped no labels, as the published ones did not."""
+    """Return the columns of the methods that, like the published ones, dropped no labels."""
     return table[[method for method in table.columns if not drops_labels(method)]]
 
 

@@ -1,4 +1,4 @@
-"""Recognise the figures and reports that any release of mlplr wrote, which may be replaced."""
+"""Recognise the figures and reports that any release of mlplr wrote, and so may overwrite."""
 
 import io
 import re
@@ -9,7 +9,7 @@ import numpy as np
 from mlplr.report.canvas import BLUE, DPI, INK
 from mlplr.report.latex import FIRST_LINE
 
-# The footer of page.html, whose group holds the names of the report's other files.
+# The footer of page.html. The pattern captures the names of the report's other files.
 _FOOTER = re.compile(rb"<footer>Made by mlplr \S+ Beside this page: ([^<]*)\.</footer>")
 _METRES_PER_INCH = 0.0254
 _MIN_LINE_LENGTH = 0.1  # as a fraction of the image's width
@@ -38,7 +38,7 @@ def is_own_figure(path: Path) -> bool:
     """Return whether a file has the traits that `mlplr.report.canvas` gives a figure.
 
     They differ from Matplotlib's defaults: no date, and mlplr's fonts, colours or resolution.
-    Every figure uses the blue or the ink.
+    Every figure uses the colour `BLUE` or `INK`.
     """
     content = path.read_bytes()
     if b"Matplotlib" not in content:
@@ -76,6 +76,6 @@ def _is_own_png(content: bytes) -> bool:
         return False
     is_blue = np.isclose(pixels, to_rgb(BLUE), atol=1e-3).all(axis=-1)
     is_ink = np.isclose(pixels, to_rgb(INK), atol=1e-3).all(axis=-1)
-    # The smoothed edges of any black text have a few pixels of the ink's grey, but never a line.
+    # Any anti-aliased black text has a few pixels of the grey `INK`, so require a horizontal line.
     has_ink_line = (is_ink.mean(axis=1) > _MIN_LINE_LENGTH).any()
     return bool(is_blue.any() or has_ink_line)

@@ -20,21 +20,21 @@ def several_dataset_tests(
 ) -> Document:
     """Return the average ranks, and the tests at each significance level.
 
-    In JSON, the first level's results are at the top level, and those of all are under `levels`.
+    JSON lists the results for each alpha under `levels`, and repeats the first's outside the list.
     """
-    document = Document(data=_test_data(comparison, alphas))
+    document = Document(data=_json_data(comparison, alphas))
     ranks = ", ".join(f"{name} {rank:.2f}" for name, rank in comparison.average_ranks.items())
     document.add(f"Average ranks over {comparison.n_datasets} datasets, best first: {ranks}.")
     if comparison.n_methods == 2:
-        document.add(_two_method_test(comparison))
+        document.add(_wilcoxon_sentences(comparison))
         for alpha in alphas:
             document.add(_two_method_verdict(comparison, alpha))
         return document
 
-    document.add(_friedman_test(comparison))
+    document.add(_friedman_sentences(comparison))
     for alpha in alphas:
         document.add(_post_hoc_verdict(comparison, alpha))
-    if comparison.post_hoc == "wilcoxon" and comparison.n_methods <= MAX_METHODS_SHOWN:
+    if comparison.uses_wilcoxon and comparison.n_methods <= MAX_METHODS_SHOWN:
         document.add(_p_value_table("Wilcoxon tests of all pairs", comparison.wilcoxon))
     if control:
         document.extend(_tests_against_control(comparison, control, alphas))
@@ -43,13 +43,12 @@ def several_dataset_tests(
 
 def post_hoc_name(comparison: Comparison) -> str:
     """Return the name of the test that compares pairs of methods."""
-    if comparison.post_hoc == "nemenyi":
-        return "Nemenyi test"
-    return "Wilcoxon test" if comparison.n_methods == 2 else "Wilcoxon-Holm test"
+    if comparison.uses_wilcoxon:
+        return "Wilcoxon test" if comparison.n_methods == 2 else "Wilcoxon-Holm test"
+    return "Nemenyi test"
 
 
-def _test_data(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any]:
-    """Return the tests' results as JSON shows them."""
+def _json_data(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any]:
     levels: list[dict[str, Any]] = [
         {
             "alpha": alpha,
@@ -67,7 +66,7 @@ def _test_data(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any
         **levels[0],
         "levels": levels,
     }
-    if comparison.post_hoc == "wilcoxon":
+    if comparison.uses_wilcoxon:
         data["wilcoxon"] = [asdict(test) for test in comparison.wilcoxon]
     return data
 
@@ -75,10 +74,8 @@ def _test_data(comparison: Comparison, alphas: Sequence[float]) -> dict[str, Any
 def _too_few_datasets_note(
     comparison: Comparison, alpha: float, *, control: bool = False
 ) -> str | None:
-    """Return a sentence that says so, if no scores at all could make the test reject."""
-    n_needed = min_datasets_for_post_hoc(
-        comparison.post_hoc, comparison.n_methods, alpha, control=control
-    )
+    """Return a sentence if the datasets are too few for the test to reject on any scores."""
+    n_needed = min_datasets_for_post_hoc(comparison, alpha, control=control)
     if comparison.n_methods > 2:  # The Friedman test must reject first.
         n_needed = max(n_needed, min_datasets_for_friedman(comparison.n_methods, alpha))
     if comparison.n_datasets >= n_needed:
@@ -91,11 +88,11 @@ def _too_few_datasets_note(
     )
 
 
-def _two_method_test(comparison: Comparison) -> str:
+def _wilcoxon_sentences(comparison: Comparison) -> str:
     [test] = comparison.wilcoxon
-    leads = comparison.signed_table[test.ahead] - comparison.signed_table[test.behind]
-    n_wins = (leads > 0).sum()
-    n_losses = (leads < 0).sum()
+    differences = comparison.signed_table[test.ahead] - comparison.signed_table[test.behind]
+    n_wins = (differences > 0).sum()
+    n_losses = (differences < 0).sum()
     return (
         f"{test.ahead} wins on {n_wins} of the {comparison.n_datasets} datasets, and {test.behind} "
         f"on {n_losses}. Wilcoxon signed-rank test, two-sided: {p_value(test.p)}."
@@ -106,13 +103,12 @@ def _two_method_verdict(comparison: Comparison, alpha: float) -> str:
     note = _too_few_datasets_note(comparison, alpha)
     if note:
         return note
-    differences = comparison.significant_pairs(alpha)
-    verdict = better_than_phrase(differences) or "the test cannot tell the two apart"
+    pairs = comparison.significant_pairs(alpha)
+    verdict = better_than_phrase(pairs) or "the test cannot tell the two apart"
     return f"At alpha = {alpha:g}, {verdict}."
 
 
-def _friedman_test(comparison: Comparison) -> str:
-    """Return the sentences on the Friedman test, and on Iman and Davenport's form of it."""
+def _friedman_sentences(comparison: Comparison) -> str:
     friedman = comparison.friedman
     iman_davenport = comparison.iman_davenport
     degrees_of_freedom = comparison.n_methods - 1
@@ -134,7 +130,7 @@ def _post_hoc_verdict(comparison: Comparison, alpha: float) -> str:
     if note:
         return note
     test_name = post_hoc_name(comparison)
-    if comparison.post_hoc == "nemenyi":
+    if not comparison.uses_wilcoxon:
         test_name += f" (critical difference {comparison.critical_difference(alpha):.3f})"
     text = f"At alpha = {alpha:g}, the Friedman test finds"
     if not comparison.allows_post_hoc(alpha):
@@ -163,12 +159,12 @@ def _tests_against_control(
         "can_reject": _too_few_datasets_note(comparison, alphas[0], control=True) is None,
     }
     document = Document(data={"control": data})
-    name = "Wilcoxon tests" if comparison.post_hoc == "wilcoxon" else "Tests of average ranks"
+    name = "Wilcoxon tests" if comparison.uses_wilcoxon else "Tests of average ranks"
     document.add(_p_value_table(f"{name} against the control, {control}", tests))
     for alpha in alphas:
         note = _too_few_datasets_note(comparison, alpha, control=True)
-        differences = comparison.significant(tests, alpha)
-        document.add(note or control_verdict(differences, control, alpha))
+        pairs = comparison.significant(tests, alpha)
+        document.add(note or control_verdict(pairs, control, alpha))
     return document
 
 

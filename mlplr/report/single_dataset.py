@@ -1,7 +1,7 @@
 """Report the t-tests between methods on a single dataset, in quotable sentences.
 
 `mlplr.analysis.leads` computes them. A lead is how far one method's mean score is ahead of
-another's.
+another's. `spec` is the format of the scores, such as ".3f".
 """
 
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ _TestRecord: TypeAlias = dict[str, Any]
 
 
 def single_dataset_tests(scores: Scores, alphas: Sequence[float], control: str | None) -> Document:
-    """Test all pairs, and each method against any control, on the one complete dataset."""
+    """Test all pairs, and each method against any control, on the one dataset with all methods."""
     [dataset] = scores.complete_datasets
     methods = list(scores.average_ranks.index)
     paired = scores.paired(dataset)
@@ -53,9 +53,11 @@ def single_dataset_tests(scores: Scores, alphas: Sequence[float], control: str |
 
 
 def _test_name(paired: PairedScores) -> str:
-    if paired.sizes is not None:  # There is a single test fold, whose rows or groups are paired.
-        unit = "test row" if paired.sizes.max() == 1 else "test group"
-        return f"the paired t-test on {count_phrase(len(paired.sizes), unit)}"
+    # A single test fold is compared unit by unit, where a unit is a test row or a group of them.
+    rows_per_unit = paired.unit_sizes
+    if rows_per_unit is not None:
+        unit = "test row" if rows_per_unit.max() == 1 else "test group"
+        return f"the paired t-test on {count_phrase(len(rows_per_unit), unit)}"
     n_folds = paired.folds.index.unique("test_set").size
     return (
         "the corrected resampled t-test (Nadeau and Bengio 2003) on "
@@ -76,6 +78,7 @@ def _tests_of_all_pairs(
         levels.append({"alpha": alpha, "groups": groups, "differences": differences})
         verdict = better_than_phrase(differences) or "the test cannot tell any two apart"
         document.add(f"At alpha = {alpha:g}, {verdict}.")
+    # JSON lists the results for each alpha under `levels`, and repeats the first's outside it.
     document.data = {"t_tests": tests, **levels[0], "levels": levels}
     return document
 
@@ -93,18 +96,18 @@ def _tests_against_control(
 
 
 def _test_pairs(paired: PairedScores, pairs: Iterable[Pair]) -> list[_TestRecord]:
-    """Return each pair's test, the better method first, with Holm's correction over these pairs."""
-    contrasts = []
+    """Return each pair's test, the better method first, with p Holm-adjusted over these pairs."""
+    tests = []
     leads = []
     for ahead, behind in pairs:
         lead = paired.lead(ahead, behind)
         if lead.mean < 0:
             ahead, behind = behind, ahead
             lead = paired.lead(ahead, behind)
-        contrasts.append(PairTest(ahead, behind, lead.p))
+        tests.append(PairTest(ahead, behind, lead.p))
         leads.append({"lead": lead.mean, "lead_low": lead.low, "lead_high": lead.high})
-    corrected = holm(contrasts)
-    return [asdict(contrast) | lead for contrast, lead in zip(corrected, leads, strict=True)]
+    adjusted = holm(tests)
+    return [asdict(test) | lead for test, lead in zip(adjusted, leads, strict=True)]
 
 
 def _significant_pairs(tests: list[_TestRecord], alpha: float) -> list[Pair]:
@@ -118,7 +121,8 @@ def _test_table(title: str, tests: list[_TestRecord], spec: str) -> Table:
         p_values = [Number(test["p"], ".3g"), Number(test["adjusted"], ".3g")]
         rows.append([test["ahead"], test["behind"], *leads, *p_values])
     title += (
-        ": the lead with its own 95% interval, and two-sided p before and after Holm's correction."
+        ": the lead with its 95% confidence interval, not adjusted for multiple tests, and "
+        "two-sided p. The corrected p is Holm-adjusted."
     )
     header = ["ahead", "behind", *LEAD_COLUMNS, "p", "corrected p"]
     return Table(title, header, rows, keys=2)

@@ -1,21 +1,21 @@
 """The summary that a run prints: each method's score and its lead over the constant ranking.
 
-The constant ranking is the baseline, which ignores the features. `verdicts` defines a lead, and
-`picks` the top pick and the single best label. A metric of picks, such as regret, judges only the
-scores of the labels that are ranked first.
+The constant ranking is the baseline, which ignores the features. A *lead* is a difference of mean
+scores, positive where the method is better. A *pick* is a label that is ranked first, and a *pick
+metric*, such as regret, judges only those. The *single best* label is the best on average.
 """
 
 from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from mlplr.analysis.baselines import constant_for, constant_scores
+from mlplr.analysis.baselines import baseline_scores, constant_for
 from mlplr.analysis.published import APPROACHES, drops_labels, published_scores, published_table
 from mlplr.analysis.scores import (
     DATASET_AND_METHOD,
     Scores,
     aliases,
-    by_cell,
+    by_dataset_and_method,
     finished_repeats,
     score_results,
 )
@@ -23,7 +23,7 @@ from mlplr.datasets.dataset import SCENARIO_SPLIT_NAME, Dataset
 from mlplr.metrics.registry import METRICS
 from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.picks import picks_table, regret_note, unmeasured_picks
-from mlplr.report.verdicts import LEAD_COLUMNS, leads_over_constant, verdict_sentences
+from mlplr.report.verdicts import LEAD_COLUMNS, leads_over_constant, verdict_paragraphs
 from mlplr.report.wording import (
     count_phrase,
     direction,
@@ -35,9 +35,8 @@ from mlplr.report.wording import (
 )
 from mlplr.results.method_names import objective_of, split_method_name
 
-_SCENARIO_SPLIT = (
-    f"fold-column {SCENARIO_SPLIT_NAME}"  # An ASlib scenario comes with its own folds.
-)
+# The `split` of a scenario, which is an ASlib dataset and comes with its own folds.
+_SCENARIO_SPLIT = f"fold-column {SCENARIO_SPLIT_NAME}"
 
 
 def run_summary(
@@ -50,25 +49,29 @@ def run_summary(
 ) -> Document:
     """Return each method's score, its lead over the constant ranking, and the verdict on that.
 
-    `baseline` holds the constant's rows, if `results` does not. `objective` is the run's, and
-    `without_objective` names the methods that cannot be trained for it.
+    `baseline` holds the results of the constant ranking, if `results` does not. `objective` is what
+    the run trained for, and `without_objective` names the methods that do not support it.
     """
     if results.empty:
         return Document(["There are no results."])
     all_rows = results if baseline is None else pd.concat([results, baseline], ignore_index=True)
     scores = score_results(all_rows, metric)
-    constants = {method: constant_for(method, metric, objective) for method in scores.table.columns}
-    leads = leads_over_constant(scores, constants)
+    baseline_of_method = {
+        method: constant_for(method, metric, objective) for method in scores.table.columns
+    }
+    leads = leads_over_constant(scores, baseline_of_method)
     is_pick_metric = METRICS[metric].needs_scores
 
-    summary = _summary_frame(scores, constants)
+    summary = _summary_frame(scores, baseline_of_method)
     if not leads.empty:
         summary = summary.join(leads)
     numeric_columns = summary.columns.drop("verdict", errors="ignore")
     specs = dict.fromkeys(numeric_columns, number_spec(scores))
     adds_regret = not is_pick_metric and results["regret"].notna().any()
     if adds_regret:
-        regrets = Scores(by_cell(finished_repeats(results), "regret", "mean"), "regret")
+        regrets = Scores(
+            by_dataset_and_method(finished_repeats(results), "regret", "mean"), "regret"
+        )
         summary["regret"] = regrets.table.stack()
         specs["regret"] = number_spec(regrets)
     shown_rows = results[results["method"].isin(summary.index.unique("method"))]
@@ -77,8 +80,8 @@ def run_summary(
     document.add(_main_table(results, scores, summary, specs))
     if not leads.empty:
         baseline_name = "the single best label" if is_pick_metric else "the constant ranking"
-        document.add(*verdict_sentences(leads["verdict"], baseline_name, aliases(results)))
-    document.add(_how_to_read(results, leads, is_pick_metric), *scores.notes)
+        document.add(*verdict_paragraphs(leads["verdict"], baseline_name, aliases(results)))
+    document.add(_explanation_of_columns(results, leads, is_pick_metric), *scores.notes)
     document.extend(unmeasured_picks(shown_rows))
     document.add(_published_note(summary))
     if not is_pick_metric and metric != "tau_x":
@@ -107,21 +110,21 @@ def overlap_sentence(dataset: Dataset) -> str | None:
     )
 
 
-def _summary_frame(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
+def _summary_frame(scores: Scores, baseline_of_method: Mapping[str, str]) -> pd.DataFrame:
     """Return the score, `sd`, `published` and `constant`, indexed by dataset and method.
 
     The constant ranking has a column and no rows, unless it is the only method.
     """
     # Each column starts as a table of datasets by methods.
     tables = {scores.metric: scores.table}
-    if scores.spread is not None:
-        tables["sd"] = scores.spread
-    published_table = _published_table(scores)
-    if published_table is not None:
-        tables["published"] = published_table
-    methods = [method for method in scores.table.columns if method != constants[method]]
+    if scores.sd is not None:
+        tables["sd"] = scores.sd
+    published = _published_scores_for(scores)
+    if published is not None:
+        tables["published"] = published
+    methods = [method for method in scores.table.columns if method != baseline_of_method[method]]
     if methods:
-        tables["constant"] = constant_scores(scores, constants)
+        tables["constant"] = baseline_scores(scores, baseline_of_method)
     else:
         methods = list(scores.table.columns)
 
@@ -133,7 +136,7 @@ def _summary_frame(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame
     return summary
 
 
-def _published_table(scores: Scores) -> pd.DataFrame | None:
+def _published_scores_for(scores: Scores) -> pd.DataFrame | None:
     """Return the published score to show beside each dataset and method, if the metric has any."""
     if scores.metric == "tau":
         return published_scores()
@@ -147,7 +150,7 @@ def _published_table(scores: Scores) -> pd.DataFrame | None:
 def _main_table(
     results: pd.DataFrame, scores: Scores, summary: pd.DataFrame, specs: Mapping[str, str]
 ) -> Table:
-    """Return the columns of `summary` that `specs` names, each in the format that it gives."""
+    """Return the columns of `summary` that are keys of `specs`, in formats such as ".3f"."""
     title = f"Mean {metric_name(scores.metric)} ({direction(scores)})"
     if "sd" in summary.columns:
         title += " and its standard deviation over folds"
@@ -161,14 +164,16 @@ def _main_table(
 
 
 def _rows_for_picks_table(rows: pd.DataFrame, summary: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Return the rows of ASlib scenarios, or all rows if the main table hides the single best."""
+    """Return the rows of ASlib scenarios, or all rows if the main table lacks the single best."""
     shows_single_best = metric != "gap_closed" and "constant" in summary.columns
     if METRICS[metric].needs_scores and not shows_single_best:
         return rows
     return rows[rows["split"] == _SCENARIO_SPLIT]
 
 
-def _how_to_read(results: pd.DataFrame, leads: pd.DataFrame, is_pick_metric: bool) -> str:
+def _explanation_of_columns(
+    results: pd.DataFrame, leads: pd.DataFrame, is_pick_metric: bool
+) -> str:
     sentences = [estimate_sentence(results)]
     if not leads.empty:
         constant = "the constant"

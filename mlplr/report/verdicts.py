@@ -1,4 +1,4 @@
-"""Each method's lead over the constant ranking, and the verdict that its interval allows.
+"""Each method's lead over the constant ranking, and whether it is significant (the verdict).
 
 The constant ranking is the baseline, which ignores the features. A lead is the difference between
 two mean scores, signed so that it is positive where the method is better.
@@ -16,30 +16,26 @@ from mlplr.report.wording import join_names
 LEAD_COLUMNS = ["lead", "lead_low", "lead_high"]  # the lead and its 95% confidence interval
 
 
-def leads_over_constant(scores: Scores, constants: Mapping[str, str]) -> pd.DataFrame:
-    """Return `LEAD_COLUMNS` and `verdict`, indexed by dataset and method.
-
-    `constants` gives for each method the name of the constant ranker that it is compared with.
-    """
+def leads_over_constant(scores: Scores, baseline_of_method: Mapping[str, str]) -> pd.DataFrame:
+    """Return `LEAD_COLUMNS` and `verdict`, indexed by dataset and method."""
     records = []
     for dataset in scores.table.index:
         paired = scores.paired(dataset)
         if paired is None:
             continue
-        for method, constant in constants.items():
-            both_ran = method in paired.folds.columns and constant in paired.folds.columns
-            if both_ran and method != constant:
-                lead = paired.lead(method, constant)
+        for method, baseline in baseline_of_method.items():
+            both_ran = method in paired.folds.columns and baseline in paired.folds.columns
+            if both_ran and method != baseline:
+                lead = paired.lead(method, baseline)
                 records.append([dataset, method, lead.mean, lead.low, lead.high, lead.verdict])
-    return pd.DataFrame(records, columns=[*DATASET_AND_METHOD, *LEAD_COLUMNS, "verdict"]).set_index(
-        DATASET_AND_METHOD
-    )
+    columns = [*DATASET_AND_METHOD, *LEAD_COLUMNS, "verdict"]
+    return pd.DataFrame(records, columns=columns).set_index(DATASET_AND_METHOD)
 
 
-def verdict_sentences(verdicts: pd.Series, baseline: str, aliases: Mapping[str, str]) -> list[str]:
+def verdict_paragraphs(verdicts: pd.Series, baseline: str, aliases: Mapping[str, str]) -> list[str]:
     """Return a paragraph, perhaps empty, for each of the three verdicts.
 
-    `verdicts` is indexed by dataset and method, and `baseline` is what to call the constant.
+    `verdicts` is indexed by dataset and method, and `baseline` is the baseline's name in prose.
     Methods that get a verdict on the same datasets share a sentence.
     """
     paragraphs = []

@@ -2,7 +2,8 @@
 
 from mlplr.report.document import Table, cell_text
 
-PAGE_WIDTH = 100  # What a terminal holds, and a page of LaTeX's article class in its footnote size.
+# Characters per line: fits a terminal, and a LaTeX article page in \footnotesize.
+PAGE_WIDTH = 100
 _COLUMN_SPACING = 2
 
 

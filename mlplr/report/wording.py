@@ -27,7 +27,7 @@ _SPLIT_PHRASES = {
 
 
 def metric_name(metric: str) -> str:
-    """Return a metric's name in prose. A column of someone else's table keeps its own."""
+    """Return a metric's name in prose. An unknown name is returned as it is."""
     return METRICS[metric].title if metric in METRICS else metric
 
 
@@ -91,7 +91,7 @@ def control_verdict(pairs: Iterable[tuple[str, str]], control: str, alpha: float
 
 
 def protocol_phrase(results: pd.DataFrame) -> str:
-    """Return how rows were made, such as "10-fold cross-validation, 3 repeats, seed 0"."""
+    """Describe the evaluation, as in "10-fold cross-validation, 3 repeats, seed 0"."""
     splits = _describe_splits(results, split_phrase, preposition="for")
     seeds = join_names(sorted(results["seed"].unique()))
     return f"{splits}, {_repeats_phrase(results)}, seed {seeds}"
@@ -114,7 +114,7 @@ def estimate_sentence(results: pd.DataFrame) -> str:
 
 
 def estimate_target(split: str, folds: int) -> str:
-    """Return what a split holds out, which is what its estimate is for, such as "a new row"."""
+    """Return the kind of new data for which a split estimates the score, such as "a new row"."""
     kind, _, source = split.partition(" ")
     if kind == "group":
         return f"a new `{source}`" if source else "a new group"
@@ -131,9 +131,8 @@ def estimate_target(split: str, folds: int) -> str:
 
 def _repeats_phrase(results: pd.DataFrame) -> str:
     """Return "3 repeats", or "1 to 3 repeats" if datasets or methods differ in their number."""
-    n_repeats = (
-        finished_repeats(results).groupby(DATASET_AND_METHOD, observed=True)["repeat"].nunique()
-    )
+    finished = finished_repeats(results)
+    n_repeats = finished.groupby(DATASET_AND_METHOD, observed=True)["repeat"].nunique()
     if n_repeats.empty:
         return count_phrase(0, "repeat")
     phrase = count_phrase(n_repeats.max(), "repeat")

@@ -1,7 +1,8 @@
 """Find the columns of a score table, by what their names suggest or by what the user gave.
 
 A *role* is what a column holds: "dataset" or "method" names, "fold" or "repeat" numbers, or a
-"summary" of other scores. Columns are given by their index, from 0.
+"summary" of other scores. A `Sheet` is the table as read from its file, and its columns are given
+by their index, from 0.
 """
 
 import re
@@ -14,7 +15,7 @@ from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
 # Each pattern must match a whole name, in lower case and with single spaces for any punctuation.
-_NAMES_OF_ROLE = {
+_NAME_PATTERN_BY_ROLE = {
     # Such as "Data set", "task_id" or "id".
     "dataset": r"(data ?sets?|data|tasks?|problems?|benchmarks?|instances?)( ?(name|id))?|id",
     # Such as "Algorithms" or "classifier_name".
@@ -34,7 +35,7 @@ _PUNCTUATION_OR_SPACE = re.compile(r"[\W_]+")
 def has_role(name: str, role: str) -> bool:
     """Return whether the name of a column or a row suggests this role."""
     normalized = _PUNCTUATION_OR_SPACE.sub(" ", name.casefold()).strip()
-    return bool(re.fullmatch(_NAMES_OF_ROLE[role], normalized))
+    return bool(re.fullmatch(_NAME_PATTERN_BY_ROLE[role], normalized))
 
 
 def has_role_after_prefix(name: str, role: str) -> bool:
@@ -59,7 +60,7 @@ def find_column(sheet: Sheet, name_or_number: str) -> int:
 
 
 def column_name(sheet: Sheet, name_or_number: str | None) -> str | None:
-    """Return the name of the column that the user gave. One without a name keeps its number."""
+    """Return the name of the column that the user gave, or the given number if it is unnamed."""
     if name_or_number is None:
         return None
     return sheet.names[find_column(sheet, name_or_number)] or name_or_number

@@ -1,8 +1,9 @@
 """Convert a long or a wide table to *records*: a data frame with one row for each score.
 
+A long table has a column of method names, and a wide table has a column of scores for each method.
 The records' columns are `dataset`, `method`, `fold`, `repeat` and `score`. All but `score` hold
-text, which for `fold` and `repeat` is empty if the table has no such column. The index is the row
-of the sheet from which a score came.
+text, which for `fold` and `repeat` is empty if the table has no such column. The index is the
+score's row in the `Sheet`, which is the table as read from its file.
 """
 
 import re
@@ -18,7 +19,7 @@ LAYOUT_ADVICE = (
     "give a column of datasets and a column of scores for each method, or else columns named "
     "dataset and method and a column of scores"
 )
-_COUNTER_ROLES = ("fold", "repeat")
+_COUNTER_ROLES = ("fold", "repeat")  # the kinds of column that number the runs
 # Such as "0.83 (2)" or "*0.83": text that is meant as a score, though it is not a number.
 _STARTS_WITH_NUMBER = re.compile(r"\W*\d")
 
@@ -43,7 +44,7 @@ def long_table_records(
         ]
         records[role] = _joined_text(sheet, counter_columns)
     records["score"] = sheet.numbers(score_column)
-    # A results file that a spreadsheet has saved again still has its column `folds`.
+    # A results file that a spreadsheet has saved again has the number of folds in `folds`.
     if "fold" in sheet.names and "folds" in sheet.names:
         records["n_folds"] = sheet.numbers(sheet.names.index("folds"))
     return records, sheet.names[score_column] or "score"
@@ -129,7 +130,7 @@ def _guess_dataset_column(sheet: Sheet) -> int:
 def _holds_scores(sheet: Sheet, column: int) -> bool:
     if sheet.is_numeric(column):
         return True
-    # Malformed scores must be refused when they are read, and not be left out as remarks.
+    # Malformed scores must be refused when they are read, rather than left out as a text column.
     _, distinct_cells = sheet.distinct(column)
     return any(_STARTS_WITH_NUMBER.match(cell) for cell in distinct_cells)
 

@@ -1,4 +1,8 @@
-"""Ask the user about a third-party table, where a wrong reading would change the result."""
+"""Detect ambiguities in a third-party table of scores that could change the result.
+
+`ask` is not interactive: it leads to an error that lists the flags which resolve the ambiguity
+(see `mlplr.questions`). A `place` names the file in that error.
+"""
 
 import re
 import shlex
@@ -19,7 +23,7 @@ _LOSS_WORD = re.compile(
     | n?r?msl?e | [sw]?ma[ps]?e         # such as mse, rmsle, mae and smape
     | (run|wall|cpu)?times? | seconds | secs? | duration | latency
     | costs? | distance | regret | perplexity | wer | cer | brier | nll | deviance | crps
-    | par | ranks? | fid
+    | par | ranks? | fid                # par as in PAR10, a penalised runtime
     """,
     re.VERBOSE,
 )
@@ -60,10 +64,10 @@ def guess_lower_is_better(place: str, metric: str) -> bool:
 def ask_about_failed_runs(
     sheet: Sheet, records: pd.DataFrame, name_columns: Collection[int], lower_is_better: bool
 ) -> None:
-    """Ask about each column of a long table which may say that a run with a good score failed.
+    """Ask about each text column which may say that a run with a good score failed.
 
-    `records` has the `dataset` and the `score` of each row of the sheet. `name_columns` are the
-    columns of datasets and methods.
+    `sheet` is the file's table, with a row for each run, and `records` has each row's `dataset` and
+    `score`. `name_columns` are the columns of datasets and methods.
     """
     scored = records.dropna(subset="score")
     signed_scores = -scored["score"] if lower_is_better else scored["score"]
@@ -94,15 +98,15 @@ def ask_about_failed_runs(
             )
 
 
-def ask_about_methods(place: str, table: pd.DataFrame, lower_is_better: bool) -> None:
+def ask_about_non_methods(place: str, table: pd.DataFrame, lower_is_better: bool) -> None:
     """Ask about columns that look like standard deviations or sizes rather than methods.
 
     `table` has shape (n_datasets, n_methods).
     """
-    spreads = spread_column_names(list(table))
-    oversized = _oversized_columns(table.drop(columns=spreads), lower_is_better)
+    sd_columns = spread_column_names(list(table))
+    oversized = _oversized_columns(table.drop(columns=sd_columns), lower_is_better)
     findings = {
-        "named like the spread of another method": spreads,
+        "named like the spread of another method": sd_columns,
         f"over {_MAX_MAGNITUDE_RATIO} times as large as the other scores": oversized,
     }
     for finding, names in findings.items():
@@ -119,7 +123,7 @@ def ask_about_methods(place: str, table: pd.DataFrame, lower_is_better: bool) ->
 
 
 def ask_about_last_row(place: str, table: pd.DataFrame) -> None:
-    """Ask about a last row of means whose name does not show it, as in another language.
+    """Ask about a last row that equals the mean of the others, such as one named `Mittelwert`.
 
     `table` has shape (n_datasets, n_methods).
     """
@@ -148,7 +152,8 @@ def _oversized_columns(table: pd.DataFrame, lower_is_better: bool) -> list[str]:
         return []
     is_oversized = magnitudes > _MAX_MAGNITUDE_RATIO * typical_magnitude
     if lower_is_better:
-        # One method may well be that slow, so suspect only whole numbers among fractions.
+        # A bad method's loss or runtime can be that large, so suspect only a column of whole
+        # numbers in a table that has fractions too.
         holds_whole_numbers = (table.fillna(0) % 1 == 0).all()
         if holds_whole_numbers.all():
             return []

@@ -1,6 +1,8 @@
 """Read a third-party table of scores: find its layout, then average its folds and runs.
 
-`layouts` defines the records that pass between these steps.
+A `Sheet` is the table as read from its file, and its *corner* is the first cell of its header. It
+is *long* if it has a column of datasets and one of methods, and else *wide*. `layouts` converts
+either to *records*, with a row for each score. `ask` leads to an error: see `mlplr.questions`.
 """
 
 import re
@@ -12,7 +14,7 @@ import pandas as pd
 
 from mlplr._names import format_names, match_name
 from mlplr.analysis.leads import PairedScores
-from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, by_cell
+from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, by_dataset_and_method
 from mlplr.analysis.third_party_tables.columns import (
     column_name,
     columns_with_role,
@@ -50,7 +52,7 @@ def read_table(
     The keywords are the flags of `stats`. A name in `ignore` that matches no column is taken for a
     dataset or a method.
     """
-    # Numbers count the file's own columns, so they become names before any column is dropped.
+    # Dropping columns would shift their numbers, so first turn any given number into a name.
     dataset_column = column_name(sheet, dataset_column)
     method_column = column_name(sheet, method_column)
     sheet, ignored_names = drop_ignored_columns(sheet, ignore)
@@ -98,7 +100,7 @@ def read_table(
         metric=metric or "score",
         lower_is_better=bool(lower_is_better),
         notes=(*notes, *summary_notes, *missing_notes),
-        spread=by_cell(records, "score", "std"),
+        sd=by_dataset_and_method(records, "score", "std"),
     )
     if _has_cross_validation(sheet):
         return replace(scores, paired=partial(_paired_scores, records, scores.lower_is_better))
@@ -128,7 +130,7 @@ def _find_name_columns(
 def _check_has_header(sheet: Sheet) -> None:
     """Refuse a table whose first row looks like scores.
 
-    Methods may be named by numbers, such as rates, but only if the first cell is empty or is a
+    Methods may be named by numbers, such as 0.1 and 0.5, but only if the corner is empty or is a
     heading such as `dataset`.
     """
     corner, *other_names = sheet.names
@@ -162,7 +164,7 @@ def _drop_ignored_names(records: pd.DataFrame, names: list[str], sheet: Sheet) -
 
 
 def _drop_summaries(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Return the records without any such as `mean`, and a note that names those.
+    """Drop datasets and methods with a name such as `mean`. Also return a note on them.
 
     A row of means would count as one more dataset, and a column of means as one more method.
     """
@@ -194,24 +196,24 @@ def _check_no_duplicates(records: pd.DataFrame, sheet: Sheet) -> None:
 
 
 def _mean_scores(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Return the mean scores, of shape (n_datasets, n_methods), and a note on incomplete cells.
+    """Return the mean scores, of shape (n_datasets, n_methods), and a note on missing ones.
 
-    A cell is NaN if it lacks a fold or a run that its dataset has.
+    A mean is NaN if the method lacks a fold or a run that its dataset has.
     """
-    means = by_cell(records, "score", "mean")
+    means = by_dataset_and_method(records, "score", "mean")
     table = means.where(_is_complete(records))
-    incomplete_cells = means.where(table.isna()).stack().dropna().index
+    incomplete = means.where(table.isna()).stack().dropna().index
     notes = []
-    if len(incomplete_cells):
-        cells = format_names(f"{method} on {dataset}" for dataset, method in incomplete_cells)
-        notes.append(f"Counted as missing, for lack of some folds or runs: {cells}.")
+    if len(incomplete):
+        names = format_names(f"{method} on {dataset}" for dataset, method in incomplete)
+        notes.append(f"Counted as missing, for lack of some folds or runs: {names}.")
     datasets = list(records["dataset"].unique())
     methods = list(records["method"].unique())
     return table.loc[datasets, methods], notes
 
 
 def _is_complete(records: pd.DataFrame) -> pd.DataFrame:
-    """Return whether each cell has all its scores, of shape (n_datasets, n_methods)."""
+    """Return whether each mean has all its scores, of shape (n_datasets, n_methods)."""
     # With folds, one method may have more repeats than another, so each repeat is checked alone.
     has_folds = (records["fold"] != "").any()
     groups = records.groupby([*DATASET_AND_METHOD, "repeat"] if has_folds else DATASET_AND_METHOD)
@@ -225,7 +227,7 @@ def _is_complete(records: pd.DataFrame) -> pd.DataFrame:
 
 
 def _has_cross_validation(sheet: Sheet) -> bool:
-    """Return whether one column numbers folds. A `split` does not say how many rows it tests."""
+    """Return whether one column numbers folds. One named `split` need not mean k-fold."""
     names = [name for name in sheet.names if has_role_after_prefix(name, "fold")]
     return len(names) == 1 and "fold" in names[0].casefold()
 
