@@ -12,8 +12,8 @@ Mask: TypeAlias = NDArray[np.bool_]
 # Features of shape (n_samples, n_features): an array, or a DataFrame, which may hold text.
 Features: TypeAlias = Any
 
-# A block has about this many cells, so that an array of shape (n_samples, n_labels, n_labels) is
-# never held at once.
+# The arrays for one block of rows have about this many cells (elements), so that an array of shape
+# (n_samples, n_labels, n_labels) is never held whole.
 BLOCK_CELLS = 2**20
 # An allowance for the temporary arrays that a caller does not count.
 _OVERHEAD_CELLS_PER_ROW = 256
@@ -26,7 +26,8 @@ def in_blocks(
 
     `cells_per_row` is how many array elements `function` allocates for each row.
     """
-    cells_per_row = cells_per_row + X[:1].size + _OVERHEAD_CELLS_PER_ROW
+    input_cells_per_row = X[:1].size
+    cells_per_row += input_cells_per_row + _OVERHEAD_CELLS_PER_ROW
     block_size = max(1, BLOCK_CELLS // cells_per_row)
     # An empty `X` is one empty block, which gives the result its shape and dtype.
     starts = range(0, max(len(X), 1), block_size)

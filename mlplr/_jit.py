@@ -27,7 +27,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile a function on first use, and cache the result on disk. It runs without the GIL.
 
-    There is no `fastmath`: it would let results depend on how the compiler groups operations.
+    `fastmath` stays off: it would let results depend on how the compiler groups operations.
     """
     # The name is part of the cache's key, so no release runs what an earlier one compiled.
     function.__qualname__ += f"_{__version__.replace('.', '_')}"
@@ -49,7 +49,7 @@ def inlined(function: Function) -> Function:
 
 
 def working_time() -> float:
-    """Return this thread's CPU time in seconds, less that of compiling and loading kernels."""
+    """Return this thread's CPU time in seconds, without compiling and loading kernels."""
     return time.thread_time() - _COMPILE_TIMER.seconds
 
 
@@ -61,7 +61,7 @@ class _FaultTolerantCache(FunctionCache):  # type: ignore[misc]
             return super().load_overload(*key)
         except Exception:  # Unpickling damaged bytes may raise anything.
             with suppress(OSError):
-                self.flush()
+                self.flush()  # This empties the cache, so that it is written afresh.
             return None
 
     def save_overload(self, *entry: Any) -> None:

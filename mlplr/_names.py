@@ -1,9 +1,14 @@
 """Match the names that users type, and list names in messages."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from mlplr.errors import _COMMA_OUTSIDE_BRACKETS, _MAX_CHOICES_LISTED, InputError
+from mlplr.errors import InputError
+
+_MAX_CHOICES_LISTED = 25
+# A comma, unless the next bracket after it is a closing one.
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
 
 
 def match_name(name: str, known: Iterable[str], kind: str) -> str:

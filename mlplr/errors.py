@@ -1,12 +1,8 @@
-"""The errors for bad input, and helpers for the names that users type and that messages list."""
+"""The errors for bad input."""
 
-import re
 from collections.abc import Iterable
 
 OUT_OF_MEMORY = "out of memory: split the data, or close other programs, or use a larger machine"
-_MAX_CHOICES_LISTED = 25
-# A comma, unless the next bracket after it is a closing one.
-_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
 
 
 class InputError(ValueError):
@@ -40,8 +36,8 @@ class BadRows(InputError):
         The file.
     lines : set of int
         The line numbers of the bad rows, counted from 1.
-    spoilt : bool
-        Whether the rows are malformed under any reading options. Only then should a message
+    malformed : bool
+        Whether the rows are bad whichever flags the file is read with. Only then should a message
         suggest leaving them out.
     """
 

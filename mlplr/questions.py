@@ -25,7 +25,7 @@ class Question:
         What was found there.
     answers : mapping of str to str
         Each possible answer, and when it is the right one. An answer is a flag, such as
-        "--unlisted last", or an action, such as "correct it". Its value completes the sentence:
+        "--unlisted last", or an action, such as "correct it". It maps to a condition, such as
         "if the rows are top-k lists".
     """
 

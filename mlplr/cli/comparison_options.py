@@ -63,7 +63,7 @@ _test_options = cloup.option_group(
     click.option(
         "--control",
         metavar="METHOD",
-        help="Control method, against which every other method is also tested.  [default: none]",
+        help="Control method, against which every other method is also tested.",
     ),
     click.option("--sd", is_flag=True, help="Show each score's standard deviation over folds."),
     click.option(
@@ -80,7 +80,7 @@ _layout_options = cloup.option_group(
         "--ignore",
         metavar="COLUMNS",
         multiple=True,
-        help="Names of columns or rows to leave out, because they hold no scores.  [default: none]",
+        help="Names of columns or rows to leave out, because they hold no scores.",
     ),
     click.option(
         "--transpose/--no-transpose",
@@ -116,9 +116,9 @@ def read_comparison(
     reading: dict[str, Any],
     **selection_and_layout: Any,
 ) -> tuple["ScoreSource", "ComparisonOptions"]:
-    """Return the scores in the files, and the statistics to compute on them.
+    """Return the scores in the files, and the options of the statistics to compute on them.
 
-    The keywords are the values of `comparison_options`.
+    The keywords are the values of the flags in `comparison_options`.
     """
     from mlplr.analysis.source import read_source
     from mlplr.report.comparison import ComparisonOptions
@@ -129,7 +129,7 @@ def read_comparison(
         known_names = [*source.aliased_scores.table, *source.aliases]
         control = match_name(control, known_names, "control method")
         control = source.aliases.get(control, control)
-    statistics = ComparisonOptions(
+    statistics_options = ComparisonOptions(
         alphas=alphas, post_hoc=post_hoc, control=control, sd=sd, wins=wins
     )
-    return source, statistics
+    return source, statistics_options

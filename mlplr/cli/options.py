@@ -78,7 +78,7 @@ drop_labels_option = click.option(
 
 
 def objective_keywords(default: str = "tau") -> dict[str, Any]:
-    """Return the keywords of `--objective` for `click.option`. `default` is only shown."""
+    """Return the keywords of `--objective` for `click.option`. `default` is only help text."""
     return {
         "type": click.Choice(OBJECTIVES, case_sensitive=False),
         "help": "What to train for: a ranking without ties (tau), a ranking with ties (tau_x), or "
@@ -122,7 +122,7 @@ def _setting_options(default_objective: str) -> Decorator:
             "help": "Number of random initialisations of the paper's networks.  [default: 5]",
         },
     }
-    return option_dict("settings", "Method settings", flags)
+    return option_dict("setting_flags", "Method settings", flags)
 
 
 setting_options = _setting_options(default_objective="tau")
@@ -135,7 +135,7 @@ single_method_setting_options = _setting_options(
 
 
 def protocol_options(default_repeats: int = 1) -> Decorator:
-    """Return the flags of the cross-validation. `default_repeats` is only shown."""
+    """Return the flags of the cross-validation. `default_repeats` is only help text."""
     flags: Flags = {
         "--folds": {
             "type": click.IntRange(2),
@@ -154,12 +154,12 @@ def protocol_options(default_repeats: int = 1) -> Decorator:
             "help": "Random seed of the folds and of the methods.  [default: 0]",
         },
     }
-    return option_dict("protocol", "Cross-validation", flags)
+    return option_dict("protocol_flags", "Cross-validation", flags)
 
 
-# The dict `runner` holds keywords of `mlplr.experiments.runner.complete_study`.
+# The dict `runner_flags` holds keywords of `mlplr.experiments.runner.complete_study`.
 worker_options = option_dict(
-    "runner",
+    "runner_flags",
     "Parallel work",
     {
         "--jobs": {
@@ -175,13 +175,14 @@ worker_options = option_dict(
 )
 
 
-def runner_options(default_out: Path | str) -> Decorator:
-    """Return the flags of the results file and of parallel work. `default_out` is only shown."""
+def runner_options(default_out: Path | None = None) -> Decorator:
+    """Return the flags of the results file and the workers. `default_out` is only help text."""
+    default = f"  [default: {default_out}]" if default_out else ""
     flags: Flags = {
         "--out": {
             "type": FILE,
             "help": "CSV file that stores the scores of every fold. Rows that it already holds are "
-            f"reused, so an interrupted run resumes.  [default: {default_out}]",
+            f"reused, so an interrupted run resumes.{default}",
         },
         "--overwrite": {
             "is_flag": True,
@@ -189,12 +190,12 @@ def runner_options(default_out: Path | str) -> Decorator:
             "seed or number of folds, replace all its rows.",
         },
     }
-    return stacked(option_dict("runner", "Results file", flags), worker_options)
+    return stacked(option_dict("runner_flags", "Results file", flags), worker_options)
 
 
-# The dict `downloads` holds keywords of `DataFolder`.
+# The dict `download_flags` holds keywords of `DataFolder`.
 download_options = option_dict(
-    "downloads",
+    "download_flags",
     "Dataset downloads",
     {
         "--data-dir": {
@@ -234,12 +235,12 @@ metric_option = click.option(
 predictions_option = click.option(
     "--predictions",
     type=FILE,
-    help="CSV file to write every held-out prediction to.  [default: none]",
+    help="CSV file to write every held-out prediction to.",
 )
 
 
 def overwrite_option(own_output: str) -> Decorator:
-    """Return `--overwrite` for a command that otherwise replaces only `own_output`."""
+    """Return `--overwrite`. `own_output` describes the files that are replaced even without it."""
     return click.option(
         "--overwrite",
         is_flag=True,

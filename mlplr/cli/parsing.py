@@ -19,7 +19,7 @@ def parse_names(values: Iterable[str]) -> list[str]:
     """
     names = []
     for value in values:
-        # Unlike pathlib's, this test does not raise on a list that is too long for a file name.
+        # `Path.is_file` would raise an error for a list that is too long to be a file name.
         if os.path.isfile(value):  # noqa: PTH113
             names.append(value)
         else:
@@ -29,11 +29,11 @@ def parse_names(values: Iterable[str]) -> list[str]:
     return names
 
 
-def parse_settings(settings: dict[str, Any]) -> dict[str, Any]:
+def parse_settings(setting_flags: dict[str, Any]) -> dict[str, Any]:
     """Return the method parameters that the flags under "Method settings" give, by name."""
     from mlplr.results.method_names import read_value
 
-    parameters = dict(settings)
+    parameters = dict(setting_flags)
     assignments = parameters.pop("set", ())
     if "tune" in parameters:
         parameters["tuned"] = parameters.pop("tune")
@@ -46,16 +46,16 @@ def parse_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def parse_single_method(
-    method_name: str, settings: dict[str, Any], metric: str | None, *, has_scores: bool
+    method_name: str, setting_flags: dict[str, Any], metric: str | None, *, has_scores: bool
 ) -> "Method":
     """Return the method of `train` or `explain`.
 
-    If the target is scores, the objective defaults to regret. The method keeps its usual objective
-    if the flags name one, or a metric of rankings, or a parameter that regret does not use.
+    If the target is scores, the objective defaults to regret. It does not if the flags name an
+    objective, a metric that needs no scores, or a parameter that regret does not use.
     """
     from mlplr.experiments.method import parse_methods, require_objective
 
-    parameters = parse_settings(settings)
+    parameters = parse_settings(setting_flags)
     metric_allows_regret = True
     if metric is not None:
         metric_allows_regret = METRICS[match_name(metric, METRICS, "metric")].needs_scores

@@ -26,7 +26,7 @@ _TARGET_FLAGS: Flags = {
     "--scores": _comma_list(
         "COLUMNS",
         "Target columns that hold scores, one column for each label. Needs --best. COLUMNS is a "
-        "comma list of names, globs and column numbers, such as 5-7 or last:3.  [default: none]",
+        "comma list of names, globs and column numbers, such as 5-7 or last:3.",
     ),
     "--best": {
         "type": click.Choice(["high", "low"], case_sensitive=False),
@@ -43,8 +43,7 @@ _TARGET_FLAGS: Flags = {
     },
     "--label-column": _comma_list(
         "COLUMNS",
-        "Columns that name the label in a long table, which has a row for each id and label."
-        "  [default: none]",
+        "Columns that name the label in a long table, which has a row for each id and label.",
     ),
 }
 
@@ -53,10 +52,10 @@ _TARGET_NOTATION_FLAGS: Flags = {
         "metavar": "last|unobserved|NUMBER",
         "help": "How to read a label that a row leaves out: as worse than all others, as "
         "unobserved, or as having this score, such as a timeout's cost."
-        "  [default: unobserved, but mlplr asks if a label is often left out]",
+        "  [default: unobserved, but required if a label is often left out]",
     },
     "--unranked": _comma_list(
-        "VALUES", "Values in the target that mark a label as left out, such as 0.  [default: none]"
+        "VALUES", "Values in the target that mark a label as left out, such as 0."
     ),
     "--labels": {
         "metavar": "NAMES",
@@ -79,15 +78,15 @@ _TARGET_NOTATION_FLAGS: Flags = {
 
 # A trained model has settled these, so `predict` does not take them.
 _FEATURE_CHOICE_FLAGS: Flags = {
-    "--ignore": _comma_list("COLUMNS", "Columns to leave out of the data.  [default: none]"),
+    "--ignore": _comma_list("COLUMNS", "Columns to leave out of the data."),
     "--keep": _comma_list(
         "COLUMNS",
-        "Columns to use as features although they look like ids or outcomes. A number that is no "
-        "column, such as 9999, is kept as a real value, not a missing one.  [default: none]",
+        "Columns to use as features although they look like ids or outcomes. Or give a number, "
+        "such as 9999, that is a real value and does not mark a missing one.",
     ),
     "--text": _comma_list(
         "COLUMNS",
-        "Columns to read as categorical features, even if they look like numbers.  [default: none]",
+        "Columns to read as categorical features, even if they look like numbers.",
     ),
 }
 
@@ -101,7 +100,7 @@ _FEATURE_FLAGS: Flags = {
         "metavar": "FILE",
         "multiple": True,
         "help": "File of more features, matched on the columns that both files share, or else on "
-        "the id. Repeat the flag for several.  [default: none]",
+        "the id. Repeat the flag for several.",
     },
     "--missing": _comma_list(
         "VALUES",
@@ -154,17 +153,15 @@ _SPLIT_FLAGS: Flags = {
     },
     "--time": {
         "metavar": "COLUMN",
-        "help": "Column of times or dates. Each fold is trained on earlier rows only."
-        "  [default: none]",
+        "help": "Column of times or dates. Each fold is trained on earlier rows only.",
     },
     "--fold-column": {
         "metavar": "COLUMN",
-        "help": "Column that gives each row's fold.  [default: none]",
+        "help": "Column that gives each row's fold.",
     },
     "--test": {
         "metavar": "FILE",
-        "help": "File of test rows, read like the training file, to use in place of folds."
-        "  [default: none]",
+        "help": "File of test rows, read like the training file, to use in place of folds.",
     },
 }
 
@@ -191,7 +188,7 @@ new_rows_options = stacked(
 # For `stats` and `report`, whose file is a table of methods' scores.
 file_format_options = option_dict("reading", _FORMAT_HEADING, _FILE_FORMAT_FLAGS)
 # For `study`, whose TOML file says how its datasets are read.
-split_options = option_dict("split", _SPLIT_HEADING, _SPLIT_FLAGS)
+split_options = option_dict("split_flags", _SPLIT_HEADING, _SPLIT_FLAGS)
 
 
 def extra_input_files(reading: dict[str, Any]) -> list[str]:

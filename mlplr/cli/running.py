@@ -1,4 +1,4 @@
-"""Run a study's fits with a progress bar, and report the methods that fail."""
+"""Run a study (methods on datasets) with a progress bar, and report the methods that fail."""
 
 import sys
 from collections.abc import Callable, Iterator

@@ -1,4 +1,7 @@
-"""Cross-validate a study, and summarise it beside the constant baseline, which ignores features."""
+"""Cross-validate a study (methods on datasets), and summarise it beside the constant baseline.
+
+That baseline ignores the features, and predicts the same ranking for every row.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +16,8 @@ if TYPE_CHECKING:
     from mlplr.experiments.study import Study
     from mlplr.report.document import Document
 
-# The baseline's rows are never stored, and more repeats would hardly narrow an interval.
+# The baseline is computed afresh on every run, and more repeats of the cross-validation would
+# hardly narrow a confidence interval.
 MAX_BASELINE_REPEATS = 100
 
 
@@ -24,7 +28,7 @@ def resolve_metric(metric: str | None, study: "Study") -> str:
     """
     from mlplr.analysis.published import default_metric
 
-    # The objective tau does not settle the metric: the `plr` datasets are still shown in tau_x.
+    # Under the objective tau, the `plr` datasets, whose rankings have ties, are shown in tau_x.
     if not metric and study.objective != "tau":
         metric = study.objective
     if not metric:
@@ -40,13 +44,14 @@ def resolve_metric(metric: str | None, study: "Study") -> str:
 
 
 def run_and_summarise(study: "Study", metric: str | None, **runner: Any) -> "Document":
-    """Run the study and return its summary. `runner` holds keywords of `complete`."""
+    """Run the study and return its summary. `runner` holds keywords of `complete_study`."""
     from mlplr.analysis.baselines import run_objective
     from mlplr.experiments.reuse import with_fold_facts
     from mlplr.report.summary import overlap_sentence, run_summary
 
     metric = resolve_metric(metric, study)
     results = compute_results(study, metric=metric, **runner)
+    # Rows from an older results file lack the fold sizes that the t-tests need.
     results = with_fold_facts(results, study.evaluator)
     objective = study.objective or run_objective(study.methods, metric)
     summary = run_summary(

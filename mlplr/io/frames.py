@@ -21,7 +21,7 @@ def as_pandas(table: Any) -> Any:
         return table
     import narwhals
 
-    # pyarrow is optional, and a table can only be one of its own if it is imported already.
+    # pyarrow is optional. If nothing has imported it, `table` cannot be one of its types.
     pyarrow = sys.modules.get("pyarrow")
     if pyarrow and isinstance(table, pyarrow.RecordBatch):  # narwhals knows only whole tables.
         table = pyarrow.Table.from_batches([table])
@@ -91,7 +91,7 @@ def has_names(table: Any) -> bool:
 
 
 def match_columns(table: Any, names: Sequence[str] | None, what: str, owner: str) -> Any:
-    """Return `table` with its columns in the order of `names`. Raise an error if it has others.
+    """Return `table` with its columns in the order of `names`. Raise an error if names differ.
 
     If either side has no names, or only default ones, the columns are matched by position.
     The error message calls the table `what`, and calls the source of the names `owner`.
@@ -155,8 +155,9 @@ def _is_reordered(index: pd.Index, other: pd.Index) -> bool:
 def record_percentages(table: pd.DataFrame, names: Iterable[str]) -> None:
     """Record in `table.attrs` the columns that a file wrote as 45%, and that now hold 0.45.
 
-    Each column's largest absolute value is recorded with it. A check of the columns' scale then
-    gives the same result for any block of the rows as for the whole table.
+    At prediction, `Preparation` in `mlplr.rankers.preparation` refuses such a column if its
+    training values look like 45. That check needs the column's largest absolute value, which is
+    recorded here so that every batch of rows gets the same verdict as the whole table.
     """
     percentage_columns = table.filter(list(names)).select_dtypes("number")
     largest_values = percentage_columns.abs().max().to_dict()

@@ -1,4 +1,4 @@
-"""Write files atomically, and write CSV whose text a spreadsheet will not run as formulas."""
+"""Write files atomically, and check that an output path is safe to write to."""
 
 import os
 import shutil

@@ -188,7 +188,7 @@ def top_k_accuracy(y_true: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
 
 
 def reciprocal_rank(y_true: ArrayLike, y_pred: ArrayLike) -> float:
-    """Compute the mean reciprocal rank: 1/p, where a truly best label is first predicted at p.
+    """Compute the mean reciprocal rank: one over the predicted position of the truly best label.
 
     Ties and unobserved labels count as in `top_k_accuracy`.
 
@@ -316,7 +316,8 @@ def _check_true_scores(scores: Any) -> Floats:
     """Return a metric's `scores` as floats, of shape (n_samples, n_labels).
 
     A scorer from `make_scorer` passes `y` in their place, which would reward the reversed ranking.
-    Points from 1 to k look the same and are valid scores, so only the caller tells the two apart.
+    Real scores, such as ratings from 1 to 5, can look like positions too. Such values are therefore
+    refused only if a scorer is the caller.
     """
     values = as_numbers(scores, "scores")
     if values.ndim != 2:

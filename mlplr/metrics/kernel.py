@@ -10,9 +10,9 @@ TAU, TAU_X, SPEARMAN, WEIGHTED_TAU, PLACE_OF_BEST = range(N_RESULTS)
 
 
 def row_correlations(y_true: Floats, y_pred: Floats) -> Floats:
-    """Return four correlations and the predicted place of the best label, of shape (5, n_samples).
+    """Return four correlations and the best label's predicted position, of shape (5, n_samples).
 
-    The constants above give their order. A result is NaN where it is undefined.
+    `TAU` to `PLACE_OF_BEST` index the first axis. A result is NaN where it is undefined.
     """
     n_samples, n_labels = y_true.shape
     results = np.full((n_samples, N_RESULTS), np.nan)
@@ -40,11 +40,11 @@ def _fill_results(y_true: Floats, y_pred: Floats, workspace: Floats, results: Fl
 
 
 @inlined
-def _fill_top_weights(truth: Floats, predicted: Floats, n_labels: int, weights: Floats) -> None:
+def _fill_top_weights(truth: Floats, predicted: Floats, n_observed: int, weights: Floats) -> None:
     """Weigh each label by one over its true position. As in scipy, the prediction breaks ties."""
-    for a in range(n_labels):
+    for a in range(n_observed):
         position = 1
-        for b in range(n_labels):
+        for b in range(n_observed):
             # Unlike `and` and `or`, the operators & and | compile without branches.
             wins_tie = (predicted[b] < predicted[a]) | ((predicted[b] == predicted[a]) & (b < a))
             is_ahead = (truth[b] < truth[a]) | ((truth[b] == truth[a]) & wins_tie)
@@ -54,7 +54,7 @@ def _fill_top_weights(truth: Floats, predicted: Floats, n_labels: int, weights: 
 
 @inlined
 def _fill_correlations(
-    truth: Floats, predicted: Floats, weights: Floats, n_labels: int, results: Floats
+    truth: Floats, predicted: Floats, weights: Floats, n_observed: int, results: Floats
 ) -> None:
     """Write one row's four correlations into `results`.
 
@@ -67,10 +67,10 @@ def _fill_correlations(
     weighted_dot = weighted_true_norm = weighted_predicted_norm = 0.0
     covariance = true_variance = predicted_variance = 0
     n_tied_in_both = 0
-    for a in range(n_labels):
+    for a in range(n_observed):
         true_sum = predicted_sum = 0
         # Each pair is visited in both directions, and so weighs weights[a] + weights[b].
-        for b in range(n_labels):
+        for b in range(n_observed):
             true_sign = (truth[a] < truth[b]) - (truth[a] > truth[b])
             predicted_sign = (predicted[a] < predicted[b]) - (predicted[a] > predicted[b])
             true_sum += true_sign
@@ -86,7 +86,7 @@ def _fill_correlations(
         true_variance += true_sum**2
         predicted_variance += predicted_sum**2
 
-    results[TAU_X] = (dot + n_tied_in_both) / (n_labels * (n_labels - 1))
+    results[TAU_X] = (dot + n_tied_in_both) / (n_observed * (n_observed - 1))
     if true_norm:  # Otherwise the truth ties all labels, and these three are undefined.
         results[TAU] = _cosine(dot, true_norm, predicted_norm)
         results[SPEARMAN] = _cosine(covariance, true_variance, predicted_variance)
@@ -103,17 +103,17 @@ def _cosine(dot: float, true_norm: float, predicted_norm: float) -> float:
 
 
 @inlined
-def _place_of_best(truth: Floats, predicted: Floats, n_labels: int) -> float:
-    """Return the earliest place at which a truly best label is predicted, or NaN if all are best.
+def _place_of_best(truth: Floats, predicted: Floats, n_observed: int) -> float:
+    """Return the earliest predicted position of a truly best label, or NaN if all are best.
 
     A worse label that is predicted to tie with it counts as ahead of it.
     """
     best = 0
-    for a in range(n_labels):
+    for a in range(n_observed):
         if truth[a] < truth[best] or (truth[a] == truth[best] and predicted[a] < predicted[best]):
             best = a
     n_worse = n_ahead = 0
-    for a in range(n_labels):
+    for a in range(n_observed):
         is_worse = truth[a] > truth[best]
         n_worse += is_worse
         n_ahead += is_worse & (predicted[a] <= predicted[best])

@@ -1,4 +1,8 @@
-"""Compute every metric for each row, once, from true and predicted positions."""
+"""Compute every metric for each row, once, from true and predicted positions.
+
+A row's `k` picks are the first `k` labels of its prediction, among those that the row observes. Its
+regret is its best true score minus the best true score of its picks.
+"""
 
 from typing import Any
 
@@ -39,7 +43,7 @@ class RowMetrics:
 
     def top(self, k: int) -> float:
         """Return the share of rows in which a truly best label is among the first `k`."""
-        n_defined = np.count_nonzero(self._place_of_best > 0)
+        n_defined = np.count_nonzero(self._place_of_best > 0)  # NaN compares as False.
         n_hits = np.count_nonzero(self._place_of_best <= k)
         return n_hits / n_defined if n_defined else np.nan
 
@@ -65,7 +69,7 @@ def all_metrics(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dic
 
 
 def picked_scores(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
-    """Return each row's best score among the first `k` observed labels, of shape (n_samples,).
+    """Return each row's best score among its `k` picks, of shape (n_samples,).
 
     Of two labels that are predicted to tie, the earlier one is tried first.
     """

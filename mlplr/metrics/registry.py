@@ -13,7 +13,7 @@ class Metric(NamedTuple):
     # over all folds together.
     per_fold: Callable[[Any], float] | None
     lower_is_better: bool = False
-    needs_scores: bool = False
+    needs_scores: bool = False  # whether it needs each label's true score, not just its rank
 
 
 def _top_k_accuracy(k: int) -> Metric:
@@ -25,6 +25,8 @@ def _regret(k: int) -> Metric:
     return Metric(title, methodcaller("regret", k), lower_is_better=True, needs_scores=True)
 
 
+# Each metric with a `per_fold` is a column of the results file. List a new one among the added
+# columns in `mlplr.results.schema`, or older files will be refused for lacking it.
 METRICS = {
     "tau": Metric("Kendall tau", attrgetter("tau")),
     "tau_x": Metric("tau_x", attrgetter("tau_x")),

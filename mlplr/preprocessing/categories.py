@@ -25,7 +25,8 @@ def as_text(column: pd.Series) -> pd.Series:
 def category_codes(column: pd.Series, categories: list[str]) -> Any:
     """Return each value's index in `categories`, or -1, of shape (n_samples,).
 
-    A value that equals no category gets the first that differs from it only in spelling.
+    Without an exact match, a value gets the first category that differs only in how it is typed,
+    such as `Red` for `red`, or 1 for 1.0.
     """
     code_of_text = {category: code for code, category in enumerate(categories)}
     code_of_key: dict[str, int] = {}
@@ -33,7 +34,7 @@ def category_codes(column: pd.Series, categories: list[str]) -> Any:
         code_of_key.setdefault(_category_key(category), code)
 
     is_all_text = pd.api.types.infer_dtype(column) == "string"
-    value_of_row, distinct_values = pd.factorize(column if is_all_text else as_text(column))
+    value_index_of_row, distinct_values = pd.factorize(column if is_all_text else as_text(column))
     codes = []
     for value in distinct_values:
         if value in code_of_text:
@@ -41,7 +42,7 @@ def category_codes(column: pd.Series, categories: list[str]) -> Any:
         else:
             codes.append(code_of_key.get(_category_key(value), UNKNOWN))
     codes.append(UNKNOWN)  # `factorize` gives a missing value the index -1, which is this entry.
-    return np.array(codes)[value_of_row]
+    return np.array(codes)[value_index_of_row]
 
 
 def date_codes(seconds: pd.Series, categories: list[str]) -> Any:

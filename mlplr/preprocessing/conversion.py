@@ -68,7 +68,7 @@ def numeric_features(X: Features, text_columns: list[int], *, in_seconds: bool) 
         values = _times_to_seconds(column) if in_seconds else column
         numbers[:, index] = pd.to_numeric(values, errors="coerce").astype(np.float64)
         is_missing = column.isna().to_numpy()
-        numbers[is_missing, index] = np.nan  # A missing date would be the lowest integer.
+        numbers[is_missing, index] = np.nan  # pandas turns NaT into the lowest integer.
         is_invalid = ~is_missing & ~np.isfinite(numbers[:, index])
         if is_invalid.any():
             example = str(column[is_invalid].iloc[0])
@@ -93,7 +93,7 @@ def _is_text(column: pd.Series) -> bool:
         return column.dtype.kind in _TEXT_KINDS and not is_decimal(column.dtype)
     if any(isinstance(value, str) for value in column):
         return True
-    # The training rows of a sparse text column may hold nothing at all.
+    # A text column that is mostly missing may have no value at all in the training rows.
     return bool(column.isna().all())
 
 

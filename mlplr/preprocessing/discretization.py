@@ -1,4 +1,4 @@
-"""Find the cut points that turn a numeric feature into bins. A value on a cut falls below it."""
+"""Find the cut points that turn a numeric feature into bins, which include their upper cut."""
 
 import numpy as np
 from scipy.special import xlogy
@@ -15,7 +15,10 @@ def bin_indices(X: Floats, cuts: list[Floats]) -> Ints:
 
 
 def equal_width_cuts(values: Floats, n_bins: int) -> Floats:
-    """Return the cuts between bins of equal width, of shape (n_bins - 1,). A constant has none."""
+    """Return the cuts between bins of equal width, of shape (n_bins - 1,).
+
+    A constant feature has no cuts.
+    """
     low, high = values.min(), values.max()
     if low < high:
         return np.linspace(low, high, n_bins + 1)[1:-1]
@@ -49,15 +52,16 @@ def _best_cut(values: Floats, classes: Ints) -> int:
     n_samples = len(values)
     left_information, n_left_classes = _prefix_information(classes)
     right_information, n_right_classes = _prefix_information(classes[::-1])
-    remaining = left_information[candidates] + right_information[n_samples - candidates]
-    # It is rounded, so that of equally good cuts the lowest wins.
-    n_left = int(candidates[remaining.round(8).argmin()])
+    information_after = left_information[candidates] + right_information[n_samples - candidates]
+    # Rounding hides floating-point noise, so that the lowest of equally good cuts wins.
+    n_left = int(candidates[information_after.round(8).argmin()])
     n_right = n_samples - n_left
 
     information = left_information[n_samples]
     n_classes = n_left_classes[n_samples]
     gain = information - left_information[n_left] - right_information[n_right]
-    # This is log(3**n_classes - 2), in a form that does not overflow.
+    # Both sides of Fayyad and Irani's criterion are multiplied by `n_samples` here.
+    # `class_cost` is log(3**n_classes - 2), in a form that does not overflow.
     class_cost = n_classes * np.log(3) + np.log1p(-2 * 3.0**-n_classes)
     description_length = (
         np.log(n_samples - 1)

@@ -10,8 +10,8 @@ from scipy.special import ndtr, ndtri
 
 from mlplr._arrays import Floats
 
-MIN_VALUES = 10
-N_KNOTS = 65
+MIN_VALUES = 10  # A feature with fewer values that are not missing is never transformed.
+N_KNOTS = 65  # The transform interpolates linearly between at most this many points, its knots.
 # Between two knots, the slope of the z-scores over the normal scores is 1 for a normal feature.
 # A feature is transformed if its median slope is at most this.
 MAX_SLOPE = 0.2
@@ -24,7 +24,7 @@ def fit_quantile_transform(values: Floats, inverse_scale: float) -> Floats | Non
     """Return the piecewise-linear transform of one feature, or None if its z-scores will do.
 
     `values` has shape (n_samples,), and `inverse_scale` is one over their standard deviation. The
-    result, of shape (2, n_knots), holds some of the values and their standardised normal scores.
+    result, of shape (2, n_knots), holds the knots' values and their standardised normal scores.
     """
     values = np.sort(values[~np.isnan(values)])
     n_values = len(values)

@@ -7,15 +7,16 @@ import numpy as np
 from mlplr._arrays import Floats
 from mlplr._jit import inlined, kernel
 
-# Added to a column's magnitude, this keeps its inverse finite.
+# This is added to a column's largest absolute value, so that one over it is finite.
 _TINY = 1e-305
 
 
 def mean_and_inverse_scale(X: Floats) -> tuple[Floats, Floats]:
     """Return each column's mean and one over its standard deviation, both of shape (n_features,).
 
-    Missing values are ignored. The inverse scale of a constant is 0.
+    Missing values are ignored. The inverse scale of a constant column is 0.
     """
+    # The moments are those of `X * factor`, which cannot overflow: see `_fill_factors`.
     factor, count, origin, mean, sum_of_squares = np.zeros((5, X.shape[1]))
     _fill_moments(X, factor, count, origin, mean, sum_of_squares)
     with np.errstate(all="ignore"):
@@ -31,7 +32,8 @@ def _fill_moments(
     n_samples, n_features = X.shape
     _fill_factors(X, factor)
 
-    # Summing distances from a column's first value, its origin, gives a constant its exact mean.
+    # Summing differences from a column's first value, `origin`, gives a constant column its
+    # exact mean.
     for row in range(n_samples):
         for i in range(n_features):
             if not np.isnan(X[row, i]):
@@ -40,8 +42,8 @@ def _fill_moments(
                 mean[i] += value - origin[i]
                 count[i] += 1
     for i in range(n_features):
-        mean_distance = mean[i] / count[i] if count[i] else 0
-        mean[i] = origin[i] + mean_distance
+        mean_difference = mean[i] / count[i] if count[i] else 0
+        mean[i] = origin[i] + mean_difference
 
     for row in range(n_samples):
         for i in range(n_features):

@@ -7,7 +7,7 @@ from mlplr.rankings.positions import mean_positions
 
 
 def borda_votes(y: Floats) -> Floats:
-    """Return each row's Borda votes, of shape (n_samples, n_labels).
+    """Return each row's Borda votes, of shape (n_samples, n_labels), from its positions `y`.
 
     The first label gets `n_labels` votes and the last gets 1. An incomplete ranking is stretched
     over the same range, and an unobserved label gets the middle of it (Cheng, Huehn and

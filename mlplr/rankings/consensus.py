@@ -29,7 +29,7 @@ def consensus_votes(
     """Return each group's weighted mean Borda votes, of shape (n_groups, n_labels).
 
     `positions` has shape (n_samples, n_labels). Group g consists of the rows
-    ``members[bounds[g]:bounds[g + 1]]``, and `weights` has an entry for each one of `members`.
+    ``members[bounds[g]:bounds[g + 1]]``, and `weights` has the same length as `members`.
     The votes are counted again at most `recounts` times.
     """
     n_groups = len(bounds) - 1
@@ -89,9 +89,9 @@ def _count_votes(
 def complete_ranking(ranking: Floats, consensus: Ints) -> Floats:
     """Return `ranking` with its unobserved labels inserted, of shape (n_labels,).
 
-    Each goes where it contradicts `consensus` least, and of equally good places to the first.
+    Each goes where it contradicts `consensus` least. Of equally good places, it takes the highest.
     """
-    # Observed labels are counted by the whole part of their position, so that ties stay together.
+    # Observed labels are grouped by their position, rounded down, so that no tie is split.
     n_at_position = np.zeros(len(ranking) + 1, np.intp)
     for position in ranking:
         if position > 0:
@@ -109,7 +109,7 @@ def complete_ranking(ranking: Floats, consensus: Ints) -> Floats:
         n_above = _cheapest_place(n_at_position, cost_of_passing)
         for other in range(len(ranking)):
             completed[other] += ranking[other] > n_above  # Those below move down by one.
-        # Places never move up along the consensus, so every earlier insertion lies above this one.
+        # `n_above` never falls from one insertion to the next, so all earlier ones lie above.
         n_inserted += 1
         completed[label] = n_above + n_inserted
     return completed
@@ -131,7 +131,7 @@ def _cheapest_place(n_at_position: Ints, cost_of_passing: Ints) -> int:
 
 @kernel
 def _best_first(votes: Floats) -> Ints:
-    """Return the labels by falling votes, and by index where votes are equal.
+    """Return the labels in descending order of votes, and by index where votes are equal.
 
     Counting the labels ahead of each one compiles seconds faster than numba's argsort.
     """

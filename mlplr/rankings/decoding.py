@@ -21,13 +21,13 @@ def outcome_scores(outcomes: Floats) -> Floats:
 
 
 def decode_with_ties(outcomes: Floats) -> Ints:
-    """Return dense positions that may have ties, of shape (n_samples, n_labels).
+    """Return positions with ties, such as 1, 2, 2, 3, of shape (n_samples, n_labels).
 
     The labels are sorted by `outcome_scores`, and neighbours are tied where that raises the
     expected tau_x. Tying a pair earns the probability of a tie. Ordering it earns its margin: the
-    difference between the probabilities of a win and of a loss. The margin counts as if the pair
-    went its likelier way. Otherwise a pair that the order has backwards, as in a cycle, would be
-    tied even where ties never occur.
+    difference between the probabilities of a win and of a loss. The margin is an absolute value.
+    Otherwise a pair that the sort puts in its less likely order, as happens in a cycle, would have
+    a negative margin, and be tied even where ties never occur.
     """
     positions = strict_positions(outcome_scores(outcomes))
     win, tie, loss = outcomes.swapaxes(0, 1)
@@ -42,15 +42,15 @@ def _best_buckets(orderings: Ints, tie_gains: Floats) -> Ints:
     """Cut each ordering into the buckets (runs of tied labels) that gain most in total.
 
     `orderings` lists each row's labels best first. ``tie_gains[row, a, b]``, for a < b, is the gain
-    from tying those two labels. The result numbers the bucket of each place, from 1. The search is
-    by dynamic programming over the prefixes of an ordering.
+    from tying those two labels. The result, shaped as `orderings`, holds each entry's bucket,
+    counted from 1. The search is by dynamic programming over the prefixes of an ordering.
     """
     n_samples, n_labels = orderings.shape
     buckets = np.zeros((n_samples, n_labels), np.intp)
     for row in range(n_samples):
-        bucket_gain = np.zeros(n_labels)  # of one bucket from each place to the place `last`
-        best_gain = np.zeros(n_labels + 1)  # of the best cuts of the prefix of each length
-        bucket_start = np.arange(n_labels)  # of the last bucket of the prefix that ends here
+        bucket_gain = np.zeros(n_labels)  # [first]: the gain from tying entries `first` to `last`
+        best_gain = np.zeros(n_labels + 1)  # [n]: the highest total gain of the first n entries
+        bucket_start = np.arange(n_labels)  # [last]: where the best bucket that ends there starts
         for last in range(n_labels):
             best_gain[last + 1] = best_gain[last]  # A bucket of one label gains nothing.
             gain_from_last = 0.0
@@ -68,6 +68,6 @@ def _best_buckets(orderings: Ints, tie_gains: Floats) -> Ints:
         while last >= 0:
             buckets[row, bucket_start[last]] = 1
             last = bucket_start[last] - 1
-        for place in range(1, n_labels):
-            buckets[row, place] += buckets[row, place - 1]
+        for entry in range(1, n_labels):
+            buckets[row, entry] += buckets[row, entry - 1]
     return buckets

@@ -1,7 +1,7 @@
 """Write and parse rankings as text, and compare the names in them.
 
-`a>b=c` puts a first, and ties b with c. A name that holds `>`, `=` or `"` stands in double quotes,
-within which a quote is doubled.
+`a>b=c` puts a first, and ties b with c. A name that holds a sign (`>` or `=`) or `"` stands in
+double quotes, within which a quote is doubled.
 """
 
 import re
@@ -53,7 +53,7 @@ def write_rankings(y: ArrayLike, label_names: Sequence[str]) -> list[str]:
 
 
 def parse_ranking(text: str, *, letters: bool = False, separator: str = ">") -> dict[str, int]:
-    """Return the dense position of each label that `text` names.
+    """Return the position of each label that `text` names, numbered as in 1, 2, 2, 3.
 
     With `letters`, each letter is a label, and `a>bc` means `a>b=c`. `separator` stands for `>`.
     """
@@ -123,13 +123,13 @@ def _tokens(text: str) -> list[_Token]:
 
 def _tokens_with_separator(text: str, separator: str) -> list[_Token]:
     """Return the tokens of a text that has `separator` in place of `>`, and perhaps at its end."""
-    places = text.removesuffix(separator.strip()).split(separator)
+    tied_groups = text.removesuffix(separator.strip()).split(separator)
     if separator.isspace():  # Several spaces in a row are one separator.
-        places = [place for place in places if place]
+        tied_groups = [group for group in tied_groups if group]
 
     tokens = []
-    for place in places:
-        names = [name.strip() for name in place.split("=")]
+    for group in tied_groups:
+        names = [name.strip() for name in group.split("=")]
         tokens += [(name, "=") for name in names[:-1]]
         tokens.append((names[-1], ">"))
     return tokens

@@ -13,7 +13,7 @@ from scipy.special import expit, logit
 
 from mlplr._arrays import Floats
 
-# Log-odds are multiplied by this before they vote: see `majority_scores`.
+# `majority_scores` multiplies log-odds by this, which pushes probabilities towards 0 and 1.
 SHARPNESS = 8
 # Probabilities are clipped to this, so that their logarithms are finite.
 MIN_PROBABILITY = 1e-12
@@ -47,8 +47,8 @@ def three_class_outcomes(y: Floats) -> Floats:
 def outcome_rates(y: Floats) -> Floats:
     """Return each pair's rates of wins, ties and losses over all rows, of shape (3, n_pairs).
 
-    Each pair gets two pseudo-observations, which tie as often as all pairs do. So a pair that no
-    row observes has rates too.
+    Each pair gets two pseudo-observations, so that one that no row observes has rates too. They
+    count as ties at the overall rate of ties, and otherwise equally as wins and as losses.
     """
     # One label at a time, so that no array of shape (n_samples, n_pairs) is needed.
     blocks = []
@@ -124,8 +124,8 @@ def expected_wins(pair_log_odds: Floats, n_labels: int) -> Floats:
 def majority_scores(pair_log_odds: Floats, n_labels: int) -> Floats:
     """Return a smoothed count of the labels that each label is more likely than not to precede.
 
-    Kendall's tau is highest when every pair goes its likelier way. Expected wins can overrule a
-    pair on account of third labels, and whole votes would tie in a cycle, so this lies between.
-    The shape is (n_samples, n_labels).
+    The expected Kendall's tau is highest when every pair is in its likelier order. Sorting by
+    `expected_wins` can reverse a pair because of other labels, and a hard count would tie the
+    labels of a cycle. Scaling up the log-odds gives a compromise, of shape (n_samples, n_labels).
     """
     return expected_wins(SHARPNESS * pair_log_odds, n_labels)

@@ -3,7 +3,8 @@
 The difference of two labels' utilities is the log-odds that the first precedes the second. An
 array of utilities has the shape (n_samples, 1, n_labels). If a model predicts ties, the shape is
 (n_samples, 2, n_labels): each label's utility, and then its tie strength. The sum of two labels'
-tie strengths is the logit of their tie (Davidson 1970).
+tie strengths is the logit of their tie. With d for the difference of their utilities, the logits of
+a win and of a loss are then d and -d (Davidson 1970).
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from mlplr._arrays import Floats, Ints
 from mlplr.rankings.pairs import pair_differences
 
+# With more than `MAX_PAIRED_LABELS` labels, a row is represented by `SAMPLED_LABELS` of them.
 MAX_PAIRED_LABELS = 32
 SAMPLED_LABELS = 16
 
@@ -35,9 +37,9 @@ def utility_logits(utilities: Floats) -> Floats:
 
 
 def sample_labels(y: Floats, rng: np.random.Generator) -> Ints:
-    """Return the labels whose pairs stand for all of a row's, of shape (n_samples, n_sampled).
+    """Return the indices of a sample of each row's labels, of shape (n_samples, n_sampled).
 
-    Of many labels, these are a random few, and observed ones if possible. Otherwise they are all.
+    If `has_many_labels`, the sample is random and prefers observed labels. Otherwise all are kept.
     """
     if not has_many_labels(y):
         return np.broadcast_to(np.arange(y.shape[1]), y.shape)

@@ -71,7 +71,10 @@ def check_not_ratings(positions: Floats) -> None:
 
 
 def irregular_rows(values: Floats) -> list[int]:
-    """Return the indices of the complete rows that no rule for ties numbers this way from 1."""
+    """Return the indices of the rows without NaN that are not ranks from 1 under any rule for ties.
+
+    For example, 1, 2, 2, 3 and 1, 2, 2, 4 are regular, but 1, 1, 4, 4 is not.
+    """
     is_permutation = (np.sort(values, axis=1) == np.arange(1, values.shape[1] + 1)).all(axis=1)
     if is_permutation.all():
         return []
@@ -105,5 +108,5 @@ def _as_floats(table: Any) -> Floats:
     cells = np.asarray(table)
     if cells.dtype == object:
         cells = np.where(pd.isna(cells), np.nan, cells)
-    # For any other kind of array, numba would compile the kernels again.
+    # For a read-only array or another memory layout, numba would compile the kernels again.
     return np.require(cells, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])

@@ -14,6 +14,12 @@ from mlplr.experiments.method import parameters_of
 COMMANDS = main.commands | {"datasets fetch": main.commands["datasets"].commands["fetch"]}
 # No more flags than this stand in one run.
 MAX_FLAGS_IN_A_RUN = 8
+# In some command, each of these takes a value, and does nothing unless it is given.
+ABSENT_BY_DEFAULT = {
+    *("--scores", "--label-column", "--unranked", "--ignore", "--keep", "--text", "--join"),
+    *("--time", "--fold-column", "--test", "--control", "--exclude", "--top"),
+    *("--out", "--plot", "--predictions", "--export-folds"),
+}
 
 
 def options_of(command):
@@ -71,12 +77,14 @@ def test_no_summary_of_a_command_is_cut_short():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_flag_shows_its_default_or_that_it_is_required(command):
+def test_every_flag_shows_any_default_or_that_it_is_required(command):
     context = click.Context(COMMANDS[command])
     for option in options_of(command):
         _, text = option.get_help_record(context)
         is_off_unless_given = option.is_flag and not option.secondary_opts
-        assert is_off_unless_given or "[default: " in text or "[required" in text, option.name
+        has_no_default = is_off_unless_given or option.opts[0] in ABSENT_BY_DEFAULT
+        assert has_no_default or "[default: " in text or "[required" in text, option.name
+        assert "[default: none]" not in text, option.name
 
 
 @pytest.mark.parametrize("parameter", ["hidden", "learning_rate", "epochs", "restarts"])

@@ -1,4 +1,4 @@
-"""`mlplr datasets` and `mlplr datasets fetch`: list and download the catalogue's datasets."""
+"""`mlplr datasets` and `mlplr datasets fetch`: list and download the benchmark datasets."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @cloup.group(invoke_without_command=True, epilog="Example: mlplr datasets --format csv")
 @cloup.option_group("Output", options.format_option)
 @options.download_options
-def datasets(format: str, downloads: dict[str, Any]) -> None:
+def datasets(format: str, download_flags: dict[str, Any]) -> None:
     """List the benchmark datasets, or download them.
 
     A dataset's status is 'built in', 'at hand' (downloaded), 'missing' (not yet downloaded) or
@@ -30,11 +30,11 @@ def datasets(format: str, downloads: dict[str, Any]) -> None:
     from mlplr.datasets.catalogue.entries import CATALOGUE
     from mlplr.report.document import Document, Table
 
-    folder = DataFolder(**downloads)
+    folder = DataFolder(**download_flags)
     context = click.get_current_context()
     if context.invoked_subcommand:
         # Flags that stand before the word `fetch` apply to it too.
-        context.obj = downloads
+        context.obj = download_flags
         return
 
     header = ["dataset", "group", "rows", "attributes", "labels", "status"]
@@ -51,7 +51,7 @@ def datasets(format: str, downloads: dict[str, Any]) -> None:
 @datasets.command(epilog="Example: mlplr datasets fetch vowel yeast")
 @click.argument("names", nargs=-1)
 @options.download_options
-def fetch(names: tuple[str, ...], downloads: dict[str, Any]) -> None:
+def fetch(names: tuple[str, ...], download_flags: dict[str, Any]) -> None:
     """Download benchmark datasets.
 
     NAMES are datasets or groups that 'mlplr datasets' lists. Without any, all are downloaded.
@@ -61,9 +61,9 @@ def fetch(names: tuple[str, ...], downloads: dict[str, Any]) -> None:
     from mlplr.datasets.loading import expand_groups
 
     flags_before_fetch = click.get_current_context().obj
-    folder = DataFolder(**(flags_before_fetch | downloads))
-    typed_names = expand_groups(parse_names(names)) or CATALOGUE
-    unique_names = dict.fromkeys(match_name(name, CATALOGUE, "dataset") for name in typed_names)
+    folder = DataFolder(**(flags_before_fetch | download_flags))
+    requested_names = expand_groups(parse_names(names)) or CATALOGUE
+    unique_names = dict.fromkeys(match_name(name, CATALOGUE, "dataset") for name in requested_names)
 
     errors = {}
     for name in unique_names:

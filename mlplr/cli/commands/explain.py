@@ -34,7 +34,7 @@ from mlplr.metrics.registry import METRICS
     click.option(
         "--plot",
         type=options.FILE,
-        help="SVG, PDF or PNG file to draw a bar chart of the importances into.  [default: none]",
+        help="SVG, PDF or PNG file to draw a bar chart of the importances into.",
     ),
     options.metric_option,
     options.format_option,
@@ -50,11 +50,11 @@ def explain(
     plot: Path | None,
     metric: str | None,
     format: str,
-    settings: dict[str, Any],
-    protocol: dict[str, Any],
+    setting_flags: dict[str, Any],
+    protocol_flags: dict[str, Any],
     reading: dict[str, Any],
-    runner: dict[str, Any],
-    downloads: dict[str, Any],
+    runner_flags: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
     """Show the permutation importance of each feature.
 
@@ -77,17 +77,17 @@ def explain(
     check_output(plot, [dataset_name, *extra_input_files(reading)], FIGURE)
 
     allow_imports_from(Path.cwd())
-    [dataset] = load_all([dataset_name], reading, DataFolder(**downloads))
+    [dataset] = load_all([dataset_name], reading, DataFolder(**download_flags))
     has_scores = dataset.scores is not None
-    method = parse_single_method(method_name, settings, metric, has_scores=has_scores)
-    study = Study([dataset], [method], **protocol)
+    method = parse_single_method(method_name, setting_flags, metric, has_scores=has_scores)
+    study = Study([dataset], [method], **protocol_flags)
     metric = resolve_metric(metric, study)
     is_defined_per_fold = METRICS[metric].per_fold is not None
     if not is_defined_per_fold:
         raise InputError(f"a single fold has no {metric}: use --metric regret")
 
     with progress_bar() as progress:
-        table = permutation_importances(study, metric, progress=progress, **runner)
+        table = permutation_importances(study, metric, progress=progress, **runner_flags)
     if plot:
         save_figure(partial(draw_importance, table=table, metric=metric), plot)
 

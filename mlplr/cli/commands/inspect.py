@@ -18,13 +18,15 @@ from mlplr.io.writing import expand_home
 @reading_options
 @cloup.option_group("Output", options.format_option)
 @options.download_options
-def inspect(file: str, reading: dict[str, Any], format: str, downloads: dict[str, Any]) -> None:
+def inspect(
+    file: str, reading: dict[str, Any], format: str, download_flags: dict[str, Any]
+) -> None:
     """Show how a file is read, before you train on it.
 
     Lists the role of each column, the first rankings, the ties and unobserved labels, and the
     consensus ranking. FILE is a table, the folder of an ASlib scenario, or the name of a dataset.
-    If it can be read in more than one way, the likeliest reading is shown, then the questions that
-    would settle it, and the exit status is 1.
+    If it can be read in more than one way, the likeliest is shown. An error then lists the flags
+    that would settle it, and the exit status is 1.
     """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.from_table.options import ReadOptions
@@ -40,12 +42,13 @@ def inspect(file: str, reading: dict[str, Any], format: str, downloads: dict[str
             dataset = parsed_table.dataset
             column_roles = parsed_table.roles
         else:
-            [dataset] = load_all([file], reading, DataFolder(**downloads), estimate=False)
+            folder = DataFolder(**download_flags)
+            [dataset] = load_all([file], reading, folder, estimate=False)
             column_roles = None
     print_document(describe(dataset, column_roles, questions), format)
 
-    # Questions about folds matter only to a command that cross-validates, so they are no error.
+    # An ambiguity about the folds matters only to a command that cross-validates: it is no error.
     if dataset.split_questions:
-        echo(f"Before an estimate: {questions_text(dataset.split_questions)}", err=True)
+        echo(f"Before you cross-validate: {questions_text(dataset.split_questions)}", err=True)
     if questions:
         raise InputError(questions_text(questions))

@@ -39,6 +39,7 @@ def _format_defaults(method: str) -> str:
 
     assignments = []
     for parameter, default in parameters_of(method).items():
+        # Values are spelt as in a method name. With an empty base name, that is "(epochs=5)".
         in_parentheses = method_name("", {parameter: default})
         assignments.append(in_parentheses.removeprefix("(").removesuffix(")"))
     return ", ".join(assignments)

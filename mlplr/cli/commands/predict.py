@@ -17,7 +17,7 @@ from mlplr.io.writing import protect_inputs, replacing
 if TYPE_CHECKING:
     import pandas as pd
 
-# Rows are predicted and written in batches of about this many cells, which bounds the memory.
+# Rows are predicted and written in batches of about this many output cells, to bound the memory.
 CELLS_AT_ONCE = 2**19
 # A row counts as a cell for each label, and this many more for its id, ranking and so on.
 EXTRA_CELLS_PER_ROW = 8
@@ -41,7 +41,7 @@ EXPECTED_SCORE_FORMAT = ".6g"
         "--exclude",
         multiple=True,
         metavar="LABELS",
-        help="Labels to leave out of the rankings. Repeat the flag or use commas.  [default: none]",
+        help="Labels to leave out of the rankings. Repeat the flag or use commas.",
     ),
 )
 @cloup.option_group(
@@ -50,7 +50,7 @@ EXPECTED_SCORE_FORMAT = ".6g"
         "--top",
         type=click.IntRange(1),
         metavar="K",
-        help="Add the names of the K best labels.  [default: none]",
+        help="Add the names of the K best labels.",
     ),
     click.option(
         "--expected",
@@ -112,7 +112,7 @@ def predict(
 
 
 def _read_features(file: Path, model: Any, reading: dict[str, Any]) -> "pd.DataFrame":
-    """Return the model's features from a file, and log the values unlike its training data."""
+    """Return the model's features from a file, and log any values unlike those in training."""
     from mlplr.datasets.from_table.new_rows import ModelColumns, read_new_rows
     from mlplr.datasets.from_table.options import ReadOptions
 
@@ -156,7 +156,7 @@ def _predict_as_csv(model: Any, X: "pd.DataFrame", **table_options: Any) -> Iter
 
 
 def _round_predictions(table: "pd.DataFrame", label_names: list[str]) -> "pd.DataFrame":
-    """Round the probabilities to decimals, and the expected scores to significant digits."""
+    """Round the probabilities to decimal places, and the expected scores to significant digits."""
     probability_columns = ["probability", *(f"chance {label}" for label in label_names)]
     table = table.round(dict.fromkeys(probability_columns, PROBABILITY_DECIMALS))
     for label in label_names:

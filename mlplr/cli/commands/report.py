@@ -34,8 +34,8 @@ def report(files: tuple[Path, ...], out: Path, overwrite: bool, **comparison: An
     from mlplr.report.page import report_files
     from mlplr.report.saving import PAGE, save_report
 
-    source, statistics = read_comparison(files, **comparison)
+    source, statistics_options = read_comparison(files, **comparison)
     file_names = format_names(click.format_filename(path.name) for path in files)
-    contents = report_files(source, f"Comparison of methods: {file_names}", statistics)
+    contents = report_files(source, f"Comparison of methods: {file_names}", statistics_options)
     save_report(contents, out, files, overwrite=overwrite)
     echo(click.format_filename(out / PAGE))

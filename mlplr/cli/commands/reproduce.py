@@ -1,7 +1,8 @@
 """The commands that reproduce the MLP-LR paper's two tables and its figure, and test its claims.
 
 An "approach" is the paper's word for each of its six ways to train the network, and its "rivals"
-are the five earlier methods that it compares them with.
+are the five earlier methods that it compares them with. A study is a set of methods to
+cross-validate on a set of datasets, and a repeat is one whole cross-validation.
 """
 
 from pathlib import Path
@@ -55,18 +56,18 @@ def reproduce_table2(
     dataset_names: tuple[str, ...],
     alphas: tuple[float, ...],
     format: str,
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
-    downloads: dict[str, Any],
+    protocol_flags: dict[str, Any],
+    runner_flags: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
     """Reproduce Table 2: six approaches on 16 datasets."""
     from mlplr.analysis.published import APPROACHES
     from mlplr.paper.studies import study_of
     from mlplr.paper.tables import table2
 
-    runner.setdefault("out", RESULTS_FILE)
-    datasets, missing_note = _load_paper_datasets(dataset_names, downloads)
-    results = compute_results(study_of(datasets, APPROACHES, protocol), **runner)
+    runner_flags.setdefault("out", RESULTS_FILE)
+    datasets, missing_note = _load_paper_datasets(dataset_names, download_flags)
+    results = compute_results(study_of(datasets, APPROACHES, protocol_flags), **runner_flags)
     print_document(table2(results, alphas, missing_note), format)
 
 
@@ -90,19 +91,19 @@ def reproduce_table3(
     published: bool,
     alphas: tuple[float, ...],
     format: str,
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
-    downloads: dict[str, Any],
+    protocol_flags: dict[str, Any],
+    runner_flags: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
     """Reproduce Table 3: CA and LA against five rival methods."""
     from mlplr.analysis.published import BEST_APPROACHES, RIVALS
     from mlplr.paper.studies import study_of
     from mlplr.paper.tables import table3
 
-    runner.setdefault("out", RESULTS_FILE)
-    datasets, missing_note = _load_paper_datasets(dataset_names, downloads)
+    runner_flags.setdefault("out", RESULTS_FILE)
+    datasets, missing_note = _load_paper_datasets(dataset_names, download_flags)
     methods = BEST_APPROACHES if published else [*BEST_APPROACHES, *RIVALS]
-    results = compute_results(study_of(datasets, methods, protocol), **runner)
+    results = compute_results(study_of(datasets, methods, protocol_flags), **runner_flags)
     print_document(table3(results, alphas, missing_note, published), format)
 
 
@@ -137,9 +138,9 @@ def reproduce_figure1(
     curves: Path,
     curve_repeats: int,
     format: str,
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
-    downloads: dict[str, Any],
+    protocol_flags: dict[str, Any],
+    runner_flags: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
     """Reproduce Figure 1: Kendall tau by approach and by epoch."""
     from mlplr.analysis.published import APPROACHES
@@ -151,16 +152,17 @@ def reproduce_figure1(
 
     check_figure_format(plot)  # Refuses an unknown suffix before the work starts.
     check_output(plot, [], FIGURE)
-    out = runner.setdefault("out", RESULTS_FILE)
+    out = runner_flags.setdefault("out", RESULTS_FILE)
     if out.suffix.lower() in (".svg", ".pdf", ".png"):
         raise InputError(f"--out names the results file: for the figure, pass --plot {out}")
 
-    datasets, missing_note = _load_paper_datasets(dataset_names, downloads)
-    curve_study = epoch_study(protocol | {"repeats": curve_repeats})
+    datasets, missing_note = _load_paper_datasets(dataset_names, download_flags)
+    curve_study = epoch_study(protocol_flags | {"repeats": curve_repeats})
     _check_extra_results_file(curve_study, curves, "--curves", out)
 
-    approach_results = compute_results(study_of(datasets, APPROACHES, protocol), **runner)
-    curve_results = _compute_into_extra_file(curve_study, curves, runner)
+    approach_study = study_of(datasets, APPROACHES, protocol_flags)
+    approach_results = compute_results(approach_study, **runner_flags)
+    curve_results = _compute_into_extra_file(curve_study, curves, runner_flags)
     document = figure1(approach_results, curve_results, plot)
     document.add(missing_note)
     print_document(document, format)
@@ -184,46 +186,46 @@ def reproduce_figure1(
 @options.download_options
 def check_claims(
     format: str,
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
+    protocol_flags: dict[str, Any],
+    runner_flags: dict[str, Any],
     rivals: Path,
     curves: Path,
-    downloads: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
-    """Test each claim of the paper over many repeats."""
+    """Test the paper's claims by repeated cross-validation."""
     from mlplr.analysis.published import APPROACHES, RIVALS
     from mlplr.paper.studies import epoch_study, study_of
     from mlplr.paper.verdicts import claims_report
 
-    protocol.setdefault("repeats", CLAIMS_REPEATS)
-    out = runner.setdefault("out", CLAIMS_FILE)
-    datasets, missing_note = _load_paper_datasets((), downloads)
-    curve_study = epoch_study(protocol)
-    rival_study = study_of(datasets, RIVALS, protocol | {"repeats": 1})
+    protocol_flags.setdefault("repeats", CLAIMS_REPEATS)
+    out = runner_flags.setdefault("out", CLAIMS_FILE)
+    datasets, missing_note = _load_paper_datasets((), download_flags)
+    curve_study = epoch_study(protocol_flags)
+    rival_study = study_of(datasets, RIVALS, protocol_flags | {"repeats": 1})
     _check_extra_results_file(curve_study, curves, "--curves", out)
     _check_extra_results_file(rival_study, rivals, "--rivals", out)
 
-    approach_study = study_of(datasets, [*APPROACHES, "constant"], protocol)
-    approach_results = compute_results(approach_study, **runner)
-    curve_results = _compute_into_extra_file(curve_study, curves, runner)
-    rival_results = _compute_into_extra_file(rival_study, rivals, runner)
+    approach_study = study_of(datasets, [*APPROACHES, "constant"], protocol_flags)
+    approach_results = compute_results(approach_study, **runner_flags)
+    curve_results = _compute_into_extra_file(curve_study, curves, runner_flags)
+    rival_results = _compute_into_extra_file(rival_study, rivals, runner_flags)
     document = claims_report(approach_results, curve_results, rival_results)
     document.add(missing_note)
     print_document(document, format)
 
 
 def _load_paper_datasets(
-    names: tuple[str, ...], downloads: dict[str, Any]
+    names: tuple[str, ...], download_flags: dict[str, Any]
 ) -> tuple[list["Dataset"], str | None]:
     """Return the named datasets, or else all that are available, and a note on any missing."""
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.paper.studies import available_datasets
 
-    return available_datasets(parse_names(names), DataFolder(**downloads))
+    return available_datasets(parse_names(names), DataFolder(**download_flags))
 
 
 def _check_extra_results_file(study: "Study", path: Path, flag: str, out: Path) -> None:
-    """Refuse, before the work starts, a file at `flag` that cannot take the study's rows."""
+    """Refuse, before the work starts, a results file that `flag` names and the study cannot use."""
     from mlplr.results.reading import UnsuitableFileError
     from mlplr.results.store import ResultsStore
 
@@ -236,6 +238,8 @@ def _check_extra_results_file(study: "Study", path: Path, flag: str, out: Path) 
         raise InputError(f"{error.reason}: choose another {flag}") from error
 
 
-def _compute_into_extra_file(study: "Study", path: Path, runner: dict[str, Any]) -> "pd.DataFrame":
+def _compute_into_extra_file(
+    study: "Study", path: Path, runner_flags: dict[str, Any]
+) -> "pd.DataFrame":
     """Return the study's results, stored at `path`. `--overwrite` applies to `--out` alone."""
-    return compute_results(study, **(runner | {"out": path, "overwrite": False}))
+    return compute_results(study, **(runner_flags | {"out": path, "overwrite": False}))

@@ -25,21 +25,21 @@ from mlplr.io.writing import protect_inputs
 @cloup.option_group(
     "Output", options.metric_option, options.format_option, options.predictions_option
 )
-@options.runner_options(default_out="none")
+@options.runner_options()
 @reading_options
 @options.download_options
 def run(
     datasets: tuple[str, ...],
     methods: tuple[str, ...],
     drop_labels: float | None,
-    settings: dict[str, Any],
-    protocol: dict[str, Any],
+    setting_flags: dict[str, Any],
+    protocol_flags: dict[str, Any],
     metric: str | None,
     format: str,
     predictions: Path | None,
-    runner: dict[str, Any],
+    runner_flags: dict[str, Any],
     reading: dict[str, Any],
-    downloads: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
     """Cross-validate methods on datasets.
 
@@ -54,17 +54,18 @@ def run(
     from mlplr.outputs.protection import check_output
 
     allow_imports_from(Path.cwd())
-    parameters = parse_settings(settings)
+    parameters = parse_settings(setting_flags)
     if drop_labels is not None:
         parameters["drop_labels"] = drop_labels
     parsed_methods = parse_methods(parse_names(methods), parameters)
 
     dataset_names = expand_groups(parse_names(datasets))
     inputs = [*dataset_names, *extra_input_files(reading)]
-    protect_inputs(runner.get("out"), inputs)
+    protect_inputs(runner_flags.get("out"), inputs)
     check_output(predictions, inputs, HELD_OUT)
-    loaded_datasets = load_all(dataset_names, reading, DataFolder(**downloads))
+    loaded_datasets = load_all(dataset_names, reading, DataFolder(**download_flags))
 
-    study = Study(loaded_datasets, parsed_methods, objective=settings.get("objective"), **protocol)
-    summary = run_and_summarise(study, metric, predictions=predictions, **runner)
+    objective = setting_flags.get("objective")
+    study = Study(loaded_datasets, parsed_methods, objective=objective, **protocol_flags)
+    summary = run_and_summarise(study, metric, predictions=predictions, **runner_flags)
     print_document(summary, format)

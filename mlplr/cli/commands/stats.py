@@ -18,7 +18,7 @@ from mlplr.cli.output import print_document
     click.option(
         "--plot",
         type=options.FILE,
-        help="SVG, PDF or PNG file to draw the critical-difference diagram into.  [default: none]",
+        help="SVG, PDF or PNG file to draw the critical-difference diagram into.",
     ),
     click.option(
         "--published", is_flag=True, help="Also compare the scores with the published ones."
@@ -41,11 +41,11 @@ def stats(
     from mlplr.report.saving import FIGURE
 
     check_output(plot, files, FIGURE)
-    source, statistics = read_comparison(files, **comparison)
-    document = scores_section(source, statistics)
-    document.extend(tests_section(source.aliased_scores, statistics))
+    source, statistics_options = read_comparison(files, **comparison)
+    document = scores_section(source, statistics_options)
+    document.extend(tests_section(source.aliased_scores, statistics_options))
     if published:
         document.extend(compare_with_published(source))
     if plot:
-        save_diagram(source.aliased_scores, statistics, plot)
+        save_diagram(source.aliased_scores, statistics_options, plot)
     print_document(document, format)

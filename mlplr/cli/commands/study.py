@@ -34,8 +34,7 @@ RESULTS_FILE = Path("results.csv")
     click.option(
         "--export-folds",
         type=options.FILE,
-        help="CSV file to write each row's fold to, in place of running the study."
-        "  [default: none]",
+        help="CSV file to write each row's fold to, in place of running the study.",
     ),
 )
 @cloup.option_group(
@@ -57,11 +56,11 @@ def study(
     export_folds: Path | None,
     datasets: tuple[str, ...],
     methods: tuple[str, ...],
-    protocol: dict[str, Any],
-    runner: dict[str, Any],
-    split: dict[str, Any],
-    downloads: dict[str, Any],
-    **other_keys: Any,
+    protocol_flags: dict[str, Any],
+    runner_flags: dict[str, Any],
+    split_flags: dict[str, Any],
+    download_flags: dict[str, Any],
+    **other_flags: Any,
 ) -> None:
     """Run the study that a TOML file describes.
 
@@ -71,12 +70,12 @@ def study(
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.experiments.config import read_config
 
-    overwrite = runner.pop("overwrite", False)  # A study file has no such key.
-    # A value of None leaves the file's own in place.
-    overrides = other_keys | protocol | runner | split
+    overwrite = runner_flags.pop("overwrite", False)  # A study file has no such key.
+    # An override of None keeps the value in the file.
+    overrides = other_flags | protocol_flags | runner_flags | split_flags
     overrides["datasets"] = parse_names(datasets) or None
     overrides["methods"] = parse_names(methods) or None
-    config = read_config(config_file, overrides, DataFolder(**downloads))
+    config = read_config(config_file, overrides, DataFolder(**download_flags))
 
     out = config.out or RESULTS_FILE
     protect_inputs(out, config.inputs)

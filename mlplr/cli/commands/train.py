@@ -64,11 +64,11 @@ def train(
     metric: str | None,
     format: str,
     predictions: Path | None,
-    settings: dict[str, Any],
-    protocol: dict[str, Any],
+    setting_flags: dict[str, Any],
+    protocol_flags: dict[str, Any],
     reading: dict[str, Any],
-    runner: dict[str, Any],
-    downloads: dict[str, Any],
+    runner_flags: dict[str, Any],
+    download_flags: dict[str, Any],
 ) -> None:
     """Train and save a model, and cross-validate its method."""
     from mlplr.datasets.catalogue.download import DataFolder
@@ -86,9 +86,10 @@ def train(
             f"{method_name} cannot be saved as plain data: choose from 'mlplr methods'"
         )
 
-    [dataset] = load_all([dataset_name], reading, DataFolder(**downloads), estimate=estimate)
+    folder = DataFolder(**download_flags)
+    [dataset] = load_all([dataset_name], reading, folder, estimate=estimate)
     has_scores = dataset.scores is not None
-    method = parse_single_method(method_name, settings, metric, has_scores=has_scores)
+    method = parse_single_method(method_name, setting_flags, metric, has_scores=has_scores)
     if method.drop_labels:
         raise InputError(
             f"drop_labels={method.drop_labels} hides training labels, but a saved model learns "
@@ -96,12 +97,12 @@ def train(
         )
 
     if estimate:
-        study = Study([dataset], [method], **protocol)
-        model, document = _fit_and_estimate(study, metric, predictions=predictions, **runner)
+        study = Study([dataset], [method], **protocol_flags)
+        model, document = _fit_and_estimate(study, metric, predictions=predictions, **runner_flags)
     else:
         # No fold is run, so ask for the fewest: a study refuses more folds than there are rows.
-        study = Study([dataset], [method], folds=2, seed=protocol.get("seed", 0))
-        model = fit_on_all_rows(study, **runner)
+        study = Study([dataset], [method], folds=2, seed=protocol_flags.get("seed", 0))
+        model = fit_on_all_rows(study, **runner_flags)
         document = Document()
     save_model(model, out)
 
@@ -120,8 +121,8 @@ def _check_outputs(out: Path, predictions: Path | None, inputs: list[str], overw
     from mlplr.outputs.kinds import HELD_OUT, MODEL
     from mlplr.outputs.protection import check_output
 
-    # `out` is checked twice. The faults that --overwrite cannot cure come first, so that the last
-    # check advises that flag only where it would help.
+    # `out` is checked twice: first as if --overwrite were given, and last as the user asked. An
+    # error thus suggests that flag only if nothing else is wrong.
     check_output(out, inputs, MODEL, overwrite=True)
     check_output(predictions, inputs, HELD_OUT)
     if predictions and predictions.resolve() == out.resolve():
@@ -131,10 +132,13 @@ def _check_outputs(out: Path, predictions: Path | None, inputs: list[str], overw
     check_output(out, inputs, MODEL, overwrite)
 
 
-def _fit_and_estimate(study: "Study", metric: str | None, **runner: Any) -> tuple[Any, "Document"]:
+def _fit_and_estimate(
+    study: "Study", metric: str | None, **runner_flags: Any
+) -> tuple[Any, "Document"]:
     """Return the model fitted on all rows, and the summary of its method's cross-validation."""
     models: list[Any] = []
-    summary = run_and_summarise(study, metric, keep=models.append, **runner)
+    # With `keep`, the run also fits the method on all rows, and passes that model to the callback.
+    summary = run_and_summarise(study, metric, keep=models.append, **runner_flags)
     if not models:
         # The fit failed, and its error has been printed.
         click.get_current_context().exit(1)

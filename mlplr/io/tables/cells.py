@@ -92,7 +92,7 @@ def is_ambiguous(cell: str) -> bool:
 
 
 def required_decimal_marks(cells: Iterable[str]) -> set[str]:
-    """Return each decimal mark for which some cell is a number with that mark but not the other."""
+    """Return the decimal marks that the cells require: 1.5 requires a point, and 1,234 neither."""
     required_marks = set()
     for cell in filter(is_numeral, cells):
         numeral = cell.rstrip("% ")

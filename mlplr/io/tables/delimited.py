@@ -1,4 +1,4 @@
-"""Split delimited text, such as CSV or TSV, into records, and detect its separator."""
+"""Split delimited text, such as CSV or TSV, into rows, and detect its separator."""
 
 import csv
 import re
@@ -42,7 +42,7 @@ def _detect_separator(lines: list[str]) -> str:
     sample = [_QUOTED_TEXT.sub("x", line) for line in islice(non_empty_lines, _N_SAMPLE_LINES)]
     best = max(_SEPARATORS, key=lambda separator: _count_consistent_lines(sample, separator))
     if _count_consistent_lines(sample, best) == 0:
-        # Otherwise the file has one column, and any separator will do.
+        # Unless spaces separate the cells, the file has one column, and any separator will do.
         return " " if _is_space_separated(sample) else ","
     if best == "\t" and all(",\t" in line for line in sample[-2:]):
         return ","  # The tabs are only padding after the commas.

@@ -1,4 +1,4 @@
-"""Sheets with joined or rewritten columns.
+"""Sheets (tables read from a file) with joined or rewritten columns.
 
 Each column is still parsed by the sheet that it came from, with that file's decimal mark, and an
 error in it names the cell's place in that file.
@@ -25,7 +25,7 @@ class Origin(NamedTuple):
 
 
 class DerivedSheet(Sheet):
-    """The sheet `base`, with the columns `added` at its end and the columns `replaced` by index."""
+    """The sheet `base` plus the columns `added`. `replaced` maps a column's index to its origin."""
 
     def __init__(
         self, base: Sheet, added: Sequence[Origin] = (), replaced: Mapping[int, Origin] = {}
@@ -36,7 +36,7 @@ class DerivedSheet(Sheet):
             for column in range(len(base.names))
         ]
         self._origins += added
-        self._own_width = base.n_file_columns
+        self._n_file_columns = base.n_file_columns
 
         declared = Declared(rankings=base.declared.rankings)
         for column, origin in enumerate(self._origins):
@@ -51,7 +51,7 @@ class DerivedSheet(Sheet):
 
     @property
     def n_file_columns(self) -> int:
-        return self._own_width
+        return self._n_file_columns
 
     def place(self, row: int | None = None, column: int | None = None) -> str:
         if column is None:

@@ -1,4 +1,7 @@
-"""Extract the table from a file's records: name its columns, and drop any title or empty column."""
+"""Extract the table from a file's records, which are its non-empty rows.
+
+This names the columns, and drops any title above the table and any empty column.
+"""
 
 import logging
 from collections.abc import Collection
@@ -28,7 +31,7 @@ def extract_table(
 ) -> Sheet:
     """Return the table that these records hold. The options are those of `read_sheet`."""
     _check_not_empty_or_too_wide(records)
-    counts = read_counts_line(records)
+    counts = read_counts_line(records)  # A first line such as 150,4,3 gives the table's shape.
     if counts:
         records = records.without_first(1)
 
@@ -56,7 +59,7 @@ def extract_table(
     if detected.start > 0:
         logging.getLogger(__name__).info(
             "%s: the table starts on line %d, and what is above is taken as a title "
-            "(--header-rows takes in more)",
+            "(if it belongs to the header, pass --header-rows)",
             records.path,
             records.lines[detected.start],
         )

@@ -1,4 +1,4 @@
-"""Column names: build them from a header of several rows, and recognise those of error columns.
+"""Build column names from a header of several rows, and recognise names such as A_std.
 
 A column's headings are the header cells above it, from the top down. Here the last column has the
 headings ["yield", "B"], because "yield" spans two columns:
@@ -25,7 +25,7 @@ def column_headings(header_rows: list[list[str]]) -> list[list[str]]:
     headings = [list(cells) for cells in zip_longest(*header_rows, fillvalue="")]
     n_rows = len(header_rows)
     for left, current in pairwise(headings):
-        # In a header of several rows, a column without any heading is under none that spans.
+        # In a header of several rows, no heading spans a column whose own headings are all empty.
         if n_rows > 1 and not any(current):
             continue
         n_empty_above = next((row for row, heading in enumerate(current) if heading), n_rows)
@@ -40,6 +40,7 @@ def names_from_headings(headings: list[list[str]]) -> list[str]:
     """
     names = [column[0] for column in headings]
     n_rows = max(map(len, headings), default=0)
+    # Each pass appends one more heading to the ambiguous names. The extra last pass numbers them.
     for row in range(1, n_rows + 1):
         n_columns_named = Counter(names)
         n_extended: Counter[str] = Counter()

@@ -23,7 +23,7 @@ _TYPE_OR_UNIT = re.compile(
 
 
 class Header(NamedTuple):
-    """Where a table's header is among a file's records."""
+    """Where a table's header is among a file's non-empty rows."""
 
     start: int  # the index of the table's first row; all rows above are a title
     n_rows: int  # 0 if the table has no header
@@ -79,7 +79,8 @@ def detect_header(records: Records, header: bool | None, header_rows: int | None
 def check_header_ends(body: Records) -> None:
     """Raise an error if the rows below the header start with what looks like more of it.
 
-    Such a row has text in every column that holds numbers further down.
+    Such a row has no number in the columns that hold numbers further down, and text in at least two
+    of them: a single word may be a typo.
     """
     rows, column_types = _sample_rows_and_types(body)
     n_extra_rows = 0
@@ -96,11 +97,12 @@ def check_header_ends(body: Records) -> None:
 
 
 def starts_with_types_or_units(body: Records) -> bool:
-    """Tell whether the first row gives the columns' types, as KEBI's files do, or their units."""
+    """Tell whether the first row gives the columns' types, as in the KEBI benchmark, or units."""
     if len(body.rows) < 2:
         return False
-    notes = [cell for cell in body.cells(0) if cell == "-" or not is_missing(cell)]
-    if not notes or not all(map(_is_type_or_unit, notes)):
+    # A dash is not a missing value here: it stands for "no unit".
+    filled_cells = [cell for cell in body.cells(0) if cell == "-" or not is_missing(cell)]
+    if not filled_cells or not all(map(_is_type_or_unit, filled_cells)):
         return False
     # In a table without numbers, "real" or "(R)" may be a value.
     return any(map(is_numeral, body.cells(1)))
@@ -141,7 +143,7 @@ def _first_row_below_title(rows: list[list[str]], column_types: list[str]) -> in
         if _count_filled_cells(row, n_columns) > n_columns / 2:
             start = index
             break
-    # A wider row is also passed over if the next one looks like names and has more of them.
+    # A wider row is a title too, if the next row is not data and has more distinct cells.
     for row, next_row in pairwise(rows[start:]):
         matches = _match_types(next_row, column_types)
         next_is_data = matches.n_matching >= matches.n_mismatching

@@ -32,8 +32,8 @@ def read_sheet(
     """Read the table in a delimited text file, an ARFF file or a spreadsheet.
 
     `skip` holds the numbers of the lines to leave out, counted from 1. The other options are the
-    command line's flags of the same names. The encoding defaults to UTF-8, and any other option
-    that is None is detected from the file.
+    command line's flags of the same names, so `sheet` names a worksheet of a spreadsheet. The
+    encoding defaults to UTF-8, and any other option that is None is detected from the file.
     """
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         decimal_mark = DECIMAL_MARKS[decimal or "point"]

@@ -1,4 +1,8 @@
-"""The `Sheet`: a table whose columns can be had as text or numbers, and that locates its cells."""
+"""The `Sheet`: a table from a file of any format, which gives its columns as text or numbers.
+
+For error messages, it knows each cell's place: its file, line and column. A numeral is text that is
+meant as a number in any notation, such as 1.234,5 or $12, whether or not it can be parsed.
+"""
 
 import csv
 import warnings
@@ -33,7 +37,7 @@ from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
 
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
 MAX_BAD_ROW_SHARE = 1 / 3
-NUMBER_CURE = "correct it, or leave it empty"
+NUMBER_CURE = "correct it, or leave it empty"  # the advice that ends "... is not a number"
 _N_HEAD_CELLS = 20  # A quick look at a column takes this many of its cells.
 _MAX_QUOTED_CHARACTERS = 60  # A message quotes no more of a cell.
 
@@ -87,7 +91,7 @@ class Sheet:
     decimal : {"point", "comma"} or None
         The decimal mark that the user named. None detects it from the numbers.
     counts : Counts or None
-        The shape that a first line such as 150,4,3 declares.
+        The numbers of rows, features and labels, if a first line such as 150,4,3 declares them.
     declared : Declared
         The column types that the file declares.
     headings : list of list of str
@@ -117,7 +121,7 @@ class Sheet:
 
     @property
     def n_file_columns(self) -> int:
-        """The number of columns in the file itself. Only these can be selected by number."""
+        """The number of columns before any join. Only these can be selected by number."""
         return len(self.names)
 
     @property
@@ -151,7 +155,7 @@ class Sheet:
         """Return an error whose message is the place of the first bad row, followed by `problem`.
 
         `is_bad` has the shape (n_rows,). If the bad rows are few enough to be left out, the error
-        is a `BadRows`, to which `spoilt` is passed on.
+        is a `BadRows`, to which `malformed` is passed on.
         """
         message = self.place(int(is_bad.argmax()), column) + problem
         max_bad_rows = max(MAX_BAD_ROW_SHARE * len(self), 1)
@@ -179,7 +183,7 @@ class Sheet:
         return bool(self._parsed_columns[column].dtype != object)
 
     def is_numeric(self, column: int) -> bool:
-        """Tell whether half of a column's values, or most of its distinct ones, are numerals."""
+        """Tell whether at least half of a column's values, or most distinct ones, are numerals."""
         if self.is_parsed_as_numbers(column):
             return True
         codes, values = self.distinct(column)
@@ -198,7 +202,7 @@ class Sheet:
         return any(value.endswith("%") for value in values)
 
     def holds_dates(self, column: int) -> bool:
-        """Tell whether most of a column's distinct values, and one of its first, are dates."""
+        """Tell whether most of a column's distinct values are dates, including an early one."""
         if self.is_parsed_as_numbers(column):
             return False
         _, values = self.distinct(column)
@@ -269,7 +273,7 @@ class Sheet:
         """Return a column's numbers, of shape (n_rows,), with NaN for missing values.
 
         Dates become seconds since 1970, and percentages become fractions. An infinite number is an
-        error. So is a cell that is no number, and `cure` ends that message.
+        error. So is a cell that is not a number, whose message ends with the advice `cure`.
         """
         parsed = self._parsed_columns[column]
         if parsed.dtype == object:
@@ -305,7 +309,7 @@ class Sheet:
         return np.array(numbers, np.float64)[codes]
 
     def _to_numbers(self, column: int, values: list[str]) -> list[float | None]:
-        """Parse a column's distinct values. Give None for one that is no number with either mark.
+        """Parse a column's distinct values. Give None for one that neither decimal mark can parse.
 
         Raise an error for a number that is ambiguous, or that needs the other decimal mark.
         """
@@ -323,7 +327,7 @@ class Sheet:
     def _needs_decimal_flag(self, value: str) -> bool:
         """Tell whether this is a number such as 1,234 whose separator is not the detected mark.
 
-        That separator is taken to mark thousands only if the user has named the decimal mark.
+        That separator is taken to mark thousands only if the user has passed `--decimal`.
         """
         if self.decimal or not is_ambiguous(value):
             return False

@@ -1,4 +1,4 @@
-"""Read one worksheet of an Excel or OpenDocument file into records, with python-calamine."""
+"""Read one worksheet of an Excel or OpenDocument file as rows of text, with python-calamine."""
 
 import logging
 from pathlib import Path
@@ -62,7 +62,11 @@ def _load_worksheet(path: Path, sheet_name: str | None) -> tuple[Any, list[str]]
 
 
 def _capped_size(worksheet: Any) -> tuple[int, int]:
-    """Return the width and height, capped at 2: any table beats a note, and all tables tie."""
+    """Return the width and height, capped at 2.
+
+    All worksheets of at least 2 by 2 cells then tie, so `max` picks the first, and passes over one
+    that holds only a note.
+    """
     return min(worksheet.width, 2), min(worksheet.height, 2)
 
 
@@ -74,7 +78,7 @@ def _fill_merged_cells(
 ) -> None:
     """Copy the value of each merged cell to the rest of its range, in place.
 
-    Above the first row with a number, a merged cell may be a title. It is then copied only down.
+    Above the first row with a number, it may be a title, so it is copied down but not across.
     """
     rows_with_numbers = (index for index, row in enumerate(rows) if float in map(type, row))
     first_data_row = next(rows_with_numbers, len(rows))

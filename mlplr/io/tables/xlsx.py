@@ -20,7 +20,7 @@ _MAX_SEARCHED_BYTES = 2 * 10**7  # Larger worksheets are not searched for stray 
 # Both patterns capture a cell's column letters and its row number.
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')  # An empty cell's tag ends in />.
 _UNSAVED_FORMULA_CELL = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]*"str")[^>]*>'  # a cell not of text, where "" is a result,
+    rb'<c r="([A-Z]+)(\d+)"(?![^>]*"str")[^>]*>'  # a cell, but not of text (which may be ""),
     rb"<f[^>]*(?:/>|>[^<]*</f>)"  # with a formula,
     rb"(?:<v ?/>|<v></v>)?</c>"  # and with an empty value or none
 )
