@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mlplr.errors import InputError
-from mlplr.results.schema import ADDED, COLUMNS, KEY, SCORE_COLUMNS
+from mlplr.results.schema import ADDED, COLUMNS, KEY, ROW_DIGEST_COLUMN, SCORE_COLUMNS
 
 # The columns that determine a dataset's folds, and what a message calls each.
 _PROTOCOL_COLUMNS = {
@@ -33,7 +33,7 @@ def merge_results(results_by_path: Mapping[Path, pd.DataFrame]) -> pd.DataFrame:
     _check_same_folds(rows)
     _check_same_scores(rows)
     # Older files leave these columns empty, so this order puts a row's most complete copy last.
-    most_complete_last = rows.sort_values(["test_digest", "seal", "alias"])
+    most_complete_last = rows.sort_values(["test_digest", ROW_DIGEST_COLUMN, "alias"])
     distinct = most_complete_last.drop_duplicates(KEY, keep="last")
     return distinct.sort_index(ignore_index=True).drop(columns="file")
 

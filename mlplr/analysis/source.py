@@ -32,7 +32,7 @@ from mlplr.rankings.notation import natural_key
 from mlplr.results.integrity import is_edited
 from mlplr.results.method_names import split_method_name
 from mlplr.results.reading import ResavedFileError, is_results_file, read_results
-from mlplr.results.schema import KEY
+from mlplr.results.schema import KEY, ROW_DIGEST_COLUMN
 
 _PAPER_METHODS = [*APPROACHES, *RIVALS]
 
@@ -155,7 +155,7 @@ def _source_from_results(
     outdated = results[_is_outdated(results)]
     results = results.drop(outdated.index).sort_values(KEY, ignore_index=True)
     # The column `seal` holds the row digest, which shows whether a row was edited.
-    if "seal" not in ignored_columns:
+    if ROW_DIGEST_COLUMN not in ignored_columns:
         _ask_about_edited_rows(results, place)
 
     metric = metric or default_metric(results["dataset"].unique(), results["method"].unique())

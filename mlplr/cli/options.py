@@ -41,8 +41,8 @@ def methods_option(*, required: bool) -> Decorator:
     """Return `--approach` for a command that takes several. Only `study` does not require it."""
     default = "" if required else "  [default: those in CONFIG]"
     return click.option(
-        "--approach",
         "--method",
+        "--approach",
         "methods",
         multiple=True,
         required=required,

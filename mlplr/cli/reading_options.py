@@ -112,7 +112,7 @@ _FEATURE_FLAGS: Flags = {
 _FILE_FORMAT_FLAGS: Flags = {
     "--sheet": {
         "metavar": "NAME",
-        "help": "Sheet to read from a spreadsheet.  [default: the first]",
+        "help": "Sheet to read from a spreadsheet.  [default: the first with a table]",
     },
     "--encoding": {
         "metavar": "NAME",
@@ -149,7 +149,7 @@ _SPLIT_FLAGS: Flags = {
     },
     "--shuffle": {
         "is_flag": True,
-        "help": "Shuffle the rows into folds, even if they form groups.",
+        "help": "Shuffle the rows into folds, even if they share a case or a time.",
     },
     "--time": {
         "metavar": "COLUMN",

@@ -156,6 +156,8 @@ def _split_questions(
             f"{column.n_determined} of {column.n_varying} other features"
         )
         group_columns.append(column.name)
+        if column.name in hints.dates:
+            answers[f"--time {quote(column.name)}"] = "to estimate for rows that come later"
     if not findings:
         leaking_column = _column_that_gives_away_rankings(X, dataset.y, hints.codes)
         if not leaking_column:

@@ -102,7 +102,7 @@ class AutoRanker(EnsembleRanker):
         self.random_state = random_state
 
     def _unused_parameters(self) -> set[str]:
-        return set() if self._objective is TAU else {"loss"}
+        return set() if self._training_objective is TAU else {"loss"}
 
     def _regret_candidates(self) -> list[RegretCandidate]:
         return [
@@ -113,7 +113,7 @@ class AutoRanker(EnsembleRanker):
         ]
 
     def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
-        ties = self._objective.predicts_ties
+        ties = self._training_objective.predicts_ties
         candidates = [
             network_candidate(settings, N_NETWORKS, loss=self.loss, ties=ties)
             for settings in NETWORKS + linear_models(ties=ties)

@@ -49,7 +49,7 @@ class ConstantRanker(TopPickRanker):
 
     def _fit(self, X: Floats, y: Floats) -> None:
         data = self._training_data(X, y)
-        objective = self._objective
+        objective = self._training_objective
         if objective.predicts_ties:
             self.rates_ = outcome_rates(y)
         else:

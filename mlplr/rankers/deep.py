@@ -180,7 +180,7 @@ class DeepLabelRanker(EnsembleRanker):
 
     def _unused_parameters(self) -> set[str]:
         unused = {TAU: set(), TAU_X: {"loss"}, REGRET: {"loss", "encoding"}}
-        return unused[self._objective]
+        return unused[self._training_objective]
 
     def _regret_candidates(self) -> list[RegretCandidate]:
         fixed = self._fixed_parameters("hidden", "penalty", "steps")
@@ -192,7 +192,7 @@ class DeepLabelRanker(EnsembleRanker):
 
     def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
         steps = None if self.steps == "auto" else int(self.steps)
-        ties = self._objective.predicts_ties
+        ties = self._training_objective.predicts_ties
         return [
             network_candidate(settings, self.networks, loss=self.loss, ties=ties, steps=steps)
             for settings in self._network_settings()
@@ -201,7 +201,7 @@ class DeepLabelRanker(EnsembleRanker):
     def _network_settings(self) -> list[NetworkSettings]:
         """Return the distinct settings that remain once the user's choices are fixed."""
         fixed = self._fixed_parameters("hidden", "encoding", "penalty")
-        linear = linear_models(ties=self._objective.predicts_ties)
+        linear = linear_models(ties=self._training_objective.predicts_ties)
         defaults = NETWORKS + linear
         if "hidden" in fixed:
             defaults = NETWORKS if fixed["hidden"] else linear  # No hidden layer means linear.

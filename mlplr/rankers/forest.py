@@ -124,12 +124,12 @@ class ForestRanker(TopPickRanker):
 
     @property
     def _slow_from_n_labels(self) -> float:
-        return 100 if self._objective.predicts_ties else math.inf
+        return 100 if self._training_objective.predicts_ties else math.inf
 
     def _fit(self, X: Floats, y: Floats) -> None:
         data = self._training_data(X, y)
         rng = check_generator(self.random_state)
-        objective = self._objective
+        objective = self._training_objective
         if self.leaf_size == "auto":
             self.leaf_size_ = self._choose_leaf_size(data, rng)
         else:
@@ -145,7 +145,7 @@ class ForestRanker(TopPickRanker):
     def _choose_leaf_size(self, data: TrainingData, rng: np.random.Generator) -> int:
         """Try larger and larger leaves, for as long as small forests gain clearly in tau."""
         leaf_size = min_leaf_size(data.y)
-        if self._objective.needs_scores:  # Held-out regret is too noisy to choose by.
+        if self._training_objective.needs_scores:  # Held-out regret is too noisy to choose by.
             return max(leaf_size, 2)
         folds = data.validation_folds(
             rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
@@ -168,11 +168,11 @@ class ForestRanker(TopPickRanker):
         return leaf_size
 
     @property
-    def _model(self) -> Selector | UtilityForest | VotingForest:
-        return self.picker_ if self._objective.needs_scores else self.forest_
+    def _forest_or_selector(self) -> Selector | UtilityForest | VotingForest:
+        return self.picker_ if self._training_objective.needs_scores else self.forest_
 
     def _scores(self, X: Floats) -> Floats:
-        return self._model.scores(X)
+        return self._forest_or_selector.scores(X)
 
     def _outcomes(self, X: Floats) -> Floats:
         assert isinstance(self.forest_, VotingForest)
@@ -182,7 +182,7 @@ class ForestRanker(TopPickRanker):
         return self.picker_.first_probabilities(X, among)
 
     def _check_loaded(self, n_features: int) -> None:
-        self._model.check(n_features, len(self.label_names_))
+        self._forest_or_selector.check(n_features, len(self.label_names_))
 
 
 def _fit_forest(

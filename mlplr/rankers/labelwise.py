@@ -87,8 +87,8 @@ class LabelwiseRanker(LabelRanker):
 
         To predict ties there are two outputs, the ends of the label's bucket, and otherwise one.
         """
-        values = _logarithm_of_runtimes(self._objective.label_targets(data))
-        if self._objective.predicts_ties:
+        values = _logarithm_of_runtimes(self._training_objective.label_targets(data))
+        if self._training_objective.predicts_ties:
             positions = pd.DataFrame(data.y)
             bucket_first = positions.rank(axis=1, method="min").to_numpy()
             bucket_last = positions.rank(axis=1, method="max").to_numpy()

@@ -123,6 +123,7 @@ class RegretObjective(Objective):
 TAU = Objective()
 TAU_X = TiesObjective()
 REGRET = RegretObjective()
+OBJECTIVES_BY_NAME = {objective.name: objective for objective in (TAU, TAU_X, REGRET)}
 
 
 def objective_named(name: object) -> Objective:
@@ -130,7 +131,4 @@ def objective_named(name: object) -> Objective:
 
     Any other value gives tau, since a third-party estimator may have its own parameter `objective`.
     """
-    for objective in (TAU_X, REGRET):
-        if isinstance(name, str) and name == objective.name:
-            return objective
-    return TAU
+    return OBJECTIVES_BY_NAME.get(name, TAU) if isinstance(name, str) else TAU

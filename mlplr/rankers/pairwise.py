@@ -107,7 +107,7 @@ class PairwiseRanker(LabelRanker):
         return {"penalty" if self.learner == "forest" else "trees"}
 
     def _fit(self, X: Floats, y: Floats) -> None:
-        objective = self._objective
+        objective = self._training_objective
         pairs = objective.pair_targets(self._training_data(X, y))
         self.regressions_: PairwiseLogistic | None = None
         self.forests_: list[RegressionForest] | None = None
@@ -126,7 +126,7 @@ class PairwiseRanker(LabelRanker):
         self, X: Floats, outcomes: Floats, weights: Floats, rng: np.random.Generator
     ) -> RegressionForest:
         """Fit the forest of one pair to its OUTCOMES and their weights, of shape (n_samples,)."""
-        ties = self._objective.predicts_ties
+        ties = self._training_objective.predicts_ties
         rows = np.flatnonzero(weights)
         if len(rows):
             X = X[rows]

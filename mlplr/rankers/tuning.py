@@ -234,7 +234,7 @@ class TunedRanker(LabelRanker):
     def _slow_from_n_labels(self) -> float:
         return getattr(self.ranker, "_slow_from_n_labels", math.inf)
 
-    def _preprocess(self, table: Features) -> Features:
+    def _apply_preparation(self, table: Features) -> Features:
         return table  # The wrapped ranker must see the same features as it would untuned.
 
     def _fit(self, X: Features, y: Floats) -> None:
@@ -276,7 +276,7 @@ class TunedRanker(LabelRanker):
             candidate = clone(self.ranker).set_params(**parameters)
             check_parameters(candidate)
             predictions = [y_pred for y_pred, _ in predict_folds(candidate, data, folds, seeds)]
-            return self._objective.score(np.vstack(predictions), held_out)
+            return self._training_objective.score(np.vstack(predictions), held_out)
 
         initial_params = self.ranker.get_params()
         best_params = {name: initial_params[name] for name in search_space}

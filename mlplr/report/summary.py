@@ -104,9 +104,10 @@ def overlap_sentence(dataset: Dataset) -> str | None:
     """Say how many rows of a dataset's test file were not tested, if any."""
     if not dataset.test_overlap:
         return None
+    n_tested = len(dataset.test.y) if dataset.test else int((dataset.folds == 0).sum())
     return (
-        f"{count_phrase(dataset.test_overlap, 'row')} of the test set {dataset.split_name} also "
-        f"stood among the training rows of {dataset.name}, and so were left out of the test."
+        f"Of the {dataset.test_overlap + n_tested:,} test rows in {dataset.split_name}, "
+        f"{dataset.test_overlap:,} were left out, because {dataset.name} has them as training rows."
     )
 
 

@@ -208,3 +208,19 @@ def test_drift_is_found_in_a_date_that_is_written_as_a_number():
         table.assign(date=table["date"].str.replace("-", ""))
     ).split_questions
     assert "--time date" in question.answers
+
+
+def test_a_category_with_many_rows_for_each_value_is_a_feature_though_named_like_an_id():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(300, 4)), columns=["x", "y a", "y b", "y c"])
+    data = save_and_load(table.assign(region_id=rng.integers(12, size=300)))
+    assert (data.split, data.split_questions, data.feature_names) == ("", (), ["x", "region_id"])
+
+
+def test_a_date_that_determines_a_few_features_may_be_the_time():
+    rng = np.random.default_rng(0)
+    dates = pd.date_range("2024-01-01", periods=60).repeat(4)
+    table = pd.DataFrame(rng.normal(size=(240, 6)), columns=["u", "v", "w", "y a", "y b", "y c"])
+    table = table.assign(date=dates, weekday=dates.weekday, month=dates.month)
+    [question] = save_and_load(table).split_questions
+    assert list(question.answers) == ["--time date", "--group date", "--shuffle"]

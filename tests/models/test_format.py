@@ -15,7 +15,17 @@ from paths import CASES, FIXTURES
 from synthetic import quick_ranker, rankings, table_with_text
 from their_rankers import Linear
 
-from mlplr import InputError, TunedRanker, load_dataset, load_model, predict_table, save_model
+from mlplr import (
+    InputError,
+    LabelRanker,
+    TunedRanker,
+    load_dataset,
+    load_model,
+    predict_table,
+    save_model,
+)
+from mlplr._stored import Stored
+from mlplr.learners.forest.trees import Forest
 from mlplr.models.format import FORMAT
 from mlplr.models.serialization import NewerModelError
 from mlplr.rankers.registry import METHODS
@@ -119,6 +129,43 @@ def test_a_wrong_index_is_found_wherever_it_lies(method, part, value, tmp_path):
     splits = state.get("attribute", state.get("attribute_"))
     is_node = part in ("links", "attribute", "left_child_")
     state[part][np.flatnonzero(splits >= 0)[-1] if is_node else -1] = value
+    save_model(ranker, tmp_path / "model")
+    with pytest.raises(InputError) as refusal:
+        load_model(tmp_path / "model")
+    assert_refused_as_damaged(refusal.value, tmp_path / "model")
+
+
+def forests_in(value):
+    """Yield every `Forest` that a fitted ranker holds, however deep."""
+    if isinstance(value, Forest):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from forests_in(item)
+    elif isinstance(value, Stored | LabelRanker):
+        yield from forests_in(list(vars(value).values()))
+
+
+@pytest.mark.parametrize(
+    ("method", "objective", "n_labels"),
+    [
+        ("auto", "tau", 3),
+        ("auto", "regret", 3),
+        ("forest", "regret", 3),
+        ("forest", "tau", 33),
+        ("labelwise", "tau", 3),
+        ("RPC", "tau", 3),
+    ],
+)
+def test_a_wrong_index_is_found_in_every_kind_of_forest(method, objective, n_labels, tmp_path):
+    # With so few rows there is no validation, and so every candidate of `auto` stays.
+    X, y = rankings(4, n_labels=n_labels)
+    settings = {"learner": "forest"} if method == "RPC" else {}
+    ranker = quick_ranker(method).set_params(objective=objective, **settings).fit(X, y, scores=-y)
+    forest = list(forests_in(ranker))[-1]
+    # No leaf refers to this entry, so no trial prediction could find it.
+    forest.kinds = np.append(forest.kinds, np.int32(10**9))
+    forest.shares = np.append(forest.shares, np.float32(1))
     save_model(ranker, tmp_path / "model")
     with pytest.raises(InputError) as refusal:
         load_model(tmp_path / "model")

@@ -35,11 +35,7 @@ def methods(format: str) -> None:
 def _format_defaults(method: str) -> str:
     """Return a method's parameters as `epochs=5, hidden=3`, spelt as `--set` takes them."""
     from mlplr.experiments.method import parameters_of
-    from mlplr.results.method_names import method_name
+    from mlplr.results.method_names import format_settings
 
-    assignments = []
-    for parameter, default in parameters_of(method).items():
-        # Values are spelt as in a method name. With an empty base name, that is "(epochs=5)".
-        in_parentheses = method_name("", {parameter: default})
-        assignments.append(in_parentheses.removeprefix("(").removesuffix(")"))
-    return ", ".join(assignments)
+    defaults = parameters_of(method).items()
+    return ", ".join(format_settings({name: default}) for name, default in defaults)

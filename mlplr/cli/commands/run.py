@@ -8,7 +8,11 @@ import cloup
 from mlplr.cli import options
 from mlplr.cli.output import print_document
 from mlplr.cli.parsing import parse_names, parse_settings
-from mlplr.cli.reading_options import extra_input_files, reading_options
+from mlplr.cli.reading_options import (
+    common_reading_options,
+    extra_input_files,
+    other_reading_options,
+)
 from mlplr.cli.summary import run_and_summarise
 from mlplr.io.writing import protect_inputs
 
@@ -20,13 +24,14 @@ from mlplr.io.writing import protect_inputs
     options.methods_option(required=True),
     options.drop_labels_option,
 )
+@common_reading_options
 @options.setting_options
 @options.protocol_options()
 @cloup.option_group(
     "Output", options.metric_option, options.format_option, options.predictions_option
 )
 @options.runner_options()
-@reading_options
+@other_reading_options
 @options.download_options
 def run(
     datasets: tuple[str, ...],

@@ -11,6 +11,7 @@ from mlplr._stored import restore
 from mlplr.io.schema import TableSchema
 
 _FOREST_KEYS = ("attribute", "threshold", "links", "kinds", "shares", "roots")
+_TELLING_KEYS = ("kinds", "biases", "shares", "steps")  # Each of our dicts has one of these.
 _REGRESSOR_TAGS = {
     "constant": "mean_regressor",
     "trees": "trees_regressor",
@@ -31,9 +32,15 @@ def upgraded_state(ranker_class: type, state: dict[str, Any]) -> dict[str, Any]:
     for base in ranker_class.__mro__:
         if base.__module__.startswith("mlplr."):
             for name, upgrade in _UPGRADES.get(base.__name__, {}).items():
-                if state.get(name) is not None:
+                if _is_old_part(state.get(name)):
                     state[name] = upgrade(state[name])
     return state
+
+
+def _is_old_part(value: Any) -> bool:
+    """Tell whether this is one of our dicts or a list of them, and not a subclass's own model."""
+    first = value[0] if isinstance(value, list) and value else value
+    return isinstance(first, dict) and not first.keys().isdisjoint(_TELLING_KEYS)
 
 
 def _pop_schema(state: dict[str, Any]) -> TableSchema:

@@ -104,11 +104,6 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     __metadata_request__score: ClassVar = {"scores": True}
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        if hasattr(cls, "_fit_rows"):  # Release 1.1.0 called it, and now nothing would.
-            raise TypeError(
-                f"{cls.__name__} defines _fit_rows(rows): write _fit(X, y) instead, and start it "
-                "with `rows = self._training_data(X, y)`"
-            )
         # A subclass's own `fit` may fail after ours has succeeded, so it needs the guard too.
         guarded_fit = all_or_nothing(cls.fit)
         if guarded_fit is not cls.fit:
@@ -160,7 +155,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         positions : ndarray of shape (n_samples, n_labels)
             1 is best. Labels tie only under the objective "tau_x".
         """
-        objective = self._objective
+        objective = self._training_objective
         if objective.predicts_ties:
             return np.asarray(self._map_outcomes(objective.decode, X))
         return objective.decode(self.decision_function(X))
@@ -178,14 +173,14 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         scores : ndarray of shape (n_samples, n_labels)
             Higher is better.
         """
-        if self._objective.predicts_ties:
+        if self._training_objective.predicts_ties:
             return np.asarray(self._map_outcomes(outcome_scores, X))
         scores = self._map_rows(self._scores, X)
         if not np.isfinite(scores).all():
             raise InputError("the scores overflow: lower the learning rate, or check X for typos")
         return scores
 
-    @available_if(lambda self: self._objective.predicts_ties)  # type: ignore[untyped-decorator]
+    @available_if(lambda self: self._training_objective.predicts_ties)  # type: ignore[untyped-decorator]
     def predict_tie_proba(self, X: Features) -> Floats:
         """Predict the probability that two labels tie. Needs the objective "tau_x".
 
@@ -234,7 +229,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """
         check_row_order(X=X, y=y, sample_weight=sample_weight, scores=scores)
         y_pred = self.predict(X)
-        objective = self._objective
+        objective = self._training_objective
         if objective.needs_scores and scores is None:
             warnings.warn(_SCORED_BY_TAU, stacklevel=2)
             objective = TAU
@@ -252,9 +247,9 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     # What a subclass writes.
 
-    @abstractmethod
     def _fit(self, X: Floats, y: Floats) -> None:
         """Learn from preprocessed features, of shape (n_samples, n_features), and positions."""
+        raise NotImplementedError(f"{type(self).__name__} needs _fit(X, y)")
 
     @abstractmethod
     def _scores(self, X: Floats) -> Floats:
@@ -277,7 +272,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     # What a subclass may use.
 
     @property
-    def _objective(self) -> Objective:
+    def _training_objective(self) -> Objective:
         return objective_named(self.objective)
 
     def _training_data(self, X: Floats, y: Floats) -> TrainingData:
@@ -285,7 +280,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         data: TrainingData = vars(self).get("_data_in_fit", TrainingData(X, y))
         # A subclass's `_fit` may have changed X or y before it called ours. The metadata still
         # match if y is unchanged, or if only y has changed and no scores have to agree with it.
-        needs_scores = self._objective.needs_scores
+        needs_scores = self._training_objective.needs_scores
         has_same_y = np.array_equal(y, data.y, equal_nan=True)
         if has_same_y or (X is data.X and not needs_scores):
             return data._replace(X=X, y=y)
@@ -299,6 +294,11 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _validate_and_fit(self, X: Features, y: Any, **metadata: Any) -> Self:
         """Do the work of `fit`. A subclass whose `fit` takes further metadata calls this."""
+        if hasattr(self, "_fit_rows"):  # Release 1.1.0 called it, and now nothing would.
+            raise TypeError(
+                f"{type(self).__name__} defines _fit_rows(rows): write _fit(X, y) instead, and "
+                "start it with `rows = self._training_data(X, y)`"
+            )
         check_parameters(self)
         check_row_order(X=X, y=y, **metadata)
         table = as_table(X)
@@ -319,9 +319,13 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         self.schema_ = TableSchema()
         self.preparation_ = Preparation.fit(table, quantile_transform=self._uses_quantile_transform)
 
-        scores = match_columns(metadata.pop("scores"), column_names(y), "scores", "those of y")
-        data = TrainingData.checked(self._preprocess(table), positions, scores=scores, **metadata)
-        self._objective.check(data)
+        scores = match_columns(
+            metadata.pop("scores", None), column_names(y), "scores", "those of y"
+        )
+        data = TrainingData.checked(
+            self._apply_preparation(table), positions, scores=scores, **metadata
+        )
+        self._training_objective.check(data)
         self.unobserved_labels_ = self._find_unobserved_labels(data)
         self._data_in_fit = data
         try:
@@ -332,7 +336,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
     def _find_unobserved_labels(self, data: TrainingData) -> list[str]:
         # Scores are NaN wherever positions are, and may be NaN elsewhere too.
-        targets = data.known_scores if self._objective.needs_scores else data.y
+        targets = data.known_scores if self._training_objective.needs_scores else data.y
         is_unobserved = np.isnan(targets)[data.weights > 0].all(axis=0)
         return [self.label_names_[label] for label in np.flatnonzero(is_unobserved)]
 
@@ -341,7 +345,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         is_unobserved = [label in self.unobserved_labels_ for label in self.label_names_]
         return np.where(is_unobserved, np.nan, expected)
 
-    def _preprocess(self, table: Features) -> Floats:
+    def _apply_preparation(self, table: Features) -> Floats:
         return self.preparation_.transform(table)
 
     def _map_rows(self, function: Callable[[Floats], Floats], X: Features) -> Floats:
@@ -350,7 +354,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         rows = table.iloc if isinstance(table, pd.DataFrame) else table
         block_size = 1 + MAX_PREPROCESSED_CELLS // (1 + self.preparation_.n_features_out)
         blocks = gen_batches(len(table), block_size)
-        return np.concatenate([function(self._preprocess(rows[block])) for block in blocks])
+        return np.concatenate([function(self._apply_preparation(rows[block])) for block in blocks])
 
     def _map_outcomes(self, function: Callable[[Floats], Any], X: Features) -> Any:
         """Apply `function` to the `_outcomes` of the rows, in blocks, since pairs are many."""

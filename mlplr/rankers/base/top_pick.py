@@ -14,7 +14,7 @@ from mlplr.rankers.base.ranker import LabelRanker
 class TopPickRanker(LabelRanker):
     """A ranker whose `_scores` are the labels' expected scores under the objective "regret"."""
 
-    @available_if(lambda self: self._objective.needs_scores)  # type: ignore[untyped-decorator]
+    @available_if(lambda self: self._training_objective.needs_scores)  # type: ignore[untyped-decorator]
     def predict_expected(self, X: Features) -> Floats:
         """Predict each label's expected score. Needs the objective "regret".
 
@@ -52,7 +52,7 @@ class TopPickRanker(LabelRanker):
         return self._map_rows(partial(self._first_probabilities, among=competing), X)
 
     def _has_first_probabilities(self) -> bool:
-        return self._objective.needs_scores
+        return self._training_objective.needs_scores
 
     @abstractmethod
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:

@@ -42,7 +42,7 @@ class EnsembleRanker(TopPickRanker):
     def _regret_candidates(self) -> list[RegretCandidate]:
         """Return the regressors of scores that the selector weights."""
 
-    @available_if(lambda self: not self._objective.needs_scores)  # type: ignore[untyped-decorator]
+    @available_if(lambda self: not self._training_objective.needs_scores)  # type: ignore[untyped-decorator]
     def predict_pairwise_proba(self, X: Features) -> Floats:
         """Predict the probability that one label precedes another. Not for the objective "regret".
 
@@ -58,12 +58,14 @@ class EnsembleRanker(TopPickRanker):
             and ``[i, b, a]`` sum to 1, and the diagonal is 1/2.
         """
         check_is_fitted(self)
-        return self._map_rows(self._stacked.pairwise_probabilities, X)
+        return self._map_rows(self._stacked_ensemble.pairwise_probabilities, X)
 
     def _fit(self, X: Floats, y: Floats) -> None:
         data = self._training_data(X, y)
         rng = check_generator(self.random_state)
-        fit_ensemble = self._fit_selector if self._objective.needs_scores else self._fit_stacked
+        fit_ensemble = (
+            self._fit_selector if self._training_objective.needs_scores else self._fit_stacked
+        )
         weights = fit_ensemble(data, rng)
         heaviest_first = sorted(weights, key=lambda name: -weights[name])
         self.weights_ = {name: weights[name] for name in heaviest_first if weights[name]}
@@ -78,42 +80,42 @@ class EnsembleRanker(TopPickRanker):
         data = _rows_with_a_pair(data)
         self.by_merits_ = has_many_labels(data.y)
         with threadpool_limits(1):
-            result = race(self._ranking_candidates(data), data, self._pooling, rng)
+            result = race(self._ranking_candidates(data), data, self._member_pooling, rng)
             self.members_ = [candidate.refit(data, rng) for candidate in result.winners]
         self.pair_scale_ = result.pair_scale
         self.first_scale_ = result.first_scale
         return {candidate.name: candidate.weight for candidate in result.winners}
 
     @property
-    def _pooling(self) -> Pooling:
-        ties = self._objective.predicts_ties
+    def _member_pooling(self) -> Pooling:
+        ties = self._training_objective.predicts_ties
         return Pooling(ThreeClassCalibration() if ties else BinaryCalibration(), self.by_merits_)
 
     @property
-    def _stacked(self) -> StackedEnsemble:
+    def _stacked_ensemble(self) -> StackedEnsemble:
         n_labels = len(self.label_names_)
         return StackedEnsemble(
-            self.members_, self._pooling, n_labels, self.pair_scale_, self.first_scale_
+            self.members_, self._member_pooling, n_labels, self.pair_scale_, self.first_scale_
         )
 
     @property
-    def _ensemble(self) -> Selector | StackedEnsemble:
-        return self.picker_ if self._objective.needs_scores else self._stacked
+    def _stack_or_selector(self) -> Selector | StackedEnsemble:
+        return self.picker_ if self._training_objective.needs_scores else self._stacked_ensemble
 
     def _scores(self, X: Floats) -> Floats:
-        return self._ensemble.scores(X)
+        return self._stack_or_selector.scores(X)
 
     def _outcomes(self, X: Floats) -> Floats:
-        return self._stacked.outcomes(X)
+        return self._stacked_ensemble.outcomes(X)
 
     def _has_first_probabilities(self) -> bool:
         return True
 
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
-        return self._ensemble.first_probabilities(X, among)
+        return self._stack_or_selector.first_probabilities(X, among)
 
     def _check_loaded(self, n_features: int) -> None:
-        self._ensemble.check(n_features, len(self.label_names_))
+        self._stack_or_selector.check(n_features, len(self.label_names_))
 
 
 def _rows_with_a_pair(data: TrainingData) -> TrainingData:

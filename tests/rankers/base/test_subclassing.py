@@ -78,8 +78,25 @@ def test_a_subclass_may_change_the_targets_in_fit():
 
 
 def test_the_hook_of_release_1_1_is_refused_and_not_ignored():
+    old_class = type("Old", (ForestRanker,), {"_fit_rows": lambda self, rows: None})
     with pytest.raises(TypeError, match="_training_data"):
-        type("Old", (ForestRanker,), {"_fit_rows": lambda self, rows: None})
+        old_class().fit(*rankings())
+
+
+def test_a_subclass_keeps_its_own_attributes_in_a_fit_and_in_an_old_pickle():
+    class Own(ForestRanker):
+        def _fit(self, X, y):
+            self._model = self._objective = self.forest_ = {"mean": y.mean(axis=0)}
+
+        def _scores(self, X):
+            return np.tile(-self.forest_["mean"], (len(X), 1))
+
+    X, y = rankings()
+    ranker = Own().fit(X, y)
+    old_state = {name: value for name, value in vars(ranker).items() if name != "schema_"}
+    restored = Own()
+    restored.__setstate__(old_state)
+    assert np.array_equal(restored.predict(X), ranker.predict(X))
 
 
 def test_a_subclass_that_changes_nothing_predicts_as_the_batch_does():

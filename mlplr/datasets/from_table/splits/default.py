@@ -5,8 +5,8 @@ an entity, such as a patient, that several rows describe. This module passes on 
 shows: which columns are ids, dates, or numbers such as 007 that are really names.
 """
 
+import logging
 import re
-from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -20,9 +20,14 @@ from mlplr.datasets.from_table.cleaning.keys import value_key
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.datasets.from_table.roles.ids import holds_codes, is_named_as_subject
 from mlplr.datasets.from_table.roles.layout import Layout
+from mlplr.datasets.recurring import group_by_value
+from mlplr.datasets.similarity import groups_agree
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_date, to_seconds
 
+# With more rows for each value, a column such as `region_id` is an ordinary category, unless the
+# rankings of those rows are nearly the same.
+MAX_ROWS_PER_CASE = 10
 MAX_DAYS_IN_CYCLE = 31  # Up to this many distinct values may be days of a week or a month.
 _DATE_NAME = re.compile(r"\b(date|datetime|timestamp|day)\b")
 
@@ -49,6 +54,8 @@ def apply_default_split(
     if not group_columns or len(features) == 1:
         return dataset, layout
 
+    message = "%s is no feature, since a new case has a new one (--keep makes it a feature)"
+    logging.getLogger(__name__).info(message, sheet.place(column=group_columns[0]))
     layout = replace(layout, split=group_columns[0])
     if layout.id is None:
         layout = replace(layout, id=layout.split)
@@ -68,7 +75,7 @@ def _hints(
 ) -> Hints:
     id_column = layout.id
     if id_column is None:
-        id_column = _find_recurring_id(sheet, layout, features)
+        id_column = _find_recurring_id(sheet, layout, features, dataset.y)
     id_name = "id"
     ids = None
     if id_column is not None:
@@ -85,7 +92,9 @@ def _hints(
     )
 
 
-def _find_recurring_id(sheet: Sheet, layout: Layout, features: Collection[int]) -> int | None:
+def _find_recurring_id(
+    sheet: Sheet, layout: Layout, features: dict[int, NDArray[Any]], y: Floats
+) -> int | None:
     """Return a column such as `patient_id`, which was not taken for the id because it recurs."""
     for column in features:
         if column in layout.kept or not is_named_as_subject(sheet, column):
@@ -93,7 +102,10 @@ def _find_recurring_id(sheet: Sheet, layout: Layout, features: Collection[int]) 
         _, cells = sheet.distinct(column)
         has_fractions = any("." in value_key(cell) for cell in cells)
         is_measurement = has_fractions and sheet.is_numeric(column)
-        if len(cells) >= MIN_CASES and not is_measurement:
+        if len(cells) < MIN_CASES or is_measurement:
+            continue
+        has_few_rows_each = len(y) <= MAX_ROWS_PER_CASE * len(cells)
+        if has_few_rows_each or groups_agree(y, group_by_value(features[column])):
             return column
     return None
 
