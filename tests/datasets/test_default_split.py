@@ -221,6 +221,6 @@ def test_a_date_that_determines_a_few_features_may_be_the_time():
     rng = np.random.default_rng(0)
     dates = pd.date_range("2024-01-01", periods=60).repeat(4)
     table = pd.DataFrame(rng.normal(size=(240, 6)), columns=["u", "v", "w", "y a", "y b", "y c"])
-    table = table.assign(date=dates, weekday=dates.weekday, month=dates.month)
+    table = table.assign(date=dates, weekday=dates.day_of_week, month=dates.month)
     [question] = save_and_load(table).split_questions
     assert list(question.answers) == ["--time date", "--group date", "--shuffle"]

@@ -54,4 +54,4 @@ def test_a_row_with_a_training_rows_id_and_features_is_not_tested():
     Path("b.csv").write_text("id,size,ranking\n" + "".join(lines[5:]), encoding="utf-8")
     assert load_dataset("a.csv", test="b.csv").test.ids == ["r8", "r9", "r10", "r11"]
     summary = mlplr("run --dataset a.csv --test b.csv --method constant --jobs 1").stdout
-    assert re.search(r"\b3\b[^.]* b\.csv", prose(summary))
+    assert re.search(r"\b7\b.* b\.csv\W+3\b", prose(summary))
