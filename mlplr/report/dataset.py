@@ -62,8 +62,10 @@ def describe(
             "split_questions": [asdict(question) for question in dataset.split_questions],
         }
     )
+    n_features = X.shape[1]
+    feature_word = "feature" if n_features == 1 else "features"
     document.add(
-        f"{dataset.name}: {n_rows} rows, {X.shape[1]} features, {n_labels} labels. "
+        f"{dataset.name}: {n_rows} rows, {n_features} {feature_word}, {n_labels} labels. "
         f"Rankings with ties: {n_with_ties}. Rankings with unobserved labels: {n_incomplete}.",
         _columns_table(X, roles),
         _first_rankings_table(dataset, first_rankings),
