@@ -54,7 +54,7 @@ def apply_default_split(
     if not group_columns or len(features) == 1:
         return dataset, layout
 
-    message = "%s is no feature, since a new case has a new one (--keep makes it a feature)"
+    message = "%s names the groups, and so is not a feature (--keep makes it one)"
     logging.getLogger(__name__).info(message, sheet.place(column=group_columns[0]))
     layout = replace(layout, split=group_columns[0])
     if layout.id is None:
