@@ -19,6 +19,11 @@ BLOCK_CELLS = 2**20
 _OVERHEAD_CELLS_PER_ROW = 256
 
 
+def as_kernel_floats(values: Any) -> Floats:
+    """Return the one kind of float array that kernels take. Any other would be compiled anew."""
+    return np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
+
+
 def in_blocks(
     function: Callable[[Floats], NDArray[Any]], X: Floats, cells_per_row: int = 0
 ) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""Match the names that users type, and list names in messages."""
+"""Match the names that users type, list names in messages, and name unnamed columns."""
 
 import re
 from collections.abc import Iterable
@@ -44,3 +44,13 @@ def format_names(names: Iterable[object], limit: int = 8) -> str:
     if len(texts) > limit:
         return f"{listed} and {len(texts) - limit} more"
     return listed
+
+
+def default_feature_names(n_features: int) -> list[str]:
+    """Return the names of columns that came without any: A1, A2 and so on."""
+    return [f"A{index + 1}" for index in range(n_features)]
+
+
+def default_label_names(n_labels: int) -> list[str]:
+    """Return the names of labels that came without any: L1, L2 and so on."""
+    return [f"L{index + 1}" for index in range(n_labels)]

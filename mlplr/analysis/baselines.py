@@ -9,7 +9,7 @@ import pandas as pd
 
 from mlplr.analysis.scores import Scores
 from mlplr.metrics.registry import METRICS
-from mlplr.results.method_names import method_name, objective_of, split_method_name
+from mlplr.results.method_names import method_name, objectives_of, split_method_name
 
 
 def run_objective(methods: Iterable[str], metric: str) -> str:
@@ -18,10 +18,7 @@ def run_objective(methods: Iterable[str], metric: str) -> str:
     It is the one that all methods share, or else `metric` if some method is trained for that, or
     else tau.
     """
-    objectives = set()
-    for method in methods:
-        _, parameters = split_method_name(method)
-        objectives.add(objective_of(parameters))
+    objectives = objectives_of(methods)
     if len(objectives) == 1:
         return objectives.pop()
     return metric if metric in objectives else "tau"

@@ -119,13 +119,18 @@ def paired_t_test(mean: float, differences: Floats, sizes: Floats) -> Lead:
     return _t_test(mean, standard_error, degrees_of_freedom=n_units - 1)
 
 
+def single_best_regret(rows: pd.DataFrame) -> pd.Series:
+    """Return what always picking the single best label loses, for each row of results."""
+    return (rows["single_best"] - rows["virtual_best"]).abs()
+
+
 def pair_results(results: pd.DataFrame, metric: str) -> PairedScores | None:
     """Return the paired scores in one dataset's results, in which no repeat may lack a fold.
 
     Return None for a single test fold without `row_scores`, which older results files lack.
     """
     results = results.astype({"method": str})
-    mean_gap = (results["single_best"] - results["virtual_best"]).abs().mean()
+    mean_gap = single_best_regret(results).mean()
     scored = results.assign(
         score=_signed_scores(results, metric, mean_gap), test_set=_test_set_keys(results)
     )
@@ -155,11 +160,10 @@ def _signed_scores(rows: pd.DataFrame, metric: str, mean_gap: float) -> pd.Serie
     """
     if metric != "gap_closed":
         return -rows[metric] if is_cost(metric) else rows[metric]
-    single_best_regret = (rows["single_best"] - rows["virtual_best"]).abs()
     regret = (rows["achieved"] - rows["virtual_best"]).abs()
     # A fold's own gap may be tiny, so divide by the mean gap, as the score table does.
     divisor = mean_gap if mean_gap != 0 else math.nan
-    return (single_best_regret - regret) / divisor
+    return (single_best_regret(rows) - regret) / divisor
 
 
 def _test_set_keys(results: pd.DataFrame) -> pd.Series:

@@ -25,7 +25,7 @@ from typing import Literal
 import pandas as pd
 
 from mlplr.analysis.scores import by_dataset_and_method, finished_repeats, gap_closed
-from mlplr.results.method_names import objective_of, split_method_name
+from mlplr.results.method_names import objectives_of, split_method_name
 
 # The paper calls its six ways to train a multilayer perceptron "approaches".
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
@@ -109,10 +109,7 @@ def dataset_groups() -> dict[str, list[str]]:
 
 def default_metric(datasets: Iterable[str], methods: Iterable[str]) -> str:
     """Return the objective that all methods were given, or else the datasets' usual metric."""
-    objectives = set()
-    for method in methods:
-        _, parameters = split_method_name(method)
-        objectives.add(objective_of(parameters))
+    objectives = objectives_of(methods)
     if len(objectives) == 1 and objectives != {"tau"}:
         return objectives.pop()
     all_have_ties = set(datasets) <= set(published_table("plr").index)

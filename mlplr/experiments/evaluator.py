@@ -167,7 +167,7 @@ class Evaluator:
         """
         test_rows = self.test_rows(fold)
         label_means = self._label_means(fold)
-        line_of_row = self._group_codes(test_rows) % MAX_LINES
+        line_of_row = self._case_codes(test_rows) % MAX_LINES
         lines = []
         for line in range(line_of_row.max() + 1):
             in_line = line_of_row == line
@@ -175,16 +175,10 @@ class Evaluator:
             lines.append(metrics | {"test_rows": in_line.sum()})
         return pd.DataFrame(lines)
 
-    def _group_codes(self, rows: Ints) -> Ints:
-        """Return a code from 0 for each row's group or case. Without either, each row has one."""
-        groups = self._original_dataset.groups
-        if groups is None:
-            groups = find_cases(self._original_dataset, np.arange(len(self.dataset.y)))
+    def _case_codes(self, rows: Ints) -> Ints:
+        """Return a code from 0 for each row's case. Without cases, each row has its own."""
+        cases = find_cases(self._original_dataset, np.arange(len(self.dataset.y)))
         # The codes follow the order of the file, so that every repeat gets the same lines.
-        if groups is None:
-            codes = rows
-        else:
-            code_of_row = pd.Series(list(groups)).factorize()[0]
-            codes = code_of_row[rows]
+        codes = rows if cases is None else pd.factorize(cases)[0][rows]
         _, consecutive_codes = np.unique(codes, return_inverse=True)
         return consecutive_codes

@@ -8,8 +8,8 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints, Mask
 from mlplr._jit import kernel
+from mlplr.learners.forest.trees import LEAF
 
-LEAF = -1
 # Splits whose disagreements differ by less than this are equal, and the first one found is kept.
 TOLERANCE = 1e-9
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from mlplr._arrays import Features, Floats
+from mlplr._arrays import Features, Floats, as_kernel_floats
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas, is_decimal
 from mlplr.io.tables.cells import is_date
@@ -81,7 +81,7 @@ def numeric_features(X: Features, text_columns: list[int], *, in_seconds: bool) 
 
 def _as_floats(X: Any) -> Floats:
     if is_finite_matrix(X):  # On a small fold, scikit-learn's check takes longer than the training.
-        return np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
+        return as_kernel_floats(X)
     numbers: Floats = check_array(
         X, dtype=np.float64, order="C", ensure_all_finite="allow-nan", input_name="X"
     )

@@ -6,8 +6,8 @@ import numpy as np
 
 from mlplr._arrays import Floats, Ints
 from mlplr._stored import require
-from mlplr.learners.forest.trees import check_splits
-from mlplr.learners.ranking_tree import LEAF, grow_tree
+from mlplr.learners.forest.trees import LEAF, check_splits
+from mlplr.learners.ranking_tree import grow_tree
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.parameters import MAX_NODE_SIZE, Rule, either, integer, one_of
 from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes

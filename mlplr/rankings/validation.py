@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mlplr._arrays import Floats, Mask, in_blocks
+from mlplr._arrays import Floats, Mask, as_kernel_floats, in_blocks
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas
 
@@ -108,5 +108,4 @@ def _as_floats(table: Any) -> Floats:
     cells = np.asarray(table)
     if cells.dtype == object:
         cells = np.where(pd.isna(cells), np.nan, cells)
-    # For a read-only array or another memory layout, numba would compile the kernels again.
-    return np.require(cells, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
+    return as_kernel_floats(cells)

@@ -7,6 +7,7 @@ from 0 at the single best to 1 at the virtual best.
 
 import pandas as pd
 
+from mlplr.analysis.leads import single_best_regret
 from mlplr.analysis.scores import DATASET_AND_METHOD, aliases, finished_repeats, gap_closed
 from mlplr.report.document import Document, Number, Row, Table
 from mlplr.report.wording import join_names
@@ -40,7 +41,7 @@ def picks_table(results: pd.DataFrame) -> Document:
 def regret_note(results: pd.DataFrame, spec: str) -> str:
     """Explain the column `regret`, and give the single best label's regret in the format `spec`."""
     note = "Regret is the mean score that the top pick loses against the best label of its row."
-    regret_by_fold = (results["single_best"] - results["virtual_best"]).abs()
+    regret_by_fold = single_best_regret(results)
     regret_by_dataset = regret_by_fold.groupby(results["dataset"], sort=False).mean().dropna()
     if regret_by_dataset.empty:
         return note

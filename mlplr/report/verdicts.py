@@ -4,14 +4,13 @@ The constant ranking is the baseline, which ignores the features. A lead is the 
 two mean scores, signed so that it is positive where the method is better.
 """
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 import pandas as pd
 
 from mlplr.analysis.leads import BETTER, NOT_SHOWN, WORSE
 from mlplr.analysis.scores import DATASET_AND_METHOD, Scores
-from mlplr.report.wording import join_names
+from mlplr.report.wording import join_names, subjects_by_objects
 
 LEAD_COLUMNS = ["lead", "lead_low", "lead_high"]  # the lead and its 95% confidence interval
 
@@ -40,14 +39,10 @@ def verdict_paragraphs(verdicts: pd.Series, baseline: str, aliases: Mapping[str,
     """
     paragraphs = []
     for verdict in (BETTER, NOT_SHOWN, WORSE):
-        datasets_by_method = defaultdict(list)
-        for dataset, method in verdicts.index[verdicts == verdict]:
-            datasets_by_method[aliases.get(method, method)].append(dataset)
-        methods_by_datasets = defaultdict(list)
-        for method, its_datasets in datasets_by_method.items():
-            methods_by_datasets[tuple(its_datasets)].append(method)
+        cells = verdicts.index[verdicts == verdict]
+        pairs = [(aliases.get(method, method), dataset) for dataset, method in cells]
         sentences = []
-        for datasets, methods in methods_by_datasets.items():
+        for datasets, methods in subjects_by_objects(pairs).items():
             verb = "is" if len(methods) == 1 else "are"
             sentences.append(
                 f"{join_names(methods)} {verb} {verdict} than {baseline} on {join_names(datasets)}."

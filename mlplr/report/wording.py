@@ -71,14 +71,8 @@ def better_than_phrase(pairs: Iterable[tuple[str, str]]) -> str:
 
     Each pair names the better method first. Without pairs, the phrase is empty.
     """
-    losers_by_winner = defaultdict(list)
-    for winner, loser in pairs:
-        losers_by_winner[winner].append(loser)
-    winners_by_losers = defaultdict(list)
-    for winner, beaten in losers_by_winner.items():
-        winners_by_losers[tuple(beaten)].append(winner)
     clauses = []
-    for losers, winners in winners_by_losers.items():
+    for losers, winners in subjects_by_objects(pairs).items():
         verb = "is" if len(winners) == 1 else "are"
         clauses.append(f"{join_names(winners)} {verb} better than {join_names(losers)}")
     return "; ".join(clauses)
@@ -155,3 +149,17 @@ def _describe_splits(
     for phrase, datasets in datasets_by_phrase.items():
         clauses.append(f"{phrase} {preposition} {join_names(datasets, max_names=3)}")
     return "; ".join(clauses)
+
+
+def subjects_by_objects(pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, ...], list[str]]:
+    """Group the subjects of (subject, object) pairs that have the same objects.
+
+    Each group can then share one sentence, as in "A and B are better than C and D".
+    """
+    objects_by_subject = defaultdict(list)
+    for subject, its_object in pairs:
+        objects_by_subject[subject].append(its_object)
+    groups = defaultdict(list)
+    for subject, objects in objects_by_subject.items():
+        groups[tuple(objects)].append(subject)
+    return groups

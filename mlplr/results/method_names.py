@@ -2,7 +2,7 @@
 
 import ast
 import keyword
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mlplr.metrics.registry import OBJECTIVES
@@ -88,3 +88,8 @@ def _evaluate(node: ast.expr) -> Any:
     if isinstance(node, ast.Name):
         return _LOWER_CASE_LITERALS.get(node.id, node.id)
     return ast.literal_eval(node)
+
+
+def objectives_of(methods: Iterable[str]) -> set[str]:
+    """Return the objectives that the methods of these names are trained for."""
+    return {objective_of(split_method_name(method)[1]) for method in methods}

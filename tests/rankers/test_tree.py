@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from synthetic import rankings
 
-from mlplr.learners.ranking_tree import LEAF
+from mlplr.learners.forest.trees import LEAF
 from mlplr.rankers.tree import TreeRanker
 from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
 from mlplr.rankings.positions import mean_positions

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
-from mlplr._names import split_names
+from mlplr._names import default_feature_names, split_names
 from mlplr.cli import options
 from mlplr.cli.reading_options import extra_input_files, new_rows_options
 from mlplr.cli.status import STATUS_LINE, echo
@@ -117,7 +117,7 @@ def _read_features(file: Path, model: Any, reading: dict[str, Any]) -> "pd.DataF
     from mlplr.datasets.from_table.options import ReadOptions
 
     # A model that was fitted on an array gets the column names of a file without a header.
-    default_names = [f"A{index + 1}" for index in range(model.n_features_in_)]
+    default_names = default_feature_names(model.n_features_in_)
     features = list(getattr(model, "feature_names_in_", default_names))
     categorical = [features[column] for column in model.preparation_.text_columns]
     columns = ModelColumns(features, categorical, model.label_names_, model.id_name_, model.schema_)

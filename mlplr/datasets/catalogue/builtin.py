@@ -10,6 +10,7 @@ from scipy.special import ndtr
 from sklearn.datasets import load_iris, load_wine
 
 from mlplr._arrays import Floats, Ints
+from mlplr._names import default_feature_names, default_label_names
 from mlplr.datasets.dataset import Dataset
 from mlplr.rankings.positions import strict_positions
 
@@ -30,8 +31,8 @@ def rebuild(name: str) -> Dataset:
     # Probabilities that agree to three decimals tie, and the earlier class then comes first.
     probabilities = _naive_bayes_probabilities(X, classes).round(3)
     y = strict_positions(probabilities).astype(np.float64)
-    feature_names = [f"A{index + 1}" for index in range(X.shape[1])]
-    label_names = [f"L{index + 1}" for index in range(y.shape[1])]
+    feature_names = default_feature_names(X.shape[1])
+    label_names = default_label_names(y.shape[1])
     return Dataset(name, X, y, feature_names, label_names)
 
 

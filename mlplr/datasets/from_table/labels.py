@@ -41,11 +41,7 @@ class LabelVocabulary:
     ) -> None:
         self.rankings = rankings
         self.locate = locate
-        # Most rankings occur once, so it is faster to count them all once and add the repeats.
-        self.counts = Counter(chain.from_iterable(rankings))
-        for ranking, n_rows in zip(rankings, n_rows_by_ranking, strict=True):
-            if n_rows > 1:
-                self.counts.update(dict.fromkeys(ranking, n_rows - 1))
+        self.counts = count_spellings(rankings, n_rows_by_ranking)
         if self.counts:
             n_labels = len({normalize_name(spelling) for spelling in self.counts})
             first_spelling = next(iter(self.counts))
@@ -109,3 +105,13 @@ def check_target_size(n_samples: int, n_labels: int, place: str) -> None:
             f"{place}: there are {n_samples:,} rows of {n_labels} labels, and the limit on their "
             f"product is {MAX_TARGET_SIZE:,}: use a sample"
         )
+
+
+def count_spellings(rankings: Sequence[Ranking], n_rows_by_ranking: Sequence[int]) -> Counter[str]:
+    """Count the rows in which each spelling of a label occurs, from the distinct rankings."""
+    # Most rankings occur once, so it is faster to count them all once and add the repeats.
+    counts = Counter(chain.from_iterable(rankings))
+    for ranking, n_rows in zip(rankings, n_rows_by_ranking, strict=True):
+        if n_rows > 1:
+            counts.update(dict.fromkeys(ranking, n_rows - 1))
+    return counts

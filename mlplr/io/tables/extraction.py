@@ -6,6 +6,7 @@ This names the columns, and drops any title above the table and any empty column
 import logging
 from collections.abc import Collection
 
+from mlplr._names import default_feature_names
 from mlplr.errors import InputError
 from mlplr.io.tables.counts_line import read_counts_line
 from mlplr.io.tables.header import column_headings, names_from_headings
@@ -50,7 +51,7 @@ def extract_table(
     make_rectangular(sheet)
     sheet = _drop_empty_columns(sheet)
     if not has_header:
-        sheet.names = [f"A{column + 1}" for column in range(len(sheet.names))]
+        sheet.names = default_feature_names(len(sheet.names))
     if counts and counts.n_rows != len(sheet) + len(skip):
         raise InputError(
             f"{records.path} has {len(sheet)} rows, but its first line promises {counts.n_rows}: "

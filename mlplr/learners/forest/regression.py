@@ -9,7 +9,12 @@ from sklearn.tree import DecisionTreeRegressor
 
 from mlplr._arrays import Floats
 from mlplr._stored import Stored, require
-from mlplr.learners.forest.trees import MAX_ROWS_PER_TREE, Forest, Sample, as_random_state
+from mlplr.learners.forest.trees import (
+    Forest,
+    Sample,
+    as_random_state,
+    draw_bootstrap,
+)
 
 
 @dataclass(eq=False)
@@ -52,6 +57,6 @@ class RegressionForest(Stored):
 def _bootstrap_samples(weights: Floats, n_trees: int, rng: np.random.Generator) -> Iterator[Sample]:
     n_samples = len(weights)
     for _ in range(n_trees):
-        drawn = rng.integers(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE))
+        drawn = draw_bootstrap(n_samples, rng)
         rows, counts = np.unique(drawn, return_counts=True)
         yield rows, counts * weights[rows]

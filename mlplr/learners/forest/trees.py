@@ -94,14 +94,18 @@ def check_splits(feature: Ints, threshold: Floats, children: Ints, n_features: i
     require_indices(children[splits], splits[:, None] + 1, n_nodes)
 
 
+def draw_bootstrap(n_samples: int, rng: np.random.Generator) -> Ints:
+    """Draw the rows of one tree with replacement, at most `MAX_ROWS_PER_TREE` of them."""
+    return rng.integers(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE))
+
+
 def row_samples(
     n_samples: int, n_trees: int, rng: np.random.Generator, *, bootstrap: bool
 ) -> Iterator[Sample]:
     """Yield the rows of each tree: all of them, or the distinct rows of a bootstrap sample."""
     for _ in range(n_trees):
         if bootstrap or n_samples > MAX_ROWS_PER_TREE:
-            drawn = rng.integers(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE))
-            yield np.unique(drawn), None
+            yield np.unique(draw_bootstrap(n_samples, rng)), None
         else:
             yield slice(None), None
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlplr._arrays import Floats, Ints
+from mlplr._arrays import Floats, Ints, as_kernel_floats
 from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES, Networks, SharedData, run_epoch
 from mlplr.learners.paper_mlp.lanes import WIDTH, allocate
 from mlplr.rankings.positions import mean_positions
@@ -49,8 +49,7 @@ def prepare_data(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedD
     n_pairs = n_labels * (n_labels - 1) / 2
     pair_cost = n_pairs / tau_denominator
     return SharedData(
-        # For any other kind of array, numba would compile the kernel again.
-        X=np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"]),
+        X=as_kernel_floats(X),
         doubled_positions=doubled_positions,
         label_weights=_label_weights(positions, top_weight),
         n_ordered_pairs=n_ordered_pairs.astype(np.float32),

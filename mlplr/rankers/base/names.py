@@ -7,15 +7,10 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features
-from mlplr._names import format_names
+from mlplr._names import default_label_names, format_names
 from mlplr.errors import InputError
 from mlplr.io.frames import are_default_names, as_pandas, column_names, has_names
 from mlplr.preprocessing.conversion import as_table
-
-
-def default_label_names(n_labels: int) -> list[str]:
-    """Return the names of labels that came without any: L1, L2 and so on."""
-    return [f"L{label + 1}" for label in range(n_labels)]
 
 
 def label_order(label_names: list[str], y: Any) -> list[str] | None:

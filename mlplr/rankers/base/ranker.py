@@ -15,13 +15,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from mlplr._arrays import Features, Floats, Ints, in_blocks
+from mlplr._names import default_label_names
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas, check_row_order, column_names, has_names, match_columns
 from mlplr.io.schema import TableSchema
 from mlplr.preprocessing.conversion import as_table
 from mlplr.rankers.base.atomic_fit import all_or_nothing
 from mlplr.rankers.base.migrations import upgraded_state
-from mlplr.rankers.base.names import default_label_names, label_order, match_features
+from mlplr.rankers.base.names import label_order, match_features
 from mlplr.rankers.base.slow_fit import SlowFitWarning, slow_fit_message
 from mlplr.rankers.objectives import TAU, Objective, objective_named
 from mlplr.rankers.parameters import Rule, check_parameters

@@ -13,7 +13,7 @@ import numpy as np
 from mlplr._arrays import Ints
 from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import normalize_name
-from mlplr.datasets.from_table.labels import Ranking
+from mlplr.datasets.from_table.labels import Ranking, count_spellings
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 
@@ -31,9 +31,7 @@ def ask_about_placeholders(sheet: Sheet, rankings: list[Ranking], codes: Ints) -
 
     `rankings` are the distinct orderings. `codes`, of shape (n_rows,), is each row's index in them.
     """
-    counts: Counter[str] = Counter()
-    for ranking, n_rows in zip(rankings, np.bincount(codes).tolist(), strict=True):
-        counts.update(dict.fromkeys(ranking, n_rows))
+    counts = count_spellings(rankings, np.bincount(codes).tolist())
     placeholders = {name for name in counts if _USUAL_PLACEHOLDER.fullmatch(normalize_name(name))}
     if not placeholders:
         placeholders = _names_that_only_come_last(rankings, counts)

@@ -37,12 +37,11 @@ _ANSWERS_FOR_RATINGS = {
 def ask_about_rating_captions(sheet: Sheet, columns: list[int]) -> None:
     """Ask about cells such as `1 - Poor`, unless their words say that 1 is best."""
     for column in columns:
-        codes, cells = sheet.distinct(column)
+        _, cells = sheet.distinct(column)
         for code, cell in enumerate(cells):
             if _ONE_WITH_CAPTION.match(cell) and not _BEST_WORD.search(cell):
-                first_row = int((codes == code).argmax())
                 finding = f"{cell!r} looks like a rating, not like the best place"
-                ask(sheet.place(first_row, column), finding, _ANSWERS_FOR_RATINGS)
+                ask(sheet.place_of_value(column, code), finding, _ANSWERS_FOR_RATINGS)
                 return
 
 

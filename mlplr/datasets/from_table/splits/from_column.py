@@ -74,11 +74,10 @@ def _read_times(sheet: Sheet, column: int) -> Floats:
     Only ISO dates are read, since 01/02/2024 has two meanings.
     """
     cure = "write times as numbers, or as dates such as 2024-01-31 or 2024-01-31 09:30"
-    codes, cells = sheet.distinct(column)
+    _, cells = sheet.distinct(column)
     for code, cell in enumerate(cells):
         if _STARTS_WITH_PADDED_MONTH.fullmatch(cell):
-            first_row = int((codes == code).argmax())
-            place = sheet.place(first_row, column)
+            place = sheet.place_of_value(column, code)
             raise InputError(f"{place}: {cell!r} may be a month or a day: {cure}")
     months = _months_written_as_decimals(cells)
     if months:

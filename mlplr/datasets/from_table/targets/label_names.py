@@ -2,7 +2,7 @@
 
 import re
 
-from mlplr._names import format_names
+from mlplr._names import default_label_names, format_names
 from mlplr.datasets.from_table.columns import as_list, normalize_name
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
@@ -30,7 +30,7 @@ def labels_of_columns(
         if not declared_labels or set(declared_labels) == set(labels):
             return labels
     else:
-        labels = [f"L{index + 1}" for index in range(len(columns))]
+        labels = default_label_names(len(columns))
         if not declared_labels:
             return labels
         if len(declared_labels) == len(columns):
