@@ -11,7 +11,7 @@ other *row* is a sample of a dataset.
 import io
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -50,6 +50,8 @@ class HeldOutPredictions:
     def __init__(self, study: Study, path: Path) -> None:
         self._study = study
         self._path = path
+        # All folds and methods of a repeat share an evaluator, which may hold a copy of the data.
+        self._evaluator = lru_cache(maxsize=8)(study.evaluator)
         self._kept_lines: dict[_FoldKey, bytes] = {}  # what the file is to hold for each fold
         self._has_started_writing = False
 
@@ -133,7 +135,7 @@ class HeldOutPredictions:
 
     def _keep_if_valid(self, key: _FoldKey, result_row: dict[str, Any]) -> None:
         """Keep a fold's stored predictions if they give the scores of its result row."""
-        evaluator = self._study.evaluator(key.dataset, key.repeat)
+        evaluator = self._evaluator(key.dataset, key.repeat)
         test_rows = evaluator.test_rows(key.fold)
         rankings = self._stored_lines[key]["ranking"].tolist()
         if len(rankings) != len(test_rows):
@@ -155,7 +157,7 @@ class HeldOutPredictions:
     def _test_rows(self, key: _FoldKey) -> tuple[Dataset, Ints]:
         """Return the dataset or the test set that holds a fold's test rows, and their indices."""
         dataset = self._study.datasets[key.dataset]
-        rows = self._study.evaluator(key.dataset, key.repeat).test_rows(key.fold)
+        rows = self._evaluator(key.dataset, key.repeat).test_rows(key.fold)
         if dataset.test:
             return dataset.test, rows - len(dataset.y)  # The evaluator counts training rows first.
         return dataset, rows

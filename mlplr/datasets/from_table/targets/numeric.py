@@ -113,6 +113,7 @@ def _find_feature_marker(
     if not options.missing:
         return None
     is_marker = marker_matcher(options.missing)
+    sheet.load_text(layout.target)  # One pass over the file, and not one for each column.
     for column in layout.target:
         _, cells = sheet.distinct(column)
         for cell in cells:
