@@ -1,7 +1,9 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
+from paths import CASES
 
 # Folders of third-party files, which the repository may not hold.
 FOLDERS = {kind: f"MLPLR_TEST_{kind.upper()}" for kind in ("kebi", "plr", "aslib", "samples")}
@@ -32,6 +34,12 @@ def data_dir(tmp_path, monkeypatch):
 @pytest.fixture
 def samples_dir():
     return third_party("samples")
+
+
+@pytest.fixture
+def in_a_copy_of_the_cases(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(CASES, ".", dirs_exist_ok=True)
 
 
 @pytest.fixture(autouse=True)

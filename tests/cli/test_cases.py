@@ -10,10 +10,13 @@ import openpyxl
 import pandas as pd
 import pytest
 from commands import mlplr
+from files import write
 from paths import CASES
 
 from mlplr import InputError, load_dataset, load_model
 from mlplr.rankings.notation import write_rankings
+
+pytestmark = pytest.mark.usefixtures("in_a_copy_of_the_cases")
 
 DRINKS = [
     "Tea>Cocoa>Juice>Soda",
@@ -24,20 +27,10 @@ DRINKS = [
 BALLOT = "--ranks 'Choice *' --orderings --unlisted last"
 
 
-@pytest.fixture(autouse=True)
-def copy_case_files(in_a_new_folder):
-    shutil.copytree(CASES, ".", dirs_exist_ok=True)
-
-
 def inspected(arguments):
     """Return the JSON output of `inspect`, with its standard error under "stderr"."""
     result = mlplr(f"inspect {arguments} --format json")
     return json.loads(result.stdout) | {"stderr": result.stderr}
-
-
-def write(name, text):
-    Path(name).write_text(text, encoding="utf-8")
-    return name
 
 
 @pytest.mark.parametrize(

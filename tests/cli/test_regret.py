@@ -1,14 +1,13 @@
 """Commands on a target of scores, where the aim is a top label that scores close to the best."""
 
 import io
-import json
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from commands import mlplr
+from commands import json_of, mlplr
 from paths import CASES, FIXTURES
 
 # The label `risky` is usually the cheaper of two, but at times costs far more than `safe`.
@@ -20,12 +19,8 @@ def csv_output(command):
     return pd.read_csv(io.StringIO(mlplr(command).stdout))
 
 
-def json_output(command):
-    return json.loads(mlplr(f"{command} --format json").stdout)
-
-
 def test_regret_is_shown_beside_the_constants_and_the_summary_names_the_objective_flag():
-    summary = json_output(f"run {RISKY} --method CC --metric regret")
+    summary = json_of(f"run {RISKY} --method CC --metric regret")
     [scores] = summary["scores"]
     assert scores["constant"] < 1 < scores["regret"]
     assert any("--objective regret" in text for text in summary["text"])
@@ -50,7 +45,7 @@ def test_train_takes_the_objective_from_the_metric_and_predicts_in_the_files_uni
 
 
 def test_a_method_without_the_objective_is_trained_as_usual_and_has_no_expected_scores():
-    summary = json_output(f"train {RISKY} --method CC --metric regret --out m")
+    summary = json_of(f"train {RISKY} --method CC --metric regret --out m")
     assert summary["scores"][0]["method"] == "CC"
     assert "regret" in mlplr(f"predict m '{RISKY_FILE}' --expected", 1).stderr
 
@@ -74,7 +69,7 @@ def test_an_older_results_file_gains_a_new_metric_when_a_run_asks_for_it():
     assert "reciprocal_rank" in mlplr(stats, 1).stderr
     mlplr("run --dataset iris --method constant --folds 3 --out r.csv --metric reciprocal_rank")
     assert pd.read_csv("r.csv")["reciprocal_rank"].count() == 3
-    comparison = json_output(stats)
+    comparison = json_of(stats)
     assert comparison["scores"]["iris"]["constant"] > 0
     # The rows that were not run again have no score, and a note says how to get one.
     assert comparison["scores"]["wine"]["constant"] is None
@@ -116,8 +111,8 @@ def test_shuffled_folds_overestimate_the_score_on_the_amination_data(samples_dir
         "--id aryl_halide,additive --label-column base,ligand --scores yield --best high "
         "--method forest --set trees=30 --folds 5 --jobs 1"
     )
-    [shuffled] = json_output(f"{run} --shuffle")["scores"]
-    [grouped] = json_output(run)["scores"]
-    [grouped_regret] = json_output(f"{run} --metric regret")["scores"]
+    [shuffled] = json_of(f"{run} --shuffle")["scores"]
+    [grouped] = json_of(run)["scores"]
+    [grouped_regret] = json_of(f"{run} --metric regret")["scores"]
     assert shuffled["tau"] > grouped["tau"] > grouped["constant"]
     assert grouped_regret["regret"] > grouped_regret["constant"]

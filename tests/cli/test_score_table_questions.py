@@ -1,26 +1,9 @@
 """The questions that `stats` asks about another tool's table of scores, and their answers."""
 
-import json
-import shutil
-from pathlib import Path
-
 import pandas as pd
 import pytest
-from commands import mlplr
-from paths import CASES
-
-
-def json_of(command):
-    return json.loads(mlplr(f"{command} --format json").stdout)
-
-
-def copy_case(name):
-    return shutil.copy(CASES / name, name)
-
-
-def write(text, name="t.csv"):
-    Path(name).write_text(text, encoding="utf-8")
-    return name
+from commands import json_of, mlplr
+from files import copy_case, write
 
 
 def test_a_loss_is_a_question():
@@ -32,12 +15,12 @@ def test_a_loss_is_a_question():
 
 @pytest.mark.parametrize("name", ["sentiment_f1", "neg_mean_squared_error", "regret", "accuracy"])
 def test_other_names_are_no_question(name):
-    mlplr("stats " + write(f"dataset,method,host,{name}\nx,A,one,1\nx,B,two,2\n"))
+    mlplr("stats " + write("t.csv", f"dataset,method,host,{name}\nx,A,one,1\nx,B,two,2\n"))
 
 
 def test_all_of_a_tables_questions_come_at_once_and_their_flags_settle_them():
     rows = "p,100,.1,.5,.1\nq,500,.2,.9,.2\nr,900,.6,.7,.3\nMittelwert,500,.3,.7,.2\n"
-    error = mlplr("stats " + write(f"dataset,n,A,B,B_std\n{rows}"), 1).stderr
+    error = mlplr("stats " + write("t.csv", f"dataset,n,A,B,B_std\n{rows}"), 1).stderr
     assert all(f"--ignore {name}" in error for name in ("n", "B_std", "Mittelwert"))
     for flags in ("--ignore n,*_std --ignore Mittelwert", "--method A,B --dataset p,q,r"):
         assert pd.DataFrame(json_of(f"stats t.csv {flags}")["scores"]).shape == (2, 3)

@@ -1,17 +1,12 @@
 """`stats` reads the tables of scores that other tools write."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 from commands import mlplr
-from paths import CASES
 
-
-@pytest.fixture(autouse=True)
-def copy_case_files(in_a_new_folder):
-    shutil.copytree(CASES, ".", dirs_exist_ok=True)
+pytestmark = pytest.mark.usefixtures("in_a_copy_of_the_cases")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from commands import mlplr
+from files import read, write
 from frames import UNANIMOUS
 from paths import CASES, ROOT
 
@@ -17,15 +18,6 @@ from mlplr.results.reading import read_results
 READING = "--scores 'y *' --best high --folds 2 --jobs 1"
 TRAIN = f"train --dataset halides.csv {READING} --method constant --no-estimate"
 RUN = "run --dataset iris --folds 2 --jobs 1"
-
-
-def write(name, text):
-    Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_text(text, encoding="utf-8")
-
-
-def read(name):
-    return Path(name).read_text(encoding="utf-8")
 
 
 @pytest.fixture(autouse=True)

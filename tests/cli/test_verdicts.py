@@ -1,30 +1,17 @@
 """What `run`, `study`, `train` and `explain` conclude about a method against the constant."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from commands import mlplr, prose
-from paths import CASES, ROOT
+from commands import json_of, mlplr, prose
+from files import copy_case, write
+from paths import ROOT
 
 from mlplr import load_model
 
 QUICK = "--scores 'y *' --folds 3 --jobs 1"
-
-
-def json_of(command):
-    return json.loads(mlplr(f"{command} --format json").stdout)
-
-
-def copy_case(name):
-    return shutil.copy(CASES / name, name)
-
-
-def write(text, name="t.csv"):
-    Path(name).write_text(text, encoding="utf-8")
-    return name
 
 
 def test_the_lead_follows_the_released_columns_and_regret_stands_beside_tau():
@@ -37,7 +24,7 @@ def test_the_lead_follows_the_released_columns_and_regret_stands_beside_tau():
 
 
 def test_a_study_gives_verdicts_and_stores_no_constant():
-    write('datasets = ["iris"]\nmethods = ["CA"]', "s.toml")
+    write("s.toml", 'datasets = ["iris"]\nmethods = ["CA"]')
     assert json_of("study s.toml")["scores"][0]["verdict"] == "better"
     assert set(pd.read_csv("results.csv")["method"]) == {"CA"}
 
@@ -94,7 +81,7 @@ def test_unmeasured_top_picks_are_counted_in_reused_and_in_older_rows():
 
 @pytest.mark.parametrize("methods", ["their_rankers:Linear,IBLR", "IBLR,RPC"])
 def test_a_run_has_the_constant_of_its_objective_and_names_the_methods_that_lack_it(methods):
-    write("x,ranking\n" + "".join(f"{x},a=b>c\n" for x in range(12)))
+    write("t.csv", "x,ranking\n" + "".join(f"{x},a=b>c\n" for x in range(12)))
     shown = json_of(f"run --dataset t.csv --method {methods} --objective tau_x --folds 2 --jobs 1")
     assert [cell["constant"] for cell in shown["scores"]] == [1, 1]
     [note] = [text for text in shown["text"] if "ties" in text and "IBLR" in text]

@@ -1,36 +1,26 @@
 """By default, no model is tested on a case, or at a time, that it was trained on."""
 
 import json
-import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 from commands import mlplr
-from paths import CASES, ROOT
+from files import READING, save_and_load
+from paths import ROOT
 
 from mlplr import ConstantRanker, Dataset, InputError, load_dataset, run_study, scores_to_ranks
 from mlplr.results.row_scores import unpack_row_scores
 
+pytestmark = pytest.mark.usefixtures("in_a_copy_of_the_cases")
+
 DATA = ROOT / "data"
 SCORE_FLAGS = "--scores 'y *' --best high"
-READING = {"scores": "y *", "best": "high"}
-
-
-@pytest.fixture(autouse=True)
-def in_a_copy_of_the_cases(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(CASES, ".", dirs_exist_ok=True)
 
 
 def forest_tau(arguments):
     command = f"run --dataset {arguments} --method forest --set trees=20 --folds 5 --jobs 1"
     return json.loads(mlplr(f"{command} --format json").stdout)["scores"][0]["tau"]
-
-
-def save_and_load(table, **options):
-    table.to_csv("t.csv", index=False)
-    return load_dataset("t.csv", **READING, **options)
 
 
 @pytest.mark.parametrize(

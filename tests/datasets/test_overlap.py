@@ -1,28 +1,16 @@
 """A test set is not scored on copies of training rows."""
 
 import re
-import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from commands import mlplr, prose
-from paths import CASES
+from files import READING, save_and_load
 
 from mlplr import load_dataset
 
-READING = {"scores": "y *", "best": "high"}
-
-
-@pytest.fixture(autouse=True)
-def in_a_copy_of_the_cases(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(CASES, ".", dirs_exist_ok=True)
-
-
-def save_and_load(table, **options):
-    table.to_csv("t.csv", index=False)
-    return load_dataset("t.csv", **READING, **options)
+pytestmark = pytest.mark.usefixtures("in_a_copy_of_the_cases")
 
 
 def test_training_rows_are_not_tested_when_rounded_or_marked_in_a_column():

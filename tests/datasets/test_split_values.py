@@ -1,27 +1,15 @@
 """How the values in a column of folds, groups, ids or times are understood."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from paths import CASES
+from files import READING, save_and_load
 
 from mlplr import InputError, load_dataset, run_study
 
-READING = {"scores": "y *", "best": "high"}
-
-
-@pytest.fixture(autouse=True)
-def in_a_copy_of_the_cases(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(CASES, ".", dirs_exist_ok=True)
-
-
-def save_and_load(table, **options):
-    table.to_csv("t.csv", index=False)
-    return load_dataset("t.csv", **READING, **options)
+pytestmark = pytest.mark.usefixtures("in_a_copy_of_the_cases")
 
 
 @pytest.mark.parametrize("others", [["train"], ["Training", "valid"]])

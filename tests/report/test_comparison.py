@@ -1,11 +1,9 @@
 """The significance tests and the published results, as `mlplr stats` reports them."""
 
-import json
-from pathlib import Path
-
 import pandas as pd
 import pytest
-from commands import mlplr
+from commands import json_of
+from files import write
 from frames import UNANIMOUS, results_of, table_of
 
 from mlplr.io.csv_output import csv_text
@@ -14,15 +12,6 @@ from mlplr.io.csv_output import csv_text
 @pytest.fixture(autouse=True)
 def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def json_of(command):
-    return json.loads(mlplr(f"{command} --format json").stdout)
-
-
-def write(text, name="t.csv"):
-    Path(name).write_text(text, encoding="utf-8")
-    return name
 
 
 def test_stats_tests_one_dataset_with_holms_correction():
@@ -37,15 +26,17 @@ def test_stats_tests_one_dataset_with_holms_correction():
         assert best["lead_low"] in [cell["lead_low"] for cell in cells]
     assert ["constant", "CA"] in json_of("stats r.csv --lower-is-better")["differences"]
     long = pd.read_csv("r.csv")[["dataset", "method", "fold", "tau"]]
-    assert json_of(f"stats {write(long.to_csv(index=False))}")["t_tests"] == output["t_tests"]
+    assert (
+        json_of(f"stats {write('t.csv', long.to_csv(index=False))}")["t_tests"] == output["t_tests"]
+    )
     unknown = long.rename(columns={"fold": "split"})
-    assert "t_tests" not in json_of(f"stats {write(unknown.to_csv(index=False))}")
+    assert "t_tests" not in json_of(f"stats {write('t.csv', unknown.to_csv(index=False))}")
 
 
 @pytest.mark.parametrize(("n_datasets", "can_reject"), [(6, False), (7, False), (8, True)])
 def test_a_test_that_cannot_reject_says_so(n_datasets, can_reject):
     table = table_of(UNANIMOUS).assign(D=0.2, E=0.1).head(n_datasets)
-    stats = f"stats {write(table.to_csv())} --post-hoc wilcoxon --control A"
+    stats = f"stats {write('t.csv', table.to_csv())} --post-hoc wilcoxon --control A"
     output = json_of(stats)
     control = output["control"]
     assert control["can_reject"] == can_reject
@@ -59,14 +50,14 @@ def test_a_test_that_cannot_reject_says_so(n_datasets, can_reject):
 @pytest.mark.parametrize("n_datasets", [2, 3, 5, 6])
 def test_unanimous_datasets_reject_wherever_any_scores_could(methods, n_datasets):
     output = json_of(
-        f"stats {write(table_of(UNANIMOUS).head(n_datasets).to_csv())} --method {methods}"
+        f"stats {write('t.csv', table_of(UNANIMOUS).head(n_datasets).to_csv())} --method {methods}"
     )
     assert output["can_reject"] == bool(output["differences"])
 
 
 def test_only_comparable_published_figures_stand_beside_dropped_labels():
     table = table_of("dataset,IBLR,IBLR(drop_labels=0.3)\niris,0.9,0.8")
-    tables = json_of(f"stats {write(csv_text(results_of(table)))} --published")["tables"]
+    tables = json_of(f"stats {write('t.csv', csv_text(results_of(table)))} --published")["tables"]
     [best] = [table for table in tables if "reached by" in table["columns"]]
     assert best["columns"][3:] == ["IBLR"]
     assert ["IBLR(drop_labels=0.3)"] * 2 in [row[:2] for row in tables[-1]["rows"]]
@@ -77,5 +68,5 @@ def test_rows_of_earlier_code_are_left_out(change):
     results = results_of(table_of(UNANIMOUS))
     is_new = (results["dataset"] != "d1") & (results["method"] == "C")
     results.loc[is_new, list(change)] = list(change.values())
-    output = json_of(f"stats {write(csv_text(results))}")
+    output = json_of(f"stats {write('t.csv', csv_text(results))}")
     assert output["left_out"] == ["d1"] and "C on d1" in " ".join(output["text"])

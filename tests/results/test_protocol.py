@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from commands import mlplr
+from files import read, write
 from paths import CASES
 from synthetic import scored_dataset
 
@@ -15,14 +16,6 @@ from mlplr import InputError, run_study
 from mlplr.results.reading import read_results
 
 RUN = "run --dataset iris --folds 2 --jobs 1"
-
-
-def write(name, text):
-    Path(name).write_text(text, encoding="utf-8")
-
-
-def read(name):
-    return Path(name).read_text(encoding="utf-8")
 
 
 def test_the_advice_computes_one_dataset_again_and_keeps_the_others():

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 from commands import mlplr
+from files import write
 from paths import CASES
 
 from mlplr.results.integrity import row_digests
@@ -16,10 +17,6 @@ from mlplr.results.schema import ADDED_IN_3, SCORE_COLUMNS, USER_UNIT_COLUMNS
 
 READING = "--scores 'y *' --best high --folds 2 --jobs 1"
 RUN = "run --dataset iris --folds 2 --jobs 1"
-
-
-def write(name, text):
-    Path(name).write_text(text, encoding="utf-8")
 
 
 def count_reused_rows(command):

@@ -1,5 +1,6 @@
 """Running the command line in this process."""
 
+import json
 import shlex
 
 from click.testing import CliRunner
@@ -15,3 +16,7 @@ def mlplr(command, status=0):
 
 def prose(text):
     return " ".join(text.split())
+
+
+def json_of(command):
+    return json.loads(mlplr(f"{command} --format json").stdout)
