@@ -6,7 +6,8 @@ import pytest
 from paths import CASES
 
 # Folders of third-party files, which the repository may not hold.
-FOLDERS = {kind: f"MLPLR_TEST_{kind.upper()}" for kind in ("kebi", "plr", "aslib", "samples")}
+KINDS = ("kebi", "plr", "aslib", "samples", "screens")
+FOLDERS = {kind: f"MLPLR_TEST_{kind.upper()}" for kind in KINDS}
 
 
 def third_party(kind):
@@ -34,6 +35,11 @@ def data_dir(tmp_path, monkeypatch):
 @pytest.fixture
 def samples_dir():
     return third_party("samples")
+
+
+@pytest.fixture
+def screens_dir():
+    return third_party("screens")
 
 
 @pytest.fixture

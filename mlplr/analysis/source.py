@@ -32,7 +32,7 @@ from mlplr.rankings.notation import natural_key
 from mlplr.results.integrity import is_edited
 from mlplr.results.method_names import split_method_name
 from mlplr.results.reading import ResavedFileError, is_results_file, read_results
-from mlplr.results.schema import KEY, ROW_DIGEST_COLUMN
+from mlplr.results.schema import KEY, PARTIAL_REVISIONS, ROW_DIGEST_COLUMN
 
 _PAPER_METHODS = [*APPROACHES, *RIVALS]
 
@@ -207,8 +207,7 @@ def _is_outdated(results: pd.DataFrame) -> pd.Series:
     The column `revision` numbers the versions of a method. For a third-party estimator,
     `source_digest` also identifies its source code.
     """
-    latest_revision = results.groupby("method", observed=True)["revision"].transform("max")
-    is_earlier_revision = results["revision"] < latest_revision
+    is_earlier_revision = results["revision"] < _latest_revisions(results)
     digests = results["source_digest"]
     has_digest = digests != ""
     if not has_digest.any():
@@ -217,6 +216,21 @@ def _is_outdated(results: pd.DataFrame) -> pd.Series:
     by_method = current_digests.groupby(results["method"], observed=True)
     latest_digest = by_method.transform("last").fillna("")
     return is_earlier_revision | (digests != latest_digest)
+
+
+def _latest_revisions(results: pd.DataFrame) -> pd.Series:
+    """Return for each row the latest revision in `results` that applies to its dataset."""
+    revisions = results["revision"]
+    general_revisions = revisions.copy()
+    for method in results["method"].unique():
+        base_name, _ = split_method_name(method)
+        for partial_revision in sorted(PARTIAL_REVISIONS.get(base_name, []), reverse=True):
+            is_partial = (results["method"] == method) & (general_revisions == partial_revision)
+            general_revisions[is_partial] -= 1
+    of_method = general_revisions.groupby(results["method"], observed=True).transform("max")
+    keys = [results["method"], results["dataset"]]
+    on_dataset = revisions.groupby(keys, observed=True).transform("max")
+    return of_method.clip(lower=on_dataset)
 
 
 def _ask_about_edited_rows(results: pd.DataFrame, place: str) -> None:

@@ -43,7 +43,8 @@ _TARGET_FLAGS: Flags = {
     },
     "--label-column": _comma_list(
         "COLUMNS",
-        "Columns that name the label in a long table, which has a row for each id and label.",
+        "Columns that name the label in a long table, which has a row for each id and label. If "
+        "there are several, they are also label features.",
     ),
 }
 
@@ -102,6 +103,12 @@ _FEATURE_FLAGS: Flags = {
         "help": "File of more features, matched on the columns that both files share, or else on "
         "the id. Repeat the flag for several.",
     },
+    "--label-join": {
+        "metavar": "FILE",
+        "multiple": True,
+        "help": "File of label features, matched on the label columns that it has, or else on the "
+        "label's name. Repeat the flag for several.",
+    },
     "--missing": _comma_list(
         "VALUES",
         "More values that mark a missing value of a feature, such as -99."
@@ -129,10 +136,14 @@ _FILE_FORMAT_FLAGS: Flags = {
     },
 }
 
-# A table of methods' scores always has a header and is read whole, so `stats` does not take these.
+# A table of methods' scores has a header and no dates, and is read whole: `stats` lacks these.
 _ROW_FLAGS: Flags = {
     "--header/--no-header": {
         "help": "Whether the file's first row holds the column names.  [default: detected]",
+    },
+    "--date-format": {
+        "metavar": "FORMAT",
+        "help": "How the file writes dates, as in strptime, such as %d/%m/%Y.  [default: detected]",
     },
     "--skip-bad-rows": {
         "is_flag": True,
@@ -163,6 +174,11 @@ _SPLIT_FLAGS: Flags = {
         "metavar": "FILE",
         "help": "File of test rows, read like the training file, to use in place of folds.",
     },
+    "--hold-out-labels": {
+        "metavar": "each|COLUMN",
+        "help": "Hold out labels in place of rows, to estimate the score on labels that were never "
+        "tried. Labels that share a value of this label feature stay in one fold.",
+    },
 }
 
 _FEATURE_HEADING = "Features and ids in a file"
@@ -192,8 +208,8 @@ split_options = option_dict("split_flags", _SPLIT_HEADING, _SPLIT_FLAGS)
 
 
 def extra_input_files(reading: dict[str, Any]) -> list[str]:
-    """Return the files of `--join` and `--test`, which no output may replace."""
-    files = list(reading.get("join", ()))
+    """Return the files of `--join`, `--label-join` and `--test`, which no output may replace."""
+    files = [*reading.get("join", ()), *reading.get("label_join", ())]
     if "test" in reading:
         files.append(reading["test"])
     return files

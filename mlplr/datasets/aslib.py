@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, Ints
 from mlplr.datasets.dataset import SCENARIO_SPLIT_NAME, Dataset
 from mlplr.datasets.from_table.columns import find_column
 from mlplr.errors import InputError
@@ -76,13 +76,17 @@ def read_scenario(folder: Path) -> Dataset:
     )
 
 
-def with_feature_costs(scores: Floats, costs: Floats, cutoff: float) -> Floats:
+def with_feature_costs(scores: Floats, dataset: Dataset, rows: Ints) -> Floats:
     """Add the time that the features took to each run, which may turn it into a timeout.
 
-    `scores` and the result are negated runtimes. All arrays have the shape (n_samples,).
+    `scores` and the result are negated runtimes, for these `rows` of a scenario. All arrays have
+    the shape (n_rows,). The scores of any other dataset stay as they are.
     """
+    cutoff = dataset.cutoff
+    if not cutoff or dataset.feature_costs is None:
+        return scores
     runtimes = -scores
-    total_times = runtimes + costs
+    total_times = runtimes + dataset.feature_costs[rows]
     penalised_times = np.where(total_times > cutoff, PAR_FACTOR * cutoff, total_times)
     had_failed = runtimes >= cutoff
     return np.where(had_failed, scores, -penalised_times)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Features, Floats, Ints
+from mlplr._names import match_name
 from mlplr.errors import InputError
 from mlplr.io.frames import (
     as_features,
@@ -25,7 +26,14 @@ from mlplr.rankings.validation import as_numbers, check_not_ratings, check_ranki
 from mlplr.splitting.codes import integer_codes
 
 # Each field that can decide the split, and the flag that sets it. `Dataset.split` shows the flag.
-_SPLIT_KINDS = {"groups": "group", "times": "time", "folds": "fold-column", "test": "test"}
+_SPLIT_KINDS = {
+    "groups": "group",
+    "times": "time",
+    "folds": "fold-column",
+    "test": "test",
+    "hold_out_labels": "hold-out-labels",
+}
+EACH_LABEL = "each"  # the value of `hold_out_labels` that deals single labels into the folds
 SCENARIO_SPLIT_NAME = "cv.arff"  # the `split_name` of an ASlib scenario's predefined folds
 SAME_FEATURES = "feature vector"  # the `split_name` of groups of rows with the same features
 _CHECKSUM_LENGTH = 16
@@ -41,8 +49,8 @@ class Dataset:
     names, its columns are renamed instead.
 
     By default, `run_study` looks for rows that describe one entity, such as a patient, and keeps
-    them in one fold. To choose the split yourself, give one of `groups`, `times`, `folds`, `test`
-    and `shuffle`.
+    them in one fold. To choose the split yourself, give one of `groups`, `times`, `folds`, `test`,
+    `shuffle` and `hold_out_labels`.
 
     Parameters
     ----------
@@ -63,6 +71,9 @@ class Dataset:
         The name of the column that identifies the rows.
     ids : list of str, default=None
         That column's value in each row.
+    label_features : array-like or DataFrame of shape (n_labels, n_label_features), default=None
+        What describes each label, such as its ligand and that ligand's descriptors. They are kept
+        as a DataFrame, indexed by `label_names`.
     groups : array-like of shape (n_samples,), default=None
         Rows that share a value stay in one fold.
     times : array-like of shape (n_samples,), default=None
@@ -73,6 +84,9 @@ class Dataset:
         A test set with the same features and labels. Only its rows are tested.
     shuffle : bool, default=False
         Whether to use plain shuffled folds, whatever the rows have in common.
+    hold_out_labels : str, default=None
+        "each", or a column of `label_features`. The folds then hold out labels in place of rows,
+        and labels that share a value of that column stay in one fold.
 
     Other Parameters
     ----------------
@@ -139,18 +153,20 @@ class Dataset:
     low_is_best: bool = False
     cutoff: float | None = None
     feature_costs: Floats | None = None
+    label_features: Any = None
     groups: Any = None
     times: Any = None
     folds: Any = None
     test: "Dataset | None" = None
     shuffle: bool = False
+    hold_out_labels: str | None = None
     split_name: str = ""
     split_questions: tuple[Question, ...] = ()
     test_overlap: int = 0
     schema: TableSchema = _DEFAULT_SCHEMA
 
     def __post_init__(self) -> None:
-        """Check the arguments, and replace `X`, `y` and `scores` with their converted forms."""
+        """Check the arguments, and replace the tables with their converted forms."""
         split_columns = {"groups": self.groups, "times": self.times, "folds": self.folds}
         check_row_order(X=self.X, y=self.y, scores=self.scores, **split_columns)
         X = as_features(_order_columns(self.X, self.feature_names, "X", "feature_names"))
@@ -164,6 +180,11 @@ class Dataset:
         self._check_shapes()
         if self.scores is not None:
             object.__setattr__(self, "scores", self._checked_scores(y_table))
+        if self.label_features is not None:
+            from mlplr.preprocessing.label_table import as_label_table  # It imports scikit-learn.
+
+            label_table = as_label_table(self.label_features, self.label_names)
+            object.__setattr__(self, "label_features", label_table)
         self._check_split()
 
     def __repr__(self) -> str:
@@ -203,12 +224,20 @@ class Dataset:
         return integer_codes(field, getattr(self, field), len(self.y))
 
     @property
+    def label_groups(self) -> Ints:
+        """Return a code for each label, equal for those that `hold_out_labels` keeps together."""
+        if self.hold_out_labels in (None, EACH_LABEL):
+            return np.arange(len(self.label_names))
+        codes, _ = pd.factorize(self.label_features[self.hold_out_labels], use_na_sentinel=False)
+        return np.asarray(codes)
+
+    @property
     def split(self) -> str:
         """Return the kind of split and its name, such as "group halide", or "" for shuffling."""
         if not self._split_fields:
             return ""
         kind = _SPLIT_KINDS[self._split_fields[0]]
-        return f"{kind} {self.split_name}".strip()
+        return f"{kind} {self.hold_out_labels or self.split_name}".strip()
 
     @cached_property
     def checksum(self) -> str:
@@ -216,13 +245,14 @@ class Dataset:
         all_rows = self.with_test
         shapes = all_rows.X.shape, all_rows.y.shape
         digest = hashlib.sha256(str(shapes).encode())
-        for table in (all_rows.X, all_rows.y, all_rows.scores):  # None has no columns.
+        # The parts of a combined label are its name, and names are no part of the checksum.
+        descriptors = pd.DataFrame(self.label_features)
+        descriptors = descriptors.drop(columns=list(self.schema.label_columns), errors="ignore")
+        for table in (all_rows.X, all_rows.y, all_rows.scores, descriptors):  # None has no columns.
             for _, column in pd.DataFrame(table).items():
                 digest.update(_canonical_bytes(column))
         for field in self._split_fields:
-            # With a test set, the number of training rows says where the rows are split.
-            codes = np.array(len(self.y)) if self.test else self.integer_codes(field)
-            digest.update(field.encode() + codes.astype("<i8").tobytes())
+            digest.update(field.encode() + self._split_codes(field).astype("<i8").tobytes())
         if self.cutoff:
             costs = [] if self.feature_costs is None else self.feature_costs.tolist()
             digest.update(np.array([self.cutoff, *costs]).astype("<f8").tobytes())
@@ -253,12 +283,19 @@ class Dataset:
             self.label_names,
             scores,
             low_is_best=self.low_is_best,
+            label_features=self.label_features,
         )
 
     @property
     def _split_fields(self) -> list[str]:
         """Return the fields that decide the split. A valid dataset has at most one."""
         return [field for field in _SPLIT_KINDS if getattr(self, field) is not None]
+
+    def _split_codes(self, field: str) -> Ints:
+        """Return integers that determine the split that this field describes."""
+        if self.test:  # The number of training rows says where the rows are split.
+            return np.array(len(self.y))
+        return self.label_groups if self.hold_out_labels else self.integer_codes(field)
 
     def _check_shapes(self) -> None:
         n_samples = len(self.y)
@@ -289,10 +326,22 @@ class Dataset:
             raise InputError(f"{self.name}: give only one of {' and '.join(fields)}")
         if self.test:
             self._check_test_set(self.test)
+        elif self.hold_out_labels:
+            object.__setattr__(self, "hold_out_labels", self._checked_label_split())
         elif fields and np.ptp(self.integer_codes(fields[0])) == 0:
             raise InputError(
                 f"{self.name}: all rows have the same {fields[0]}, so none can be held out"
             )
+
+    def _checked_label_split(self) -> str:
+        """Return `hold_out_labels` in its exact spelling."""
+        if self.label_features is None:
+            raise InputError(
+                f"{self.name} has no label features, so nothing can rank a held-out label: name "
+                "several columns with --label-column, or add a file of them with --label-join"
+            )
+        choices = [EACH_LABEL, *self.label_features.columns]
+        return match_name(str(self.hold_out_labels), choices, "value of --hold-out-labels")
 
     def _check_test_set(self, test: "Dataset") -> None:
         if self.cutoff:

@@ -61,6 +61,9 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
         Which scores rank first.
     label_column : str or list of str
         In a long table, which has a line for each id and label, the columns that name the label.
+        If there are several, they are label features too.
+    label_join : str, path-like or list of those
+        Files with label features, which are matched on the label columns or on the label's name.
     labels : str or list of str
         All the labels, in order. Any other label is refused.
     unlisted : {"last", "unobserved"} or float
@@ -93,6 +96,8 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
         The encoding of a text file, such as "cp1252".
     decimal : {"point", "comma"}
         The decimal mark.
+    date_format : str
+        How dates are written, as in `datetime.datetime.strptime`, such as "%d/%m/%Y".
     group : str
         A column, which is then no feature. Rows that share its value stay in one fold.
     fold_column : str
@@ -104,6 +109,9 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     shuffle : bool
         Whether to use plain shuffled folds. By default, rows that describe one entity, such as a
         patient, stay in one fold.
+    hold_out_labels : str
+        "each", or a label feature. The folds then hold out labels in place of rows, and labels that
+        share a value of that feature stay in one fold.
 
     Raises
     ------

@@ -52,6 +52,7 @@ _KEYS = {
     "time": _NAME_OR_NUMBER,
     "test": _NAME_OR_NUMBER,
     "shuffle": FLAG,
+    "hold_out_labels": _TEXT,
     "metric": one_of(*METRICS),
 }
 
@@ -113,7 +114,7 @@ def run_study(
         How many times the cross-validation is repeated.
     seed : int, default=0
         The seed of the folds and of the methods' random choices.
-    group, fold_column, time, test, shuffle : optional
+    group, fold_column, time, test, shuffle, hold_out_labels : optional
         The split of the datasets that are files, as in `load_dataset`.
     drop_labels : float or list of float, default=0
         The probability with which each training label is hidden. A list is an axis of a grid.

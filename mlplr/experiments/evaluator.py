@@ -119,11 +119,9 @@ class Evaluator:
         metrics |= self._reference_scores(scores, label_means)
 
         achieved = picked_scores(scores, np.asarray(y_pred))
-        cutoff = self.dataset.cutoff
-        feature_costs = self.dataset.feature_costs
         # The baseline "constant" uses no features, so the time to compute them is not added.
-        if cutoff and feature_costs is not None and method.base != "constant":
-            achieved = with_feature_costs(achieved, feature_costs[rows], cutoff)
+        if method.base != "constant":
+            achieved = with_feature_costs(achieved, self.dataset, rows)
         metrics["achieved"] = self._mean_with_original_sign(achieved, scores)
         return metrics
 

@@ -16,11 +16,15 @@ from typing import Any, Self
 import numpy as np
 
 from mlplr._names import format_names, match_name
+from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.source_digest import source_digest
+from mlplr.experiments.split import Split
 from mlplr.metrics.registry import OBJECTIVES
+from mlplr.rankers.base import LabelRanker
 from mlplr.rankers.parameters import FLAG, Rule, check_parameters, number, search_space_of
 from mlplr.rankers.registry import METHODS, load_estimator
+from mlplr.rankers.training_data import TrainingData
 from mlplr.rankers.tuning import TunedRanker
 from mlplr.results.method_names import method_name, objective_of, split_method_name
 
@@ -108,11 +112,6 @@ class Method:
         return objective_of(self.settings)
 
     @property
-    def revision(self) -> int:
-        """Return the estimator's revision, which increases whenever its results change."""
-        return int(getattr(_estimator_class(self.base), "revision", 1))
-
-    @property
     def source_digest(self) -> str:
         """Return a digest of a third-party estimator's code, or "" for one of mlplr's."""
         return source_digest(_estimator_class(self.base), self._untuned_estimator())
@@ -131,9 +130,25 @@ class Method:
         ranker = self._untuned_estimator()
         return ranker._unused_parameters() if hasattr(ranker, "_unused_parameters") else set()
 
-    def estimator(self) -> Any:
-        """Return a new, unfitted estimator. That of a tuned method is a `TunedRanker`."""
-        ranker = self._untuned_estimator()
+    @property
+    def takes_label_features(self) -> bool:
+        return "label_features" in self._untuned_estimator().get_params()
+
+    def revision_on(self, dataset: Dataset) -> int:
+        """Return the estimator's revision, which increases whenever its results here change."""
+        ranker = self._untuned_estimator(dataset.label_features)
+        if not isinstance(ranker, LabelRanker):
+            return int(getattr(ranker, "revision", 1))
+        data = TrainingData(dataset.X, dataset.y, scores=dataset.scores)
+        any_split = Split(len(dataset.y), n_folds=2, seed=0, repeat=0)
+        return int(ranker._revision_on(any_split.drop_labels(data, self.drop_labels)))
+
+    def estimator(self, label_features: Any = None) -> Any:
+        """Return a new, unfitted estimator. That of a tuned method is a `TunedRanker`.
+
+        It gets a dataset's `label_features` if it has a parameter of that name.
+        """
+        ranker = self._untuned_estimator(label_features)
         if not self.settings.get("tuned"):
             return ranker
         search_space = {
@@ -152,10 +167,12 @@ class Method:
             ranker.set_params(**starting_values)
         return TunedRanker(ranker, search_space=search_space)
 
-    def _untuned_estimator(self) -> Any:
+    def _untuned_estimator(self, label_features: Any = None) -> Any:
         parameters = {
             name: value for name, value in self.settings.items() if name not in _COMMON_DEFAULTS
         }
+        if label_features is not None and self.takes_label_features:
+            parameters["label_features"] = label_features
         estimator_class = _estimator_class(self.base)
         return estimator_class(**_fixed_parameters(self.base)).set_params(**parameters)
 
@@ -246,7 +263,8 @@ def require_objective(methods: Iterable[Method], objective: str | None) -> None:
 def parameters_of(base: str) -> dict[str, Any]:
     """Return the parameters that a user may set on an estimator, with their defaults.
 
-    The seed and the shuffling of the rows are not among them, since the study decides those.
+    The seed, the label features and the shuffling of the rows are not among them, since the study
+    decides those.
     """
     try:
         parameters = Method(base, {})._untuned_estimator().get_params()
@@ -254,7 +272,7 @@ def parameters_of(base: str) -> dict[str, Any]:
         raise InputError(
             f"{base} must be a scikit-learn estimator with a default for every parameter: {error}"
         ) from error
-    reserved = {"random_state", *_fixed_parameters(base)}
+    reserved = {"random_state", "label_features", *_fixed_parameters(base)}
     if base in METHODS:
         reserved |= {"shuffle", *METHODS[base].unused}
     return {name: value for name, value in parameters.items() if name not in reserved}

@@ -20,7 +20,8 @@ from mlplr.datasets.overlap import without_overlap
 from mlplr.errors import InputError
 from mlplr.io.writing import expand_home
 
-_SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle")
+_SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle", "hold_out_labels")
+_JOIN_KEYS = ("join", "label_join")
 
 
 class DatasetSource(NamedTuple):
@@ -45,7 +46,9 @@ class DatasetSource(NamedTuple):
     @property
     def files(self) -> list[Path]:
         """Return the user's files that the dataset is read from."""
-        candidates = [self.origin, self.options.get("test"), *self.options.get("join", ())]
+        candidates = [self.origin, self.options.get("test")]
+        for key in _JOIN_KEYS:
+            candidates += self.options.get(key, ())
         return [candidate for candidate in candidates if isinstance(candidate, Path)]
 
     def load(self, folder: DataFolder) -> Dataset:
@@ -80,7 +83,7 @@ def find_sources(
     if table_keys and not any(source.is_table for source in sources):
         raise InputError(
             f"{format_names(table_keys)} applies to tables, and the study names none: leave it "
-            "out, or give a Dataset its groups, times, folds or test"
+            "out, or give a Dataset its groups, times, folds, test or hold_out_labels"
         )
     return [_with_split_options(source, study_split, flag_split) for source in sources]
 
@@ -99,11 +102,12 @@ def _parse_entry(entry: Any, base: Path) -> list[DatasetSource]:
     path = options.pop("path", None)
     if not isinstance(path, str | Path):
         raise InputError(f"each dataset needs to be a name or to have a path, but one is {entry!r}")
-    joined_files = options.get("join")
-    if joined_files:
-        if not isinstance(joined_files, list | tuple):
-            joined_files = [joined_files]
-        options["join"] = [base / expand_home(str(file)) for file in joined_files]
+    for key in _JOIN_KEYS:
+        joined_files = options.get(key)
+        if joined_files:
+            if not isinstance(joined_files, list | tuple):
+                joined_files = [joined_files]
+            options[key] = [base / expand_home(str(file)) for file in joined_files]
     options |= _split_options(options, base)
     return [DatasetSource(base / expand_home(path), options)]
 

@@ -173,11 +173,14 @@ class Study:
             for name, dataset in self.datasets.items()
         }
         store.check_protocol(Plan(protocols, self.methods, self.folds, self.seed))
-        versions = {
-            name: MethodVersion(method.revision, method.parameters, method.source_digest)
-            for name, method in self.methods.items()
-        }
-        store.discard_outdated(list(self.datasets), versions)
+        versions = {}
+        for name, method in self.methods.items():
+            parameters = method.parameters
+            source_digest = method.source_digest
+            for dataset in self.datasets.values():
+                revision = method.revision_on(dataset)
+                versions[dataset.name, name] = MethodVersion(revision, parameters, source_digest)
+        store.discard_outdated(versions)
         aliases = {name: method.alias for name, method in self.methods.items() if method.alias}
         store.set_aliases(aliases)
 

@@ -123,7 +123,7 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "alias": task.method.alias,
         "repeat": task.split.repeat,
         "parameters": task.method.parameters,
-        "revision": task.method.revision,
+        "revision": task.method.revision_on(dataset),
         "source_digest": task.method.source_digest,
         "folds": task.split.n_folds,
         "seed": task.split.seed,

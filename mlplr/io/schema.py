@@ -21,9 +21,15 @@ class TableSchema(Stored):
     id_values : dict of str to list of str
         If the id is made of several columns, the values seen in each of those columns that is not
         also a categorical feature.
+    score_columns : tuple of str
+        The column of each label's scores or, in a long table, the one column of all scores.
+    unranked : tuple of str
+        The table's own spellings of a missing score, as given to ``--unranked``.
     """
 
     low_is_best: bool = False
     missing: tuple[str, ...] = ()
     label_columns: tuple[str, ...] = ()
     id_values: dict[str, list[str]] = field(default_factory=dict, hash=False)
+    score_columns: tuple[str, ...] = ()
+    unranked: tuple[str, ...] = ()

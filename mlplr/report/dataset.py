@@ -51,6 +51,7 @@ def describe(
             "rows": n_rows,
             "attributes": dataset.feature_names,
             "labels": label_names,
+            "label_features": list(pd.DataFrame(dataset.label_features)),
             "id": dataset.id_name,
             "columns": [{"name": name, "role": role} for name, role in roles],
             "first_rankings": first_rankings,
@@ -68,6 +69,10 @@ def describe(
         f"{dataset.name}: {n_rows} rows, {n_features} {feature_word}, {n_labels} labels. "
         f"Rankings with ties: {n_with_ties}. Rankings with unobserved labels: {n_incomplete}.",
         _columns_table(X, roles),
+    )
+    if dataset.label_features is not None:
+        document.add(_label_features_table(dataset.label_features))
+    document.add(
         _first_rankings_table(dataset, first_rankings),
         _labels_table(y, label_names, votes),
         f"Consensus: {consensus}",
@@ -80,13 +85,22 @@ def _columns_table(X: pd.DataFrame, roles: list[tuple[str, str]]) -> Table:
     rows: list[Row] = []
     for name, role in roles:
         if name in X.columns:
-            values = X[name].dropna()
-            n_missing = len(X) - len(values)
-            summary = shorten(_summarise_values(values), _MAX_SUMMARY_LENGTH, placeholder="...")
-            rows.append([name, role, n_missing, summary])
+            rows.append([name, role, *_describe_feature(X[name])])
         else:
             rows.append([name, role, None, ""])
     return Table("Columns", ["column", "role", "gaps", "values"], rows)
+
+
+def _label_features_table(features: pd.DataFrame) -> Table:
+    rows: list[Row] = [[name, *_describe_feature(values)] for name, values in features.items()]
+    return Table("Label features", ["label feature", "gaps", "values"], rows)
+
+
+def _describe_feature(column: pd.Series) -> tuple[int, str]:
+    """Return the number of missing values, and a summary of the others."""
+    values = column.dropna()
+    summary = shorten(_summarise_values(values), _MAX_SUMMARY_LENGTH, placeholder="...")
+    return len(column) - len(values), summary
 
 
 def _summarise_values(values: pd.Series) -> str:

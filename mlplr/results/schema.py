@@ -24,6 +24,9 @@ FOLD_COLUMNS = ["test_rows", "training_rows", "test_digest"]
 # The `source_digest` (a hash of the code) of a third-party estimator that has no file, or whose
 # file was edited after it was imported. Such rows are never reused.
 UNKNOWN_SOURCE = "unknown"
+# The revisions that changed a method's results on some kinds of data only. A row with such a
+# revision does not outdate that method's rows on other datasets.
+PARTIAL_REVISIONS = {"auto": [3]}
 ROW_DIGEST_COLUMN = "seal"  # a hash of the row's scores: see `mlplr.results.integrity`
 
 _NULLABLE_INT = "Int64"  # for counts that the rows of older versions lack

@@ -109,23 +109,23 @@ class ResultsStore:
         if plan.conflicts(self.rows):  # A file has one seed and one number of folds.
             self._discard(pd.Series(True, self.rows.index))
 
-    def discard_outdated(self, datasets: list[str], versions: Mapping[str, MethodVersion]) -> None:
-        """Discard these datasets' rows from other revisions, defaults or code of the methods."""
+    def discard_outdated(self, versions: Mapping[tuple[str, str], MethodVersion]) -> None:
+        """Discard the rows of other revisions, defaults or code. The keys are (dataset, method)."""
         rows = self.rows
-        columns = ["method", *MethodVersion._fields]
-        is_in_run = rows["dataset"].isin(datasets) & rows["method"].isin(list(versions))
+        columns = ["dataset", "method", *MethodVersion._fields]
         is_outdated = pd.Series(False, rows.index)
-        for method, *fields in rows.loc[is_in_run, columns].drop_duplicates().to_numpy():
+        for (dataset, method, *fields), index in rows.groupby(columns).groups.items():
+            if (dataset, method) not in versions:
+                continue
             stored = MethodVersion(*fields)
-            current = versions[method]
+            current = versions[dataset, method]
             is_third_party = bool(current.source_digest)
             if stored.revision > current.revision and not is_third_party:
                 raise UnsuitableFileError(
                     f"{self.path} holds a newer revision of {method} than this one", "upgrade mlplr"
                 )
             if _is_outdated(stored, current):
-                has_this_version = (rows[columns] == [method, *fields]).all(axis=1)
-                is_outdated |= is_in_run & has_this_version
+                is_outdated[index] = True
         self._discard(is_outdated)
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:

@@ -58,6 +58,7 @@ class NewRows:
     sheet: Sheet
     columns: dict[str, int]  # the column of the sheet that holds each feature
     sheet_rows: Ints  # for each row of X, its first row in the sheet
+    samples: Ints  # for each row of the sheet, its row in X
 
     def note(self, feature: str, rows: Ints, message: str) -> None:
         """Log `message` with a feature's values in these rows of X, and their lines in the file."""
@@ -82,7 +83,8 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
     }
     _log_unseen_id_values(sheet, model.schema)
 
-    sheet_rows = np.arange(len(sheet))
+    sheet_rows: Ints = np.arange(len(sheet))
+    samples = sheet_rows
     index: pd.Index = pd.RangeIndex(len(sheet))
     id_groups = None
     id_parts = select_columns(sheet, options.id, "--id") or _find_id(sheet, model, columns.values())
@@ -95,7 +97,8 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
         features_by_id = _collapse_features(id_groups, features)
         if features_by_id is not None:
             features = features_by_id
-            _, sheet_rows = np.unique(id_groups.codes, return_index=True)
+            samples = id_groups.codes
+            _, sheet_rows = np.unique(samples, return_index=True)
             index = index[sheet_rows]
             message = "%s is a long table: its %d rows are read as one for each of %d ids"
             logger.info(message, sheet.path, len(sheet), len(index))
@@ -103,7 +106,7 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
     X = pd.DataFrame(features, index=index)
     percentages = [name for name, column in columns.items() if sheet.holds_percentages(column)]
     record_percentages(X, percentages)
-    return NewRows(X, sheet, columns, sheet_rows)
+    return NewRows(X, sheet, columns, sheet_rows, samples)
 
 
 def _find_features(sheet: Sheet, names: list[str]) -> list[int]:

@@ -18,6 +18,8 @@ _LIST_OPTIONS = {
     "id",
     "label_column",
     "join",
+    "label_join",
+    "pair",
     "ranks",
     "scores",
     "ignore",
@@ -29,6 +31,7 @@ _BOOLEAN_OPTIONS = {"orderings", "letters", "header", "skip_bad_rows", "shuffle"
 _CHOICES = {
     "best": ["high", "low"],
     "decimal": ["point", "comma"],
+    "replicates": ["mean", "median", "best"],
 }
 
 
@@ -45,6 +48,11 @@ class ReadOptions:
     scores: Names | None = None
     best: str | None = None
     label_column: Names | None = None
+    label_join: Sequence[str] | None = None
+    replicates: str | None = None
+    pair: Names | None = None
+    winner: str | None = None
+    count: str | None = None
     labels: Names | None = None
     orderings: bool | None = None
     unlisted: str | float | None = None
@@ -62,11 +70,13 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None
+    date_format: str | None = None
     group: str | None = None
     fold_column: str | None = None
     time: str | None = None
     test: str | None = None
     shuffle: bool | None = None
+    hold_out_labels: str | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -87,9 +97,11 @@ class ReadOptions:
         """Refuse more than one way to name the target, or to split the rows."""
         if _n_given(self.ranking, self.ranks, self.scores) > 1:
             raise InputError("give only one of --ranking, --ranks and --scores")
-        if _n_given(self.group, self.fold_column, self.time, self.test, self.shuffle) > 1:
+        row_splits = self.group, self.fold_column, self.time, self.test, self.shuffle
+        if _n_given(*row_splits, self.hold_out_labels) > 1:
             raise InputError(
-                "give only one of --group, --fold-column, --time, --test and --shuffle"
+                "give only one of --group, --fold-column, --time, --test, --shuffle and "
+                "--hold-out-labels"
             )
 
     def _check_target_options(self) -> None:
@@ -133,7 +145,7 @@ def _validate(option: str, value: object) -> object:
     if option == "unlisted":
         return _parse_unlisted(_as_text(option, value))
     # A single path must not be split at its commas.
-    if option == "join" and not isinstance(value, list | tuple):
+    if option in ("join", "label_join") and not isinstance(value, list | tuple):
         value = [value]
     if option in _LIST_OPTIONS and isinstance(value, list | tuple):
         return tuple(_as_text(option, item) for item in value)

@@ -21,6 +21,7 @@ from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.columns import as_list
 from mlplr.datasets.from_table.features import read_feature
+from mlplr.datasets.from_table.label_features import read_label_features
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.layout import Layout, find_layout
 from mlplr.datasets.from_table.roles.left_out import (
@@ -43,7 +44,8 @@ MAX_FEATURES = 5_000
 # The end of the error for a feature that differs between the rows of one id in a long table.
 _CURE_FOR_VARYING_FEATURE = (
     "if it says how a run ended, failed runs need a bad score first; if it merely describes "
-    "the label, --ignore it; if it is a factor of its own, add it to --id or --label-column"
+    "the label, --ignore it, and bring it with --label-join; if it is a factor of its own, add "
+    "it to --id or --label-column"
 )
 
 
@@ -117,7 +119,9 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
         row_numbers=None if id_groups else original.row_numbers,
         percentages=tuple(percentages),
         low_is_best=options.best == "low",
+        label_features=read_label_features(sheet, layout, target.label_names, options),
         shuffle=bool(options.shuffle),
+        hold_out_labels=options.hold_out_labels,
     )
 
     if layout.split is not None:
@@ -127,7 +131,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     elif options.test:
         test = read_test_file(original, layout, dataset, options)
         dataset = without_overlap(replace(dataset, test=test, split_name=Path(options.test).name))
-    elif not options.shuffle:
+    elif not options.shuffle and not options.hold_out_labels:
         dataset, layout = apply_default_split(sheet, layout, dataset, features)
 
     dataset = replace(dataset, schema=_table_schema(sheet, layout, dataset, options))
@@ -180,11 +184,14 @@ def _table_schema(
         if sheet.names[column] not in categorical:
             _, cells = sheet.distinct(column)
             id_values[sheet.names[column]] = sorted({value_key(cell) for cell in cells})
+    score_columns = sorted(layout.target) if layout.coding == "scores" else []
     return TableSchema(
         low_is_best=dataset.low_is_best,
         missing=tuple(as_list(options.missing)),
         label_columns=tuple(sheet.names[column] for column in layout.label_parts),
         id_values=id_values,
+        score_columns=tuple(sheet.names[column] for column in score_columns),
+        unranked=tuple(as_list(options.unranked)),
     )
 
 

@@ -267,6 +267,14 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """Return the parameters that have no effect, given the values of the others."""
         return set()
 
+    def _revision_on(self, data: TrainingData) -> int:
+        """Return the revision for this data. Override it if a change affected only some data.
+
+        The stored results on all other data are then reused. List the raised number in
+        `PARTIAL_REVISIONS` of `mlplr.results.schema`.
+        """
+        return self.revision
+
     def _check_loaded(self, n_features: int) -> None:
         """Raise an error if a model from a file holds an index that is out of bounds."""
 

@@ -1,6 +1,8 @@
 """Add the columns of the files that `--join` names, by a many-to-one join."""
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,13 +26,20 @@ def with_joined_files(sheet: Sheet, options: ReadOptions, id_name: str | None = 
     `id_name` names the sheet's id column where `--id` is not given.
     """
     for path in options.join or ():
-        sheet = _join(sheet, expand_home(path), options, id_name)
+        find_id = partial(_find_id_columns, sheet, options, id_name)
+        sheet, _ = join_file(sheet, expand_home(path), options, find_id)
     return sheet
 
 
-def _join(left: Sheet, path: Path, options: ReadOptions, id_name: str | None) -> Sheet:
+def join_file(
+    left: Sheet, path: Path, options: ReadOptions, find_id: Callable[[], list[int]]
+) -> tuple[Sheet, list[int]]:
+    """Return `left` with a file's columns appended, and the columns of `left` that were matched.
+
+    `find_id` returns the columns of `left` to match on if the file shares none with it.
+    """
     right = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
-    left_on, right_on = _find_key_columns(left, right, options, id_name)
+    left_on, right_on = _find_key_columns(left, right, find_id)
     # Match 1.1 with 1.10, unless that would merge two keys of the joined file.
     normalize = _read_keys(right, right_on, normalize=True).is_unique
     right_keys = _read_keys(right, right_on, normalize=normalize)
@@ -56,11 +65,11 @@ def _join(left: Sheet, path: Path, options: ReadOptions, id_name: str | None) ->
         for column, name in enumerate(right.names)
         if name and column not in right_on
     ]
-    return DerivedSheet(left, added)
+    return DerivedSheet(left, added), left_on
 
 
 def _find_key_columns(
-    left: Sheet, right: Sheet, options: ReadOptions, id_name: str | None
+    left: Sheet, right: Sheet, find_id: Callable[[], list[int]]
 ) -> tuple[list[int], list[int]]:
     """Return the key columns of both sheets: those with the same name in both.
 
@@ -77,7 +86,7 @@ def _find_key_columns(
     if left_on:
         return left_on, right_on
 
-    id_columns = _find_id_columns(left, options, id_name)
+    id_columns = find_id()
     starts_with_row_numbers = not right.names[0] and right.is_numeric(0)
     right_id = 1 if starts_with_row_numbers else 0
     if len(id_columns) != 1 or right_id >= len(right.names):
