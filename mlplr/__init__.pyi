@@ -23,7 +23,9 @@ from .rankers.constant import ConstantRanker
 from .rankers.constraint import ConstraintRanker
 from .rankers.deep import DeepLabelRanker
 from .rankers.forest import ForestRanker
+from .rankers.gaussian_process import GaussianProcessRanker
 from .rankers.labelwise import LabelwiseRanker
+from .rankers.long_forest import LongForestRanker
 from .rankers.mlp import MLPLabelRanker
 from .rankers.neighbors import NeighborsRanker
 from .rankers.pairwise import PairwiseRanker
@@ -42,9 +44,11 @@ __all__ = [
     "Dataset",
     "DeepLabelRanker",
     "ForestRanker",
+    "GaussianProcessRanker",
     "InputError",
     "LabelRanker",
     "LabelwiseRanker",
+    "LongForestRanker",
     "MLPLabelRanker",
     "NaiveBayesRanker",
     "NeighborsRanker",

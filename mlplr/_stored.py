@@ -24,6 +24,17 @@ STORED_CLASSES = {
     "network_regressor": "mlplr.learners.score_regression:NetworkRegressor",
     "member": "mlplr.rankers.ensemble.stacking:Member",
     "selector": "mlplr.rankers.ensemble.selection:Selector",
+    "score_range": "mlplr.rankers.score_range:ScoreRange",
+    "residual_model": "mlplr.rankers.residuals:ResidualModel",
+    "label_set": "mlplr.rankers.label_set:LabelSet",
+    "feature_table": "mlplr.learners.dyads.features:FeatureTable",
+    "part": "mlplr.learners.dyads.parts:Part",
+    "prior": "mlplr.learners.dyads.prior:Prior",
+    "centred_kernel": "mlplr.learners.dyads.prior:CentredKernel",
+    "gaussian_process": "mlplr.learners.dyads.gaussian_process:GaussianProcess",
+    "long_forest": "mlplr.learners.dyads.long_forest:LongForest",
+    "stacked_win_shares": "mlplr.rankers.ensemble.stacking:StackedWinShares",
+    "dyad_ensemble": "mlplr.rankers.ensemble.dyads:DyadEnsemble",
 }
 _TAGS = {path: tag for tag, path in STORED_CLASSES.items()}
 

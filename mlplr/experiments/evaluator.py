@@ -9,12 +9,13 @@ the label that is best on average in the training rows, and `virtual_best` picks
 """
 
 import zlib
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlplr._arrays import Floats, Ints, Mask
+from mlplr._arrays import Features, Floats, Ints, Mask
 from mlplr.datasets import Dataset
 from mlplr.datasets.aslib import with_feature_costs
 from mlplr.datasets.default_split import find_cases
@@ -22,6 +23,7 @@ from mlplr.experiments.method import Method
 from mlplr.experiments.split import Split
 from mlplr.experiments.training_data import training_data_of, with_cases_as_groups
 from mlplr.metrics.per_row import all_metrics, picked_scores
+from mlplr.rankers.fitting.folds import fit_fold, predict_folds
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import mean_scores
 from mlplr.results.row_scores import MAX_LINES, pack_row_scores
@@ -48,6 +50,7 @@ class Evaluator:
         self.dataset = dataset.with_test
         self.split = split
         self._original_dataset = dataset  # Unlike `with_test`, this has the ids and the test set.
+        self._label_means_of_fold: dict[int, Floats] = {}
         self._row_order = split.row_order(dataset)
         unshuffled_folds = split.assign_folds(dataset)
         self.folds = unshuffled_folds._replace(
@@ -64,7 +67,27 @@ class Evaluator:
 
     def test_rows(self, fold: int) -> Ints:
         """Return the indices in `dataset` of the rows that a fold tests, in the shuffled order."""
-        return self._row_order[self.folds.test(fold)]
+        return self._row_order[self.test_places(fold)]
+
+    def test_places(self, fold: int) -> Ints:
+        """Return the indices in `shuffled_data` of the rows that a fold tests."""
+        return self.folds.test(fold)
+
+    def predict_folds(
+        self, method: Method, seeds: Mapping[int, int]
+    ) -> Iterator[tuple[Any, dict[str, Any]]]:
+        """Fit each fold that `seeds` maps to a seed, and yield `y_pred` and tuned parameters."""
+        ranker = method.estimator(self.dataset.label_features)
+        return predict_folds(ranker, self.shuffled_data(method), self.folds, seeds)
+
+    def fit_fold(self, method: Method, fold: int, seed: int) -> Any:
+        """Return the model of one fold, exactly as `predict_folds` would fit it."""
+        ranker = method.estimator(self.dataset.label_features)
+        return fit_fold(ranker, self.shuffled_data(method), self.folds, fold, seed)
+
+    def predict(self, model: Any, X: Features) -> Floats:
+        """Return the positions that a model from `fit_fold` predicts."""
+        return np.asarray(model.predict(X))
 
     def result_columns(self, method: Method, fold: int, y_pred: Floats) -> dict[str, Any]:
         """Return the columns of a result row that describe a fold and its predictions."""
@@ -89,34 +112,28 @@ class Evaluator:
 
     def metrics(self, method: Method, fold: int, y_pred: Floats) -> dict[str, float]:
         """Return every metric of a fold's predictions, by its column in the results file."""
-        return self._metrics(method, self.test_rows(fold), y_pred, self._label_means(fold))
+        return self._metrics(method, fold, self.test_rows(fold), y_pred)
 
     def reference_scores(self, fold: int) -> dict[str, float]:
         """Return a fold's `single_best` and `virtual_best`, if the dataset has scores."""
-        if self.dataset.scores is None:
-            return {}
-        test_scores = self.dataset.scores[self.test_rows(fold)]
-        return self._reference_scores(test_scores, self._label_means(fold))
+        _, scores = self._truth(fold, self.test_rows(fold))
+        return {} if scores is None else self._reference_scores(fold, scores)
 
     def _training_rows(self, fold: int) -> Ints:
         return self._row_order[self.folds.training(fold)]
 
-    def _label_means(self, fold: int) -> Floats:
-        """Return each label's mean score in a fold's training rows, of shape (n_labels,)."""
-        if self.dataset.scores is None:
-            return np.full(len(self.dataset.label_names), np.nan)
-        return mean_scores(self.dataset.scores[self._training_rows(fold)])
+    def _truth(self, fold: int, rows: Ints) -> tuple[Floats, Floats | None]:
+        """Return the positions and any scores against which a fold is tested, in these rows."""
+        scores = self.dataset.scores
+        return self.dataset.y[rows], None if scores is None else scores[rows]
 
-    def _metrics(
-        self, method: Method, rows: Ints, y_pred: Floats, label_means: Floats
-    ) -> dict[str, float]:
-        """Return every metric of the predictions for some rows of `dataset`."""
-        y_true = self.dataset.y[rows]
-        if self.dataset.scores is None:
+    def _metrics(self, method: Method, fold: int, rows: Ints, y_pred: Floats) -> dict[str, float]:
+        """Return every metric of the predictions for some of a fold's test rows."""
+        y_true, scores = self._truth(fold, rows)
+        if scores is None:
             return all_metrics(y_true, y_pred, None) | dict.fromkeys(PICK_COLUMNS, np.nan)
-        scores = self.dataset.scores[rows]
         metrics = all_metrics(y_true, y_pred, scores)
-        metrics |= self._reference_scores(scores, label_means)
+        metrics |= self._reference_scores(fold, scores)
 
         achieved = picked_scores(scores, np.asarray(y_pred))
         # The baseline "constant" uses no features, so the time to compute them is not added.
@@ -125,10 +142,18 @@ class Evaluator:
         metrics["achieved"] = self._mean_with_original_sign(achieved, scores)
         return metrics
 
-    def _reference_scores(self, scores: Floats, label_means: Floats) -> dict[str, float]:
+    def _single_best_scores(self, fold: int, scores: Floats) -> Floats:
+        """Return each row's score for the label that is best in the fold's training rows."""
+        if fold not in self._label_means_of_fold:
+            assert self.dataset.scores is not None
+            training_scores = self.dataset.scores[self._training_rows(fold)]
+            self._label_means_of_fold[fold] = mean_scores(training_scores)
         # The negated means serve as positions, in which the lowest number comes first.
-        positions_by_mean = np.broadcast_to(-label_means, scores.shape)
-        single_best = picked_scores(scores, positions_by_mean)
+        positions_by_mean = np.broadcast_to(-self._label_means_of_fold[fold], scores.shape)
+        return picked_scores(scores, positions_by_mean)
+
+    def _reference_scores(self, fold: int, scores: Floats) -> dict[str, float]:
+        single_best = self._single_best_scores(fold, scores)
         virtual_best = np.fmax.reduce(scores, axis=1)
         return {
             "single_best": self._mean_with_original_sign(single_best, scores),
@@ -152,7 +177,7 @@ class Evaluator:
 
     def _count_unobserved_picks(self, fold: int, y_pred: Floats) -> int:
         """Count the test rows that do not observe the label that is predicted first."""
-        y_true = self.dataset.y[self.test_rows(fold)]
+        y_true, _ = self._truth(fold, self.test_rows(fold))
         top_picks = np.nan_to_num(y_pred, nan=np.inf).argmin(axis=1)
         true_positions_of_picks = y_true[np.arange(len(y_true)), top_picks]
         return int(np.isnan(true_positions_of_picks).sum())
@@ -164,12 +189,11 @@ class Evaluator:
         more than `MAX_LINES`.
         """
         test_rows = self.test_rows(fold)
-        label_means = self._label_means(fold)
         line_of_row = self._case_codes(test_rows) % MAX_LINES
         lines = []
         for line in range(line_of_row.max() + 1):
             in_line = line_of_row == line
-            metrics = self._metrics(method, test_rows[in_line], y_pred[in_line], label_means)
+            metrics = self._metrics(method, fold, test_rows[in_line], y_pred[in_line])
             lines.append(metrics | {"test_rows": in_line.sum()})
         return pd.DataFrame(lines)
 

@@ -20,7 +20,7 @@ class FinalFit(Task):
     def compute(self, dataset: Dataset) -> Iterator[LabelRanker]:
         """Yield the fitted ranker."""
         X, y = dataset.frames()
-        ranker = seeded(self.method.estimator(), self.split.seed)
+        ranker = seeded(self.method.estimator(dataset.label_features), self.split.seed)
         data = training_data_of(dataset)._replace(X=X, y=y)
         if self.split.has_single_test_set:
             data = with_cases_as_groups(data, dataset, training_rows=np.arange(len(y)))

@@ -193,4 +193,4 @@ def _parse_rankings(rankings: list[str], label_names: list[str]) -> Floats:
     # Many rows have the same ranking, which is parsed only once.
     codes, distinct_rankings = pd.factorize(np.array(rankings, object))
     positions = pd.DataFrame([parse_ranking(ranking) for ranking in distinct_rankings])
-    return np.asarray(positions[label_names].to_numpy(np.float64)[codes])
+    return np.asarray(positions.reindex(columns=label_names).to_numpy(np.float64)[codes])

@@ -8,18 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.inspection import permutation_importance
+from sklearn.utils import gen_batches
 
 from mlplr._arrays import Features, Floats
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.evaluator import Evaluator
+from mlplr.experiments.label_evaluator import evaluator_for
 from mlplr.experiments.runner import run_tasks
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import Failure, Task
 from mlplr.metrics.registry import is_cost
-from mlplr.rankers.fitting.folds import fit_fold
+from mlplr.rankers.label_set import LabelSet
+from mlplr.rankings.positions import strict_positions
 
 N_PERMUTATIONS = 3  # of each feature in each fold
+MAX_ADDED_LABELS = 400  # to a model at once
 
 
 @dataclass(frozen=True)
@@ -28,20 +31,22 @@ class _ImportanceTask(Task):
 
     metric: str = "tau"
 
-    def compute(self, dataset: Dataset) -> Iterator[tuple[tuple[int, int], Floats]]:
-        """Yield (repeat, fold) with the importances, of shape (n_features, N_PERMUTATIONS)."""
+    def compute(self, dataset: Dataset) -> Iterator[tuple[tuple[int, int], pd.DataFrame]]:
+        """Yield (repeat, fold), and a table with N_PERMUTATIONS importances for each feature."""
         [(fold, seed)] = self.seeds.items()
-        evaluator = Evaluator(dataset, self.split)
+        evaluator = evaluator_for(dataset, self.split)
         data = evaluator.shuffled_data(self.method)
-        test_rows = evaluator.folds.test(fold)
-        model = fit_fold(self.method.estimator(), data, evaluator.folds, fold, seed)
+        test_rows = evaluator.test_places(fold)
+        model = evaluator.fit_fold(self.method, fold, seed)
+
+        def score(y_pred: Any) -> float:
+            value = evaluator.metrics(self.method, fold, y_pred)[self.metric]
+            return -value if is_cost(self.metric) else value  # Higher must be better.
 
         # A feature is permuted among all rows, although only the test rows are scored. Within one
         # group or one span of time it may be constant, and would then seem not to matter.
         def score_test_rows(model: Any, X: Features, _y: Any) -> float:
-            y_pred = model.predict(X.take(test_rows, axis=0))
-            value = evaluator.metrics(self.method, fold, y_pred)[self.metric]
-            return -value if is_cost(self.metric) else value  # Higher must be better.
+            return score(evaluator.predict(model, X.take(test_rows, axis=0)))
 
         result = permutation_importance(
             model,
@@ -51,7 +56,43 @@ class _ImportanceTask(Task):
             n_repeats=N_PERMUTATIONS,
             random_state=seed,
         )
-        yield (self.split.repeat, fold), result.importances
+        tables = {"row": pd.DataFrame(result.importances, index=dataset.feature_names)}
+        ranker = getattr(model, "best_ranker_", model)
+        if getattr(ranker, "_label_set", None):
+            X_test = data.X.take(test_rows, axis=0)
+            tables["label"] = _label_importances(
+                ranker, X_test, dataset.label_features, score, seed
+            )
+        yield (self.split.repeat, fold), pd.concat(tables)
+
+
+def _label_importances(
+    ranker: Any, X: Features, features: pd.DataFrame, score: Callable[[Any], float], seed: int
+) -> pd.DataFrame:
+    """Return the importances of the label features, of shape (n_features, N_PERMUTATIONS).
+
+    A model also knows its labels by their identity, which no shuffle would hide. So it ranks copies
+    of them as if they were new: once with their features as they are, and then with one shuffled.
+    """
+    rng = np.random.default_rng(seed)
+    labels: LabelSet = ranker._label_set
+    versions = [features]
+    for name in features:
+        # A part, such as the ligand, takes its descriptors along, or they would stand in for it.
+        descriptors = labels.descriptors(name) if name in labels.categorical_features else []
+        for _ in range(N_PERMUTATIONS):
+            shuffled = features[[name, *descriptors]].iloc[rng.permutation(len(features))]
+            versions.append(features.assign(**shuffled.set_axis(features.index)))
+
+    scores = []
+    for batch in gen_batches(len(versions), 1 + MAX_ADDED_LABELS // len(features)):
+        copies = pd.concat(versions[batch], ignore_index=True).add_prefix("copy ", axis=0)
+        predicted = ranker.with_labels(copies).decision_function(X)[:, -len(copies) :]
+        for of_version in np.split(predicted, batch.stop - batch.start, axis=1):
+            scores.append(score(strict_positions(of_version)))
+    unshuffled, *of_shuffled = scores
+    importances: Floats = unshuffled - np.reshape(of_shuffled, (-1, N_PERMUTATIONS))
+    return pd.DataFrame(importances, index=features.columns)
 
 
 def permutation_importances(
@@ -65,7 +106,8 @@ def permutation_importances(
     """Return the permutation importances for a study of one dataset and one method.
 
     The table has a row for each feature, the most important first. Its columns `importance` and
-    `sd` are the mean and the standard deviation over all folds and permutations.
+    `sd` are the mean and the standard deviation over all folds and permutations. The column `of`
+    says whether a feature is one of the "row" or of the "label".
     """
     [dataset] = study.datasets.values()
     [method] = study.methods.values()
@@ -75,7 +117,7 @@ def permutation_importances(
         for fold in range(split.n_folds):
             tasks.append(_ImportanceTask(dataset.name, method, split, (fold,), metric=metric))
 
-    importances_of_fold: dict[tuple[int, int], Floats] = {}
+    importances_of_fold: dict[tuple[int, int], pd.DataFrame] = {}
     with closing(run_tasks(study, tasks, jobs, scheduler, progress)) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, Failure):
@@ -84,6 +126,7 @@ def permutation_importances(
 
     # Tasks finish in any order, which must not affect the rounding of the means.
     in_fold_order = [importances_of_fold[key] for key in sorted(importances_of_fold)]
-    samples = pd.DataFrame(np.hstack(in_fold_order), index=dataset.feature_names)
+    samples = pd.concat(in_fold_order, axis=1)
     table = pd.DataFrame({"importance": samples.mean(axis=1), "sd": samples.std(axis=1)})
-    return table.sort_values("importance", ascending=False, kind="stable")
+    table["of"] = table.index.get_level_values(0)
+    return table.droplevel(0).sort_values("importance", ascending=False, kind="stable")

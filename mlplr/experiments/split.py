@@ -15,13 +15,15 @@ from mlplr.errors import InputError
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import dense_positions
 from mlplr.splitting.codes import UNTESTED
-from mlplr.splitting.folds import Folds
+from mlplr.splitting.folds import Folds, label_folds
 
 # Each choice has a random stream of its own. Renumbering them would change the results.
 _ROW_ORDER_STREAM = 0
 _FOLD_SEEDS_STREAM = 1
 _DROPPED_LABELS_STREAM = 2
 _GROUP_FOLDS_STREAM = 3
+_LABEL_FOLDS_STREAM = 4
+_LABEL_ORDER_STREAM = 5
 _SEED_RANGE = 2**31
 
 
@@ -51,6 +53,8 @@ class Split:
         """Return repeat 0. A dataset's groups, times, folds or test set can change `n_folds`."""
         n_samples = len(dataset.y)
         split = cls(n_samples, n_folds, seed, repeat=0)
+        if dataset.hold_out_labels:
+            return replace(split, n_folds=int(split.assign_labels(dataset).max()) + 1)
         if dataset.split:
             return replace(split, n_folds=split.assign_folds(dataset).n_folds)
         if n_samples < n_folds:
@@ -81,6 +85,21 @@ class Split:
         fold_of_row = np.empty(self.n_samples, np.intp)
         fold_of_row[self.row_order(dataset)] = np.arange(self.n_samples) % self.n_folds
         return Folds(fold_of_row)
+
+    def assign_labels(self, dataset: Dataset) -> Ints:
+        """Return the fold that holds out each label, under `hold_out_labels`."""
+        rng = self._generator(_LABEL_FOLDS_STREAM)
+        fold_of_label = label_folds(dataset.label_groups, self.n_folds, rng)
+        if fold_of_label is None:
+            raise InputError(
+                f"{dataset.name} has too few labels for --hold-out-labels "
+                f"{dataset.hold_out_labels}: it needs two folds, each with at least two labels"
+            )
+        return fold_of_label
+
+    def label_order(self, dataset: Dataset) -> Ints:
+        """Return the shuffled order in which methods get the labels, under `hold_out_labels`."""
+        return self._generator(_LABEL_ORDER_STREAM).permutation(len(dataset.label_names))
 
     def row_order(self, dataset: Dataset) -> Ints:
         """Return the shuffled order in which methods get the rows of `dataset.with_test`.

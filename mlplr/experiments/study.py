@@ -13,6 +13,7 @@ from mlplr._arrays import Mask
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
 from mlplr.experiments.evaluator import Evaluator
+from mlplr.experiments.label_evaluator import evaluator_for
 from mlplr.experiments.method import Method
 from mlplr.experiments.reuse import cannot_be_reused
 from mlplr.experiments.split import Split
@@ -63,6 +64,7 @@ class Study:
         self.seed = seed
         self.objective = objective
         self._check_that_objectives_have_scores()
+        self._check_that_methods_rank_new_labels()
         self._first_splits = {
             name: Split.first_repeat(dataset, folds, seed)
             for name, dataset in self.datasets.items()
@@ -84,7 +86,7 @@ class Study:
 
     def evaluator(self, dataset_name: str, repeat: int) -> Evaluator:
         """Return the evaluator of one repeat of a dataset's cross-validation."""
-        return Evaluator(self.datasets[dataset_name], self.split(dataset_name, repeat))
+        return evaluator_for(self.datasets[dataset_name], self.split(dataset_name, repeat))
 
     def remaining_tasks(
         self,
@@ -125,13 +127,18 @@ class Study:
         """Return the fold that tests each row of each dataset, in each repeat.
 
         Rows count from 0, in the order of their file. With a test set, only its rows are listed.
+        If labels are held out, their names take the place of the rows.
         """
         tables = []
         for name, repeat in product(self.datasets, range(self.repeats)):
             dataset = self.datasets[name]
-            folds = self.split(name, repeat).assign_folds(dataset).test_fold
-            rows = dataset.rows_in_file
-            if dataset.test:
+            split = self.split(name, repeat)
+            folds = split.assign_folds(dataset).test_fold
+            rows: Any = dataset.rows_in_file
+            if dataset.hold_out_labels:
+                folds = split.assign_labels(dataset)
+                rows = dataset.label_names
+            elif dataset.test:
                 folds = folds[len(dataset.y) :]
                 rows = dataset.test.rows_in_file
             columns = {
@@ -152,6 +159,17 @@ class Study:
                 raise InputError(
                     f"{method.name} learns from scores, but {dataset.name} has only rankings: "
                     "name the scores with --scores, or leave out the objective"
+                )
+
+    def _check_that_methods_rank_new_labels(self) -> None:
+        for method, dataset in product(self.methods.values(), self.datasets.values()):
+            if not dataset.hold_out_labels or method.base == "constant":
+                continue
+            if not method.takes_label_features or method.objective == "tau_x":
+                raise InputError(
+                    f"{method.name} uses no label features, so it cannot rank the labels that "
+                    "--hold-out-labels holds out: choose auto, gp or long-forest, with the "
+                    "objective tau or regret"
                 )
 
     def _check_number_of_tasks(self) -> None:

@@ -14,10 +14,9 @@ from mlplr._arrays import Floats
 from mlplr._jit import working_time
 from mlplr.datasets import Dataset
 from mlplr.errors import InputError
-from mlplr.experiments.evaluator import Evaluator
+from mlplr.experiments.label_evaluator import evaluator_for
 from mlplr.experiments.method import Method
 from mlplr.experiments.split import Split
-from mlplr.rankers.fitting.folds import predict_folds
 from mlplr.results.method_names import format_settings
 
 
@@ -78,11 +77,10 @@ class Task:
 
     def compute(self, dataset: Dataset) -> Iterator[Any]:
         """Yield a `FoldResult` for each fold."""
-        evaluator = Evaluator(dataset, self.split)
-        ranker = self.method.estimator()
-        data = evaluator.shuffled_data(self.method)
+        evaluator = evaluator_for(dataset, self.split)
+        folds = evaluator.predict_folds(self.method, self.seeds)
         start = working_time()  # CPU seconds, without those spent compiling
-        predictions = list(predict_folds(ranker, data, evaluator.folds, self.seeds))
+        predictions = list(folds)
         seconds_per_fold = (working_time() - start) / len(self.folds)
 
         provenance = _provenance(self, dataset)

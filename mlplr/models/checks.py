@@ -48,6 +48,8 @@ def _check_names(ranker: Any) -> None:
         getattr(ranker, "feature_names_in_", []),
         schema.missing,
         schema.label_columns,
+        schema.score_columns,
+        schema.unranked,
         *schema.id_values.values(),
         *ranker.preparation_.categories,
     ]
@@ -74,5 +76,7 @@ def _check_prediction(ranker: Any, rows: pd.DataFrame) -> None:
         chances=hasattr(ranker, "predict_first_proba"),
         expected=hasattr(ranker, "predict_expected"),
     )
+    if getattr(ranker, "residuals_", None):
+        ranker.predict_interval(rows)
     may_be_empty = [f"expected {label}" for label in ranker.unobserved_labels_]
     require(table.drop(columns=may_be_empty, errors="ignore").notna().all(axis=None))

@@ -7,6 +7,7 @@ key, a tag that says what its value stands for:
     {"dict": {...}}
     {"names": [...]}                                  an array of strings
     {"array": "0.npy"}                                a numeric array, stored under that file name
+    {"frame": [index, {column: array}]}               a DataFrame of label features
     {"ranker": [class name, parameters, attributes]}
     {"forest": fields}                                and so on, for each tag in `STORED_CLASSES`
 """
@@ -16,9 +17,11 @@ from typing import Any
 from zipfile import ZipFile
 
 import numpy as np
+import pandas as pd
 
 from mlplr._stored import STORED_CLASSES, Stored, restore
 from mlplr.errors import InputError
+from mlplr.io.frames import as_pandas
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.registry import ESTIMATORS, load_estimator
 
@@ -30,10 +33,8 @@ class NewerModelError(Exception):
 def encode(value: Any, arrays: dict[str, Any]) -> Any:
     """Return the JSON form of a value, and add its numeric arrays to `arrays`, by file name."""
     match value:
-        case np.generic():
-            return value.item()
-        case None | int() | float() | str():
-            return value
+        case None | int() | float() | str() | np.generic():
+            return value.item() if isinstance(value, np.generic) else value
         case np.random.RandomState():
             return None  # The fit has advanced its state, so it could not reproduce the fit.
         case list():
@@ -44,13 +45,14 @@ def encode(value: Any, arrays: dict[str, Any]) -> Any:
             return {"dict": {name: encode(item, arrays) for name, item in value.items()}}
         case np.ndarray():
             return _encode_array(value, arrays)
+        case pd.DataFrame():
+            columns = {str(name): _as_array(column) for name, column in value.items()}
+            return {"frame": encode([value.index.map(str).tolist(), columns], arrays)}
         case Stored():
             tag, fields = value.as_plain_data()
             return {tag: encode(fields, arrays)}
         case LabelRanker() if _is_builtin(type(value)):
-            parameters = value.get_params(deep=False)
-            attributes = {name: item for name, item in vars(value).items() if name.endswith("_")}
-            return {"ranker": encode([type(value).__name__, parameters, attributes], arrays)}
+            return {"ranker": encode(_ranker_parts(value), arrays)}
     raise InputError(f"only mlplr's own rankers can be saved, not a {type(value).__name__}")
 
 
@@ -68,6 +70,9 @@ def decode(value: Any, archive: ZipFile) -> Any:
         case {"array": file_name}:
             with archive.open(file_name) as stream:
                 return np.lib.format.read_array(stream, allow_pickle=False)
+        case {"frame": parts}:
+            index, columns = decode(parts, archive)
+            return pd.DataFrame(columns, index=index)
         case {"ranker": parts}:
             class_name, parameters, attributes = decode(parts, archive)
             return _restore_ranker(class_name, parameters, attributes)
@@ -77,6 +82,23 @@ def decode(value: Any, archive: ZipFile) -> Any:
                 raise NewerModelError(f"part {tag}")
             return restore(tag, decode(fields, archive))
     return value
+
+
+def _ranker_parts(ranker: LabelRanker) -> list[Any]:
+    """Return a ranker's class name, its parameters and its fitted attributes."""
+    parameters = ranker.get_params(deep=False)
+    if "label_features" in parameters:
+        parameters["label_features"] = as_pandas(parameters["label_features"])
+    attributes = {name: item for name, item in vars(ranker).items() if name.endswith("_")}
+    return [type(ranker).__name__, parameters, attributes]
+
+
+def _as_array(column: pd.Series) -> Any:
+    """Return a column as numbers or times, or else as strings with NaN for the missing ones."""
+    values = column.to_numpy()
+    if values.dtype != object:
+        return values
+    return np.array([np.nan if pd.isna(value) else str(value) for value in values], dtype=object)
 
 
 def _encode_array(array: Any, arrays: dict[str, Any]) -> dict[str, Any]:

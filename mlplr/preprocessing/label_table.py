@@ -5,24 +5,26 @@ from typing import Any
 
 import pandas as pd
 
-from mlplr._names import default_label_names, format_names
+from mlplr._names import format_names
 from mlplr.errors import InputError
 from mlplr.io.frames import are_default_names
 from mlplr.preprocessing.conversion import as_table
 
 
-def as_label_table(label_features: Any, labels: Sequence[str]) -> pd.DataFrame:
+def as_label_table(
+    label_features: Any, labels: Sequence[str], *, by_name: bool = True
+) -> pd.DataFrame:
     """Return a DataFrame with a row for each of `labels`, which are its index.
 
-    Rows are found by the table's index. If either side has no names, they are taken in order.
+    Rows are found by the table's index. They are taken in order if that has no names, or if the
+    labels have only default ones and so `by_name` is false.
     """
     table = pd.DataFrame(as_table(label_features)).rename(columns=str)
     names = table.index.map(str)
-    if names.is_unique and set(labels) <= set(names):
+    if by_name and names.is_unique and set(labels) <= set(names):
         return table.set_axis(names).loc[list(labels)]
 
-    has_default_labels = list(labels) == default_label_names(len(labels))
-    is_unnamed = are_default_names(names) or are_default_names(labels) or has_default_labels
+    is_unnamed = are_default_names(names) or not by_name
     if is_unnamed and len(table) == len(labels):
         return table.set_axis(list(labels))
     if is_unnamed:
@@ -33,3 +35,11 @@ def as_label_table(label_features: Any, labels: Sequence[str]) -> pd.DataFrame:
     absent = [repr(label) for label in labels if label not in names]
     problem = f"lacks {format_names(absent)}" if absent else "names a label twice"
     raise InputError(f"the index of label_features {problem}: give it one row for each label")
+
+
+def new_label_table(label_features: Any, labels: Sequence[str]) -> pd.DataFrame:
+    """Return the rows of a table of label features whose names are not among `labels`."""
+    if not isinstance(label_features, pd.DataFrame) or not label_features.index.is_unique:
+        raise InputError("new labels need a pandas DataFrame whose index names each of them once")
+    table = label_features.rename(index=str, columns=str)
+    return table[~table.index.isin(labels)]

@@ -3,6 +3,8 @@
 import math
 from typing import Any, ClassVar
 
+import numpy as np
+
 from mlplr.learners.forest.growing import ForestSettings, min_leaf_size
 from mlplr.learners.network.losses import LOSSES
 from mlplr.learners.score_regression import (
@@ -11,7 +13,6 @@ from mlplr.learners.score_regression import (
     NetworkRegressor,
     TreesRegressor,
 )
-from mlplr.rankers.ensemble.base import EnsembleRanker
 from mlplr.rankers.ensemble.candidates import (
     NETWORKS,
     Candidate,
@@ -20,6 +21,12 @@ from mlplr.rankers.ensemble.candidates import (
     logistic_candidate,
     network_candidate,
 )
+from mlplr.rankers.ensemble.dyad_base import (
+    DyadRanker,
+    extra_trees_candidates,
+    gaussian_process_candidates,
+)
+from mlplr.rankers.ensemble.dyads import DyadCandidate, DyadTable
 from mlplr.rankers.ensemble.selection import RegretCandidate
 from mlplr.rankers.objectives import TAU
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
@@ -38,7 +45,7 @@ MAX_PAIRS = 100
 MAX_REGRESSION_CELLS = 10**8  # n_pairs * n_samples * n_features
 
 
-class AutoRanker(EnsembleRanker):
+class AutoRanker(DyadRanker):
     """An ensemble of networks, forests and linear models, for when you want no method to choose.
 
     Candidate models are cross-validated on the training rows, calibrated, and combined by stacking
@@ -46,11 +53,17 @@ class AutoRanker(EnsembleRanker):
     are regressors of the scores instead, weighted by their held-out regret: how far the top pick's
     score falls short of the best. docs/deep.md and docs/objectives.md give the details.
 
+    If the labels have features, or if scores are missing under "regret", that ensemble is stacked
+    with Gaussian processes and with extra trees on the long table: see docs/screens.md.
+
     Parameters
     ----------
     loss : {"pairwise", "plackett-luce", "squared", "top-weighted"}, default="pairwise"
         The loss of the networks and the linear models: see `DeepLabelRanker`. Only for the
         objective "tau".
+    label_features : array-like or data frame of shape (n_labels, n_label_features), default=None
+        What describes each label, as text or numbers. If `y` names its labels, they are looked up
+        in the index. The objective "tau_x" does not use them.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         "tau" predicts a strict order, and "tau_x" an order with ties. "regret" sorts the labels by
         their expected score, and needs ``fit(X, y, scores=...)``.
@@ -61,6 +74,11 @@ class AutoRanker(EnsembleRanker):
     ----------
     weights_ : dict of str to float
         A description of each chosen member and its weight, heaviest first. The weights sum to 1.
+    dyads_ : DyadEnsemble or None
+        With label features or missing scores, the whole stack. It then takes the place of
+        `members_`, `picker_` and the scales.
+    residuals_ : ResidualModel or None
+        Under "regret", the errors on held-out rows, for intervals and for measured scores.
     members_ : list of Member
         The fitted models of those members. Not under "regret".
     picker_ : Selector
@@ -94,15 +112,36 @@ class AutoRanker(EnsembleRanker):
     _rules: ClassVar[dict[str, Rule]] = {"loss": one_of(*LOSSES), "objective": OBJECTIVE}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
 
+    _has_opaque_member = True
+
     def __init__(
-        self, *, loss: str = "pairwise", objective: str = "tau", random_state: Any = None
+        self,
+        *,
+        loss: str = "pairwise",
+        label_features: Any = None,
+        objective: str = "tau",
+        random_state: Any = None,
     ) -> None:
         self.loss = loss
+        self.label_features = label_features
         self.objective = objective
         self.random_state = random_state
 
     def _unused_parameters(self) -> set[str]:
         return set() if self._training_objective is TAU else {"loss"}
+
+    def _revision_on(self, data: TrainingData) -> int:
+        return self.revision + self._uses_dyads(data)
+
+    def _uses_dyads(self, data: TrainingData) -> bool:
+        objective = self._training_objective
+        if objective.predicts_ties:
+            return False
+        has_missing_scores = objective.needs_scores and np.isnan(data.known_scores).any()
+        return bool(has_missing_scores or self.label_features is not None)
+
+    def _dyad_candidates(self, table: DyadTable, rng: np.random.Generator) -> list[DyadCandidate]:
+        return gaussian_process_candidates(table, rng) + extra_trees_candidates(table)
 
     def _regret_candidates(self) -> list[RegretCandidate]:
         return [

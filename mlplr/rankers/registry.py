@@ -43,6 +43,8 @@ METHODS = {
     "RPC": MethodEntry("pairwise:PairwiseRanker", "a classifier for each label pair"),
     "labelwise": MethodEntry("labelwise:LabelwiseRanker", "a random forest for each label"),
     "forest": MethodEntry("forest:ForestRanker", "extra trees on the positions"),
+    "long-forest": MethodEntry("long_forest:LongForestRanker", "a random forest on the long table"),
+    "gp": MethodEntry("gaussian_process:GaussianProcessRanker", "a Gaussian process over cells"),
     "constant": MethodEntry("constant:ConstantRanker", "the training rows' consensus"),
     "deep": MethodEntry("deep:DeepLabelRanker", "a self-tuning ensemble of networks"),
     "auto": MethodEntry("auto:AutoRanker", "an ensemble of networks, trees, linear models"),

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
-from mlplr._arrays import Features, Floats
+from mlplr._arrays import Features, Floats, Mask
 from mlplr._names import match_name
 from mlplr.errors import InputError
 from mlplr.rankers.base.names import match_features
@@ -161,20 +164,57 @@ class TunedRanker(LabelRanker):
         return self._scores(match_features(self, X))
 
     @_if_ranker_has("predict_expected")  # type: ignore[untyped-decorator]
-    def predict_expected(self, X: Features) -> Floats:
+    def predict_expected(self, X: Features, *args: Any, **kwargs: Any) -> Floats:
         """Call `predict_expected` on the best ranker, if it has that method.
 
         Parameters
         ----------
         X : array-like or data frame of shape (n_samples, n_features)
-            The features.
+            The features. Any further arguments, such as `observed`, are passed on.
 
         Returns
         -------
         expected : ndarray of shape (n_samples, n_labels)
-            Each label's expected score. A label that no training row observed has NaN.
+            Each label's expected score. A label that nothing is known about has NaN.
         """
-        return self._mask_unobserved(self._delegate("predict_expected", X))
+        return self._mask_unsupported(self._delegate("predict_expected", X, *args, **kwargs))
+
+    @_if_ranker_has("predict_interval")  # type: ignore[untyped-decorator]
+    def predict_interval(self, X: Features, *args: Any, **kwargs: Any) -> Any:
+        """Call `predict_interval` on the best ranker, if it has that method.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features. Any further arguments, such as `observed`, are passed on.
+
+        Returns
+        -------
+        interval : ndarray of shape (2, n_samples, n_labels)
+            The low ends and the high ends.
+        """
+        return self._delegate("predict_interval", X, *args, **kwargs)
+
+    @available_if(lambda self: hasattr(self.ranker, "with_labels"))  # type: ignore[untyped-decorator]
+    def with_labels(self, label_features: Any) -> Self:
+        """Call `with_labels` on the best ranker, if it has that method.
+
+        Parameters
+        ----------
+        label_features : DataFrame of shape (n_new_labels, n_label_features)
+            The features of the new labels, whose names are the index.
+
+        Returns
+        -------
+        ranker : TunedRanker
+            A copy that ranks those labels too.
+        """
+        check_is_fitted(self)
+        tuned = copy(self)
+        tuned.best_ranker_ = self.best_ranker_.with_labels(label_features)
+        tuned.label_names_ = tuned.best_ranker_.label_names_
+        tuned.unobserved_labels_ = tuned.best_ranker_.unobserved_labels_
+        return tuned
 
     @_if_ranker_has("predict_first_proba")  # type: ignore[untyped-decorator]
     def predict_first_proba(self, X: Features, *args: Any, **kwargs: Any) -> Any:
@@ -231,6 +271,16 @@ class TunedRanker(LabelRanker):
         return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
     @property
+    def _is_supported(self) -> Mask:
+        best_ranker = last_step(self.best_ranker_)
+        if getattr(best_ranker, "label_features", None) is None:
+            return super()._is_supported
+        return np.broadcast_to(getattr(best_ranker, "_is_supported", True), len(self.label_names_))
+
+    def _conditional_scores(self, X: Features, observed: Any) -> Any:
+        return self._delegate("_conditional_scores", X, observed)
+
+    @property
     def _slow_from_n_labels(self) -> float:
         return getattr(self.ranker, "_slow_from_n_labels", math.inf)
 
@@ -247,9 +297,21 @@ class TunedRanker(LabelRanker):
         seed = int(rng.randint(MAX_SEED))
 
         folds = self._make_folds(shuffled, seed)
-        self.best_params_ = {} if folds is None else self._search(shuffled, folds, seed)
-        best_ranker = seeded(self.ranker, seed).set_params(**self.best_params_)
+        ranker = self._with_ordered_label_features()
+        self.best_params_ = {} if folds is None else self._search(ranker, shuffled, folds, seed)
+        best_ranker = seeded(ranker, seed).set_params(**self.best_params_)
+        if isinstance(best_ranker, LabelRanker) and self._has_named_labels:
+            # It needs the names to find the columns of `observed`, and to tell new labels from old.
+            data = data._replace(y=pd.DataFrame(data.y, columns=self.label_names_))
         self.best_ranker_ = fit_estimator(with_preprocessing(data.X, best_ranker), data)
+
+    def _with_ordered_label_features(self) -> Any:
+        """Return a clone of the ranker with its label features in the order of `y`'s columns."""
+        ranker = clone(self.ranker)
+        final_ranker = last_step(ranker)
+        if getattr(final_ranker, "label_features", None) is not None:
+            final_ranker.label_features = self._label_table(final_ranker.label_features)
+        return ranker
 
     def _scores(self, X: Features) -> Floats:
         if isinstance(self.best_ranker_, LabelRanker):
@@ -266,14 +328,14 @@ class TunedRanker(LabelRanker):
         fold_of_row = np.sort(np.arange(n_samples) % self.folds)  # runs of nearly equal length
         return Folds(fold_of_row)
 
-    def _search(self, data: TrainingData, folds: Folds, seed: int) -> dict[str, Any]:
+    def _search(self, ranker: Any, data: TrainingData, folds: Folds, seed: int) -> dict[str, Any]:
         """Return the best parameters of a coordinate search that starts from the ranker's own."""
         search_space = self._checked_search_space()
         seeds = {fold: seed + fold for fold in range(folds.n_folds)}
         held_out = data.take(np.concatenate([folds.test(fold) for fold in seeds]))
 
         def cross_validate(parameters: dict[str, Any]) -> float:
-            candidate = clone(self.ranker).set_params(**parameters)
+            candidate = clone(ranker).set_params(**parameters)
             check_parameters(candidate)
             predictions = [y_pred for y_pred, _ in predict_folds(candidate, data, folds, seeds)]
             return self._training_objective.score(np.vstack(predictions), held_out)

@@ -1,7 +1,7 @@
 """Show the permutation importance of features, as a table and as a bar chart.
 
-Both take a data frame indexed by feature, most important first, with the columns `importance` and
-`sd`.
+Both take a data frame indexed by feature, most important first, with the columns `importance`, `sd`
+and `of`, which is "row" or "label".
 """
 
 from typing import TYPE_CHECKING
@@ -25,26 +25,35 @@ def importance_table(table: pd.DataFrame, method: str, metric: str, protocol: st
         "held-out rows when a feature is shuffled, and the standard deviation over folds and "
         f"shuffles: {protocol}."
     )
+    header = ["attribute", "importance", "sd"]  # CSV and JSON call a feature `attribute`.
+    is_of_label = table["of"] == "label"
+    if is_of_label.any():
+        header.append("of")
     rows: list[Row] = []
-    for feature, importance, sd in table.itertuples():
-        rows.append([feature, Number(importance, ".4g"), Number(sd, ".3g")])
+    for feature, importance, sd, owner in table.itertuples():
+        row: Row = [feature, Number(importance, ".4g"), Number(sd, ".3g"), owner]
+        rows.append(row[: len(header)])
     caveat = (
         "This is what the model relies on, not what causes the outcome. Features that say the "
         "same thing stand in for each other, and so each looks less important."
     )
-    header = ["attribute", "importance", "sd"]  # CSV and JSON call a feature `attribute`.
-    data = {"metric": metric, "importance": table.to_dict("index")}
+    figures = table[["importance", "sd"]]
+    data = {"metric": metric, "importance": figures[~is_of_label].to_dict("index")}
+    if is_of_label.any():
+        data["label_importance"] = figures[is_of_label].to_dict("index")
+        caveat += " A part of the label, such as a ligand, is shuffled with its descriptors."
     return Document([Table(title, header, rows), caveat], data)
 
 
 def draw_importance(figure: "Figure", table: pd.DataFrame, metric: str) -> None:
     """Draw a bar for each of the most important features, with its standard deviation."""
     shown = table.head(_MAX_BARS)
-    longest_name = max(map(len, shown.index))
+    names = shown.index.where(shown["of"] == "row", shown.index + " (label)")
+    longest_name = max(map(len, names))
     figure.set_size_inches(5 + 0.07 * longest_name, 1 + 0.25 * len(shown))
     axes = figure.subplots()
     axes.barh(
-        list(shown.index),
+        list(names),
         shown["importance"],
         xerr=shown["sd"],
         color=BLUE,

@@ -23,6 +23,7 @@ _SPLIT_PHRASES = {
     "time": "{folds}-fold validation forward in time by {source}",
     "fold-column": "the {folds} folds given in {source}",
     "test": "a test on {source}",
+    "hold-out-labels": "{folds}-fold cross-validation over the labels, grouped by {source}",
 }
 
 
@@ -97,6 +98,8 @@ def split_phrase(split: str, folds: int) -> str:
     source = source or "the dataset"
     if kind == "fold-column" and folds == 1:
         return f"a test on the rows marked in {source}"
+    if split == "hold-out-labels each":
+        return f"{folds}-fold cross-validation over the labels"
     template = _SPLIT_PHRASES.get(kind, _SPLIT_PHRASES[""])
     return template.format(folds=folds, source=source)
 
@@ -114,6 +117,9 @@ def estimate_target(split: str, folds: int) -> str:
         return f"a new `{source}`" if source else "a new group"
     if kind == "time":
         return f"a later time, by `{source}`" if source else "a later time"
+    if kind == "hold-out-labels":
+        labels = "new labels" if source == "each" else f"labels with a new `{source}`"
+        return f"{labels}, ranked among each other in the rows that were trained on"
     if kind == "test":
         return f"the rows of the test file {source}" if source else "the test rows"
     if kind == "fold-column" and folds == 1:

@@ -1,4 +1,4 @@
-"""The assignment of rows to folds, both to evaluate a ranker and to validate inside a fit."""
+"""The assignment of rows or labels to folds, to evaluate a ranker or to validate inside a fit."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -67,6 +67,27 @@ class Folds(NamedTuple):
     def test(self, fold: int) -> Ints:
         """Return the indices of the rows that a fold tests."""
         return np.flatnonzero(self.test_fold == fold)
+
+
+def label_folds(groups: Ints, max_folds: int, rng: np.random.Generator) -> Ints | None:
+    """Deal groups of labels into as many folds as can each have two labels to rank.
+
+    `groups` has a code from 0 for each label. Return each label's fold, or None if not even two
+    folds are possible. The number of folds does not depend on `rng`.
+    """
+    sizes = np.bincount(groups)
+    shuffled = rng.permutation(len(sizes))
+    largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    for n_folds in range(min(max_folds, len(sizes), len(groups) // 2), 1, -1):
+        fold_of_group = np.empty(len(sizes), np.intp)
+        fold_sizes = np.zeros(n_folds, np.intp)
+        for group in largest_first:
+            smallest_fold = fold_sizes.argmin()
+            fold_of_group[group] = smallest_fold
+            fold_sizes[smallest_fold] += sizes[group]
+        if fold_sizes.min() >= 2:
+            return fold_of_group[groups]
+    return None
 
 
 def _fold_of_each_sample(splits: Iterable[tuple[Ints, Ints]], n_samples: int) -> Ints:

@@ -59,6 +59,7 @@ def explain(
     """Show the permutation importance of each feature.
 
     That is how much worse the metric gets on held-out rows when the feature's values are shuffled.
+    Label features are included if the method uses them.
     """
     from mlplr.datasets.catalogue.download import DataFolder
     from mlplr.datasets.loading import load_all

@@ -14,12 +14,13 @@ from sklearn.utils import gen_batches
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from mlplr._arrays import Features, Floats, Ints, in_blocks
+from mlplr._arrays import Features, Floats, Ints, Mask, in_blocks
 from mlplr._names import default_label_names
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas, check_row_order, column_names, has_names, match_columns
 from mlplr.io.schema import TableSchema
 from mlplr.preprocessing.conversion import as_table
+from mlplr.preprocessing.label_table import as_label_table
 from mlplr.rankers.base.atomic_fit import all_or_nothing
 from mlplr.rankers.base.migrations import upgraded_state
 from mlplr.rankers.base.names import label_order, match_features
@@ -324,6 +325,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
             warnings.warn(message, SlowFitWarning, stacklevel=4)  # at the caller of `fit`
 
         self.label_names_ = column_names(y) or default_label_names(n_labels)
+        self._has_named_labels = has_names(y)
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.schema_ = TableSchema()
         self.preparation_ = Preparation.fit(table, quantile_transform=self._uses_quantile_transform)
@@ -349,10 +351,17 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         is_unobserved = np.isnan(targets)[data.weights > 0].all(axis=0)
         return [self.label_names_[label] for label in np.flatnonzero(is_unobserved)]
 
-    def _mask_unobserved(self, expected: Floats) -> Floats:
-        """Put NaN for the expected scores of the labels that no training row observed."""
-        is_unobserved = [label in self.unobserved_labels_ for label in self.label_names_]
-        return np.where(is_unobserved, np.nan, expected)
+    def _label_table(self, label_features: Any) -> pd.DataFrame:
+        """Return a parameter's label features, with a row for each column of the `y` in `fit`."""
+        return as_label_table(label_features, self.label_names_, by_name=self._has_named_labels)
+
+    @property
+    def _is_supported(self) -> Mask:
+        """Tell for each label whether anything is known about it, so that it has a prediction."""
+        return ~np.isin(self.label_names_, self.unobserved_labels_)
+
+    def _mask_unsupported(self, expected: Floats) -> Floats:
+        return np.where(self._is_supported, expected, np.nan)
 
     def _apply_preparation(self, table: Features) -> Floats:
         return self.preparation_.transform(table)

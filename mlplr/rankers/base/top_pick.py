@@ -3,36 +3,82 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features, Floats
+from mlplr.errors import InputError
+from mlplr.io.frames import as_pandas, check_row_order, match_columns
+from mlplr.rankers.base.names import label_order
 from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankings.validation import as_numbers
+
+_if_regret = available_if(lambda self: self._training_objective.needs_scores)
 
 
 class TopPickRanker(LabelRanker):
     """A ranker whose `_scores` are the labels' expected scores under the objective "regret"."""
 
-    @available_if(lambda self: self._training_objective.needs_scores)  # type: ignore[untyped-decorator]
-    def predict_expected(self, X: Features) -> Floats:
+    # The `ResidualModel` of a ranker that validates itself. Intervals and `observed` need one.
+    residuals_: Any = None
+
+    @_if_regret  # type: ignore[untyped-decorator]
+    def predict_expected(self, X: Features, observed: ArrayLike | None = None) -> Floats:
         """Predict each label's expected score. Needs the objective "regret".
 
         Parameters
         ----------
         X : array-like or data frame of shape (n_samples, n_features)
             The features.
+        observed : array-like or data frame of shape (n_samples, n_labels), default=None
+            The scores that have been measured already, with NaN elsewhere. They inform the others,
+            and are returned as they are. Only for the rankers that `predict_interval` names.
 
         Returns
         -------
         expected : ndarray of shape (n_samples, n_labels)
-            In the units of the scores given to `fit`. A label that no training row observed has
-            NaN.
+            In the units of the scores given to `fit`, and within their range. A label has NaN if no
+            training row observed it, and no label feature relates it to those that were.
         """
-        return self._mask_unobserved(self.decision_function(X))
+        if observed is None:
+            expected = self._mask_unsupported(self.decision_function(X))
+        else:
+            expected = self._conditional_scores(X, observed)
+        if self.residuals_:
+            expected = self.residuals_.score_range.clip(expected)
+        return self._with_observed(expected, observed)
+
+    @_if_regret  # type: ignore[untyped-decorator]
+    def predict_interval(self, X: Features, observed: ArrayLike | None = None) -> Floats:
+        """Predict an interval that holds each true score 80% of the time. Needs "regret".
+
+        It comes from the errors on held-out rows. `AutoRanker`, `DeepLabelRanker`,
+        `GaussianProcessRanker` and `LongForestRanker` have those, and any other ranker raises an
+        `InputError`.
+
+        Parameters
+        ----------
+        X : array-like or data frame of shape (n_samples, n_features)
+            The features.
+        observed : array-like or data frame of shape (n_samples, n_labels), default=None
+            The scores that have been measured already, as for `predict_expected`.
+
+        Returns
+        -------
+        interval : ndarray of shape (2, n_samples, n_labels)
+            The low ends and the high ends. They are NaN where the expected score is.
+        """
+        _, posterior = self._posterior(X, observed)
+        return self._with_observed(self.residuals_.interval(posterior), observed)
 
     @available_if(lambda self: self._has_first_probabilities())  # type: ignore[untyped-decorator]
-    def predict_first_proba(self, X: Features, among: Sequence[int] | None = None) -> Floats:
+    def predict_first_proba(
+        self, X: Features, among: Sequence[int] | None = None, observed: ArrayLike | None = None
+    ) -> Floats:
         """Predict each label's probability of being first.
 
         Parameters
@@ -41,15 +87,65 @@ class TopPickRanker(LabelRanker):
             The features.
         among : sequence of int, default=None
             The indices of the labels that compete. By default all do.
+        observed : array-like or data frame of shape (n_samples, n_labels), default=None
+            The scores that have been measured already, as for `predict_expected`. Those labels no
+            longer compete, and have the probability 0.
 
         Returns
         -------
         probabilities : ndarray of shape (n_samples, n_competing_labels)
-            Each row sums to 1.
+            Each row sums to 1, unless all its labels have been measured.
         """
         check_is_fitted(self)
         competing = list(range(len(self.label_names_)) if among is None else among)
-        return self._map_rows(partial(self._first_probabilities, among=competing), X)
+        probabilities = self._map_rows(partial(self._first_probabilities, among=competing), X)
+        if observed is None:
+            return probabilities
+        expected, posterior = self._posterior(X, observed)
+        is_open = np.isnan(self._checked_observed(observed, len(expected)))
+        changes = posterior.mean - self.residuals_.score_range.to_unit(expected)
+        return np.asarray(
+            self.residuals_.tilt(probabilities, changes[:, competing], is_open[:, competing])
+        )
+
+    def _conditional_scores(self, X: Features, observed: ArrayLike) -> Floats:
+        """Return the expected scores given `observed`. Unclipped, they order the labels."""
+        expected, posterior = self._posterior(X, observed)
+        score_range = self.residuals_.score_range
+        # A row that nothing informs keeps its scores to the last digit, and so its ranking.
+        is_unchanged = (posterior.mean == score_range.to_unit(expected)) | np.isnan(expected)
+        return np.where(is_unchanged, expected, score_range.from_unit(posterior.mean))
+
+    def _posterior(self, X: Features, observed: ArrayLike | None) -> tuple[Floats, Any]:
+        """Return the expected scores from the features alone, and the `Posterior`."""
+        check_is_fitted(self)
+        if self.residuals_ is None:
+            raise InputError(
+                "this model has no held-out errors, which intervals and measured scores need: "
+                "train auto or gp with --objective regret, on at least 5 rows"
+            )
+        expected = self._mask_unsupported(self.decision_function(X))
+        if observed is not None:
+            check_row_order(X=X, observed=observed)
+            observed = self._checked_observed(observed, len(expected))
+        return expected, self.residuals_.posterior(expected, observed)
+
+    def _checked_observed(self, observed: ArrayLike, n_samples: int) -> Floats:
+        table = as_pandas(observed)
+        labels = label_order(self.label_names_, table)
+        table = match_columns(table, labels, "observed", "the model's labels")
+        scores = as_numbers(table, "observed")
+        shape = n_samples, len(self.label_names_)
+        if scores.shape != shape or np.isinf(scores).any():
+            raise InputError(f"observed must have shape {shape}, and hold finite scores or NaN")
+        return scores
+
+    def _with_observed(self, predictions: Floats, observed: ArrayLike | None) -> Floats:
+        """Put the measured scores in the place of their predictions."""
+        if observed is None:
+            return predictions
+        scores = self._checked_observed(observed, n_samples=predictions.shape[-2])
+        return np.where(np.isnan(scores), predictions, scores)
 
     def _has_first_probabilities(self) -> bool:
         return self._training_objective.needs_scores

@@ -1,6 +1,5 @@
-"""Base class of `AutoRanker` and `DeepLabelRanker`, which differ only in the members they try."""
+"""Base class of the ensembles, which differ only in the members they try."""
 
-from abc import abstractmethod
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,12 @@ from mlplr.learners.score_regression import SCORES
 from mlplr.rankers.base.top_pick import TopPickRanker
 from mlplr.rankers.ensemble.calibration import BinaryCalibration, ThreeClassCalibration
 from mlplr.rankers.ensemble.candidates import Candidate
-from mlplr.rankers.ensemble.racing import race
+from mlplr.rankers.ensemble.held_out import HeldOut
+from mlplr.rankers.ensemble.racing import RaceResult, race
 from mlplr.rankers.ensemble.selection import RegretCandidate, Selector
-from mlplr.rankers.ensemble.stacking import Pooling, StackedEnsemble
+from mlplr.rankers.ensemble.stacking import Member, Pooling, StackedEnsemble
 from mlplr.rankers.parameters import check_generator
+from mlplr.rankers.residuals import ResidualModel
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.utilities import has_many_labels
 
@@ -34,13 +35,13 @@ class EnsembleRanker(TopPickRanker):
     by_merits_ = False
     random_state: Any
 
-    @abstractmethod
     def _ranking_candidates(self, data: TrainingData) -> list[Candidate]:
         """Return the ranking models to cross-validate for the stacked ensemble."""
+        return []
 
-    @abstractmethod
     def _regret_candidates(self) -> list[RegretCandidate]:
         """Return the regressors of scores that the selector weights."""
+        return []
 
     @available_if(lambda self: not self._training_objective.needs_scores)  # type: ignore[untyped-decorator]
     def predict_pairwise_proba(self, X: Features) -> Floats:
@@ -58,33 +59,43 @@ class EnsembleRanker(TopPickRanker):
             and ``[i, b, a]`` sum to 1, and the diagonal is 1/2.
         """
         check_is_fitted(self)
-        return self._map_rows(self._stacked_ensemble.pairwise_probabilities, X)
+        return self._map_rows(self._ensemble.pairwise_probabilities, X)
 
     def _fit(self, X: Floats, y: Floats) -> None:
         data = self._training_data(X, y)
         rng = check_generator(self.random_state)
-        fit_ensemble = (
-            self._fit_selector if self._training_objective.needs_scores else self._fit_stacked
-        )
-        weights = fit_ensemble(data, rng)
+        with threadpool_limits(1):
+            weights = self._fit_ensemble(data, rng)
         heaviest_first = sorted(weights, key=lambda name: -weights[name])
         self.weights_ = {name: weights[name] for name in heaviest_first if weights[name]}
 
-    def _fit_selector(self, data: TrainingData, rng: np.random.Generator) -> dict[str, float]:
-        candidates = self._regret_candidates()
-        self.picker_ = Selector.fit(data, candidates, rng)
-        names = [candidate.name for candidate in candidates]
-        return dict(zip(names, self.picker_.weights[:, SCORES].tolist(), strict=True))
-
-    def _fit_stacked(self, data: TrainingData, rng: np.random.Generator) -> dict[str, float]:
-        data = _rows_with_a_pair(data)
-        self.by_merits_ = has_many_labels(data.y)
-        with threadpool_limits(1):
-            result = race(self._ranking_candidates(data), data, self._member_pooling, rng)
-            self.members_ = [candidate.refit(data, rng) for candidate in result.winners]
+    def _fit_ensemble(self, data: TrainingData, rng: np.random.Generator) -> dict[str, float]:
+        """Set the fitted attributes, and return each member's weight by its name."""
+        if self._training_objective.needs_scores:
+            self.picker_, held_out, weights = self._fit_selector(data, rng)
+            self.residuals_ = ResidualModel.fit(held_out, rng)
+            return weights
+        self.members_, result, weights = self._fit_stacked(rows_with_a_pair(data), rng)
         self.pair_scale_ = result.pair_scale
         self.first_scale_ = result.first_scale
-        return {candidate.name: candidate.weight for candidate in result.winners}
+        return weights
+
+    def _fit_selector(
+        self, data: TrainingData, rng: np.random.Generator
+    ) -> tuple[Selector, HeldOut, dict[str, float]]:
+        candidates = self._regret_candidates()
+        selector, held_out = Selector.fit_and_validate(data, candidates, rng)
+        names = [candidate.name for candidate in candidates]
+        weights = dict(zip(names, selector.weights[:, SCORES].tolist(), strict=True))
+        return selector, held_out, weights
+
+    def _fit_stacked(
+        self, data: TrainingData, rng: np.random.Generator
+    ) -> tuple[list[Member], RaceResult, dict[str, float]]:
+        self.by_merits_ = has_many_labels(data.y)
+        result = race(self._ranking_candidates(data), data, self._member_pooling, rng)
+        members = [candidate.refit(data, rng) for candidate in result.winners]
+        return members, result, {candidate.name: candidate.weight for candidate in result.winners}
 
     @property
     def _member_pooling(self) -> Pooling:
@@ -99,11 +110,12 @@ class EnsembleRanker(TopPickRanker):
         )
 
     @property
-    def _stack_or_selector(self) -> Selector | StackedEnsemble:
+    def _ensemble(self) -> Any:
+        """Return the fitted ensemble: it has `scores`, `first_probabilities` and `check`."""
         return self.picker_ if self._training_objective.needs_scores else self._stacked_ensemble
 
     def _scores(self, X: Floats) -> Floats:
-        return self._stack_or_selector.scores(X)
+        return np.asarray(self._ensemble.scores(X))
 
     def _outcomes(self, X: Floats) -> Floats:
         return self._stacked_ensemble.outcomes(X)
@@ -112,13 +124,15 @@ class EnsembleRanker(TopPickRanker):
         return True
 
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
-        return self._stack_or_selector.first_probabilities(X, among)
+        return np.asarray(self._ensemble.first_probabilities(X, among))
 
     def _check_loaded(self, n_features: int) -> None:
-        self._stack_or_selector.check(n_features, len(self.label_names_))
+        self._ensemble.check(n_features, len(self.label_names_))
+        if self.residuals_:
+            self.residuals_.check(len(self.label_names_))
 
 
-def _rows_with_a_pair(data: TrainingData) -> TrainingData:
+def rows_with_a_pair(data: TrainingData) -> TrainingData:
     """Return the rows of positive weight that observe two labels. Rescale weights to mean 1."""
     useful = np.flatnonzero((np.isfinite(data.y).sum(axis=1) > 1) & (data.weights > 0))
     if not len(useful):  # Trained on one empty row, every kind of model prefers no label.

@@ -18,6 +18,7 @@ from scipy.special import expit, logsumexp, softmax
 from mlplr._arrays import Floats
 from mlplr.rankings import pairs
 from mlplr.rankings.aggregation import first_place_shares
+from mlplr.rankings.utilities import sample_labels
 
 # It applies to the logarithm of the factor, and to the shift. Without it, a few held-out rows that
 # are all predicted correctly would push the probabilities to 0 and 1.
@@ -140,6 +141,14 @@ def fit_first_place_scale(logits: Floats, y: Floats, weights: Floats) -> float:
     root_weights = np.sqrt(weights)[:, None]
     logits = np.where(np.isfinite(y), logits, -np.inf)
     return _fit_factor(lambda scale: root_weights * (softmax(scale * logits, axis=1) - truth))
+
+
+def fit_pair_scale(utilities: Floats, y: Floats) -> float:
+    """Return the factor that turns differences of `utilities` into calibrated log-odds."""
+    labels = sample_labels(y, np.random.default_rng(0))
+    logits = pairs.pair_differences(np.take_along_axis(utilities, labels, axis=1))
+    truth = pairs.outcomes(np.take_along_axis(y, labels, axis=1))
+    return BinaryCalibration().fit_scale(logits, truth, np.ones(len(y)))
 
 
 def _pair_weights(truth: Floats, weights: Floats) -> Floats:

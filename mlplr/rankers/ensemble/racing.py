@@ -16,6 +16,7 @@ from mlplr.rankers.ensemble.calibration import (
     fit_first_place_scale,
 )
 from mlplr.rankers.ensemble.candidates import Candidate
+from mlplr.rankers.ensemble.held_out import HeldOut
 from mlplr.rankers.ensemble.stacking import Pooling, stacking_weights
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_matrix
@@ -33,6 +34,7 @@ class RaceResult(NamedTuple):
     winners: list[Candidate]
     pair_scale: Scale
     first_scale: float
+    held_out: HeldOut  # Its predictions are averaged pair logits or utilities.
 
 
 def race(
@@ -45,7 +47,7 @@ def race(
         for candidate in candidates:
             candidate.weight = 1 / len(candidates)
             candidate.scale = calibration.neutral_scale
-        return RaceResult(candidates, calibration.neutral_scale, 1.0)
+        return RaceResult(candidates, calibration.neutral_scale, 1.0, HeldOut.empty(data))
 
     sampled_labels = sample_labels(data.y, rng)  # all labels, unless their pairs are too many
     held_out = np.empty(0, np.intp)
@@ -74,7 +76,7 @@ def race(
     first_scale = fit_first_place_scale(first_logits, y, sample_weight)
     winners = [candidate for candidate in candidates if candidate.weight]
     winners.sort(key=lambda candidate: -candidate.weight)
-    return RaceResult(winners, pair_scale, first_scale)
+    return RaceResult(winners, pair_scale, first_scale, HeldOut(data, folds, average))
 
 
 def _weigh_and_eliminate(

@@ -19,6 +19,8 @@ from threadpoolctl import threadpool_limits
 from mlplr._arrays import Floats, Mask, in_blocks
 from mlplr._stored import Stored
 from mlplr.learners.score_regression import RANKS, SCORES, ScoreRegressor, TreesRegressor
+from mlplr.rankers.ensemble.held_out import HeldOut
+from mlplr.rankers.score_range import ScoreRange
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import first_place_shares, mean_scores
 from mlplr.splitting.inner import FoldRows
@@ -61,23 +63,31 @@ class Selector(Stored):
         cls, data: TrainingData, candidates: Sequence[RegretCandidate], rng: np.random.Generator
     ) -> Self:
         """Weight the candidates on validation folds, and then fit each to all rows."""
-        data = _rows_with_scores(data)
-        low = float(np.nanmin(data.known_scores))
-        high = float(np.nanmax(data.known_scores))
-        span = high - low if high > low else 1.0
-        # Rounding removes floating-point noise, so that a change of unit gives the same model.
-        scores = ((data.known_scores - low) / span).round(12)
+        selector, _ = cls.fit_and_validate(data, candidates, rng)
+        return selector
+
+    @classmethod
+    def fit_and_validate(
+        cls, data: TrainingData, candidates: Sequence[RegretCandidate], rng: np.random.Generator
+    ) -> tuple[Self, HeldOut]:
+        """Like `fit`, but also return the expected scores of the held-out rows."""
+        data = rows_with_scores(data)
+        score_range = ScoreRange.fit(data.known_scores)
         stride = 1 + len(data.X) // MAX_QUANTILES
         steps = np.sort(data.X, axis=0)[::stride]
-        data = data._replace(X=_quantiles(steps, data.X), scores=_impute(scores))
+        scores = _impute(score_range.to_unit(data.known_scores))
+        scaled = data._replace(X=_quantiles(steps, data.X), scores=scores)
 
         with threadpool_limits(1):
-            weights, temperature = _validate(data, candidates, rng)
+            weights, temperature, held_out = _validate(scaled, candidates, rng)
             members = [
-                [candidate.fit_one(data, rng) for _ in range(candidate.n_models)]
+                [candidate.fit_one(scaled, rng) for _ in range(candidate.n_models)]
                 for candidate in candidates
             ]
-        return cls(data.y.shape[1], low, span, steps, members, weights, temperature)
+        n_labels = data.y.shape[1]
+        low, span = score_range.low, score_range.span
+        selector = cls(n_labels, low, span, steps, members, weights, temperature)
+        return selector, HeldOut(data, held_out.folds, score_range.from_unit(held_out.predictions))
 
     def scores(self, X: Floats) -> Floats:
         """Return expected scores in their own units, of shape (n_samples, n_labels)."""
@@ -122,16 +132,19 @@ class Selector(Stored):
         )
 
     def _unit_scores(self, X: Floats) -> Floats:
-        """Return expected scores from 0 to 1, of shape (n_samples, n_labels).
+        return _expected_scores(self.weights, self._predictions(X))
 
-        `_mix` decides the order of the labels. Where the scores alone would give another order,
-        the labels swap their expected scores, so that sorting by them agrees with `_mix`.
-        """
-        predictions = self._predictions(X)
-        scores = _average(self.weights, predictions, SCORES)
-        worst_first = _mix(self.weights, predictions).argsort(axis=1, kind="stable")
-        places = worst_first.argsort(axis=1)
-        return np.take_along_axis(np.sort(scores, axis=1), places, axis=1)
+
+def _expected_scores(weights: Floats, predictions: Floats) -> Floats:
+    """Return expected scores from 0 to 1, of shape (n_samples, n_labels).
+
+    `_mix` decides the order of the labels. Where the scores alone would give another order, the
+    labels swap their expected scores, so that sorting by them agrees with `_mix`.
+    """
+    scores = _average(weights, predictions, SCORES)
+    worst_first = _mix(weights, predictions).argsort(axis=1, kind="stable")
+    places = worst_first.argsort(axis=1)
+    return np.take_along_axis(np.sort(scores, axis=1), places, axis=1)
 
 
 def _average(weights: Floats, predictions: Floats, target: int) -> Floats:
@@ -145,7 +158,8 @@ def _mix(weights: Floats, predictions: Floats) -> Floats:
     return np.asarray(np.einsum("mp,mrpl->rl", weights, predictions))
 
 
-def _rows_with_scores(data: TrainingData) -> TrainingData:
+def rows_with_scores(data: TrainingData) -> TrainingData:
+    """Return the rows of positive weight that have a score."""
     useful = np.flatnonzero(np.isfinite(data.known_scores).any(axis=1) & (data.weights > 0))
     if len(useful):
         return data.take(useful)
@@ -178,22 +192,23 @@ def _quantiles(steps: Floats, X: Floats) -> Floats:
 
 def _validate(
     data: TrainingData, candidates: Sequence[RegretCandidate], rng: np.random.Generator
-) -> tuple[Floats, float]:
-    """Return the `weights` and the `temperature` of a `Selector`."""
+) -> tuple[Floats, float, HeldOut]:
+    """Return the `weights` and the `temperature` of a `Selector`, and its held-out scores."""
     folds = []
     if len(candidates) > 1:
         folds = data.validation_folds(
             rng, enough_rows=ENOUGH_HELD_OUT_ROWS, max_rows=MAX_HELD_OUT_ROWS
         )
     if not folds:  # Weight the members' scores equally, and their ranks not at all.
-        return np.tile([1 / len(candidates), 0], (len(candidates), 1)), 1.0
+        return np.tile([1 / len(candidates), 0], (len(candidates), 1)), 1.0, HeldOut.empty(data)
     held_out = data.take(np.concatenate([fold.test for fold in folds]))
     predictions = np.array(
         [_cross_predict(candidate, data, folds, rng) for candidate in candidates]
     )
     weights = _bagged_weights(predictions, held_out, rng)
     ranks = _average(weights, predictions, RANKS)
-    return weights, _best_temperature(ranks, held_out.known_scores)
+    temperature = _best_temperature(ranks, held_out.known_scores)
+    return weights, temperature, HeldOut(data, folds, _expected_scores(weights, predictions))
 
 
 def _cross_predict(

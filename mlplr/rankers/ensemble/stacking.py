@@ -14,8 +14,13 @@ from scipy.optimize import nnls
 from scipy.special import expit, softmax
 
 from mlplr._arrays import Floats, Ints, in_blocks
-from mlplr._stored import Stored
-from mlplr.rankers.ensemble.calibration import Calibration, Scale, first_place_logits
+from mlplr._stored import Stored, require
+from mlplr.rankers.ensemble.calibration import (
+    BinaryCalibration,
+    Calibration,
+    Scale,
+    first_place_logits,
+)
 from mlplr.rankings.pairs import majority_scores, pair_matrix
 from mlplr.rankings.utilities import utility_logits
 
@@ -122,6 +127,43 @@ class StackedEnsemble(NamedTuple):
             return function(self.pooling.calibration.log_odds(logits, self.pair_scale))
 
         return in_blocks(apply_to_block, X, self.n_labels**2)
+
+
+@dataclass(eq=False)
+class StackedWinShares(Stored):
+    """A `StackedEnsemble` without ties, as a member of a `DyadEnsemble`.
+
+    It predicts each label's win share: its mean probability of preceding another label.
+    """
+
+    members: list[Member]
+    by_utilities: bool
+    n_labels: int
+    pair_scale: float
+
+    def scores(self, X: Floats) -> Floats:
+        """Return the win shares, of shape (n_samples, n_labels)."""
+        return in_blocks(lambda rows: self.of_average(self._stack._average(rows)), X, self.n_labels)
+
+    def of_average(self, average: Floats) -> Floats:
+        """Return the win shares that an average of the members' predictions gives."""
+
+        def of_block(block: Floats) -> Floats:
+            wins = expit(self.pair_scale * self._stack.pooling.pair_logits(block))
+            margins = pair_matrix(wins - 0.5, self.n_labels)
+            return np.asarray(0.5 + margins.sum(axis=2) / (self.n_labels - 1))
+
+        return in_blocks(of_block, average, self.n_labels**2)
+
+    def check(self, n_features: int, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        require(self.n_labels == n_labels)
+        self._stack.check(n_features, n_labels)
+
+    @property
+    def _stack(self) -> StackedEnsemble:
+        pooling = Pooling(BinaryCalibration(), self.by_utilities)
+        return StackedEnsemble(self.members, pooling, self.n_labels, self.pair_scale, 1.0)
 
 
 def stacking_weights(errors_by_model: list[Floats]) -> tuple[Floats, Floats]:

@@ -1,0 +1,120 @@
+"""Regression trees on the long table, which has a line for each observed pair of row and label."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
+
+from mlplr._arrays import Floats, Ints, in_blocks
+from mlplr._stored import Stored, require
+from mlplr.errors import InputError
+from mlplr.learners.dyads.features import FeatureTable
+from mlplr.learners.forest.trees import Forest, Sample, as_random_state, draw_bootstrap
+
+# The extra trees. Their cost is bounded, since they are grown on a sample of a large table.
+MAX_LINES_FOR_SINGLE_LEAVES = 5_000  # With more lines, a leaf has at least two.
+FEATURE_SHARE = 1 / 3
+MAX_FEATURES_PER_SPLIT = 50
+MAX_SAMPLED_LINES = 20_000
+MAX_SAMPLED_VALUES = 10**7  # n_lines * n_features
+
+MAX_VALUES = 5 * 10**8  # n_lines * n_features, for the random forest
+
+
+@dataclass(eq=False)
+class LongForest(Stored):
+    """Trees that predict a cell from the features of its row and of its label."""
+
+    forest: Forest
+    values: Floats  # (n_lines, 1): the targets
+    # If labels with the same features must be told apart, their number. Each has a one-hot column.
+    n_indicators: int
+
+    @classmethod
+    def fit_extra_trees(
+        cls,
+        rows: FeatureTable,
+        labels: FeatureTable,
+        targets: Floats,
+        rng: np.random.Generator,
+        n_trees: int,
+    ) -> Self:
+        table = _LongTable(rows, labels, _n_indicators(labels))
+        n_lines = min(MAX_SAMPLED_LINES, MAX_SAMPLED_VALUES // table.n_features)
+        cells = rng.permutation(np.flatnonzero(np.isfinite(targets)))[:n_lines]
+        max_features = np.clip(round(FEATURE_SHARE * table.n_features), 1, MAX_FEATURES_PER_SPLIT)
+        tree = ExtraTreeRegressor(
+            min_samples_leaf=1 if len(cells) <= MAX_LINES_FOR_SINGLE_LEAVES else 2,
+            max_features=int(max_features),
+            random_state=as_random_state(rng),
+        )
+        return cls._grow(tree, table, targets, cells, [(slice(None), None)] * n_trees)
+
+    @classmethod
+    def fit_random_forest(
+        cls,
+        rows: FeatureTable,
+        labels: FeatureTable,
+        targets: Floats,
+        rng: np.random.Generator,
+        n_trees: int,
+    ) -> Self:
+        """Grow the forest that scikit-learn's `RandomForestRegressor` grows by default."""
+        table = _LongTable(rows, labels, _n_indicators(labels))
+        cells = np.flatnonzero(np.isfinite(targets))
+        if len(cells) * table.n_features > MAX_VALUES:
+            raise InputError(
+                f"the long table has {len(cells):,} lines of {table.n_features:,} features, and "
+                f"the limit on their product is {MAX_VALUES:,}: use auto, or a sample"
+            )
+        samples: list[Sample] = []
+        for _ in range(n_trees):
+            lines, counts = np.unique(draw_bootstrap(len(cells), rng), return_counts=True)
+            samples.append((lines, counts.astype(np.float64)))
+        tree = DecisionTreeRegressor(random_state=as_random_state(rng))
+        return cls._grow(tree, table, targets, cells, samples)
+
+    @classmethod
+    def _grow(
+        cls, tree: Any, table: "_LongTable", targets: Floats, cells: Ints, samples: list[Sample]
+    ) -> Self:
+        values = targets.ravel()[cells, None]
+        forest = Forest.fit(tree, table.lines(cells), values, np.arange(len(cells)), samples)
+        return cls(forest, values, table.n_indicators)
+
+    def predict(self, rows: FeatureTable, labels: FeatureTable) -> Floats:
+        """Return the expected targets, of shape (len(rows), len(labels))."""
+        table = _LongTable(rows, labels, self.n_indicators)
+
+        def predict_cells(cells: Any) -> Floats:
+            return self.forest.leaf_means(table.lines(cells), self.values)
+
+        all_cells: Any = np.arange(len(rows) * len(labels))
+        predictions = in_blocks(predict_cells, all_cells, cells_per_row=table.n_features)
+        return predictions.reshape(len(rows), len(labels))
+
+    def check(self, n_row_features: int, n_label_features: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        require(self.values.ndim == 2 and self.n_indicators >= 0)
+        self.forest.check(n_row_features + n_label_features + self.n_indicators, self.values)
+
+
+class _LongTable:
+    """The features of each cell. Cells are numbered row by row, as by `numpy.ravel`."""
+
+    def __init__(self, rows: FeatureTable, labels: FeatureTable, n_indicators: int) -> None:
+        self.n_indicators = n_indicators
+        self._rows = rows.one_hot()
+        self._labels = np.hstack([labels.one_hot(), np.eye(len(labels), n_indicators)])
+        self.n_features = self._rows.shape[1] + self._labels.shape[1]
+
+    def lines(self, cells: Ints) -> Floats:
+        """Return the features of these cells, of shape (len(cells), n_features)."""
+        rows, labels = np.divmod(cells, len(self._labels))
+        return np.hstack([self._rows[rows], self._labels[labels]])
+
+
+def _n_indicators(labels: FeatureTable) -> int:
+    n_distinct = len(np.unique(labels.one_hot(), axis=0)) if labels.one_hot().size else 0
+    return 0 if n_distinct == len(labels) else len(labels)

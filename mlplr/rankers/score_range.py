@@ -1,0 +1,34 @@
+"""`ScoreRange`: the map between a user's scores and the range from 0 to 1."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from mlplr._arrays import Floats
+from mlplr._stored import Stored
+
+
+@dataclass(frozen=True)
+class ScoreRange(Stored):
+    """The worst training score, and its distance from the best. The default changes nothing."""
+
+    low: float = 0.0
+    span: float = 1.0
+
+    @classmethod
+    def fit(cls, scores: Floats) -> Self:
+        low = float(np.nanmin(scores))
+        high = float(np.nanmax(scores))
+        return cls(low, high - low if high > low else 1.0)
+
+    def to_unit(self, scores: Floats) -> Floats:
+        # Rounding removes floating-point noise, so that a change of unit gives the same model.
+        return np.asarray(((scores - self.low) / self.span).round(12))
+
+    def from_unit(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore"):  # A value below 0 may pass the lowest float.
+            return np.asarray(np.nan_to_num(self.low + self.span * values, nan=np.nan))
+
+    def clip(self, scores: Floats) -> Floats:
+        return scores.clip(self.low, self.low + self.span)
