@@ -7,16 +7,19 @@ categorical column, which lists its values in place of a type. A % starts a comm
 import logging
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from mlplr._names import format_names
 from mlplr.errors import BadRows, InputError
-from mlplr.io.tables.cells import clean
+from mlplr.io.tables.cells import clean, to_number
 from mlplr.io.tables.records import Records
 from mlplr.io.tables.shape import make_rectangular
 from mlplr.io.tables.sheet import Declared, Sheet
+
+WEIGHT_COLUMN = "{weight}"  # the last column of a file whose rows have sample weights
 
 # In these patterns, *+ never backtracks, which keeps them fast on very long lines.
 # Text in single or double quotes, within which a backslash escapes the next character.
@@ -35,8 +38,7 @@ _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 # All before the first % outside quotes. A quote opens only at a value's start, so not in O'Neill.
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
 # A sample weight, such as {0.5}, after the last value of a row.
-_WEIGHT = re.compile(r"(?<=\S)[\s,]+\{\s*[\d.eE+-]+\s*\}$")
-_WEIGHT_OF_ONE = re.compile(r"\{\s*1(\.0*)?\s*\}")
+_WEIGHT = re.compile(r"(?:(?<=[^\s,])[\s,]++|(?<=[}'\"]))\{\s*([\d.eE+-]+)\s*\}$")
 # A row without a space, a comment, a quote or a brace can simply be split at its commas.
 _SPECIAL_CHARACTER = re.compile(r"""[\s%'"{]""")
 _BACKSLASH_ESCAPE = re.compile(r"\\(.)")
@@ -85,23 +87,27 @@ def is_arff(lines: list[str]) -> bool:
 
 
 def read_arff(path: Path, lines: list[str], decimal: str | None, skip: Collection[int]) -> Sheet:
-    """Return the table in the lines of an ARFF file. The options are those of `read_sheet`."""
+    """Return the table in the lines of an ARFF file. The options are those of `read_sheet`.
+
+    If some row has a sample weight other than 1, all the weights follow in `WEIGHT_COLUMN`.
+    """
     attributes, n_header_lines = _parse_header(path, lines)
     data_lines = [
         (line_number, line.strip())
         for line_number, line in enumerate(lines[n_header_lines:], start=n_header_lines + 1)
         if line_number not in skip
     ]
-    declared = _declared_types(attributes)
-    declared.has_weights = any(_has_weight(line) for _, line in data_lines if "{" in line)
     numbered_rows = (
         (line_number, _parse_row(path, line_number, line, attributes))
         for line_number, line in data_lines
     )
     records = Records.from_cells(path, numbered_rows, file_separator=",")
     names = [attribute.name for attribute in attributes]
-    sheet = Sheet(records, names, decimal=decimal, declared=declared)
+    sheet = Sheet(records, names, decimal=decimal, declared=_declared_types(attributes))
     make_rectangular(sheet)
+    weights = _find_weights(data_lines)
+    if weights:
+        sheet = _with_weights(sheet, weights)
     for column, attribute in enumerate(attributes):
         if attribute.is_nominal:
             _log_undeclared_value(sheet, column, attribute.values)
@@ -149,10 +155,32 @@ def _declared_types(attributes: list[_Attribute]) -> Declared:
     return declared
 
 
-def _has_weight(line: str) -> bool:
-    """Tell whether the row ends in a sample weight other than 1."""
-    weight = _WEIGHT.search(_strip_comment(line))
-    return weight is not None and not _WEIGHT_OF_ONE.search(weight[0])
+def _find_weights(data_lines: list[tuple[int, str]]) -> dict[int, str]:
+    """Return the sample weights other than 1, by line number."""
+    weights = {}
+    for line_number, line in data_lines:
+        if "{" not in line:
+            continue
+        match = _WEIGHT.search(_strip_comment(line))
+        if match and to_number(match[1], ".") != 1:
+            weights[line_number] = match[1]
+    return weights
+
+
+def _with_weights(sheet: Sheet, weights: dict[int, str]) -> Sheet:
+    """Return the sheet with a last column of these weights. A row that has none weighs 1."""
+    records = sheet.records
+    rows = [
+        row + records.separator + weights.get(line_number, "1")
+        for row, line_number in zip(records.rows, records.lines, strict=True)
+    ]
+    numeric_columns = {*sheet.declared.numeric, len(sheet.names)}
+    return replace(
+        sheet,
+        records=replace(records, rows=rows),
+        names=[*sheet.names, WEIGHT_COLUMN],
+        declared=replace(sheet.declared, numeric=numeric_columns, has_weights=True),
+    )
 
 
 def _parse_row(path: Path, line_number: int, line: str, attributes: list[_Attribute]) -> list[str]:
