@@ -8,13 +8,13 @@ import logging
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from mlplr._names import format_names
 from mlplr.errors import BadRows, InputError
 from mlplr.io.tables.cells import clean, to_number
+from mlplr.io.tables.java_dates import JavaDateFormat
 from mlplr.io.tables.records import Records
 from mlplr.io.tables.shape import make_rectangular
 from mlplr.io.tables.sheet import Declared, Sheet
@@ -24,11 +24,10 @@ WEIGHT_COLUMN = "{weight}"  # the last column of a file whose rows have sample w
 # In these patterns, *+ never backtracks, which keeps them fast on very long lines.
 # Text in single or double quotes, within which a backslash escapes the next character.
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_ATTRIBUTE = re.compile(
-    rf"@attribute\s+({_QUOTED}|[^\s{{]+)"  # the name,
-    r"\s*(\w*)"  # the type, which a nominal attribute lacks,
-    r"\s*(?:\{(.*)\}|(.*))",  # and either the values in braces or a date format
-    re.IGNORECASE,
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
+_ATTRIBUTE_TYPE = re.compile(
+    r"(\w*)"  # the type's name, which a nominal attribute lacks,
+    r"\s*(?:\{(.*)\}|(.*))"  # and either the values in braces or a date format
 )
 _HEADER_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
 # A comma and the value after it, which is either quoted as a whole or runs to the next comma.
@@ -37,31 +36,18 @@ _COMMA_AND_VALUE = re.compile(rf",\s*+((?:{_QUOTED})(?=\s*+(?:,|$))|[^,]*+)")
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 # All before the first % outside quotes. A quote opens only at a value's start, so not in O'Neill.
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")
+_NUMBER_IN_BRACES = r"\{\s*([\d.eE+-]+)\s*\}"
 # A sample weight, such as {0.5}, after the last value of a row.
-_WEIGHT = re.compile(r"(?:(?<=[^\s,])[\s,]++|(?<=[}'\"]))\{\s*([\d.eE+-]+)\s*\}$")
+_WEIGHT = re.compile(rf"(?:(?<=[^\s,])[\s,]++|(?<=[}}'\"])){_NUMBER_IN_BRACES}$")
+# An attribute's weight follows its type. With nothing before it, {1} is a nominal type.
+_ATTRIBUTE_WEIGHT = re.compile(rf"(?<=\S)\s*+{_NUMBER_IN_BRACES}$")
 # A row without a space, a comment, a quote or a brace can simply be split at its commas.
 _SPECIAL_CHARACTER = re.compile(r"""[\s%'"{]""")
 _BACKSLASH_ESCAPE = re.compile(r"\\(.)")
 _ESCAPED_CHARACTERS = {"n": "\n", "t": "\t", "r": "\r"}
-# The parts of a Java date format, and their equivalents for `strptime`. A part must come before
-# any shorter one that it starts with.
-_JAVA_DATE_PARTS = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "dd": "%d",
-    "HH": "%H",
-    "mm": "%M",
-    "ss": "%S",
-    "SSS": "%f",
-    "Z": "%z",
-    "'": "",  # Java quotes literal text, as in 'T'.
-}
-_JAVA_DATE_PART = re.compile("|".join(_JAVA_DATE_PARTS))
 _NUMERIC_TYPES = ("numeric", "real", "integer", "date")
 _MISSING_VALUES = ("?", "")
+_DATE_ZERO = "1970-01-01T00:00:00"  # WEKA counts time from here.
 
 
 class _Attribute(NamedTuple):
@@ -70,7 +56,7 @@ class _Attribute(NamedTuple):
     name: str
     type: str  # in lower case, and empty for a nominal attribute
     values: list[str]  # the categories of a nominal attribute, or the labels of a ranking
-    date_format: str
+    date_format: JavaDateFormat | None
 
     @property
     def is_nominal(self) -> bool:
@@ -137,10 +123,17 @@ def _parse_attribute(line: str) -> _Attribute | None:
     match = _ATTRIBUTE.match(line)
     if not match:
         return None
-    name, type_name, value_list, date_format = match.groups(default="")
+    name, declaration = match.groups()
+    # No method weights its features, so an attribute's weight is dropped.
+    declaration = _ATTRIBUTE_WEIGHT.sub("", declaration)
+    type_name, value_list, date_pattern = _ATTRIBUTE_TYPE.findall(declaration)[0]
+    type_name = type_name.lower()
     raw_values = _split_at_commas(value_list) if "," in value_list else _TOKEN.findall(value_list)
     values = [clean(_unquote(value)) for value in raw_values if value.strip()]
-    return _Attribute(clean(_unquote(name)), type_name.lower(), values, _unquote(date_format))
+    date_format = None
+    if type_name == "date" and _unquote(date_pattern):
+        date_format = JavaDateFormat(_unquote(date_pattern))
+    return _Attribute(clean(_unquote(name)), type_name, values, date_format)
 
 
 def _declared_types(attributes: list[_Attribute]) -> Declared:
@@ -196,8 +189,7 @@ def _parse_row(path: Path, line_number: int, line: str, attributes: list[_Attrib
     else:
         cells = line.split(",")
     for column, attribute in enumerate(attributes[: len(cells)]):
-        has_date_format = attribute.date_format and attribute.type == "date"
-        if has_date_format and cells[column] not in _MISSING_VALUES:
+        if attribute.date_format and cells[column] not in (*_MISSING_VALUES, _DATE_ZERO):
             cells[column] = _to_iso_date(path, line_number, cells[column], attribute.date_format)
     return cells
 
@@ -211,7 +203,7 @@ def _parse_dense_row(line: str, content: str, n_columns: int) -> list[str]:
     possible_splits = [
         _split_at_commas(content),  # Some programs leave a space in a value unquoted.
         _TOKEN.findall(content),  # WEKA separates values at spaces too.
-        _split_at_commas(line),  # Some programs leave a % in a value unquoted.
+        _split_at_commas(_WEIGHT.sub("", line)),  # Some programs leave a % in a value unquoted.
     ]
     complete_splits = (values for values in possible_splits if len(values) == n_columns)
     values = next(complete_splits, possible_splits[0])
@@ -239,19 +231,18 @@ def _omitted_value(attribute: _Attribute) -> str:
     """Return the value of a column that a sparse row leaves out."""
     if attribute.is_nominal:
         return attribute.values[0]
-    if attribute.values:  # A ranking has no default, and so is missing.
+    if attribute.type == "ranking":  # A ranking has no default, and so is missing.
         return "?"
-    return "0"
+    return _DATE_ZERO if attribute.type == "date" else "0"
 
 
-def _to_iso_date(path: Path, line_number: int, cell: str, java_format: str) -> str:
-    python_format = _JAVA_DATE_PART.sub(lambda match: _JAVA_DATE_PARTS[match[0]], java_format)
+def _to_iso_date(path: Path, line_number: int, cell: str, date_format: JavaDateFormat) -> str:
     try:
-        return datetime.strptime(cell, python_format).isoformat()
+        return date_format.parse(cell).isoformat()
     except ValueError as error:
         raise InputError(
-            f"{path}, line {line_number}: {cell!r} cannot be read as {java_format}: write dates as "
-            "2024-01-31, and declare no format"
+            f"{path}, line {line_number}: {cell!r} cannot be read as {date_format.pattern}: write "
+            "dates as 2024-01-31, and declare no format"
         ) from error
 
 
