@@ -2,6 +2,7 @@
 
 import hashlib
 import socket
+import ssl
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -25,11 +26,15 @@ class Handler(BaseHTTPRequestHandler):
         behaviour = self.path.split("/")[1]
         if behaviour == "hangs-up":
             return
-        is_busy = behaviour == "busy" and len(self.server.requests) < 3
+        if behaviour == "cut-once" and len(self.server.requests) == 1:
+            behaviour = "cut"
+        is_busy = behaviour.startswith("busy") and len(self.server.requests) < 3
         if behaviour == "absent":
             self.send_response(404)
         elif is_busy:
             self.send_response(429)
+            if behaviour == "busy-briefly":
+                self.send_header("Retry-After", "0.5")
         else:
             self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
@@ -51,6 +56,7 @@ def server(monkeypatch):
     monkeypatch.delenv("MLPLR_OFFLINE")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr(transfer.RETRY, "backoff_factor", 0)
+    monkeypatch.setattr(transfer, "DEFAULT_WAIT_SECONDS", 0)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests = []
         server.url = f"http://127.0.0.1:{server.server_port}"
@@ -145,10 +151,38 @@ def test_a_busy_server_is_asked_again_and_others_may_read_the_file(server, tmp_p
     assert path.stat().st_mode == (tmp_path / "usual").stat().st_mode
 
 
+@pytest.mark.parametrize(("failure", "n_requests"), [("busy-briefly", 3), ("cut-once", 2)])
+def test_a_passing_failure_is_retried(server, tmp_path, failure, n_requests):
+    assert DataFolder(tmp_path).fetch(entry_with_urls(server, failure)).read_bytes() == CONTENT
+    assert len(server.requests) == n_requests
+
+
+def test_a_folder_that_lacks_one_file_names_or_fetches_it(server, tmp_path):
+    parts = dict.fromkeys(["a.txt", "b.arff"], ENTRY.sha256)
+    entry = replace(ENTRY, file="set/toy", urls=[f"{server.url}/good"], parts=parts)
+    (tmp_path / "set" / "toy").mkdir(parents=True)
+    (tmp_path / "set" / "toy" / "a.txt").write_bytes(CONTENT)
+    with pytest.raises(Unavailable, match=r"b\.arff.*mlplr datasets fetch"):
+        DataFolder(tmp_path, offline=True).fetch(entry)
+    DataFolder(tmp_path).fetch(entry)
+    assert server.requests == ["/good/b.arff"]
+
+
+def test_an_untrusted_certificate_is_named(server, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise ssl.SSLCertVerificationError("certificate has expired")
+
+    monkeypatch.setattr(ssl.SSLSocket, "do_handshake", refuse)
+    entry = replace(ENTRY, urls=[server.url.replace("http", "https")])
+    with pytest.raises(Unavailable, match=r"expired.*REQUESTS_CA_BUNDLE"):
+        DataFolder(tmp_path).fetch(entry)
+
+
 def test_a_bad_handshake_and_a_proxys_refusal_are_named(server, tmp_path, monkeypatch):
     entry = replace(ENTRY, urls=[server.url.replace("http", "https")])
-    with pytest.raises(Unavailable, match="REQUESTS_CA_BUNDLE"):
+    with pytest.raises(Unavailable, match=r"TLS.*http://") as raised:
         DataFolder(tmp_path).fetch(entry)
+    assert "REQUESTS_CA_BUNDLE" not in raised.value.reason
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("https_proxy", server.url)

@@ -14,8 +14,12 @@ class Unavailable(InputError):
     """A catalogue dataset is not in the data folder, and cannot be downloaded."""
 
     def __init__(self, entry: Entry, folder: Path, reason: str) -> None:
+        path = folder / entry.file
+        problem = f"is not in {folder}"
+        if path.parent.name == entry.name and path.parent.is_dir():
+            problem = f"in {folder} is missing its file {path.name}"
         super().__init__(
-            f"dataset {entry.name} is not in {folder}, and {reason}: run 'mlplr datasets fetch' "
+            f"dataset {entry.name} {problem}, and {reason}: run 'mlplr datasets fetch' "
             f"when online, or save {entry.urls[0]} there as {entry.file}"
         )
         self.reason = reason

@@ -1,6 +1,8 @@
 """Download one file over HTTP. No other module that handles datasets uses the network."""
 
 import hashlib
+import ssl
+from contextlib import suppress
 from pathlib import Path
 
 import requests
@@ -13,9 +15,23 @@ from mlplr.io.writing import replacing
 NO_CONNECTION = "no connection"
 CONNECT_TIMEOUT_SECONDS = 2
 READ_TIMEOUT_SECONDS = 8
+DEFAULT_WAIT_SECONDS = 1  # if a busy server names a time that cannot be parsed
 CHUNK_BYTES = 2**16
+MAX_TRANSFERS = 3  # of a file whose transfer is cut each time
+
+
+class _LenientRetry(Retry):
+    """A `Retry` that still retries if the header Retry-After is malformed, such as 0.5."""
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        try:
+            return super().parse_retry_after(retry_after)
+        except exceptions.InvalidHeader:
+            return DEFAULT_WAIT_SECONDS
+
+
 # A busy server is asked again. A failure to connect is not retried, so that it is reported at once.
-RETRY = Retry(
+RETRY = _LenientRetry(
     total=3,
     connect=0,
     read=1,
@@ -30,7 +46,7 @@ RETRY = Retry(
 def try_download(url: str, path: Path, sha256: str) -> str | None:
     """Save the file at `url` if its checksum is right. Return why that failed, or else None."""
     try:
-        content = _get(url, title=path.name)
+        content = _get_whole(url, title=path.name)
     except requests.RequestException as error:
         return _describe_failure(error)
     if hashlib.sha256(content).hexdigest() != sha256:
@@ -38,6 +54,14 @@ def try_download(url: str, path: Path, sha256: str) -> str | None:
     with replacing(path) as stream:
         stream.write(content)
     return None
+
+
+def _get_whole(url: str, title: str) -> bytes:
+    """Like `_get`, but start again if the transfer is cut, which `RETRY` does not cover."""
+    for _ in range(MAX_TRANSFERS - 1):
+        with suppress(requests.exceptions.ChunkedEncodingError):
+            return _get(url, title)
+    return _get(url, title)
 
 
 def _get(url: str, title: str) -> bytes:
@@ -59,7 +83,7 @@ def _get(url: str, title: str) -> bytes:
 def _describe_failure(error: requests.RequestException) -> str:
     """Return a few words that tell a user why a request failed."""
     if isinstance(error, requests.exceptions.SSLError):
-        return "the certificate is not trusted; REQUESTS_CA_BUNDLE names those that are"
+        return _describe_tls_failure(error)
     if isinstance(error, requests.exceptions.ProxyError):
         return "the proxy refused or did not answer; check HTTPS_PROXY"
     if isinstance(error, requests.HTTPError):
@@ -78,3 +102,15 @@ def _describe_failure(error: requests.RequestException) -> str:
     if isinstance(cause, exceptions.ConnectTimeoutError):
         return NO_CONNECTION
     return "the server hung up"
+
+
+def _describe_tls_failure(error: BaseException) -> str:
+    """Return why a secure connection failed, from the error of `ssl` that led to this one."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLError):
+        cause = cause.__context__
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        reason = getattr(cause, "verify_message", cause)
+        return f"the certificate is not trusted: {reason}; REQUESTS_CA_BUNDLE names those that are"
+    reason = getattr(cause, "reason", None) or cause or error
+    return f"TLS failed with {reason}; if the server speaks plain HTTP, give its URL as http://"
