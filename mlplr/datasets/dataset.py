@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr._arrays import Features, Floats, Ints
+from mlplr._arrays import Features, Floats, Ints, Mask
 from mlplr._names import match_name
 from mlplr.errors import InputError
 from mlplr.io.frames import (
@@ -100,6 +100,8 @@ class Dataset:
         If the scores are runtimes, the time limit. A run that fails costs ten times as much.
     feature_costs : ndarray of shape (n_samples,), default=None
         With a `cutoff`, the time that each row's features took to compute.
+    presolved : ndarray of shape (n_samples,), default=None
+        With a `cutoff`, whether computing a row's features solved it, so that no label has to run.
     split_name : str, default=""
         The column or the file that the split came from.
     split_questions : tuple of Question, default=()
@@ -153,6 +155,7 @@ class Dataset:
     low_is_best: bool = False
     cutoff: float | None = None
     feature_costs: Floats | None = None
+    presolved: Mask | None = None
     label_features: Any = None
     groups: Any = None
     times: Any = None
@@ -256,6 +259,9 @@ class Dataset:
         if self.cutoff:
             costs = [] if self.feature_costs is None else self.feature_costs.tolist()
             digest.update(np.array([self.cutoff, *costs]).astype("<f8").tobytes())
+            if self.presolved is not None:
+                # Only the presolved rows count, so a scenario with none keeps its checksum.
+                digest.update(np.flatnonzero(self.presolved).astype("<i8").tobytes())
         return digest.hexdigest()[:_CHECKSUM_LENGTH]
 
     @property

@@ -10,10 +10,13 @@ import pytest
 from commands import mlplr
 
 from mlplr import InputError, load_dataset, run_study
+from mlplr.datasets.aslib import read_scenario, with_feature_costs
 from mlplr.rankings.notation import parse_ranking
 
 CUTOFF = 100
 N_INSTANCES = 40
+CASES = Path(__file__).parents[1] / "fixtures" / "cases"
+KEYS = pd.DataFrame({"instance_id": [f"i{row}" for row in range(N_INSTANCES)], "repetition": 1})
 
 
 def write_arff(name, table):
@@ -23,6 +26,11 @@ def write_arff(name, table):
         header += f"@ATTRIBUTE {column} {arff_type}\n"
     body = table.to_csv(header=False, index=False, na_rep="?")
     Path("toy", name).write_text(f"{header}@DATA\n{body}", encoding="utf-8")
+
+
+def write_presolved(rows):
+    statuses = np.where(np.isin(np.arange(N_INSTANCES), rows), "presolved", "ok")
+    write_arff("feature_runstatus.arff", KEYS.assign(one="ok", two=statuses)[::-1])
 
 
 @pytest.fixture(autouse=True)
@@ -36,22 +44,21 @@ def toy(tmp_path, monkeypatch):
     Path("toy").mkdir()
     description = "performance_measures: [time]\nmaximize: no\nperformance_type:\n- runtime\n"
     Path("toy/description.txt").write_text(f"{description}algorithm_cutoff_time: 1e2", "utf-8")
-    keys = pd.DataFrame({"instance_id": [f"i{row}" for row in range(N_INSTANCES)], "repetition": 1})
     x = rng.normal(size=N_INSTANCES)
     costs = rng.uniform(0, 30, N_INSTANCES)
     folds = np.arange(N_INSTANCES) % 4 + 1
     times = rng.uniform(1, 95, (N_INSTANCES, 2)) + 80 * np.column_stack([x > 0, x < 0])
     crashed = rng.random((N_INSTANCES, 2)) < 0.2
     runs = [
-        keys.assign(
+        KEYS.assign(
             algorithm=name, time=times[:, j], runstatus=np.where(crashed[:, j], "crash", "ok")
         )
         for j, name in enumerate("ab")
     ]
     write_arff("algorithm_runs.arff", pd.concat(runs).sample(frac=1, random_state=0))
-    write_arff("feature_values.arff", keys.assign(x=x, empty=np.nan))
-    write_arff("feature_costs.arff", keys.assign(one=costs / 2, two=costs / 2, none=np.nan)[::-1])
-    write_arff("cv.arff", keys.assign(fold=folds)[::-1])
+    write_arff("feature_values.arff", KEYS.assign(x=x, empty=np.nan))
+    write_arff("feature_costs.arff", KEYS.assign(one=costs / 2, two=costs / 2, none=np.nan)[::-1])
+    write_arff("cv.arff", KEYS.assign(fold=folds)[::-1])
     return np.where(crashed | (times >= CUTOFF), 10 * CUTOFF, times), costs, folds
 
 
@@ -89,15 +96,73 @@ def test_gap_closed_is_that_of_the_literal_definition(toy):
     }
 
 
+def test_a_presolved_instance_pays_for_its_features_only(toy):
+    par10, costs, _ = toy
+    rows = np.array([par10[:, 0].argmax(), par10[:, 0].argmin()])
+    scores = -par10[rows, 0]
+    write_presolved(rows)
+    np.testing.assert_allclose(with_feature_costs(scores, load_dataset("toy"), rows), -costs[rows])
+    Path("toy/feature_costs.arff").unlink()
+    assert with_feature_costs(scores, load_dataset("toy"), rows).tolist() == [0, 0]
+
+
+def test_only_presolved_instances_change_the_checksum():
+    without_the_file = load_dataset("toy").checksum
+    checksums = []
+    for rows in ([], [3], [4]):
+        write_presolved(rows)
+        checksums.append(load_dataset("toy").checksum)
+    assert checksums[0] == without_the_file
+    assert len(set(checksums)) == 3
+
+
+@pytest.mark.parametrize(("name", "n_presolved"), [("SAT11-HAND", 0), ("SAT11-INDU", 10)])
+def test_the_catalogue_has_its_presolved_instances(data_dir, name, n_presolved):
+    assert load_dataset(name).presolved.sum() == n_presolved
+
+
+def test_a_scenario_without_folds_is_shuffled():
+    data = load_dataset(CASES / "no-cv")
+    assert (len(data.y), data.split, data.shuffle) == (6, "", True)
+
+
+def test_a_missing_run_is_unobserved():
+    data = load_dataset(CASES / "missing-run")
+    positions = data.frames()[1]
+    assert len(positions) == 12
+    assert np.isnan(positions.loc["p2", "elm"])
+    assert np.isnan(data.y).sum() == np.isnan(data.scores).sum() == 1
+    rows = run_study(datasets=[data], methods=["IBLR"], jobs=1)
+    assert rows["achieved"].notna().all()
+
+
+def test_a_marker_is_missing_before_repetitions_are_averaged():
+    data = read_scenario(CASES / "sentinel-scenario", missing="-512")
+    assert np.isnan(data.X).sum() == 3
+    assert data.schema.missing == ("-512",)
+    repetitions = [KEYS.assign(x=-512), KEYS.assign(x=4, repetition=2)]
+    write_arff("feature_values.arff", pd.concat(repetitions))
+    assert (read_scenario(Path("toy"), missing="-512").X == 4).all()
+
+
+def test_a_nominal_feature_is_text():
+    kinds = ["dense", "sparse", None, "dense"] * 10
+    write_arff("feature_values.arff", KEYS.assign(x=1.5, kind=kinds))
+    path = Path("toy/feature_values.arff")
+    path.write_text(path.read_text("utf-8").replace("kind STRING", "kind {dense,sparse}"), "utf-8")
+    features = load_dataset("toy").X
+    assert features["kind"].fillna("absent").tolist() == [kind or "absent" for kind in kinds]
+    assert (features["x"] == 1.5).all()
+
+
 def test_a_failed_run_is_last_where_the_score_is_a_quality(toy):
     fields = "performance_measures: time\nmaximize: true\nperformance_type: solution_quality"
     Path("toy/description.txt").write_text(fields, encoding="utf-8")
-    keys = load_dataset("toy").frames()[0].reset_index()[["instance_id"]].assign(repetition=1)
     runs = [
-        keys.assign(algorithm="a", time=0.9, runstatus="crash"),
-        keys.assign(algorithm="b", time=0.2, runstatus="ok"),
-        keys.assign(algorithm="c", time=0.4, runstatus="ok"),
-        keys.assign(algorithm="c", time=0.6, runstatus="ok", repetition=2),
+        KEYS.assign(algorithm="a", time=0.9, runstatus="crash"),
+        KEYS.assign(algorithm="b", time=0.2, runstatus="ok"),
+        KEYS.assign(algorithm="c", time=0.4, runstatus="ok"),
+        KEYS.assign(algorithm="c", time=0.6, runstatus="ok", repetition=2),
     ]
     write_arff("algorithm_runs.arff", pd.concat(runs))
     data = load_dataset("toy")
@@ -108,10 +173,10 @@ def test_a_failed_run_is_last_where_the_score_is_a_quality(toy):
 @pytest.mark.parametrize(
     ("name", "pattern", "replacement", "named"),
     [
-        ("cv.arff", None, None, "ASlib"),
-        ("description.txt", "1e2", "'?'", "algorithm_cutoff_time"),
+        ("algorithm_runs.arff", None, None, "ASlib"),
+        ("description.txt", "1e2", "'?'", "algorithm_cutoff_time.*PAR10"),
         ("description.txt", r"\]", "", "YAML"),
-        ("algorithm_runs.arff", r"\ni7,1,a.*", "", r"\ba\b.*i7"),
+        ("algorithm_runs.arff", r"\ni7,.*", "", "i7"),
         ("algorithm_runs.arff", "\ni7,1,a", "\ni8,1,a", r"line \d+"),
         ("algorithm_runs.arff", " time ", " other ", "time"),
         ("cv.arff", r"\ni7,.*", "", "i7"),
