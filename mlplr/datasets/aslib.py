@@ -190,6 +190,7 @@ def _read_feature_costs(path: Path, instances: pd.Index) -> Floats | None:
     sheet = read_sheet(path)
     # The file has a column for each step of computing the features.
     steps = {column: sheet.numbers(column) for column in _value_columns(sheet)}
+    # Sorting would change the order in which the steps are summed, and so the checksum.
     means = pd.DataFrame(steps, index=_row_keys(sheet)).groupby("instance_id", sort=False).mean()
     return np.asarray(_align(means, instances, path).sum(axis=1))
 

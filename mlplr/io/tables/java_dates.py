@@ -5,13 +5,13 @@ for it: it lacks several fields, and gives a two-digit year another century.
 """
 
 import re
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, time, timedelta, timezone
 
 _MAX_YEARS_AHEAD = 20  # A two-digit year is at most this far in the future.
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 # Literal text in single quotes, or else a run of one character.
 _PATTERN_PART = re.compile(r"'(?:[^']|'')*'|(.)\1*")
-_NUMBER_LETTERS = "yMdHkKhmsS"
+_NUMBER_LETTERS = "yMdDHkKhmsS"
 _ZONE = r"z|utc|gmt|(?:gmt)?[+-]\d\d?(?::?\d\d)?"
 _TEXT_FIELDS = {"M": "[a-z]+", "E": "[a-z]+", "a": "am|pm", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
 _OFFSET = re.compile(r"([+-])(\d\d??):?(\d\d)?$")
@@ -35,18 +35,14 @@ class JavaDateFormat:
         if not match:
             raise ValueError(f"{text!r} does not match {self.pattern}")
         fields = dict(zip(self._letters, match.groups(), strict=True))
-        month = _month(fields.get("M", "1"))
-        day = int(fields.get("d", 1))
-        return datetime(
-            year=_year(fields.get("y", "1970"), month, day),
-            month=month,
-            day=day,
+        time_of_day = time(
             hour=_hour(fields),
             minute=int(fields.get("m", 0)),
             second=int(fields.get("s", 0)),
             microsecond=_microsecond(fields.get("S", "0")),
             tzinfo=_time_zone(fields.get("X") or fields.get("Z") or fields.get("z")),
         )
+        return datetime.combine(_date(fields), time_of_day)
 
 
 def _is_number(part: str) -> bool:
@@ -69,14 +65,22 @@ def _to_regex(part: str, next_part: str) -> str:
     return re.escape(literal)
 
 
-def _year(digits: str, month: int, day: int) -> int:
-    if len(digits) != 2:
-        return int(digits)
+def _date(fields: dict[str, str]) -> date:
+    year_digits = fields.get("y", "1970")
+    if len(year_digits) != 2:
+        return _date_in_year(int(year_digits), fields)
     today = date.today()
     last_year = today.year + _MAX_YEARS_AHEAD
-    if (month, day) > (today.month, today.day):
-        last_year -= 1
-    return last_year - (last_year - int(digits)) % 100
+    year = last_year - (last_year - int(year_digits)) % 100
+    day = _date_in_year(year, fields)
+    is_too_late = (day.year, day.month, day.day) > (last_year, today.month, today.day)
+    return _date_in_year(year - 100, fields) if is_too_late else day
+
+
+def _date_in_year(year: int, fields: dict[str, str]) -> date:
+    if "D" in fields:  # the day of the year
+        return datetime.strptime(f"{year} {fields['D']}", "%Y %j").date()
+    return date(year, _month(fields.get("M", "1")), int(fields.get("d", 1)))
 
 
 def _month(text: str) -> int:
