@@ -190,9 +190,12 @@ def _read_feature_costs(path: Path, instances: pd.Index) -> Floats | None:
     sheet = read_sheet(path)
     # The file has a column for each step of computing the features.
     steps = {column: sheet.numbers(column) for column in _value_columns(sheet)}
-    # Sorting would change the order in which the steps are summed, and so the checksum.
-    means = pd.DataFrame(steps, index=_row_keys(sheet)).groupby("instance_id", sort=False).mean()
-    return np.asarray(_align(means, instances, path).sum(axis=1))
+    means = pd.DataFrame(steps, index=_row_keys(sheet)).groupby("instance_id").mean()
+    # Adding step by step keeps the checksum stable: how `DataFrame.sum` rounds varies by version.
+    costs = np.zeros(len(instances))
+    for _, step_costs in _align(means, instances, path).items():
+        costs += step_costs.fillna(0).to_numpy()
+    return costs
 
 
 def _read_presolved(path: Path, instances: pd.Index) -> Mask | None:

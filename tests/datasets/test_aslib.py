@@ -116,9 +116,12 @@ def test_only_presolved_instances_change_the_checksum():
     assert len(set(checksums)) == 3
 
 
-@pytest.mark.parametrize(("name", "n_presolved"), [("SAT11-HAND", 0), ("SAT11-INDU", 10)])
-def test_the_catalogue_has_its_presolved_instances(data_dir, name, n_presolved):
-    assert load_dataset(name).presolved.sum() == n_presolved
+def test_the_catalogue_has_its_presolved_instances(data_dir):
+    assert load_dataset("SAT11-INDU").presolved.sum() == 10
+
+
+def test_a_scenario_with_no_presolved_instance_keeps_its_released_checksum(data_dir):
+    assert load_dataset("SAT11-HAND").checksum == "1d8106828e33cd63"
 
 
 def test_a_scenario_without_folds_is_shuffled():
