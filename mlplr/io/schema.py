@@ -25,6 +25,10 @@ class TableSchema(Stored):
         The column of each label's scores or, in a long table, the one column of all scores.
     unranked : tuple of str
         The table's own spellings of a missing score, as given to ``--unranked``.
+    date_formats : dict of str to str
+        The format, as in `strptime`, of each feature that held dates or durations.
+    units : dict of str to str
+        The unit of each feature or column of scores that had one, such as "mg".
     """
 
     low_is_best: bool = False
@@ -33,3 +37,5 @@ class TableSchema(Stored):
     id_values: dict[str, list[str]] = field(default_factory=dict, hash=False)
     score_columns: tuple[str, ...] = ()
     unranked: tuple[str, ...] = ()
+    date_formats: dict[str, str] = field(default_factory=dict, hash=False)
+    units: dict[str, str] = field(default_factory=dict, hash=False)

@@ -1,12 +1,16 @@
 """Match the values of a categorical feature to the categories that were seen in training."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mlplr.io.tables.cells import is_date, to_seconds
+from mlplr.io.tables.cells import to_number
+from mlplr.io.tables.column_types import ColumnType, infer_type
+from mlplr.io.tables.dates import ISO_FORMAT
+from mlplr.io.tables.quantities import split_quantity
 from mlplr.rankings.notation import spelling_key
 
 UNKNOWN = -1  # the code of a missing value, or of one that matches no category
@@ -45,13 +49,34 @@ def category_codes(column: pd.Series, categories: list[str]) -> Any:
     return np.array(codes)[value_index_of_row]
 
 
-def date_codes(seconds: pd.Series, categories: list[str]) -> Any:
-    """Return the index of the date in `categories` that each number of seconds equals, or -1."""
-    code_of_seconds: dict[float | None, int] = {}
-    for code, category in enumerate(categories):
-        if is_date(category):
-            code_of_seconds.setdefault(to_seconds(category), code)
-    return np.array([code_of_seconds.get(value, UNKNOWN) for value in seconds], dtype=np.intp)
+def number_codes(numbers: pd.Series, categories: list[str]) -> Any:
+    """Return the index of the category that each number stands for, or -1, of shape (n_samples,).
+
+    A date or a duration stands for its seconds, and `6.69 mg` for 6.69. If the categories can be
+    read in several ways, the one that matches the most numbers is taken.
+    """
+    candidates = []
+    for values in _readings(categories):
+        code_of_value: dict[float | None, int] = {}
+        for code, value in enumerate(values):
+            code_of_value.setdefault(value, code)
+        codes = [code_of_value.get(number, UNKNOWN) for number in numbers]
+        candidates.append(np.array(codes, dtype=np.intp))
+    return max(candidates, key=lambda codes: np.count_nonzero(codes != UNKNOWN))
+
+
+def _readings(categories: list[str]) -> Iterator[list[float | None]]:
+    """Yield each way to read the categories as numbers, with None for those that are none."""
+    column_type = infer_type(categories)
+    if not column_type.formats:
+        column_type = ColumnType("date", (ISO_FORMAT,))  # A minority of them may be dates.
+    for time_format in column_type.formats:
+        yield [column_type.seconds(category, time_format) for category in categories]
+
+    quantities = [split_quantity(category) for category in categories]
+    if len({unit for _, unit in quantities if unit}) == 1:
+        for mark in ".,":
+            yield [to_number(number, mark) if unit else None for number, unit in quantities]
 
 
 def _category_key(text: str) -> str:

@@ -16,7 +16,7 @@ from mlplr._arrays import Features, Floats, Ints, Mask
 from mlplr._stored import Stored
 from mlplr.errors import InputError
 from mlplr.io.frames import PERCENTAGES
-from mlplr.preprocessing.categories import MAX_CATEGORIES, as_text, category_codes, date_codes
+from mlplr.preprocessing.categories import MAX_CATEGORIES, as_text, category_codes, number_codes
 from mlplr.preprocessing.conversion import find_text_columns, numeric_features
 from mlplr.preprocessing.quantile import fit_quantile_transform
 from mlplr.preprocessing.scaling import mean_and_inverse_scale
@@ -155,10 +155,11 @@ class Preparation(Stored):
     def _category_codes(self, column: pd.Series, categories: list[str]) -> Any:
         """Return each value's index in `categories`, or -1, of shape (n_samples,)."""
         codes = category_codes(column, categories)
-        if self.has_fixed_units or column.dtype.kind != "f":
+        if column.dtype.kind != "f" or (codes >= 0).all():
             return codes
-        # Release 1.0.0 learnt a file's dates as categories, but a Dataset holds them as seconds.
-        return np.where(codes < 0, date_codes(column, categories), codes)
+        # Earlier releases learnt dates, durations and `6.69 mg` as categories, but a Dataset now
+        # holds them as numbers.
+        return np.where(codes < 0, number_codes(column, categories), codes)
 
     def _numeric_values(self, X: Features) -> Floats:
         """Return the numeric features in the units of training, of shape (n_samples, n_numeric)."""

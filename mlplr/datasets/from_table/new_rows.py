@@ -27,7 +27,7 @@ from mlplr.datasets.from_table.cleaning.keys import (
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.columns import find_column, missing_column_hint, select_columns
-from mlplr.datasets.from_table.features import read_text
+from mlplr.datasets.from_table.features import read_numbers_as_trained, read_text
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.errors import InputError
@@ -77,10 +77,12 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
     columns = dict(zip(model.features, _find_features(sheet, model.features), strict=True))
     sheet = without_markers(sheet, columns.values(), options.missing)
     sheet.load_text([columns[name] for name in model.categorical])
-    features = {
-        name: read_text(sheet, column) if name in model.categorical else sheet.numbers(column)
-        for name, column in columns.items()
-    }
+    features: dict[str, NDArray[Any]] = {}
+    for name, column in columns.items():
+        if name in model.categorical:
+            features[name] = read_text(sheet, column)
+        else:
+            features[name] = read_numbers_as_trained(sheet, column, name, model.schema)
     _log_unseen_id_values(sheet, model.schema)
 
     sheet_rows: Ints = np.arange(len(sheet))
@@ -91,8 +93,7 @@ def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewR
     if id_parts:
         with_id, id_column = with_key_column(sheet, id_parts)
         index = pd.Index(with_id.text(id_column).tolist(), name=with_id.names[id_column] or "id")
-        label_columns = _find_label_columns(sheet, model, {*id_parts, *columns.values()})
-        id_groups = _group_if_long(sheet, id_parts, label_columns)
+        id_groups = _group_if_long(sheet, model, id_parts, columns.values())
     if id_groups:
         features_by_id = _collapse_features(id_groups, features)
         if features_by_id is not None:
@@ -150,13 +151,7 @@ def _find_id(sheet: Sheet, model: ModelColumns, features: Collection[int]) -> li
 
 
 def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> list[int]:
-    """Return the columns that name each row's label, as a long table has them. Skip `taken`."""
-    as_in_training = [find_column(sheet, name) for name in model.schema.label_columns]
-    if as_in_training and None not in as_in_training:
-        return [column for column in as_in_training if column is not None]
-
-    # The model may have learnt from a wide table, or in a release that kept no schema.
-    # So look for columns in which every cell is a label, or a part of a combined label.
+    """Return the columns in which every cell is a label, or a part of one. Skip `taken`."""
     label_keys = set()
     for label in model.labels:
         label_keys.add(value_key(label))
@@ -172,18 +167,29 @@ def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> l
     return label_columns
 
 
-def _group_if_long(sheet: Sheet, id_parts: list[int], label_columns: list[int]) -> IdGroups | None:
-    """Group the rows by id, if ids recur and the label columns tell their rows apart."""
-    if not label_columns:
-        return None
+def _group_if_long(
+    sheet: Sheet, model: ModelColumns, id_parts: list[int], features: Collection[int]
+) -> IdGroups | None:
+    """Group the rows by id, if ids recur and some columns name each row's label."""
+    label_columns = [find_column(sheet, name) for name in model.schema.label_columns]
+    is_laid_out_as_trained = bool(label_columns) and None not in label_columns
+    # The model may have learnt from a wide table, or in a release that kept no schema.
+    guessed = []
+    if not is_laid_out_as_trained:
+        guessed = _find_label_columns(sheet, model, {*id_parts, *features})
+        if not guessed:
+            return None
     sheet = with_one_spelling(sheet, id_parts)
     sheet, id_column = with_key_column(sheet, id_parts)
     codes, ids = sheet.distinct(id_column)
     if "" in ids or len(ids) == len(sheet):
         return None
-    labels = [sheet.text(column) for column in label_columns]
-    ids_and_labels = pd.MultiIndex.from_arrays([codes, *labels])
-    return IdGroups(id_column, codes, ids) if ids_and_labels.is_unique else None
+    # The training table's columns may hold replicates. Guessed ones must tell the rows apart.
+    if guessed:
+        labels = [sheet.text(column) for column in guessed]
+        if not pd.MultiIndex.from_arrays([codes, *labels]).is_unique:
+            return None
+    return IdGroups(id_column, codes, ids)
 
 
 def _collapse_features(

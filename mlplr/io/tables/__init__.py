@@ -1,4 +1,4 @@
-"""Read a table from delimited text, ARFF or a spreadsheet, and give its columns as text or numbers.
+"""Read a table from a file of any supported format, and give its columns as text or numbers.
 
 A file is first split into `Records`, which are its non-empty rows. The title and the header are
 then taken off, and the rest becomes a `Sheet`: a table of named columns, from any file format.

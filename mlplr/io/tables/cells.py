@@ -45,6 +45,9 @@ _WITH_THOUSANDS = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}(?:[,'\s]\d{3})+(?:\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}(?:[.'\s]\d{3})+(?:,\d*)?"),
 }
+_BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_IP_ADDRESS = re.compile(rf"{_BYTE}(?:\.{_BYTE}){{3}}")
+_POINTS_AS_THOUSANDS = re.compile(r"\D*\d{1,3}(?:\.\d{3})++(?:,\d*)?\D*")  # such as 1.234.567,8
 # Up to three digits, a point or a comma, and exactly three digits.
 _AMBIGUOUS_NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[1-9]\d{0,2}[.,]\d{3}")
 _ISO_DATE = re.compile(
@@ -67,11 +70,16 @@ def is_missing(cell: str) -> bool:
 
 def is_numeral(cell: str) -> bool:
     """Tell whether the cell is meant as a number, in any country's notation."""
-    return bool(_NUMERAL.fullmatch(cell))
+    if not _NUMERAL.fullmatch(cell):
+        return False
+    if cell.count(".") < 2:
+        return True
+    # Dates, versions and addresses have several points too.
+    return bool(_POINTS_AS_THOUSANDS.fullmatch(cell)) and not _IP_ADDRESS.fullmatch(cell)
 
 
 def is_date(cell: str) -> bool:
-    """Tell whether the cell is an ISO 8601 date. Others, such as 01/02/2024, are ambiguous."""
+    """Tell whether the cell is an ISO 8601 date. `dates.py` reads the other spellings."""
     return bool(_ISO_DATE.fullmatch(cell))
 
 

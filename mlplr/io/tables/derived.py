@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats, Ints
+from mlplr.io.tables.column_types import ColumnType
 from mlplr.io.tables.records import CELL_SEPARATOR
 from mlplr.io.tables.sheet import NUMBER_CURE, Declared, Sheet
 
@@ -25,20 +26,26 @@ class Origin(NamedTuple):
 
 
 class DerivedSheet(Sheet):
-    """The sheet `base` plus the columns `added`. `replaced` maps a column's index to its origin."""
+    """The sheet `base` plus the columns `added`. `replaced` maps a column's index to its origin.
+
+    `kept` are the columns of `base` to keep, in their new order. The default is all of them.
+    """
 
     def __init__(
-        self, base: Sheet, added: Sequence[Origin] = (), replaced: Mapping[int, Origin] = {}
+        self,
+        base: Sheet,
+        added: Sequence[Origin] = (),
+        replaced: Mapping[int, Origin] = {},
+        kept: Sequence[int] | None = None,
     ) -> None:
+        if kept is None:
+            kept = range(len(base.names))
         all_rows = np.arange(len(base))
-        self._origins = [
-            replaced.get(column, Origin(base, column, all_rows))
-            for column in range(len(base.names))
-        ]
+        self._origins = [replaced.get(column, Origin(base, column, all_rows)) for column in kept]
         self._origins += added
-        self._n_file_columns = base.n_file_columns
+        self._n_file_columns = sum(column < base.n_file_columns for column in kept)
 
-        declared = Declared(rankings=base.declared.rankings)
+        declared = Declared(rankings=base.declared.only(kept, len(base.names)).rankings)
         for column, origin in enumerate(self._origins):
             if origin.column in origin.sheet.declared.text:
                 declared.text.add(column)
@@ -46,8 +53,9 @@ class DerivedSheet(Sheet):
                 declared.numeric.add(column)
         names = [origin.sheet.names[origin.column] for origin in self._origins]
         super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
+        self.date_format = base.date_format
         if base.headings:
-            self.headings = base.headings + [[] for _ in added]
+            self.headings = [base.headings[column] for column in kept] + [[] for _ in added]
 
     @property
     def n_file_columns(self) -> int:
@@ -63,6 +71,14 @@ class DerivedSheet(Sheet):
     def is_parsed_as_numbers(self, column: int) -> bool:
         origin = self._origins[column]
         return origin.sheet.is_parsed_as_numbers(origin.column)
+
+    def column_type(self, column: int) -> ColumnType:
+        origin = self._origins[column]
+        return origin.sheet.column_type(origin.column)
+
+    def expect_date_format(self, column: int, date_format: str) -> None:
+        origin = self._origins[column]
+        origin.sheet.expect_date_format(origin.column, date_format)
 
     def head(self, column: int) -> list[str]:
         origin = self._origins[column]
@@ -84,6 +100,9 @@ class DerivedSheet(Sheet):
     def numbers(self, column: int, cure: str = NUMBER_CURE) -> Floats:
         origin = self._origins[column]
         return origin.sheet.numbers(origin.column, cure).take(origin.rows)
+
+    def select_columns(self, columns: Sequence[int]) -> Sheet:
+        return DerivedSheet(self, kept=columns)
 
     def column_with_cells(self, column: int, cells: list[str]) -> Sheet:
         origin = self._origins[column]

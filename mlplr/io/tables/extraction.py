@@ -16,11 +16,9 @@ from mlplr.io.tables.header_detection import (
     detect_header,
     starts_with_types_or_units,
 )
-from mlplr.io.tables.records import Records
+from mlplr.io.tables.records import MAX_COLUMNS, Records
 from mlplr.io.tables.shape import make_rectangular
 from mlplr.io.tables.sheet import Sheet
-
-MAX_COLUMNS = 10_000
 
 
 def extract_table(

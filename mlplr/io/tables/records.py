@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Self
 
@@ -11,6 +12,7 @@ from mlplr.io.tables.cells import clean
 
 MAX_BYTES = 4 * 10**9
 MAX_ROWS = 5_000_000
+MAX_COLUMNS = 10_000
 # ASCII's unit and record separators. No cell holds them, so cells joined by them need no quotes.
 CELL_SEPARATOR = "\x1f"
 ROW_SEPARATOR = "\x1e"
@@ -34,7 +36,7 @@ class Records:
     separator : str
         The character that joins the cells in `rows`.
     file_separator : str or None
-        The separator in the file itself, or None for a spreadsheet.
+        The separator in the file itself, or None for a file that has rows but no lines.
     """
 
     path: Path
@@ -85,11 +87,17 @@ class Records:
 def read_lines(path: Path, encoding: str | None) -> list[str]:
     """Return the lines of a text file, without their line ends. The default encoding is UTF-8."""
     check_size(path, path.stat().st_size, MAX_BYTES, "bytes")
+    return decode_lines(path, path.read_bytes(), encoding)
+
+
+def decode_lines(path: Path, content: bytes, encoding: str | None) -> list[str]:
+    """Return the lines in the content of the file at `path`, as `read_lines` does."""
     other_encodings = [name for name in _COMMON_ENCODINGS if name != str(encoding).lower()]
     suggestions = " or ".join(other_encodings)
     cure = f"save it as CSV in UTF-8, or name its encoding, as in --encoding {suggestions}"
     try:
-        text = path.read_text(encoding=encoding or "utf-8").removeprefix(_BYTE_ORDER_MARK)
+        stream = TextIOWrapper(BytesIO(content), encoding=encoding or "utf-8")
+        text = stream.read().removeprefix(_BYTE_ORDER_MARK)
     except UnicodeError as error:
         raise InputError(f"{path} is not {encoding or 'UTF-8'} text: {cure}") from error
     except LookupError as error:
@@ -101,6 +109,13 @@ def read_lines(path: Path, encoding: str | None) -> list[str]:
     n_rows = text.count("\n") - 1  # The header does not count.
     check_size(path, n_rows, MAX_ROWS, "rows")
     return text.split("\n")
+
+
+def cell_text(value: object, decimal_mark: str) -> str:
+    """Return a typed value as text, without the characters that records cannot hold."""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace(".", decimal_mark)
+    return str(value).replace(CELL_SEPARATOR, " ").replace(ROW_SEPARATOR, " ").replace("\0", "")
 
 
 def check_size(path: Path, size: int, limit: int, unit: str) -> None:

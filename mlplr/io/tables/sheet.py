@@ -25,14 +25,14 @@ from mlplr.io.tables.cells import (
     UNSAVED_FORMULA,
     clean,
     is_ambiguous,
-    is_date,
     is_missing,
     is_numeral,
     to_number,
-    to_seconds,
 )
+from mlplr.io.tables.column_types import BOOLEANS, ColumnType, ask_if_ambiguous, infer_type
 from mlplr.io.tables.counts_line import Counts
 from mlplr.io.tables.decimal_mark import detect_decimal_mark
+from mlplr.io.tables.quantities import split_quantity
 from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
 
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
@@ -53,16 +53,16 @@ class Declared:
     text: set[int] = field(default_factory=set)
     numeric: set[int] = field(default_factory=set)
     rankings: dict[int, list[str]] = field(default_factory=dict)  # each such column's labels
-    has_weights: bool = False  # whether some row has a sample weight other than 1
+    has_weights: bool = False  # whether the last column holds the weights of an ARFF file's rows
 
     @property
     def columns(self) -> set[int]:
         """All the columns that have a declared type."""
         return {*self.text, *self.numeric, *self.rankings}
 
-    def only(self, columns: Sequence[int]) -> "Declared":
-        """Return the types of these columns, renumbered from 0 in this order."""
-        selected = Declared()
+    def only(self, columns: Sequence[int], n_columns: int) -> "Declared":
+        """Return the types of these of the `n_columns` columns, renumbered from 0 in this order."""
+        selected = Declared(has_weights=self.has_weights and n_columns - 1 in columns[-1:])
         for new_index, column in enumerate(columns):
             if column in self.text:
                 selected.text.add(new_index)
@@ -99,6 +99,8 @@ class Sheet:
         several rows, or names that span several columns.
     skipped : collection of int
         The line numbers of the bad rows that were left out.
+    date_format : str or None
+        The format of dates that the user named. It applies to the columns that it fits.
     """
 
     records: Records
@@ -109,7 +111,10 @@ class Sheet:
     declared: Declared = field(default_factory=Declared)
     headings: list[list[str]] = field(default_factory=list)
     skipped: Collection[int] = ()
+    date_format: str | None = None
     _distinct_cache: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
+    _is_numeric_cache: dict[int, bool] = field(default_factory=dict, init=False)
+    _type_cache: dict[int, ColumnType] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.records.rows)
@@ -186,6 +191,11 @@ class Sheet:
         """Tell whether at least half of a column's values, or most distinct ones, are numerals."""
         if self.is_parsed_as_numbers(column):
             return True
+        if column not in self._is_numeric_cache:
+            self._is_numeric_cache[column] = self._is_mostly_numerals(column)
+        return self._is_numeric_cache[column]
+
+    def _is_mostly_numerals(self, column: int) -> bool:
         codes, values = self.distinct(column)
         is_number = np.array([is_numeral(value) for value in values], bool)
         is_present = np.array([not is_missing(value) for value in values], bool)
@@ -203,14 +213,27 @@ class Sheet:
 
     def holds_dates(self, column: int) -> bool:
         """Tell whether most of a column's distinct values are dates, including an early one."""
+        return self.column_type(column).kind == "date"
+
+    def column_type(self, column: int) -> ColumnType:
+        """Return whether a column holds dates, durations, quantities, booleans or none of those."""
+        if column not in self._type_cache:
+            self._type_cache[column] = self._infer_type(column, self.date_format)
+        return self._type_cache[column]
+
+    def expect_date_format(self, column: int, date_format: str) -> None:
+        """Read this column as if the user had named this format, unless the user's own fits it."""
+        if self.column_type(column).formats != (self.date_format,):
+            self._type_cache[column] = self._infer_type(column, date_format)
+
+    def _infer_type(self, column: int, date_format: str | None) -> ColumnType:
         if self.is_parsed_as_numbers(column):
-            return False
+            # Only a format such as %Y%m%d makes dates of numbers. The first rows show if it may.
+            may_be_dates = date_format and infer_type(self.head(column), date_format).formats
+            if not may_be_dates:
+                return ColumnType()
         _, values = self.distinct(column)
-        if not any(map(is_date, values[:_N_HEAD_CELLS])):
-            return False
-        present_values = [value for value in values if not is_missing(value)]
-        dates = [value for value in present_values if is_date(value)]
-        return len(dates) > len(present_values) / 2
+        return infer_type(values, date_format)
 
     def check_saved(self, column: int) -> None:
         """Raise an error if the column has a formula that was saved without its result."""
@@ -272,11 +295,12 @@ class Sheet:
     def numbers(self, column: int, cure: str = NUMBER_CURE) -> Floats:
         """Return a column's numbers, of shape (n_rows,), with NaN for missing values.
 
-        Dates become seconds since 1970, and percentages become fractions. An infinite number is an
-        error. So is a cell that is not a number, whose message ends with the advice `cure`.
+        Dates become seconds since 1970, durations seconds, percentages fractions, and booleans 0
+        and 1. A unit that all the cells share is dropped. An infinite number is an error. So is a
+        cell that is not a number, whose message ends with the advice `cure`.
         """
         parsed = self._parsed_columns[column]
-        if parsed.dtype == object:
+        if parsed.dtype == object or self.holds_dates(column):
             numbers = self._convert_text(column, cure)
         else:
             numbers = parsed.astype(float)
@@ -291,9 +315,18 @@ class Sheet:
         """Return the numbers of a column that pandas could not parse, of shape (n_rows,)."""
         self.check_saved(column)
         codes, values = self.distinct(column)
-        holds_dates = self.holds_dates(column)
-        if holds_dates:
-            numbers = [np.nan if is_missing(value) else to_seconds(value) for value in values]
+        column_type = self.column_type(column)
+        expected = "number"
+        if column_type.formats:
+            ask_if_ambiguous(self.place(column=column), column_type, values)
+            numbers = [column_type.seconds(value) for value in values]
+            expected = column_type.kind
+            if column_type.kind == "date":
+                expected += f" in the format {column_type.formats[0]} (see --date-format)"
+        elif column_type.kind == "boolean":
+            numbers = [BOOLEANS.get(value.casefold(), np.nan) for value in values]
+        elif column_type.kind == "quantity":
+            numbers = self._to_numbers(column, [split_quantity(value)[0] for value in values])
         elif all(value.endswith("%") or is_missing(value) for value in values):
             values = [_strip_percent_sign(value) for value in values]
             percentages = self._to_numbers(column, values)
@@ -303,7 +336,6 @@ class Sheet:
 
         is_bad = np.array([number is None for number in numbers])[codes]
         if is_bad.any():
-            expected = "date" if holds_dates else "number"
             bad_value = values[codes[is_bad.argmax()]][:_MAX_QUOTED_CHARACTERS]
             raise self.row_error(is_bad, column, f": {bad_value!r} is not a {expected}: {cure}")
         return np.array(numbers, np.float64)[codes]
@@ -357,7 +389,7 @@ class Sheet:
             self,
             records=replace(self.records, rows=rows),
             names=[self.names[column] for column in columns],
-            declared=self.declared.only(columns),
+            declared=self.declared.only(columns, len(self.names)),
             headings=[self.headings[column] for column in columns] if self.headings else [],
         )
 
@@ -369,7 +401,7 @@ class Sheet:
             self,
             records=replace(self.records, rows=rows, separator=CELL_SEPARATOR),
             names=[self.names[column], ""],
-            declared=self.declared.only([column]),
+            declared=replace(self.declared.only([column], len(self.names)), has_weights=False),
             headings=[],
         )
         sheet._decimal_mark = self._decimal_mark  # One column may not show which mark it is.
@@ -387,6 +419,8 @@ class Sheet:
         """The decimal mark, "." or ",". It is None if the user must name it."""
         if self.decimal:
             return DECIMAL_MARKS[self.decimal]
+        if self.declared.numeric:  # Formats that have a type for numbers write them with a point.
+            return "."
         return detect_decimal_mark(self.records, len(self.names))
 
     @cached_property

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 from mlplr._names import format_names, match_name
 from mlplr.errors import InputError
 from mlplr.io.tables.cells import UNSAVED_FORMULA
-from mlplr.io.tables.records import CELL_SEPARATOR, MAX_BYTES, ROW_SEPARATOR, Records, check_size
+from mlplr.io.tables.records import MAX_BYTES, Records, cell_text, check_size
 from mlplr.io.tables.xlsx import check_no_stray_cells, find_unsaved_formulas
 
 
@@ -40,7 +40,7 @@ def read_spreadsheet(path: Path, sheet_name: str | None, decimal_mark: str) -> R
     rows = worksheet.to_python()
     _fill_merged_cells(rows, worksheet.merged_cell_ranges or [], top, left)
     _mark_unsaved_formulas(rows, unsaved_cells, top, left)
-    text_rows = ([_to_text(value, decimal_mark) for value in row] for row in rows)
+    text_rows = ([cell_text(value, decimal_mark) for value in row] for row in rows)
     return Records.from_cells(path, enumerate(text_rows, start=top + 1), file_separator=None)
 
 
@@ -109,10 +109,3 @@ def _mark_unsaved_formulas(
             while len(rows) <= row:
                 rows.append([""] * n_columns)
             rows[row][column] = UNSAVED_FORMULA
-
-
-def _to_text(value: object, decimal_mark: str) -> str:
-    """Return a cell's value as text, without the characters that records cannot hold."""
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace(".", decimal_mark)
-    return str(value).replace(CELL_SEPARATOR, " ").replace(ROW_SEPARATOR, " ").replace("\0", "")

@@ -10,21 +10,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Floats
+from mlplr._names import format_names
 from mlplr.datasets.from_table.checks.outcomes import ask_about_outcomes
 from mlplr.datasets.from_table.checks.sentinels import ask_about_feature_sentinels
-from mlplr.datasets.from_table.cleaning.units import share_a_unit
+from mlplr.datasets.from_table.cleaning.units import MAX_LEVELS, check_one_unit, common_units
 from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.datasets.from_table.roles.ids import counts_rows
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.similarity import drifts
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.quantities import split_quantity
 from mlplr.preprocessing.categories import MAX_CATEGORIES
 from mlplr.questions import ask
 
 logger = logging.getLogger(__name__)
-
-# A few levels with a unit, such as three doses, lose little by being read as categories.
-MAX_LEVELS_WITH_UNIT = 10
 
 
 def check_features(
@@ -39,6 +38,8 @@ def check_features(
     `features` holds values of shape (n_samples,), keyed by column. `near_copies` are the columns
     that nearly repeat the target `y`, which has shape (n_samples, n_labels).
     """
+    if layout.coding == "scores":
+        check_one_unit(sheet, layout.target)
     unconfirmed = features.keys() - set(layout.kept)
     ask_about_outcomes(sheet, layout.target, unconfirmed, near_copies & unconfirmed)
     numeric = {}
@@ -48,7 +49,7 @@ def check_features(
         elif values.dtype == object:
             is_confirmed = column in {*layout.text, *layout.kept, *sheet.declared.text}
             _check_categories(sheet, column, values, is_confirmed=is_confirmed)
-        elif column in unconfirmed and not sheet.holds_dates(column):
+        elif column in unconfirmed and not sheet.column_type(column).formats:
             numeric[column] = values
     ask_about_feature_sentinels(sheet, numeric, layout.real_values)
     first_column = 0
@@ -59,15 +60,19 @@ def check_features(
 def _check_categories(
     sheet: Sheet, column: int, values: NDArray[Any], *, is_confirmed: bool
 ) -> None:
-    """Ask about categories that look like measurements, or log that there are too many."""
+    """Ask about measurements in mixed units, or log that there are too many categories."""
     place = sheet.place(column=column)
     categories = pd.Series(values).dropna().unique()
-    if not is_confirmed and len(categories) > MAX_LEVELS_WITH_UNIT and share_a_unit(categories):
+    units = [] if is_confirmed or len(categories) <= MAX_LEVELS else common_units(categories)
+    if units:
         answers = {
-            "move the unit into the header": "if they are numbers",
+            "write them all in one unit": "if they are numbers",
+            "--missing VALUES": "if the other values mark missing ones",
             f"--text {as_flag_value(sheet, [column])}": "if they are categories",
         }
-        ask(place, f"values such as {categories[0]!r} all have the same unit", answers)
+        others = [value for value in categories if split_quantity(value)[1] != units[0]]
+        examples = format_names(map(repr, others), 3)
+        ask(place, f"it has numbers in {units[0]}, but also {examples}", answers)
     elif len(categories) > MAX_CATEGORIES:
         message = "%s has %d categories: all but the %d commonest count as missing"
         logger.info(message, place, len(categories), MAX_CATEGORIES)

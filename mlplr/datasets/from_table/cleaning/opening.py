@@ -12,6 +12,7 @@ from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import BadRows, InputError
 from mlplr.io.tables import Sheet, read_sheet
 from mlplr.io.tables.sheet import MAX_BAD_ROW_SHARE
+from mlplr.io.tables.source import shown_path
 from mlplr.questions import not_asking
 
 logger = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ def open_and_read(path: Path, options: ReadOptions, read: Callable[[Sheet], Resu
         return read(_open(path, options, bad_lines))
     except BadRows as error:
         message = str(error)
-        if error.malformed and error.path == path:
+        if error.malformed and error.path == shown_path(path):
             message += "; --skip-bad-rows leaves such rows out"
         raise InputError(message) from error
 
@@ -40,6 +41,7 @@ def _open(path: Path, options: ReadOptions, skipped_lines: set[int]) -> Sheet:
         sheet=options.sheet,
         encoding=options.encoding,
         decimal=options.decimal,
+        date_format=options.date_format,
         header=options.header,
         header_rows=options.header_rows,
         skip=skipped_lines,
@@ -64,7 +66,7 @@ def _find_bad_lines(path: Path, options: ReadOptions, read: Callable[[Sheet], ob
             break
         except BadRows as error:
             # Skipping cures neither a row of another file nor one that is skipped already.
-            if error.path != path or error.lines <= bad_lines:
+            if error.path != shown_path(path) or error.lines <= bad_lines:
                 raise InputError(str(error)) from error
             errors.append(error)
             bad_lines |= error.lines

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mlplr.datasets.from_table.cleaning.units import share_a_unit
+from mlplr.datasets.from_table.cleaning.units import common_units, holds_measurements, may_be_codes
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
@@ -35,6 +35,9 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
         return True
     has_id_name = bool(_ROW_NAME.fullmatch(name)) or is_named_as_subject(sheet, column)
 
+    if holds_measurements(sheet, column):
+        _, cells = sheet.distinct(column)
+        return is_first and may_be_codes(cells) and _is_mostly_distinct(sheet, column)
     if not sheet.is_numeric(column):
         if has_id_name:
             return _is_mostly_distinct(sheet, column)
@@ -77,7 +80,11 @@ def find_long_table_id(sheet: Sheet, columns: list[int]) -> int:
     The candidates are the text columns among `columns`, and `columns[0]` unless it has decimals.
     Of those in which some value recurs, the one with the most distinct values wins.
     """
-    candidates = [column for column in columns if not sheet.is_numeric(column)]
+    candidates = [
+        column
+        for column in columns
+        if not sheet.is_numeric(column) and not holds_measurements(sheet, column)
+    ]
     if columns and not any("." in cell for cell in sheet.head(columns[0])):
         candidates.insert(0, columns[0])
     n_distinct = {}
@@ -95,8 +102,8 @@ def _is_mostly_distinct(sheet: Sheet, column: int) -> bool:
     first_cells = sheet.head(column)
     if len(set(first_cells)) <= len(first_cells) / 2:
         return False
-    # Measurements such as `6.69 mg` are distinct texts too, but they are not ids.
-    if column > 0 and share_a_unit(cell for cell in first_cells if cell):
+    # Measurements in mixed units, such as `6.69 mg` and `1.2 g`, are distinct but are not ids.
+    if common_units(first_cells):
         return False
     _, cells = sheet.distinct(column)
     n_distinct = len([cell for cell in cells if cell])

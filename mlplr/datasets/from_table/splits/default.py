@@ -23,7 +23,6 @@ from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.recurring import group_by_value
 from mlplr.datasets.similarity import groups_agree
 from mlplr.io.tables import Sheet, is_missing
-from mlplr.io.tables.cells import is_date, to_seconds
 
 # With more rows for each value, a column such as `region_id` is an ordinary category, unless the
 # rankings of those rows are nearly the same.
@@ -132,7 +131,8 @@ def _find_dates(
         if values.dtype != object and _is_date_feature(sheet, column, values)
     }
     if layout.id is not None and dataset.ids and sheet.holds_dates(layout.id):
-        seconds = [to_seconds(cell) if is_date(cell) else None for cell in dataset.ids]
+        id_type = sheet.column_type(layout.id)
+        seconds = [id_type.seconds(cell) for cell in dataset.ids]
         name = sheet.names[layout.id] or "1"  # An unnamed id is column 1, as --time would name it.
         dates[name] = pd.Series(seconds, dtype=float).to_numpy()
     return dates

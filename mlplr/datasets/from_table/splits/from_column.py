@@ -13,6 +13,7 @@ from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.derived import rewrite_columns
 from mlplr.rankings.notation import natural_key
 from mlplr.splitting.codes import tested_folds
 
@@ -37,6 +38,8 @@ def read_split_column(
 
     if as_text:
         keys = read_text(sheet, column)
+    elif sheet.holds_dates(column):
+        keys = read_text(_with_one_spelling_of_dates(sheet, column), column)
     else:
         keys = read_categories(with_one_spelling(sheet, [column]), column)
     if options.fold_column:
@@ -47,6 +50,21 @@ def read_split_column(
         return {"folds": folds, "split_name": split_name}
     groups = _value_per_sample(sheet, column, keys, id_groups, "--group")
     return {"groups": groups, "split_name": split_name}
+
+
+def _with_one_spelling_of_dates(sheet: Sheet, column: int) -> Sheet:
+    """Return the sheet with equal dates, such as 3/1/2024 and 03/01/2024, spelt as the first is.
+
+    Which dates are equal does not depend on whether the day or the month comes first.
+    """
+    column_type = sheet.column_type(column)
+    first_spelling: dict[float | str, str] = {}
+
+    def respell(cell: str) -> str:
+        seconds = column_type.seconds(cell)
+        return first_spelling.setdefault(cell if seconds is None else seconds, cell)
+
+    return rewrite_columns(sheet, [column], respell)
 
 
 def _value_per_sample(
@@ -69,11 +87,10 @@ def _value_per_sample(
 
 
 def _read_times(sheet: Sheet, column: int) -> Floats:
-    """Return a column's numbers, or its dates as seconds, of shape (n_rows,).
-
-    Only ISO dates are read, since 01/02/2024 has two meanings.
-    """
-    cure = "write times as numbers, or as dates such as 2024-01-31 or 2024-01-31 09:30"
+    """Return a column's numbers, or its dates as seconds, of shape (n_rows,)."""
+    cure = "write times as numbers or as dates such as 2024-01-31, or name their --date-format"
+    if sheet.holds_dates(column):
+        return sheet.numbers(column, "correct it")
     _, cells = sheet.distinct(column)
     for code, cell in enumerate(cells):
         if _STARTS_WITH_PADDED_MONTH.fullmatch(cell):

@@ -15,14 +15,20 @@ from mlplr.datasets.from_table.cleaning.joins import with_joined_files
 from mlplr.datasets.from_table.cleaning.keys import with_key_column, with_one_spelling
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
+from mlplr.datasets.from_table.cleaning.units import check_one_unit
 from mlplr.datasets.from_table.columns import as_list
-from mlplr.datasets.from_table.features import read_text
+from mlplr.datasets.from_table.features import (
+    check_unit_as_trained,
+    read_numbers_as_trained,
+    read_text,
+)
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.targets.reading import read_target
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.source import table_name
 from mlplr.io.writing import expand_home
 
 # `45%` is read as 0.45. If only one file has percent signs, the other may write 45 instead. That is
@@ -69,10 +75,14 @@ def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOp
     sheet = _with_key_columns(sheet, layout)
     sheet = without_markers(sheet, layout.candidate_features(sheet), options.missing)
     features = _read_features(sheet, layout, training)
+    if layout.coding == "scores":
+        check_one_unit(sheet, layout.target)
+        for column in layout.target:
+            check_unit_as_trained(sheet, column, sheet.names[column], training.schema)
     target = _read_test_target(sheet, layout, training.label_names, options)
     return replace(
         training,
-        name=sheet.path.stem,
+        name=table_name(sheet.path),
         X=pd.DataFrame(features, index=range(len(target.y))),
         y=target.y,
         scores=target.scores,
@@ -102,7 +112,7 @@ def _read_features(sheet: Sheet, layout: Layout, training: Dataset) -> dict[str,
         column = sheet.names.index(name)
         values: NDArray[Any]
         if dtype.kind == "f":
-            values = sheet.numbers(column)
+            values = read_numbers_as_trained(sheet, column, name, training.schema)
             if sheet.holds_percentages(column) != (name in training.percentages):
                 _check_same_scale(sheet, column, values, training_X[name])
             if column not in layout.kept:
