@@ -24,14 +24,14 @@ _NAMED_ORDERS = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y", "%b
 _FORMATS = [
     order.replace(" ", separator)
     for order in _NUMERIC_ORDERS + _MONTH_ORDERS + _NAMED_ORDERS
-    for separator in "-/. "
+    for separator in ("-", "/", ".", " ", "")
 ]
 # `strptime` alone would also take the version 3.9.12, the part 4711-03 and the fraction 1/2000.
 _DAY = re.compile(
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"  # with a year of four digits
     r"|\d\d?/\d\d?/\d\d|\d\d[-.]\d\d[-.]\d\d"  # with a year of two
     r"|(19|20)\d\d[-/]\d\d|\d\d[-/](19|20)\d\d"  # a month
-    r"|(\d+[-/. ])?[a-z]{3}([-/. ]\d+){0,2}",  # with the name of a month
+    r"|(\d+[-/. ])?[a-z]{3}([-/. ]\d+){0,2}|\d\d[a-z]{3}\d{4}",  # with the name of a month
     re.IGNORECASE,
 )
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")  # such as 2011-12, if the numbers are consecutive

@@ -1,0 +1,155 @@
+"""Features and scores that are written as dates, as durations or with a unit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from paths import CASES
+
+from mlplr import load_dataset
+from mlplr.datasets.from_table.new_rows import ModelColumns, read_new_rows
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.errors import InputError
+from mlplr.io.schema import TableSchema
+from mlplr.rankers.preparation import Preparation
+
+SCORES = {"scores": "y *", "best": "high"}
+FIRST_OF_FEBRUARY = pd.Timestamp("2024-02-01", tz="UTC").timestamp()
+
+
+def table(cells):
+    rows = [f"{row % 3},{cell},{row % 4},{row % 5}" for row, cell in enumerate(cells)]
+    return "\n".join(["z,x,y a,y b", *rows])
+
+
+@pytest.mark.parametrize(
+    ("name", "plain", "options"),
+    [
+        ("date-slash.csv", "date-iso.csv", {}),
+        ("date-slash.csv", "date-iso.csv", {"time": "made"}),
+        ("date-slash.csv", "date-iso.csv", {"group": "made"}),
+        ("dose-with-unit.csv", "dose.csv", {}),
+    ],
+)
+def test_the_spelling_does_not_change_the_data(name, plain, options):
+    data, expected = (load_dataset(CASES / file, **SCORES, **options) for file in (name, plain))
+    assert data.checksum == expected.checksum
+
+
+def test_dotted_dates_are_dates_and_addresses_are_text():
+    dated = load_dataset(CASES / "date-dots.csv", scores="yield *", best="high")
+    assert dated.frames()[0]["made"].iloc[0] == pd.Timestamp("2024-01-10", tz="UTC").timestamp()
+    assert load_dataset(CASES / "dotted.csv").frames()[0]["address"].iloc[1] == "10.120.200.131"
+
+
+def test_durations_in_a_spreadsheet_are_seconds():
+    assert load_dataset(CASES / "durations.xlsx", **SCORES).X[0, 1] == 36755
+
+
+@pytest.mark.parametrize("columns", [["z", "date"], ["date", "z"]])
+def test_drift_is_found_along_such_dates(read, columns):
+    dates = pd.date_range("2024-01-01", periods=90).strftime("%d/%m/%Y")
+    frame = pd.DataFrame({"date": dates, "z": np.random.default_rng(0).normal(size=90)})[columns]
+    frame["ranking"] = np.repeat(["a>b>c", "b>c>a", "c>a>b"], 30)
+    [question] = read(frame.sample(frac=1, random_state=0)).split_questions
+    assert "--time date" in question.answers
+
+
+def test_groups_of_dates_compare_as_values_without_a_question(read):
+    data = read(
+        table(["1/11/2024", "01/11/2024", "11/1/2024", "11/1/2024 0:00"]), **SCORES, group="x"
+    )
+    assert pd.factorize(np.asarray(data.groups))[0].tolist() == [0, 0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "scores"),
+    [("0:01:00,0:00:30", [60, 30]), ("True,False", [1, 0]), ("2 ms,3.5 ms", [2, 3.5])],
+)
+def test_scores_may_be_durations_booleans_or_quantities(read, cells, scores):
+    assert read(f"z,y a,y b\n1,{cells}\n2,{cells}\n", **SCORES).scores[0].tolist() == scores
+
+
+@pytest.mark.parametrize("cells", ["2 ms,3 s", "2,0:00:03"])
+def test_scores_in_two_units_are_refused(read, cells):
+    with pytest.raises(InputError, match="one unit"):
+        read(f"z,y a,y b\n1,{cells}\n2,{cells}\n", **SCORES)
+
+
+@pytest.mark.parametrize("cells", [["2D", "3D"], ["70:30", "50:50"], ["5 mg", "placebo"]])
+def test_a_few_names_that_start_with_a_number_are_categories(read, cells):
+    assert read(table(cells * 3), **SCORES).frames()[0]["x"].tolist() == cells * 3
+
+
+@pytest.mark.parametrize("other", ["1.5 g", "<0.1 mg"])
+def test_mixed_units_are_a_question(read, other):
+    with pytest.raises(InputError, match="--text x"):
+        read(table([f"{dose}.5 mg" for dose in range(20)] + [other]), **SCORES)
+
+
+def test_a_marker_may_have_the_unit(read):
+    data = read(table(["1 mg", "-99 mg", "-99", "2 mg"]), **SCORES, missing="-99")
+    assert_array_equal(data.X[:, 1], [1, np.nan, np.nan, 2])
+
+
+@pytest.fixture(params=["predict", "test"])
+def read_later(request, read, tmp_path):
+    """Return a function that reads the cell `new` of a second file, after training on `cells`."""
+
+    def read_cell(cells, new):
+        path = tmp_path / "new.csv"
+        path.write_text(table([new]), encoding="utf-8")
+        if request.param == "test":
+            return read(table(cells), **SCORES, test=path).test.X[0, 1]
+        model = ModelColumns(["x"], [], ["a", "b"], None, read(table(cells), **SCORES).schema)
+        return read_new_rows(path, model, ReadOptions()).X["x"].iloc[0]
+
+    return read_cell
+
+
+@pytest.mark.parametrize(
+    ("cells", "new", "number"),
+    [
+        (["19/09/2024", "20/09/2024"], "01/02/2024", FIRST_OF_FEBRUARY),
+        (["09/19/2024", "09/20/2024"], "02/01/2024", FIRST_OF_FEBRUARY),
+        (["19/09/2024", "20/09/2024"], "2024-02-01", FIRST_OF_FEBRUARY),
+        (["1h 30m", "2h 5m"], "2h", 7200),
+        (["1 mg", "2 mg"], "3 mg", 3),
+        (["1 mg", "2 mg"], "3", 3),
+    ],
+)
+def test_a_later_file_is_read_as_in_training(read_later, cells, new, number):
+    assert read_later(cells, new) == number
+
+
+@pytest.mark.parametrize("cells", [["1 mg", "2 mg"], ["1", "2"]])
+def test_a_later_file_in_another_unit_is_refused(read_later, cells):
+    with pytest.raises(InputError, match=r"new\.csv, column 'x' is in g"):
+        read_later(cells, "3 g")
+
+
+def test_a_test_file_must_have_its_scores_in_the_same_unit(read, tmp_path):
+    path = tmp_path / "new.csv"
+    path.write_text("z,y a,y b\n3,1 s,2 s\n", encoding="utf-8")
+    with pytest.raises(InputError, match=r"new\.csv, column 'y a' is in s"):
+        read("z,y a,y b\n1,1 ms,2 ms\n2,4 ms,3 ms\n", **SCORES, test=path)
+
+
+@pytest.mark.parametrize(
+    "cells", [["19/09/2024", "01/02/2024"], ["6.69 mg", "7 mg"], ["2:00:00", "0:00:05"]]
+)
+def test_what_was_learnt_as_categories_stays_so(read, write_table, cells):
+    preparation = Preparation.fit(pd.DataFrame({"x": cells}))
+    model = ModelColumns(["x"], ["x"], ["a", "b"], None, TableSchema())
+    from_file = read_new_rows(write_table(table(cells)), model, ReadOptions()).X
+    from_dataset = read(table(cells), **SCORES).frames()[0][["x"]]
+    assert_array_equal(preparation.transform(from_file), np.eye(2))
+    assert_array_equal(preparation.transform(from_dataset), np.eye(2))
+
+
+def test_new_rows_of_a_long_table_may_hold_replicates(write_table):
+    path = write_table("id,x,base\np,1,a\np,1,a\np,1,b\nq,2,a\n")
+    model = ModelColumns(["x"], [], ["a", "b"], "id", TableSchema(label_columns=("base",)))
+    rows = read_new_rows(path, model, ReadOptions())
+    assert rows.X.index.tolist() == ["p", "q"]
+    assert rows.samples.tolist() == [0, 0, 0, 1]
