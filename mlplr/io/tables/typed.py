@@ -43,13 +43,18 @@ def sheet_from_columns(
     sheet.declared.numeric = {
         column for column, found in enumerate(types) if found and found <= _NUMBER_TYPES
     }
-    # JSON has no type for dates, and neither format has one for `6.69 mg`, so those are strings.
     sheet.declared.text = {
         column
         for column, found in enumerate(types)
-        if found == {str} and sheet.column_type(column).kind in ("plain", "boolean")
+        if found == {str} and not _needs_strings(sheet, column)
     }
     return sheet
+
+
+def _needs_strings(sheet: Sheet, column: int) -> bool:
+    """Tell whether a column holds what a format may have no type for, such as dates or `6 mg`."""
+    kind = sheet.column_type(column).kind
+    return kind in ("date", "duration", "quantity") or sheet.holds_percentages(column)
 
 
 def _to_text(value: object, decimal_mark: str) -> str:

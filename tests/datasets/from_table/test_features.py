@@ -87,6 +87,21 @@ def test_mixed_units_are_a_question(read, other):
         read(table([f"{dose}.5 mg" for dose in range(20)] + [other]), **SCORES)
 
 
+@pytest.mark.parametrize(
+    ("name", "suffixes", "is_id"),
+    [
+        ("x", [".5 mg"], False),
+        ("x", ["a"], True),
+        ("sample", ["AB"], True),
+        ("x", ["AB", "CD"], True),
+    ],
+)
+def test_a_first_column_is_the_id_unless_it_holds_measurements(read, name, suffixes, is_id):
+    rows = [f"{row}{suffix},{row % 3},a>b" for row in range(12) for suffix in suffixes]
+    data = read("\n".join([f"{name},z,ranking", *rows]))
+    assert (data.id_name == name) == is_id
+
+
 def test_a_marker_may_have_the_unit(read):
     data = read(table(["1 mg", "-99 mg", "-99", "2 mg"]), **SCORES, missing="-99")
     assert_array_equal(data.X[:, 1], [1, np.nan, np.nan, 2])

@@ -37,7 +37,8 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
 
     if holds_measurements(sheet, column):
         _, cells = sheet.distinct(column)
-        return is_first and may_be_codes(cells) and _is_mostly_distinct(sheet, column)
+        may_be_ids = is_first and (has_id_name or may_be_codes(cells))
+        return may_be_ids and _is_mostly_distinct(sheet, column)
     if not sheet.is_numeric(column):
         if has_id_name:
             return _is_mostly_distinct(sheet, column)
@@ -103,7 +104,8 @@ def _is_mostly_distinct(sheet: Sheet, column: int) -> bool:
     if len(set(first_cells)) <= len(first_cells) / 2:
         return False
     # Measurements in mixed units, such as `6.69 mg` and `1.2 g`, are distinct but are not ids.
-    if common_units(first_cells):
+    may_be_ids = column == 0 and all(map(str.isalnum, first_cells))  # such as 001AB
+    if common_units(first_cells) and not may_be_ids:
         return False
     _, cells = sheet.distinct(column)
     n_distinct = len([cell for cell in cells if cell])
