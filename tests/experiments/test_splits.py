@@ -158,11 +158,7 @@ def test_a_long_tables_groups_may_be_its_ids(table):
         ({"site": ["n", None, "e"] * 12}, "--group site", "line 3.*'site'.*--group"),
         ({"part": [1, None] * 18}, "--fold-column part", "line 3.*'part'.*--fold-column"),
         ({"site": "n"}, "--group site", "'site'.*--group"),
-        (
-            {"day": "01/02/2024"},
-            "--time day",
-            "line 2.*'day'.*'01/02/2024'.*2024-01-31",
-        ),
+        ({"day": "spring"}, "--time day", "line 2.*'day'.*'spring'.*--date-format"),
         ({"z": 1}, "--test new.csv", "new.csv.*'z'"),
         ({}, "--test t.csv", "t.csv"),
         ({}, "--test new.csv --predictions new.csv", "new.csv"),
