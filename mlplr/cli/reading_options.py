@@ -46,6 +46,14 @@ _TARGET_FLAGS: Flags = {
         "Columns that name the label in a long table, which has a row for each id and label. If "
         "there are several, they are also label features.",
     ),
+    "--pair": _comma_list(
+        "A,B", "Two columns that name the labels which each row compares. Needs --winner."
+    ),
+    "--winner": {
+        "metavar": "COLUMN",
+        "help": "Column that says which label of --pair won: the label, the name of its column, "
+        "or tie.  [required with --pair]",
+    },
 }
 
 _TARGET_NOTATION_FLAGS: Flags = {
@@ -60,8 +68,8 @@ _TARGET_NOTATION_FLAGS: Flags = {
     ),
     "--labels": {
         "metavar": "NAMES",
-        "help": "Comma list of all the labels, in order. Any other label is refused."
-        "  [default: those in the file]",
+        "help": "Comma list of all the labels, in order. Any other label is refused. Put a name "
+        "that holds a comma in double quotes.  [default: those in the file]",
     },
     "--orderings/--no-orderings": {
         "help": "Whether the --ranks columns list labels from best to worst, in place of each "
@@ -74,6 +82,15 @@ _TARGET_NOTATION_FLAGS: Flags = {
     "--letters/--no-letters": {
         "help": "Whether the --ranking column writes tied one-letter labels together, so that a>bc "
         "means a>b=c.  [default: no-letters]",
+    },
+    "--count": {
+        "metavar": "COLUMN|none",
+        "help": "Column that says how many rows each one stands for, as in a tally of ballots."
+        "  [default: an ARFF file's weights, which none ignores]",
+    },
+    "--replicates": {
+        "type": click.Choice(["mean", "median", "best"], case_sensitive=False),
+        "help": "How to combine the scores of a long table's rows that have the same id and label.",
     },
 }
 

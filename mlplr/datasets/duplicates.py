@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats, Ints
+from mlplr.datasets.overlap import has_continuous_column
 from mlplr.datasets.similarity import groups_agree
 
 MIN_GROUPS = 10
@@ -70,6 +71,24 @@ def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
         if groups_agree(y, groups):
             return Duplicates(groups, left_out)
     return None
+
+
+def group_counted_rows(X: pd.DataFrame, counts: Ints) -> Ints | None:
+    """Group rows by their features, if those often single out a row that stands for several.
+
+    They do so if one of them is continuous, or if no other row has the same. In an ordinary tally
+    neither holds, since the voters of one region cast different ballots. `counts` and the groups
+    have shape (n_samples,).
+    """
+    if X.columns.empty:
+        return None
+    groups: Ints = pd.util.hash_pandas_object(X, index=False).factorize()[0]
+    n_rows_by_group = np.bincount(groups, weights=counts > 0)
+    is_singled_out = (n_rows_by_group[groups] == 1) | has_continuous_column(X)
+    n_exposed_copies = counts[is_singled_out & (counts > 1)].sum()
+    has_enough_groups = np.count_nonzero(n_rows_by_group) >= MIN_GROUPS
+    is_common = n_exposed_copies >= MIN_REPEATED_SHARE * counts.sum()
+    return groups if has_enough_groups and is_common else None
 
 
 def _repeated_share(keys: pd.Series) -> float:

@@ -64,6 +64,15 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
         If there are several, they are label features too.
     label_join : str, path-like or list of those
         Files with label features, which are matched on the label columns or on the label's name.
+    replicates : {"mean", "median", "best"}
+        How a long table's repeated scores for one id and label become one.
+    pair : str or list of str
+        If each row compares two labels, the two columns that name them. They need `winner`.
+    winner : str
+        The column that says which of the two won: the label, the name of its column, or "tie".
+    count : str
+        The column that says how many rows each one stands for. By default, these are the weights
+        of an ARFF file, which "none" ignores.
     labels : str or list of str
         All the labels, in order. Any other label is refused.
     unlisted : {"last", "unobserved"} or float

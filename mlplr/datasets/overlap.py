@@ -73,12 +73,12 @@ def _copies_of_training_rows(dataset: Dataset, ids: list[str] | None, is_test: M
         id_column = pd.Series(ids)
         is_copy |= _matches_a_training_row(is_test, id_column, X)
         # The id and the target also identify a copy whose features have been rounded.
-        if _has_continuous_column(target[~is_test]):
+        if has_continuous_column(target[~is_test]):
             is_copy |= _matches_a_training_row(is_test, id_column, target)
         has_id = (id_column != "").to_numpy()
         is_copy &= has_id
     # If the features have only a few possible values, different rows are often equal by chance.
-    if _has_continuous_column(X[~is_test]):
+    if has_continuous_column(X[~is_test]):
         is_copy |= _matches_a_training_row(is_test, X, target)
     return is_copy
 
@@ -90,7 +90,8 @@ def _matches_a_training_row(is_test: Mask, *columns: pd.DataFrame | pd.Series) -
     return np.asarray(is_test & row_hashes.isin(training_hashes))
 
 
-def _has_continuous_column(table: pd.DataFrame) -> bool:
+def has_continuous_column(table: pd.DataFrame) -> bool:
+    """Return whether a column has so many values that rows are seldom equal by chance."""
     for _, values in table.select_dtypes("number").items():
         n_values = values.nunique()
         has_enough_values = n_values >= min(MIN_CONTINUOUS_VALUES, len(values))

@@ -19,7 +19,7 @@ ABSENT_BY_DEFAULT = {
     *("--scores", "--label-column", "--unranked", "--ignore", "--keep", "--text", "--join"),
     *("--time", "--fold-column", "--test", "--control", "--exclude", "--top"),
     *("--out", "--plot", "--predictions", "--export-folds"),
-    *("--label-join", "--hold-out-labels", "--add-labels"),
+    *("--label-join", "--hold-out-labels", "--add-labels", "--pair", "--replicates"),
 }
 
 

@@ -9,7 +9,8 @@ none imports a later one:
     targets/    reads the target as each label's position, and as scores if it has them
     splits/     reads or chooses the groups, folds, times or test rows
 
-The subpackages share `options.py`, `columns.py`, `labels.py` and `features.py`.
+The subpackages share `options.py`, `columns.py`, `labels.py` and `features.py`. Once a table
+has been read, `counts.py` repeats the rows that stand for several.
 
 These terms are used throughout:
 
@@ -17,6 +18,7 @@ These terms are used throughout:
     place       the start of a message, such as "scores.csv, line 6, column 'A'"
     wide table  has one row for each sample
     long table  has one row for each sample and label. The rows of one sample share an id.
+    duel        a row that compares two labels, and names the winner
     marker      a file's own spelling of a missing value, such as -99
     question    an error that lists the flags that would settle an ambiguity (`mlplr.questions`).
                 Reading goes on after one, so that the user gets all of them at once.

@@ -1,9 +1,12 @@
 """Find the columns that a user names: by name, by glob, or by number as in 5, 5-7 or last:3."""
 
+import csv
 import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
+from io import StringIO
+from itertools import chain
 from shlex import quote
 from unicodedata import normalize
 
@@ -11,6 +14,7 @@ from mlplr._names import format_names
 from mlplr.datasets.from_table.options import Names
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.arff import WEIGHT_COLUMN
 
 _NUMBER_OR_RANGE = re.compile(r"(?P<first>\d{1,6})(?:-(?P<last>\d{1,6}))?")  # 5 or 5-7
 _LAST_COLUMNS = re.compile(r"last:(?P<count>\d{1,6})")  # last:3
@@ -22,11 +26,16 @@ def normalize_name(name: str) -> str:
 
 
 def as_list(names: Names | None) -> list[str]:
-    """Return the non-blank items of a list, or of a comma-separated string."""
+    """Return the non-blank items of a list, or of a comma-separated string.
+
+    As in CSV, an item that holds a comma stands in double quotes.
+    """
     if names is None:
         return []
-    items = names.split(",") if isinstance(names, str) else names
-    return [item.strip() for item in items if item.strip()]
+    if isinstance(names, str):
+        lines = csv.reader(StringIO(names, newline=""), skipinitialspace=True)
+        names = list(chain.from_iterable(lines))
+    return [item.strip() for item in names if item.strip()]
 
 
 def find_column(sheet: Sheet, name: str) -> int | None:
@@ -44,6 +53,13 @@ def find_column(sheet: Sheet, name: str) -> int | None:
         candidates = format_names(repr(sheet.names[column]) for column in matches)
         raise InputError(f"{sheet.path}: {name!r} could be any of {candidates}: spell it exactly")
     return matches[0] if matches else None
+
+
+def find_weight_column(sheet: Sheet) -> int | None:
+    """Return the column that holds the sample weights of an ARFF file, if it has any."""
+    column = sheet.n_file_columns - 1
+    is_weight = sheet.names[column] == WEIGHT_COLUMN and column in sheet.declared.numeric
+    return column if is_weight else None
 
 
 def select_columns(
@@ -112,6 +128,8 @@ def _without_spaces(name: str) -> str:
 def _match_numbers(sheet: Sheet, item: str) -> list[int]:
     """Return the columns that `5`, `5-7` or `last:3` names. Users count columns from 1."""
     n_columns = sheet.n_file_columns
+    if find_weight_column(sheet) is not None:  # The user does not see the weights as a column.
+        n_columns -= 1
     span = _NUMBER_OR_RANGE.fullmatch(item)
     tail = _LAST_COLUMNS.fullmatch(item)
     if span:

@@ -12,6 +12,7 @@ from mlplr.errors import InputError
 # A list, or one string with commas between the items. columns.py says how an item names columns.
 Names: TypeAlias = str | Sequence[str]
 
+NO_COUNTS = "none"  # the value of `--count` under which each row counts once
 _LIST_OPTIONS = {
     "unranked",
     "missing",
@@ -85,6 +86,8 @@ class ReadOptions:
                 object.__setattr__(self, field.name, _validate(field.name, value))
         self._check_alternatives()
         self._check_target_options()
+        self._check_duel_options()
+        self._check_replicates()
         if self.header is not None and self.header_rows is not None:
             has_header_rows = self.header_rows > 0
             if self.header != has_header_rows:
@@ -95,8 +98,8 @@ class ReadOptions:
 
     def _check_alternatives(self) -> None:
         """Refuse more than one way to name the target, or to split the rows."""
-        if _n_given(self.ranking, self.ranks, self.scores) > 1:
-            raise InputError("give only one of --ranking, --ranks and --scores")
+        if _n_given(self.ranking, self.ranks, self.scores, self.pair) > 1:
+            raise InputError("give only one of --ranking, --ranks, --scores and --pair")
         row_splits = self.group, self.fold_column, self.time, self.test, self.shuffle
         if _n_given(*row_splits, self.hold_out_labels) > 1:
             raise InputError(
@@ -122,6 +125,36 @@ class ReadOptions:
         if (self.letters or self.ranking_separator) and has_ranks_or_scores:
             raise InputError(
                 "--letters and --ranking-separator describe one column: name it with --ranking"
+            )
+
+    def _check_duel_options(self) -> None:
+        if bool(self.pair) != bool(self.winner):
+            raise InputError(
+                "--pair names the two columns of labels, and --winner the column of the result: "
+                "give both"
+            )
+        if not self.pair:
+            return
+        if self.unlisted == "last":
+            raise InputError("a row of --pair says nothing of other labels: leave out --unlisted")
+        if self.orderings or self.letters or self.ranking_separator:
+            raise InputError(
+                "--orderings, --letters and --ranking-separator do not apply to --pair: leave "
+                "them out"
+            )
+
+    def _check_replicates(self) -> None:
+        if not self.replicates:
+            return
+        if not self.label_column:
+            raise InputError(
+                "--replicates combines the rows of a long table: name the column of its labels "
+                "with --label-column"
+            )
+        if not self.scores:
+            raise InputError(
+                "--replicates combines scores: to combine positions, name their column with "
+                "--scores and add --best low"
             )
 
 

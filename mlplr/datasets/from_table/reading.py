@@ -20,6 +20,12 @@ from mlplr.datasets.from_table.cleaning.keys import value_key, with_one_spelling
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.columns import as_list
+from mlplr.datasets.from_table.counts import (
+    ask_about_count_columns,
+    read_counts,
+    repeat_rows,
+    with_split_for_copies,
+)
 from mlplr.datasets.from_table.features import read_feature
 from mlplr.datasets.from_table.label_features import read_label_features
 from mlplr.datasets.from_table.options import ReadOptions
@@ -38,15 +44,9 @@ from mlplr.datasets.overlap import without_overlap
 from mlplr.errors import InputError
 from mlplr.io.schema import TableSchema
 from mlplr.io.tables import Sheet
-from mlplr.questions import ask, asking
+from mlplr.questions import asking
 
 MAX_FEATURES = 5_000
-# The end of the error for a feature that differs between the rows of one id in a long table.
-_CURE_FOR_VARYING_FEATURE = (
-    "if it says how a run ended, failed runs need a bad score first; if it merely describes "
-    "the label, --ignore it, and bring it with --label-join; if it is a factor of its own, add "
-    "it to --id or --label-column"
-)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,6 @@ def best_reading(path: Path, options: ReadOptions) -> Reading:
 
 def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     """Turn a file's cells into a dataset. `original` has none of the `--join` columns yet."""
-    _ask_about_weights(original)
     sheet, layout = find_layout(with_joined_files(original, options), options)
     _check_n_features(sheet, layout)
     split_columns = [] if layout.split is None else [layout.split]
@@ -95,7 +94,8 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     id_groups = layout.id_groups(sheet)
 
     declared_labels = as_list(options.labels) or sheet.declared.rankings.get(layout.target[0], [])
-    target = read_target(sheet, layout, id_groups, declared_labels, options)
+    counts = read_counts(sheet, layout)
+    target = read_target(sheet, layout, id_groups, declared_labels, options, counts)
 
     features = _read_features(sheet, layout, id_groups, left_out)
     leaks = find_leaks(sheet.names, features, target.y, target.scores, target.label_names)
@@ -104,6 +104,8 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
         del features[column]
     log_left_out(sheet, left_out)
     check_features(sheet, layout, features, leaks.near_copies, target.y)
+    if layout.count is None and options.count is None:
+        ask_about_count_columns(sheet, layout, features)
 
     values_by_name = {sheet.names[column]: values for column, values in features.items()}
     percentages = [sheet.names[column] for column in features if sheet.holds_percentages(column)]
@@ -127,24 +129,18 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     if layout.split is not None:
         as_text = layout.split in layout.text
         split_fields = read_split_column(sheet, layout.split, id_groups, options, as_text=as_text)
-        dataset = without_overlap(replace(dataset, **split_fields))
+        dataset = replace(dataset, **split_fields)
     elif options.test:
         test = read_test_file(original, layout, dataset, options)
-        dataset = without_overlap(replace(dataset, test=test, split_name=Path(options.test).name))
+        dataset = replace(dataset, test=test, split_name=Path(options.test).name)
     elif not options.shuffle and not options.hold_out_labels:
         dataset, layout = apply_default_split(sheet, layout, dataset, features)
+        if counts is not None:
+            dataset = with_split_for_copies(dataset, counts, sheet.place())
+    dataset = without_overlap(repeat_rows(dataset, counts, sheet.place()))
 
     dataset = replace(dataset, schema=_table_schema(sheet, layout, dataset, options))
     return Reading(dataset, _describe_roles(sheet, layout, features, left_out, dataset.split))
-
-
-def _ask_about_weights(sheet: Sheet) -> None:
-    if sheet.declared.has_weights:
-        answers = {
-            "write each row that many times": "if a weight is a count",
-            "delete the weights": "if all rows count the same",
-        }
-        ask(sheet.place(), "its rows have weights, which mlplr does not read", answers)
 
 
 def _check_n_features(sheet: Sheet, layout: Layout) -> None:
@@ -163,13 +159,9 @@ def _read_features(
     sheet.load_text({*layout.text, *sheet.declared.text})
     features = {}
     for column in layout.candidate_features(sheet):
-        if column in left_out:
-            continue
-        values = read_feature(sheet, column, as_text=column in layout.text)
-        if id_groups:
-            values = id_groups.one_value_per_id(sheet, column, values, _CURE_FOR_VARYING_FEATURE)
-        features[column] = values
-    return features
+        if column not in left_out:
+            features[column] = read_feature(sheet, column, as_text=column in layout.text)
+    return id_groups.features_per_id(sheet, features) if id_groups else features
 
 
 def _table_schema(
@@ -215,6 +207,8 @@ def _describe_roles(
     roles |= dict.fromkeys(layout.ignored, "ignored")
     roles |= dict.fromkeys(layout.label_parts, "target: label")
     roles |= dict.fromkeys(layout.target, f"target: {layout.coding}")
+    if layout.count is not None:
+        roles[layout.count] = "count"
     if layout.split is not None:
         split_type, _, _ = split.partition(" ")
         roles[layout.split] = f"split: {split_type}"

@@ -24,3 +24,8 @@ def test_options_are_checked(options, must_name):
         ReadOptions(**options)
     for text in must_name:
         assert text in str(raised.value)
+
+
+def test_a_label_that_holds_a_comma_is_declared_in_quotes(read):
+    content = 'x,r\n1,"Fast, free>Cheap"\n2,"Cheap>Fast, free"\n'
+    assert read(content, labels='Cheap, "Fast, free"').label_names == ["Cheap", "Fast, free"]

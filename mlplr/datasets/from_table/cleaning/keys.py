@@ -43,16 +43,19 @@ def with_one_spelling(sheet: Sheet, columns: Iterable[int]) -> Sheet:
 def with_key_column(sheet: Sheet, parts: list[int]) -> tuple[Sheet, int]:
     """Return the sheet, and the one column that holds the key made of the columns in `parts`.
 
-    If there are several parts, that column is appended, with values such as `B1/water`.
+    If there are several parts, that column is appended, with values such as `B1/water`. A blank
+    part is a value of its own, as in the control `B1/`.
     """
     if len(parts) == 1:
         return sheet, parts[0]
     sheet.load_text(parts)
     rows = list(zip(*(sheet.text(column) for column in parts), strict=True))
     for row, cells in enumerate(rows):
-        if "" in cells:
-            place = sheet.place(row, parts[cells.index("")])
-            raise InputError(f"{place} is empty, but is part of a key: fill it in")
+        if not any(cells):
+            raise InputError(
+                f"{sheet.place(row, parts[0])} is empty, and so is the rest of its key: fill it "
+                "in, with a word such as none if the row is a control"
+            )
     keys = [KEY_SEPARATOR.join(cells) for cells in rows]
     name = KEY_SEPARATOR.join(sheet.names[column] for column in parts)
     if len(set(keys)) < len(set(rows)):

@@ -11,15 +11,19 @@ from mlplr.datasets.from_table.cleaning.keys import with_key_column, with_one_sp
 from mlplr.datasets.from_table.columns import (
     as_list,
     find_column,
+    find_weight_column,
     select_columns,
     select_one_column,
 )
-from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.options import NO_COUNTS, ReadOptions
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.datasets.from_table.roles.target_columns import Coding, find_target_columns
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import to_number
+from mlplr.io.tables.derived import rewrite_columns
+
+_BLANK_GROUP = "(blank)"  # the group of the rows whose part of a combined id is blank
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,14 @@ class Layout:
     """The columns whose roles are settled before their values are read."""
 
     coding: Coding  # how the target is written, such as positions or scores
-    target: list[int]
+    target: list[int]  # for duels, the two columns of labels and then that of the winner
+    count: int | None  # the column that says how many rows each one stands for
     label: int | None  # in a long table, the column that names each row's label
     label_parts: list[int]  # the columns of --label-column, which `label` combines
     id: int | None
     id_parts: list[int]  # the columns of --id, which `id` combines
     split: int | None  # the column of groups, folds or times, which may also be the id
-    ignored: list[int]  # the columns of --ignore
+    ignored: list[int]  # the columns of --ignore, and an ARFF file's weights if they are not used
     kept: list[int]  # always features: the columns of --keep, and of an id made of several
     text: list[int]  # the columns of --text
     real_values: set[float]  # numbers such as -99 that --keep says are not missing values
@@ -53,7 +58,8 @@ class Layout:
 
     def candidate_features(self, sheet: Sheet) -> list[int]:
         """Return the columns that have no other role, and so may be features."""
-        taken = {*self.target, self.label, *self.label_parts, self.id, self.split, *self.ignored}
+        taken = {*self.target, self.label, *self.label_parts, self.count}
+        taken |= {self.id, self.split, *self.ignored}
         return [column for column in range(len(sheet.names)) if column not in taken]
 
     def id_groups(self, sheet: Sheet) -> IdGroups | None:
@@ -84,6 +90,9 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     ranking = select_one_column(sheet, options.ranking, "--ranking")
     label_parts = select_columns(sheet, options.label_column, "--label-column")
     taken = set(label_parts) if ranking is None else {ranking}
+    count = _select_count_column(sheet, options, taken)
+    weights = find_weight_column(sheet)
+    taken.update(column for column in (count, weights) if column is not None)
     id_parts = select_columns(sheet, options.id, "--id", taken)
     split = _select_split_column(sheet, options, taken)
     if split is not None:
@@ -96,6 +105,8 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     kept, real_values = _parse_keep(sheet, options, taken)
     taken.update(kept)
     ignored = select_columns(sheet, options.ignore, "--ignore", taken)
+    if weights is not None and weights != count:
+        ignored.append(weights)
     taken.update(ignored, id_parts)
 
     coding: Coding
@@ -104,7 +115,7 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     else:
         coding = "ranking"
         target = [ranking]
-    if coding != "ranking":
+    if coding not in ("ranking", "duel"):
         _check_n_target_columns(sheet, len(target), is_long=bool(label_parts))
     text = select_columns(sheet, options.text, "--text", {*target, *ignored})
 
@@ -116,10 +127,13 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
     id_column = None
     if id_parts:
         sheet, id_column = with_key_column(sheet, id_parts)
+    if options.group and has_combined_id and split in id_parts:
+        sheet = rewrite_columns(sheet, [split], lambda cell: cell or _BLANK_GROUP)
 
     layout = Layout(
         coding=coding,
         target=target,
+        count=count,
         label=label_column,
         label_parts=label_parts,
         id=id_column,
@@ -131,6 +145,14 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
         real_values=real_values,
     )
     return sheet, layout
+
+
+def _select_count_column(sheet: Sheet, options: ReadOptions, taken: Collection[int]) -> int | None:
+    if options.count is None:
+        return find_weight_column(sheet)
+    if options.count.casefold() == NO_COUNTS:
+        return None
+    return select_one_column(sheet, options.count, "--count", taken)
 
 
 def _select_split_column(sheet: Sheet, options: ReadOptions, taken: Collection[int]) -> int | None:

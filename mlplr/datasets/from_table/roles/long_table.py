@@ -1,5 +1,6 @@
 """Group the rows of a long table, which has one row for each id and label, by their id."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
 from mlplr._names import format_names
+from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 
@@ -36,14 +38,37 @@ class IdGroups:
         """
         value_by_id, differing_row = self.collapse(values)
         if differing_row is not None:
-            _, cells = sheet.distinct(column)
-            differing_id = self.ids[self.codes[differing_row]]
-            raise InputError(
-                f"{sheet.place(differing_row, column)} differs from the other rows of "
-                f"{differing_id!r} (it holds {format_names(cells, limit=5)}), but the rows of one "
-                f"id must agree: {cure}"
-            )
+            difference = self._describe_difference(sheet, differing_row, column)
+            raise InputError(f"{difference}, but the rows of one id must agree: {cure}")
         return value_by_id
+
+    def features_per_id(
+        self, sheet: Sheet, features: Mapping[int, NDArray[Any]]
+    ) -> dict[int, NDArray[Any]]:
+        """Reduce each feature from shape (n_rows,) to (n_ids,). They are keyed by column.
+
+        One error names all the features that vary within an id.
+        """
+        collapsed = {}
+        differing_rows = {}
+        for column, values in features.items():
+            collapsed[column], differing_row = self.collapse(values)
+            if differing_row is not None:
+                differing_rows[column] = differing_row
+        if not differing_rows:
+            return collapsed
+
+        first, *others = differing_rows
+        difference = self._describe_difference(sheet, differing_rows[first], first)
+        if others:
+            names = format_names(repr(sheet.names[column]) for column in others)
+            difference += f", and there are such differences in {names} too"
+        raise InputError(
+            f"{difference}, but the rows of one id must agree: leave such columns out with "
+            f"--ignore {as_flag_value(sheet, differing_rows)}. If one says how a run ended, failed "
+            "runs need a bad score first; if it describes the label, bring it with --label-join; "
+            "if it is a factor of its own, add it to --id or --label-column"
+        )
 
     def collapse(self, values: NDArray[Any]) -> tuple[NDArray[Any], int | None]:
         """Reduce `values` from shape (n_rows,) to (n_ids,), by taking each id's first value.
@@ -56,6 +81,14 @@ class IdGroups:
         differs = pd.notna(values) & (values != value_by_id[self.codes])
         differing_row = int(differs.argmax()) if differs.any() else None
         return value_by_id, differing_row
+
+    def _describe_difference(self, sheet: Sheet, row: int, column: int) -> str:
+        id_code = self.codes[row]
+        cells = pd.unique(sheet.text(column)[self.codes == id_code])
+        return (
+            f"{sheet.place(row, column)} differs from the other rows of {self.ids[id_code]!r} "
+            f"(they hold {format_names(filter(None, cells), limit=5)})"
+        )
 
 
 def factorize_required_column(sheet: Sheet, column: int) -> tuple[Ints, list[str]]:

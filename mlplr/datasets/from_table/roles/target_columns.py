@@ -9,8 +9,9 @@ import numpy as np
 
 from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
-from mlplr.datasets.from_table.columns import normalize_name, select_columns
+from mlplr.datasets.from_table.columns import normalize_name, select_columns, select_one_column
 from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.roles.winners import suggest_duel_flags
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.questions import ask
@@ -20,8 +21,9 @@ from mlplr.questions import ask
 #   positions   a column for each label                2,3,1
 #   ordering    a column for each position             c,a,b
 #   scores      a column for each label                40,12,85
+#   duel        two labels and the winner              a,c,c in one row, and a,b,a in another
 # A long table, with one row for each sample and label, has its positions or scores in one column.
-Coding = Literal["ranking", "positions", "ordering", "scores"]
+Coding = Literal["ranking", "positions", "ordering", "scores", "duel"]
 
 MAX_SAMPLED_CELLS = 100
 MIN_COLUMNS_WITH_PREFIX = 3  # This many names with the same first word suggest a target.
@@ -43,10 +45,13 @@ def find_target_columns(
 
     `taken` holds the columns that have another role.
     """
+    if options.pair:
+        return "duel", _select_duel_columns(sheet, options, taken)
     if options.scores:
         return "scores", select_columns(sheet, options.scores, "--scores", taken)
     if options.ranks:
         columns = select_columns(sheet, options.ranks, "--ranks", taken)
+        _check_not_duels(sheet, columns, taken)
     else:
         unassigned = [column for column in range(len(sheet.names)) if column not in taken]
         ranking = _detect_ranking_column(sheet, unassigned, options.ranking_separator)
@@ -78,6 +83,30 @@ def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> b
     # A cell that is just one of those labels counts too, as a top-1 list.
     single_labels = labels.intersection(cells)
     return len(rankings | single_labels) > len(cells) / 2
+
+
+def _select_duel_columns(sheet: Sheet, options: ReadOptions, taken: Collection[int]) -> list[int]:
+    """Return the two columns of `--pair`, and then that of `--winner`, which may be one of them."""
+    pair = select_columns(sheet, options.pair, "--pair", taken)
+    if len(pair) != 2:
+        names = format_names(repr(sheet.names[column]) for column in pair)
+        raise InputError(f"{sheet.path}: --pair names {names}: name exactly two columns")
+    winner = select_one_column(sheet, options.winner, "--winner", taken)
+    assert winner is not None
+    return [*pair, winner]
+
+
+def _check_not_duels(sheet: Sheet, columns: list[int], taken: Collection[int]) -> None:
+    """Refuse two columns of labels as `--ranks`, if another column says that the second may win."""
+    if len(columns) != 2 or any(sheet.is_numeric(column) for column in columns):
+        return
+    others = [column for column in range(len(sheet.names)) if column not in {*taken, *columns}]
+    duel_flags = suggest_duel_flags(sheet, columns, others)
+    if duel_flags:
+        raise InputError(
+            f"{sheet.path} seems to name two labels and a winner in each row: pass {duel_flags} in "
+            "place of --ranks or, if that column is not the winner, pass it to --ignore or --keep"
+        )
 
 
 def _detect_ranking_column(
@@ -154,7 +183,8 @@ def _suggest_target_flags(sheet: Sheet) -> str:
     return (
         f"name the target with --scores {glob} --best high|low, --ranks COLUMNS or --ranking "
         "COLUMN; add --ranking-separator if the labels are not separated by >, and "
-        "--label-column COLUMN if each label has a row of its own"
+        "--label-column COLUMN if each label has a row of its own; if each row compares two "
+        "labels, pass --pair A,B --winner COLUMN"
     )
 
 

@@ -9,7 +9,7 @@ from shlex import quote
 
 import numpy as np
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, Mask
 from mlplr.datasets.from_table.checks.positions import (
     ask_about_rating_captions,
     ask_if_several_rankings,
@@ -20,18 +20,22 @@ from mlplr.datasets.from_table.checks.summaries import ask_about_summaries
 from mlplr.datasets.from_table.checks.typos import ask_about_id_typos
 from mlplr.datasets.from_table.cleaning.markers import marker_matcher, without_markers
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals, with_ordinals_as_numbers
+from mlplr.datasets.from_table.columns import as_list
 from mlplr.datasets.from_table.labels import check_target_size
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.datasets.from_table.targets.label_names import labels_of_columns
-from mlplr.datasets.from_table.targets.pivot import pivot_rows
+from mlplr.datasets.from_table.targets.pivot import Pivot, pivot_rows
+from mlplr.datasets.from_table.targets.replicates import combine_replicates
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
-from mlplr.io.tables import Sheet
+from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import to_number
 from mlplr.questions import ask
 from mlplr.rankings.positions import dense_positions, scores_to_ranks
+
+MAX_SUGGESTED_MARKERS = 5  # With more distinct words, a column is probably no target at all.
 
 
 def read_wide_target(
@@ -42,7 +46,7 @@ def read_wide_target(
     columns = sorted(layout.target)
     check_target_size(len(sheet), len(columns), sheet.place())
     label_names = labels_of_columns(sheet, columns, declared_labels, options)
-    cure = _advice_for_non_number(sheet, columns, options)
+    cure = _advice_for_non_number(sheet, layout, options)
     values = np.column_stack([sheet.numbers(column, cure) for column in columns])
     _check_all_or_no_percentages(sheet, columns, values)
 
@@ -68,26 +72,54 @@ def read_long_target(
     """Return the target of a table that has a row for each id and label."""
     assert layout.label is not None
     sheet = _clean_target_cells(sheet, layout, options)
-    label_names, rows = pivot_rows(sheet, id_groups, layout.label, declared_labels)
-    has_row = rows >= 0
+    pivot = pivot_rows(
+        sheet, id_groups, layout.label, declared_labels, allow_replicates=bool(options.replicates)
+    )
     id_parts = layout.id_parts or [id_groups.column]
     ids_are_confirmed = set(id_parts) <= set(layout.text)  # by --text
     if not ids_are_confirmed:
-        ask_about_id_typos(sheet, id_groups, has_row, id_parts)
+        ask_about_id_typos(sheet, id_groups, pivot.rows >= 0, id_parts)
 
     [column] = layout.target
-    numbers = sheet.numbers(column)[:, None]
+    numbers = sheet.numbers(column, _advice_for_non_number(sheet, layout, options))
     if options.scores:
         numbers = mask_score_sentinels(
-            sheet, [column], numbers, best=options.best, real_values=layout.real_values
+            sheet, [column], numbers[:, None], best=options.best, real_values=layout.real_values
+        ).ravel()
+    has_empty_cell = _find_empty_cells(numbers, pivot)
+    if options.replicates:
+        numbers = combine_replicates(
+            _with_unlisted_scores(numbers, options),
+            pivot.pair_codes,
+            options.replicates,
+            low_is_best=options.best == "low",
         )
-    values = np.append(numbers, np.nan)[rows]  # An absent row is -1, which selects the NaN.
+    values = np.append(numbers, np.nan)[pivot.rows]  # An absent row is -1, which selects the NaN.
     if options.scores:
-        return replace(_target_from_scores(values, label_names, options), has_row=has_row)
+        target = _target_from_scores(values, pivot.label_names, options)
+        return replace(target, has_empty_cell=has_empty_cell)
     values = validate_positions(
-        values, lambda sample, label: sheet.place(rows[sample, label], column)
+        values, lambda sample, label: sheet.place(pivot.rows[sample, label], column)
     )
-    return Target(dense_positions(values), label_names, has_row=has_row)
+    return Target(dense_positions(values), pivot.label_names, has_empty_cell=has_empty_cell)
+
+
+def _find_empty_cells(numbers: Floats, pivot: Pivot) -> Mask:
+    """Return whether each id and label has a row without a number, of shape (n_ids, n_labels)."""
+    pairs_with_empty_cell = pivot.pair_codes[np.isnan(numbers)]
+    is_such_a_pair = np.isin(pivot.pair_codes, pairs_with_empty_cell)
+    return np.append(is_such_a_pair, False)[pivot.rows]
+
+
+def _with_unlisted_scores(numbers: Floats, options: ReadOptions) -> Floats:
+    """Give each empty replicate the score of `--unlisted`, so that a failed run counts too."""
+    if isinstance(options.unlisted, float):
+        score = options.unlisted
+    elif options.unlisted == "last":
+        score = np.fmin.reduce(numbers) if options.best == "high" else np.fmax.reduce(numbers)
+    else:
+        return numbers
+    return np.where(np.isnan(numbers), score, numbers)
 
 
 def _clean_target_cells(sheet: Sheet, layout: Layout, options: ReadOptions) -> Sheet:
@@ -131,13 +163,31 @@ def _ask_about_feature_marker(sheet: Sheet, column: int, marker: str) -> None:
     ask(sheet.place(first_row, column), finding, answers)
 
 
-def _advice_for_non_number(sheet: Sheet, columns: list[int], options: ReadOptions) -> str:
-    """Return the advice for a cell of these target columns that is not a number."""
+def _advice_for_non_number(sheet: Sheet, layout: Layout, options: ReadOptions) -> str:
+    """Return the advice for a cell of the target that is not a number."""
+    flag = _suggest_unranked_flag(sheet, layout.target, options)
     if options.scores:
-        return "give it a score, a bad one if it failed, or leave it empty if it was not measured"
-    if any(sheet.is_numeric(column) for column in columns):
-        return "correct it, or pass it to --unranked if it means not ranked"
+        return f"give it a score, a bad one if it failed, or pass {flag} if it was not measured"
+    if layout.is_long or any(sheet.is_numeric(column) for column in layout.target):
+        return f"correct it, or pass {flag} if it means not ranked"
     return "write places as numbers or, if the cells name labels, best first, add --orderings"
+
+
+def _suggest_unranked_flag(sheet: Sheet, columns: list[int], options: ReadOptions) -> str:
+    """Return `--unranked` with the values that it has, and the words in these columns."""
+    words: dict[str, None] = {}
+    for column in columns:
+        if not sheet.is_parsed_as_numbers(column):
+            _, cells = sheet.distinct(column)
+            words |= dict.fromkeys(cell for cell in cells if _is_word(cell))
+    if not 0 < len(words) <= MAX_SUGGESTED_MARKERS:
+        return "it to --unranked"
+    markers = ",".join([*as_list(options.unranked), *words])
+    return f"--unranked {quote(markers)}"
+
+
+def _is_word(cell: str) -> bool:
+    return cell[:1].isalpha() and "," not in cell and not is_missing(cell)
 
 
 def _check_all_or_no_percentages(sheet: Sheet, columns: list[int], values: Floats) -> None:

@@ -1,5 +1,7 @@
 """Pivot a long table: find the row that holds each pair of an id and a label."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -16,13 +18,23 @@ from mlplr.io.tables import Sheet
 MIN_DENSITY_FOR_TYPOS = 0.5
 
 
-def pivot_rows(
-    sheet: Sheet, id_groups: IdGroups, label_column: int, declared_labels: list[str]
-) -> tuple[list[str], Ints]:
-    """Return the labels, and the sheet's row for each id and label, of shape (n_ids, n_labels).
+class Pivot(NamedTuple):
+    """Where a long table has each pair of an id and a label."""
 
-    The row is -1 where the sheet has none.
-    """
+    label_names: list[str]
+    rows: Ints  # (n_ids, n_labels): the pair's first row in the sheet, or -1 if it has none
+    pair_codes: Ints  # (n_rows,): equal for the rows of one pair, which are replicates
+
+
+def pivot_rows(
+    sheet: Sheet,
+    id_groups: IdGroups,
+    label_column: int,
+    declared_labels: list[str],
+    *,
+    allow_replicates: bool = False,
+) -> Pivot:
+    """Return the labels, and the sheet's row for each id and label."""
     # Raw labels are as the cells write them. `LabelVocabulary` may merge some, such as Tea and tea.
     codes, raw_labels = factorize_required_column(sheet, label_column)
     n_ids = len(id_groups.ids)
@@ -40,14 +52,17 @@ def pivot_rows(
     n_labels = len(vocabulary.names)
     label_codes = np.array([vocabulary.index[raw_label] for raw_label in raw_labels])[codes]
     pair_codes = id_groups.codes * n_labels + label_codes
-    _check_no_repeated_pair(sheet, id_groups, label_column, pair_codes)
+    is_repeat = pd.Index(pair_codes).duplicated()
+    if is_repeat.any() and not allow_replicates:
+        raise _repeated_pair_error(sheet, id_groups, label_column, pair_codes, is_repeat)
     if not declared_labels and has_raw_label.mean() >= MIN_DENSITY_FOR_TYPOS:
         ask_about_label_typos(vocabulary, expect_complete=False)
 
     rows = np.full((n_ids, n_labels), -1)
-    rows[id_groups.codes, label_codes] = np.arange(len(sheet))
+    first_rows = np.flatnonzero(~is_repeat)
+    rows[id_groups.codes[first_rows], label_codes[first_rows]] = first_rows
     order = list(range(n_labels)) if declared_labels else _label_order_in_file(rows)
-    return [vocabulary.names[label] for label in order], rows[:, order]
+    return Pivot([vocabulary.names[label] for label in order], rows[:, order], pair_codes)
 
 
 def _distinct_label_sets(
@@ -67,24 +82,22 @@ def _distinct_label_sets(
     return label_sets, counts.tolist()
 
 
-def _check_no_repeated_pair(
-    sheet: Sheet, id_groups: IdGroups, label_column: int, pair_codes: Ints
-) -> None:
-    """Refuse two rows with the same id and label. `pair_codes` encodes each row's pair."""
-    is_repeat = pd.Index(pair_codes).duplicated()
-    if not is_repeat.any():
-        return
+def _repeated_pair_error(
+    sheet: Sheet, id_groups: IdGroups, label_column: int, pair_codes: Ints, is_repeat: Mask
+) -> InputError:
+    """Return the error for the first row that has the id and the label of an earlier one."""
     row = int(is_repeat.argmax())
     earlier_row = int((pair_codes == pair_codes[row]).argmax())
     repeated_id = id_groups.ids[id_groups.codes[row]]
     label = sheet.text(label_column)[row]
     differences = format_names(_differing_columns(sheet, row, earlier_row)) or "nothing"
-    raise InputError(
+    return InputError(
         f"{sheet.place(row)} is a second row for {sheet.names[id_groups.column]} "
         f"{repeated_id!r} and {label!r}, and they differ in {differences}. If they are "
-        "different samples, name all the columns that identify a sample with --id. If they are "
-        "different labels, name all the columns that identify a label with --label-column. If "
-        "they are duplicates, keep one. To keep ids such as 1.1 and 1.10 apart, pass --text"
+        "repeated measurements, pass --replicates mean, median or best. If they are different "
+        "samples, name all the columns that identify a sample with --id. If they are different "
+        "labels, name all the columns that identify a label with --label-column. To keep ids such "
+        "as 1.1 and 1.10 apart, pass --text"
     )
 
 

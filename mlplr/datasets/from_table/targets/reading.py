@@ -1,14 +1,16 @@
-"""Read the target of a table, whether it is written as text, orderings, positions or scores."""
+"""Read the target of a table, which is written as text, orderings, positions, scores or duels."""
 
 import re
 from shlex import quote
 
 import numpy as np
 
+from mlplr._arrays import Ints
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.roles.long_table import IdGroups
+from mlplr.datasets.from_table.targets.duels import read_duels
 from mlplr.datasets.from_table.targets.label_lists import read_orderings, read_ranking_column
 from mlplr.datasets.from_table.targets.numeric import read_long_target, read_wide_target
 from mlplr.datasets.from_table.targets.target import Target
@@ -23,17 +25,21 @@ def read_target(
     id_groups: IdGroups | None,
     declared_labels: list[str],
     options: ReadOptions,
+    counts: Ints | None = None,
 ) -> Target:
     """Return the target of a sheet. `id_groups` is None unless the table is long.
 
     `declared_labels` lists all the labels if the file or the user does so, and is empty otherwise.
+    `counts`, of shape (n_samples,), says how many rows each sample stands for.
     """
     if len(set(declared_labels)) < len(declared_labels):
         raise InputError(f"{sheet.path}: the list of labels has one twice: name each once")
     for column in layout.target:
         sheet.check_saved(column)
-    sheet = without_markers(sheet, layout.target, options.unranked)
+    if layout.coding == "duel":
+        return read_duels(sheet, layout.target, declared_labels, options)
 
+    sheet = without_markers(sheet, layout.target, options.unranked)
     if layout.coding == "ranking":
         target = read_ranking_column(sheet, layout.target[0], declared_labels, options)
     elif layout.coding == "ordering":
@@ -46,7 +52,7 @@ def read_target(
     if options.unlisted == "last":
         target = with_unlisted_last(target)
     elif options.unlisted is None and not _format_defines_unlisted(sheet, layout, options):
-        ask_about_unlisted(sheet, layout, target)
+        ask_about_unlisted(sheet, layout, target, counts)
     _check_ranks_two_labels(sheet, layout, target)
     return target
 

@@ -12,4 +12,4 @@ class Target:
     y: Floats  # each label's position, from 1, with NaN where it is unobserved
     label_names: list[str]
     scores: Floats | None = None  # if the table has scores, negated where low is best
-    has_row: Mask | None = None  # in a long table, whether each id has a row for each label
+    has_empty_cell: Mask | None = None  # in a long table, whether it has a row without a value

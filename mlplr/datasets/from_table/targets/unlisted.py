@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mlplr._arrays import Ints
 from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.datasets.from_table.roles.layout import Layout
@@ -32,21 +33,25 @@ _ANSWERS_FOR_RANKINGS = {
 }
 
 
-def ask_about_unlisted(sheet: Sheet, layout: Layout, target: Target) -> None:
-    """Ask what it means that a label is missing from a row, if one often is."""
-    is_missing = np.isnan(target.y)
-    if target.has_row is not None:  # A row that a long table lacks is plainly unobserved.
-        is_missing &= target.has_row
+def ask_about_unlisted(sheet: Sheet, layout: Layout, target: Target, counts: Ints | None) -> None:
+    """Ask what it means that a label is missing from a row, if one often is.
+
+    `counts`, of shape (n_samples,), says how many rows each one stands for. None means one each.
+    """
+    is_unobserved = np.isnan(target.y)
+    # A row that a long table lacks is plainly unobserved, so there only empty cells are in doubt.
+    is_missing = is_unobserved if target.has_empty_cell is None else target.has_empty_cell
     # Rows that rank no label at all are not counted.
-    is_empty_row = is_missing.all(axis=1)
-    n_empty_rows = int(is_empty_row.sum())
-    n_rows = len(is_missing) - n_empty_rows
-    n_missing = is_missing.sum(axis=0) - n_empty_rows
+    is_empty_row = (is_missing & is_unobserved).all(axis=1)
+    weights = np.where(is_empty_row, 0, 1 if counts is None else counts)
+    n_rows = weights.sum()
+    # Unlike `@`, this makes no copy of the mask as integers, which may take gigabytes.
+    n_missing = np.einsum("i,ij->j", weights, is_missing)
     is_often_missing = (n_missing > MIN_MISSING_SHARE * n_rows) & (n_missing >= MIN_MISSING_ROWS)
     has_scores = target.scores is not None
     if not is_often_missing.any():
         if n_missing.any() and not has_scores:
-            n_incomplete = (is_missing.any(axis=1) & ~is_empty_row).sum()
+            n_incomplete = weights[is_missing.any(axis=1)].sum()
             message = "%s: the labels that %d of %d rankings leave out count as unobserved"
             logger.info(message, sheet.path, n_incomplete, n_rows)
         return

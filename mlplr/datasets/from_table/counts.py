@@ -1,0 +1,144 @@
+"""Counted rows: a row of the file stands for several rows, as in a tally of ballots.
+
+The table is read, checked and split as the file has it. Only then is each row repeated, so that
+the checks do not take the copies for evidence, and everything downstream sees ordinary rows.
+"""
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mlplr._arrays import Ints
+from mlplr.datasets.dataset import SAME_FEATURES, Dataset
+from mlplr.datasets.duplicates import group_counted_rows
+from mlplr.datasets.from_table.columns import as_flag_value, find_weight_column, normalize_name
+from mlplr.datasets.from_table.labels import MAX_TARGET_SIZE
+from mlplr.datasets.from_table.roles.layout import Layout
+from mlplr.errors import InputError
+from mlplr.io.tables import Sheet
+from mlplr.io.tables.records import MAX_ROWS
+from mlplr.questions import ask
+
+logger = logging.getLogger(__name__)
+
+# `count`, `votes`, `number of voters`. Names such as `n` and `weight` are too often features.
+_COUNT_NAME = re.compile(
+    r"((n|num|number of|vote|ballot) )?(counts?|votes|voters|ballots|respondents)"
+)
+
+
+def read_counts(sheet: Sheet, layout: Layout) -> Ints | None:
+    """Return how many rows each sample stands for, of shape (n_samples,), or None for one each."""
+    column = layout.count
+    if column is None:
+        return None
+    cure = "write how many rows this one stands for, as a whole number from 0 up"
+    counts = sheet.numbers(column, cure)
+    is_invalid = np.isnan(counts) | (counts < 0)
+    if is_invalid.any():
+        cell = sheet.text(column)[is_invalid.argmax()]
+        raise sheet.row_error(is_invalid, column, f": {cell!r} is not a count: {cure}")
+    is_fraction = counts % 1 > 0
+    if is_fraction.any():
+        _ask_about_fraction(sheet, int(is_fraction.argmax()), column)
+        return None
+
+    id_groups = layout.id_groups(sheet)
+    if id_groups:
+        counts = id_groups.one_value_per_id(sheet, column, counts, "give each id one count")
+    if not counts.any():
+        raise InputError(f"{sheet.place(column=column)} is 0 throughout: {cure}")
+    # The largest count is checked first, since the sum may overflow.
+    if counts.max() > MAX_ROWS or counts.sum() > MAX_ROWS:
+        raise InputError(
+            f"{sheet.place(column=column)} adds up to more than the limit of {MAX_ROWS:,} rows: "
+            "divide the counts by a common factor, and round them"
+        )
+    return counts.astype(np.intp)
+
+
+def ask_about_count_columns(
+    sheet: Sheet, layout: Layout, features: Mapping[int, NDArray[Any]]
+) -> None:
+    """Ask about a feature that is named like a count. `features` holds values, keyed by column."""
+    for column, values in features.items():
+        is_joined = column >= sheet.n_file_columns
+        if is_joined or column in layout.kept or values.dtype == object:
+            continue
+        if not _COUNT_NAME.fullmatch(normalize_name(sheet.names[column])):
+            continue
+        if np.nanmax(values, initial=0) > 0 and not (values == 1).all():
+            name = as_flag_value(sheet, [column])
+            answers = {
+                f"--count {name}": "if each row stands for that many rows",
+                f"--keep {name}": "if it is a feature",
+            }
+            ask(sheet.place(column=column), "it may count the rows that are alike", answers)
+
+
+def with_split_for_copies(dataset: Dataset, counts: Ints, place: str) -> Dataset:
+    """Return the dataset with a split that suits its copies, if its own rows called for none.
+
+    Copies are separate voters, who may go to different folds. But if the features single out a row
+    of the file, a model could look up its ranking, so its copies stay together.
+    """
+    if dataset.split or dataset.shuffle or dataset.split_questions:
+        return dataset
+    groups = group_counted_rows(pd.DataFrame(dataset.X), counts)
+    if groups is None:
+        return replace(dataset, shuffle=True)
+    message = "%s: rows that share all their features stay in one fold (--shuffle turns this off)"
+    logger.info(message, place)
+    return replace(dataset, groups=groups, split_name=SAME_FEATURES)
+
+
+def repeat_rows(dataset: Dataset, counts: Ints | None, place: str) -> Dataset:
+    """Return the dataset with each row as often as `counts` says, which may be not at all.
+
+    Each copy keeps its row's id, its number in the file, and its group, time or fold.
+    """
+    if counts is None:
+        return dataset
+    n_rows = int(counts.sum())
+    n_columns = max(len(dataset.feature_names), len(dataset.label_names))
+    if n_rows * n_columns > MAX_TARGET_SIZE:
+        raise InputError(
+            f"{place} stands for {n_rows:,} rows of {n_columns:,} features or labels, and the "
+            f"limit on their product is {MAX_TARGET_SIZE:,}: divide the counts by a common "
+            "factor, and round them"
+        )
+    logger.info("%s: its %d rows stand for %d", place, len(counts), n_rows)
+    rows = np.repeat(np.arange(len(counts)), counts)
+
+    def repeat(values: Any) -> Any:
+        return None if values is None else np.asarray(values)[rows]
+
+    return replace(
+        dataset,
+        X=pd.DataFrame(dataset.X, columns=dataset.feature_names).take(rows).reset_index(drop=True),
+        y=dataset.y[rows],
+        scores=repeat(dataset.scores),
+        ids=None if dataset.ids is None else [dataset.ids[row] for row in rows],
+        row_numbers=dataset.rows_in_file[rows],
+        groups=repeat(dataset.groups),
+        times=repeat(dataset.times),
+        folds=repeat(dataset.folds),
+    )
+
+
+def _ask_about_fraction(sheet: Sheet, row: int, column: int) -> None:
+    without_counts = f"--ignore {as_flag_value(sheet, [column])} in place of --count"
+    if column == find_weight_column(sheet):
+        without_counts = "--count none"
+    answers = {
+        "scale them to whole numbers": "if some rows count more than others",
+        without_counts: "if all rows count the same",
+    }
+    finding = f"a row cannot stand for {sheet.text(column)[row]} rows"
+    ask(sheet.place(row, column), finding, answers)
