@@ -136,7 +136,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     elif not options.shuffle and not options.hold_out_labels:
         dataset, layout = apply_default_split(sheet, layout, dataset, features)
         if counts is not None:
-            dataset = with_split_for_copies(dataset, counts, sheet.place())
+            dataset = with_split_for_copies(sheet, dataset, features, counts)
     dataset = without_overlap(repeat_rows(dataset, counts, sheet.place()))
 
     dataset = replace(dataset, schema=_table_schema(sheet, layout, dataset, options))

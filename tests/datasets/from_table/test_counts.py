@@ -122,6 +122,17 @@ def test_copies_stay_together_if_the_features_single_their_row_out(read, sizes, 
     assert read(table, count="n", shuffle=True).groups is None
 
 
+@pytest.mark.parametrize(("shift", "n_questions"), [(0, 0), (9, 1)])
+def test_counts_that_shift_with_the_date_are_a_question_about_the_split(read, shift, n_questions):
+    rows = []
+    for week, date in enumerate(pd.date_range("2024-01-01", periods=12, freq="W").date):
+        swing = shift * (2 * week - 11)
+        rows += [(date, "a>b", 100 + swing), (date, "b>a", 100 - swing)]
+    data = read(pd.DataFrame(rows, columns=["date", "r", "n"]).astype(str), count="n")
+    answers = [list(question.answers) for question in data.split_questions]
+    assert answers == [["--time date", "--shuffle"]] * n_questions
+
+
 def test_each_voter_gets_a_held_out_prediction(tmp_path):
     path = tmp_path / "held-out.csv"
     flags = f"--count count --method constant --folds 2 --repeats 1 --predictions {path}"
