@@ -15,6 +15,8 @@ from mlplr.rankings.notation import natural_key
 MAX_LABELS = 500
 # The limit on n_samples * n_labels. A small file of short rankings can still give a huge y.
 MAX_TARGET_SIZE = 500_000_000
+# Keyboards for East Asian scripts type ASCII characters in full width, at code points of their own.
+_FULL_WIDTH_TO_ASCII = dict(zip(range(0xFF01, 0xFF5F), range(0x21, 0x7F), strict=True))
 
 # The position of each label that one row names, keyed by the label as it is spelt there.
 Ranking = Mapping[str, float]
@@ -43,7 +45,7 @@ class LabelVocabulary:
         self.locate = locate
         self.counts = count_spellings(rankings, n_rows_by_ranking)
         if self.counts:
-            n_labels = len({normalize_name(spelling) for spelling in self.counts})
+            n_labels = len({_label_key(spelling) for spelling in self.counts})
             first_spelling = next(iter(self.counts))
             check_target_size(sum(n_rows_by_ranking), n_labels, locate(first_spelling))
 
@@ -58,14 +60,14 @@ class LabelVocabulary:
         return not any(other in ranking and spelling in ranking for ranking in self.rankings)
 
     def _merge_spellings(self) -> dict[str, str]:
-        """Map spellings that differ only in letter case or spacing to the commonest of them.
+        """Map spellings that differ only in letter case, width or spacing to the commonest.
 
         Two that occur in one ranking, such as Co and CO, stay two labels.
         """
         commonest_of: dict[str, str] = {}
         label_of = {}
         for spelling, _ in self.counts.most_common():
-            commonest = commonest_of.setdefault(normalize_name(spelling), spelling)
+            commonest = commonest_of.setdefault(_label_key(spelling), spelling)
             if commonest != spelling and self.occurs_but_never_with(commonest, spelling):
                 label_of[spelling] = commonest
             else:
@@ -74,13 +76,13 @@ class LabelVocabulary:
 
     def _match_declared(self, declared: list[str]) -> dict[str, str]:
         """Map each spelling to its declared label, and refuse one that has none."""
-        by_normalized_name = {normalize_name(label): label for label in declared}
+        by_normalized_name = {_label_key(label): label for label in declared}
         label_of = {}
         for spelling in self.counts:
             if spelling in declared:
                 label_of[spelling] = spelling
-            elif normalize_name(spelling) in by_normalized_name:
-                label_of[spelling] = by_normalized_name[normalize_name(spelling)]
+            elif _label_key(spelling) in by_normalized_name:
+                label_of[spelling] = by_normalized_name[_label_key(spelling)]
             else:
                 all_letters_are_labels = set(spelling) <= set(declared)
                 cure = "correct it, or declare it"
@@ -115,3 +117,7 @@ def count_spellings(rankings: Sequence[Ranking], n_rows_by_ranking: Sequence[int
         if n_rows > 1:
             counts.update(dict.fromkeys(ranking, n_rows - 1))
     return counts
+
+
+def _label_key(spelling: str) -> str:
+    return normalize_name(spelling.translate(_FULL_WIDTH_TO_ASCII))

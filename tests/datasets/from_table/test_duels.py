@@ -40,6 +40,7 @@ def test_each_row_compares_two_labels():
         ("3,4,4.0", "4>3"),
         ("3.1,3.10,3.10", "3.10>3.1"),
         ("oak,oak,model_a", ""),
+        ("\N{FULLWIDTH LATIN SMALL LETTER O}ak,elm,model_a", "oak>elm"),
     ],
 )
 def test_ways_to_write_the_winner(read, duel, ranking):

@@ -51,7 +51,8 @@ def read_duels(
     is_marker = marker_matcher(options.unranked)
 
     def rows_where(condition: Callable[[_Duel], bool]) -> Mask:
-        return np.array([condition(duel) for duel in duels]).take(codes)
+        is_met: Mask = np.array([condition(duel) for duel in duels])[codes]
+        return is_met
 
     def is_blank(label: str) -> bool:
         return is_missing(label) and label not in declared_labels and not is_marker(label)
