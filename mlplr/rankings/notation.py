@@ -5,7 +5,8 @@ double quotes, within which a quote is doubled.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import TypeAlias
 from unicodedata import normalize
 
@@ -65,16 +66,54 @@ def parse_ranking(text: str, *, letters: bool = False, separator: str = ">") -> 
     position = 1
     for word, sign in tokens:
         if not word:
-            excerpt = text[:_MAX_QUOTED_CHARACTERS]
-            raise InputError(f"{excerpt!r} lacks a label beside a sign: write it as a>b=c")
+            raise InputError(f"{excerpt(text)} lacks a label beside a sign: write it as a>b=c")
         names = list(word.replace(" ", "")) if letters else [word]
         for name in names:
             if name in positions:
-                raise InputError(f"{name!r} is twice in one ranking: name each label once")
+                raise _repeated_label_error(name, separator)
             positions[name] = position
         if sign == ">":
             position += 1
     return positions
+
+
+def positions_of_groups(groups: Iterable[list[str]]) -> dict[str, int]:
+    """Return the position of each label in groups of tied labels, of which the best comes first."""
+    positions: dict[str, int] = {}
+    for position, names in enumerate(filter(None, groups), start=1):
+        for name in names:
+            if name in positions:
+                raise _repeated_label_error(name)
+            positions[name] = position
+    return positions
+
+
+def label_quoter(labels: Collection[str], separator: str) -> Callable[[str], str]:
+    """Return a function that quotes, in a ranking, those of `labels` that hold `separator` or `=`.
+
+    A label whose pieces are all labels too is left alone, since the text may mean those.
+    """
+    sign = rf"{re.escape(separator)}|="
+    compound_labels = []
+    for label in sorted(labels, key=len, reverse=True):  # so that the longest match wins
+        pieces = [piece.strip() for piece in re.split(sign, label)]
+        if not all(piece in labels for piece in pieces):
+            compound_labels.append(re.escape(label))
+    if not compound_labels:
+        return lambda text: text
+    names = "|".join(compound_labels)
+    whole_name = re.compile(rf"(^|{sign})\s*({names})(?=\s*(?:{sign}|\Z))", re.IGNORECASE)
+    return partial(whole_name.sub, lambda match: match[1] + in_quotes(match[2]))
+
+
+def in_quotes(name: str) -> str:
+    """Return a name in double quotes, within which a sign or a separator is part of it."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def excerpt(text: str) -> str:
+    """Return the start of a text in quotes, for an error message."""
+    return repr(text[:_MAX_QUOTED_CHARACTERS])
 
 
 def natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
@@ -94,10 +133,15 @@ def spelling_key(word: str) -> str:
     return single_spaced.removesuffix(".")
 
 
+def _repeated_label_error(name: str, separator: str = ">") -> InputError:
+    cure = "name each label once"
+    if separator != ">":
+        cure += f" or, if labels hold {separator!r}, list them all in double quotes with --labels"
+    return InputError(f"{name!r} is twice in one ranking: {cure}")
+
+
 def _quote(name: str) -> str:
-    if not _NEEDS_QUOTES.search(name):
-        return name
-    return '"' + name.replace('"', '""') + '"'
+    return in_quotes(name) if _NEEDS_QUOTES.search(name) else name
 
 
 def _tokens(text: str) -> list[_Token]:
@@ -108,22 +152,35 @@ def _tokens(text: str) -> list[_Token]:
         signs = [*parts[1::2], ""]
         return list(zip(names, signs, strict=True))
 
+    return _tokens_with_quotes(text, _TOKEN)
+
+
+def _tokens_with_quotes(text: str, token: re.Pattern[str]) -> list[_Token]:
+    """Return the tokens of a text. `token` has groups for a quoted name, a bare one and a sign."""
     tokens = []
     start = 0
-    while match := _TOKEN.match(text, start):
+    while True:
+        match = token.match(text, start)
+        if not match:
+            raise InputError(f'{excerpt(text)} has a stray quote: quote whole names, as in "a>1">b')
         quoted, bare, sign = match.groups()
         name = bare.strip() if quoted is None else quoted.replace('""', '"')
-        tokens.append((name, sign))
+        tokens.append((name, sign if sign in ("=", "") else ">"))
         if not sign:
             return tokens
         start = match.end()
-    excerpt = text[:_MAX_QUOTED_CHARACTERS]
-    raise InputError(f'{excerpt!r} has a stray quote: quote whole names, as in "a>1">b')
 
 
 def _tokens_with_separator(text: str, separator: str) -> list[_Token]:
     """Return the tokens of a text that has `separator` in place of `>`, and perhaps at its end."""
-    tied_groups = text.removesuffix(separator.strip()).split(separator)
+    text = text.removesuffix(separator.strip())
+    if '"' in text:
+        # Unlike in `_TOKEN`, a bare name may start with a quote, as `"Best" brand` does.
+        name = r'\s*+(?:"((?:[^"]|"")*+)"\s*?|(.*?))'
+        token = re.compile(rf"{name}({re.escape(separator)}|=|\Z)", re.DOTALL)
+        return _tokens_with_quotes(text, token)
+
+    tied_groups = text.split(separator)
     if separator.isspace():  # Several spaces in a row are one separator.
         tied_groups = [group for group in tied_groups if group]
 

@@ -79,11 +79,13 @@ def find_leaks(
         _column_sets_with_the_ranking(numeric, names, labels, y, scores),
         _columns_of_target_values(numeric, names, labels, y, scores),
     )
-    for columns, agreement in suspects:
-        if agreement >= COPY_AGREEMENT:
-            leaks.copies.update(columns)
-        elif agreement >= NEAR_COPY_AGREEMENT:
-            leaks.near_copies.update(columns)
+    # Sums of huge scores, such as 1e308 for a timeout, overflow and then equal no feature.
+    with np.errstate(over="ignore", invalid="ignore"):
+        for columns, agreement in suspects:
+            if agreement >= COPY_AGREEMENT:
+                leaks.copies.update(columns)
+            elif agreement >= NEAR_COPY_AGREEMENT:
+                leaks.near_copies.update(columns)
     return leaks
 
 

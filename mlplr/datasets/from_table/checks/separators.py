@@ -1,14 +1,18 @@
 """Refuse a column of rankings whose labels are separated by something other than `>`."""
 
+import re
 from itertools import combinations
 from shlex import quote
 
 from mlplr.errors import InputError
-from mlplr.io.tables import Sheet
+from mlplr.io.tables import Sheet, is_missing
+from mlplr.rankings.notation import excerpt
 
 MAX_SAMPLED_CELLS = 1000
 MAX_SAMPLED_LABELS = 20  # in each cell
 _COMMON_SEPARATORS = (";", ",", "|", "<", "/", "\n", " ")
+# Several items within one pair of brackets: {a,b}, (a; b), or R's c("a", "b").
+_ITEMS_IN_BRACKETS = re.compile(r"c?[(\[{][^()\[\]{},;|]*[,;|][^()\[\]{}]*[)\]}]")
 
 
 def check_no_arrows(sheet: Sheet, column: int, cells: list[str]) -> None:
@@ -19,6 +23,18 @@ def check_no_arrows(sheet: Sheet, column: int, cells: list[str]) -> None:
         raise InputError(
             f"{sheet.place(column=column)} has arrows: pass --ranking-separator '->' or, if the "
             "labels end in -, name them all with --labels"
+        )
+
+
+def check_no_brackets(sheet: Sheet, column: int, cells: list[str]) -> None:
+    """Refuse cells such as `{a,b}`, whose brackets would be read as part of the labels' names."""
+    sample = [cell for cell in cells[:MAX_SAMPLED_CELLS] if not is_missing(cell)]
+    bracketed = [cell for cell in sample if ">" not in cell and _ITEMS_IN_BRACKETS.fullmatch(cell)]
+    if len(bracketed) > len(sample) / 2:
+        raise InputError(
+            f"{sheet.place(column=column)} has cells such as {excerpt(bracketed[0])}: write each "
+            'as a list, best first, as in ["a", "b"] or, if each cell is one label, name them all '
+            "with --labels"
         )
 
 

@@ -7,6 +7,7 @@ Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Floats
@@ -24,6 +25,9 @@ MAX_RATING_LEVELS = 10
 # named as a summary may have been rounded more.
 TOLERANCE = 0.01
 TOLERANCE_IF_NAMED = 0.1
+# A row supports a statistic if the column is this many times nearer to it than to some other score.
+MIN_DISTANCE_RATIO = 10
+MAX_MAGNITUDE = 1e150  # Larger scores, which stand for timeouts, would overflow when squared.
 _SUMMARY_NAME = re.compile(r"\b(total|sum|mean|average|avg|median|max|min|best|worst)\b")
 
 
@@ -39,7 +43,7 @@ def ask_about_summaries(sheet: Sheet, columns: list[int], scores: Floats) -> Non
         _ask_if_labels(sheet, sheet.place(), finding, spread_columns)
     if len(columns) <= 2:
         return
-    sample = pd.DataFrame(scores[:MAX_SAMPLED_ROWS])
+    sample = pd.DataFrame(np.clip(scores[:MAX_SAMPLED_ROWS], -MAX_MAGNITUDE, MAX_MAGNITUDE))
     for index, column in enumerate(columns):
         statistic = _matching_statistic(sample, index, sheet.names[column])
         if statistic:
@@ -53,7 +57,8 @@ def _matching_statistic(scores: pd.DataFrame, index: int, name: str) -> str | No
     values = scores[index]
     if values.nunique() <= MAX_RATING_LEVELS:
         return None
-    if _SUMMARY_NAME.search(normalize_name(name)):
+    is_named_as_summary = _SUMMARY_NAME.search(normalize_name(name))
+    if is_named_as_summary:
         statistics = [*ROW_STATISTICS, "median"]
         tolerance = TOLERANCE_IF_NAMED * values.std()
     else:
@@ -62,9 +67,26 @@ def _matching_statistic(scores: pd.DataFrame, index: int, name: str) -> str | No
     other_scores = scores.drop(columns=index)
     for statistic in statistics:
         distances = (values - other_scores.agg(statistic, axis=1)).abs()
-        if (distances <= tolerance).all():
+        if not (distances <= tolerance).all():
+            continue
+        if is_named_as_summary or _is_more_than_a_tie(values, other_scores, distances):
             return statistic
     return None
+
+
+def _is_more_than_a_tie(
+    values: pd.Series, other_scores: pd.DataFrame, distances: pd.Series
+) -> bool:
+    """Return whether `values` lie near a statistic, by `distances`, in rows whose scores differ.
+
+    If a row's scores are tied, each is the maximum of the others. Nearly the same holds if they
+    differ little beside the differences between rows, as when some rows have huge timeouts.
+    """
+    farthest = other_scores.sub(values, axis=0).abs().max(axis=1)
+    is_untied = farthest > 0
+    is_support = farthest > MIN_DISTANCE_RATIO * distances
+    most_rows_support = is_support.sum() > is_untied.sum() / 2
+    return bool(most_rows_support and values[is_support].nunique() > MAX_RATING_LEVELS)
 
 
 def _ask_if_labels(sheet: Sheet, place: str, finding: str, columns: list[int]) -> None:

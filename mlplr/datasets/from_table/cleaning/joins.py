@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._names import format_names
+from mlplr.datasets.from_table.cleaning.join_keys import find_key_columns
 from mlplr.datasets.from_table.cleaning.keys import value_key
 from mlplr.datasets.from_table.columns import find_column, select_columns
 from mlplr.datasets.from_table.options import ReadOptions
@@ -36,15 +37,15 @@ def join_file(
 ) -> tuple[Sheet, list[int]]:
     """Return `left` with a file's columns appended, and the columns of `left` that were matched.
 
-    `find_id` returns the columns of `left` to match on if the file shares none with it.
+    `find_id` returns the columns of `left` to look for first if the file shares none with it.
     """
     right = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
-    left_on, right_on = _find_key_columns(left, right, find_id)
+    left_on, right_on = find_key_columns(left, right, find_id)
     # Match 1.1 with 1.10, unless that would merge two keys of the joined file.
     normalize = _read_keys(right, right_on, normalize=True).is_unique
     right_keys = _read_keys(right, right_on, normalize=normalize)
     left_keys = _read_keys(left, left_on, normalize=normalize)
-    key_names = format_names(repr(left.names[column] or column + 1) for column in left_on)
+    key_names = _describe_key(left, left_on, right, right_on)
 
     is_duplicate = right_keys.duplicated()
     if is_duplicate.any():
@@ -57,6 +58,8 @@ def join_file(
         complaint = (
             f": {path} has no row with {key_names} = {key}: add one there, or correct the spelling"
         )
+        if left.names[left_on[0]] != right.names[right_on[0]]:
+            complaint += "; if that is not the key, give the key the same name in both files"
         raise left.row_error(is_unmatched, None, complaint)
 
     logger.info("%s is joined on %s", path, key_names)
@@ -68,32 +71,11 @@ def join_file(
     return DerivedSheet(left, added), left_on
 
 
-def _find_key_columns(
-    left: Sheet, right: Sheet, find_id: Callable[[], list[int]]
-) -> tuple[list[int], list[int]]:
-    """Return the key columns of both sheets: those with the same name in both.
-
-    If there are none, the id of `left` is matched with the first column of `right`, not counting
-    unnamed row numbers as pandas saves them.
-    """
-    left_on = []
-    right_on = []
-    for right_column, name in enumerate(right.names):
-        left_column = find_column(left, name) if name else None
-        if left_column is not None:
-            left_on.append(left_column)
-            right_on.append(right_column)
-    if left_on:
-        return left_on, right_on
-
-    id_columns = find_id()
-    starts_with_row_numbers = not right.names[0] and right.is_numeric(0)
-    right_id = 1 if starts_with_row_numbers else 0
-    if len(id_columns) != 1 or right_id >= len(right.names):
-        raise InputError(
-            f"{right.path} shares no column with {left.path}: give the key the same name in both"
-        )
-    return id_columns, [right_id]
+def _describe_key(left: Sheet, left_on: list[int], right: Sheet, right_on: list[int]) -> str:
+    """Return the key's names for a message, with those in the joined file if they differ."""
+    left_names = format_names(repr(left.names[column] or column + 1) for column in left_on)
+    right_names = format_names(repr(right.names[column] or column + 1) for column in right_on)
+    return left_names if left_names == right_names else f"{right_names} (for {left_names})"
 
 
 def _find_id_columns(sheet: Sheet, options: ReadOptions, id_name: str | None) -> list[int]:

@@ -1,4 +1,4 @@
-"""Read a target that lists labels by name: as text such as `c>a>b`, or as an ordering `c,a,b`.
+"""Read a target that lists labels by name: in one column of text, or as an ordering `c,a,b`.
 
 Each distinct cell, or row of cells, is parsed once. `codes` has shape (n_rows,), and gives each
 row's index among the distinct ones. `declared_labels` lists all the labels if the file or the user
@@ -17,17 +17,24 @@ from scipy.sparse import csr_array
 
 from mlplr._arrays import Ints
 from mlplr.datasets.from_table.checks.placeholders import ask_about_placeholders
-from mlplr.datasets.from_table.checks.separators import check_no_arrows, check_not_lists
+from mlplr.datasets.from_table.checks.separators import (
+    check_no_arrows,
+    check_no_brackets,
+    check_not_lists,
+)
+from mlplr.datasets.from_table.checks.split_labels import ask_about_split_labels
 from mlplr.datasets.from_table.checks.typos import ask_about_label_typos
 from mlplr.datasets.from_table.cleaning.markers import marker_matcher
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.datasets.from_table.labels import LabelVocabulary, Ranking, check_target_size
 from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.targets.bracketed_lists import are_lists, parse_list
+from mlplr.datasets.from_table.targets.numbered_lists import are_numbered, without_numbering
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
-from mlplr.rankings.notation import natural_key, parse_ranking
+from mlplr.rankings.notation import label_quoter, natural_key, parse_ranking
 
 Unparsed = TypeVar("Unparsed")
 
@@ -38,30 +45,15 @@ _WHOLE_FLOAT = re.compile(r"^(\d+)\.0$")
 def read_ranking_column(
     sheet: Sheet, column: int, declared_labels: list[str], options: ReadOptions
 ) -> Target:
-    """Return the target in one column of rankings such as `a>b=c`."""
+    """Return the target in one column of rankings, such as `a>b=c` or `["a", ["b", "c"]]`."""
     codes, cells = sheet.distinct(column)
-    missing_cells = {cell: code for code, cell in enumerate(cells) if is_missing(cell)}
-    separator = options.ranking_separator or ">"
-    separator_is_assumed = not (declared_labels or options.ranking_separator)
-    if separator_is_assumed:
-        check_no_arrows(sheet, column, cells)
-    if options.ranking_separator:
-        cells = [_without_numbering(cell, separator) for cell in cells]
-    # Remove the values of --unranked first, or parsing would refuse `a>none>none` as a repeat.
-    if options.unranked and not options.letters:
-        is_marker = marker_matcher(options.unranked)
-        cells = [_without_marked_positions(cell, separator, is_marker) for cell in cells]
-
-    def parse(cell: str) -> Ranking:
-        if cell in missing_cells:
-            return {}
-        return parse_ranking(cell, letters=bool(options.letters), separator=separator)
-
-    rankings = _parse_all(sheet, column, codes, cells, parse)
-    # If no cell has two labels, the separator may be something other than >.
-    if separator_is_assumed and max(map(len, rankings)) < 2:
-        check_not_lists(sheet, column, cells)
+    # A declared label may look like a list, as the size (8, 16) does.
+    if set(declared_labels).isdisjoint(cells) and are_lists(cells, options.ranking_separator):
+        rankings = _parse_lists(sheet, column, options)
+    else:
+        rankings = _parse_texts(sheet, column, declared_labels, options)
     # A cell such as NA is a missing value, unless NA is a label elsewhere.
+    missing_cells = {cell: code for code, cell in enumerate(cells) if is_missing(cell)}
     for cell, code in missing_cells.items():
         if cell in declared_labels or any(cell in ranking for ranking in rankings):
             rankings[code] = {cell: 1}
@@ -91,6 +83,50 @@ def read_orderings(
     if not declared_labels:
         ask_about_placeholders(sheet, rankings, codes)
     return _to_target(sheet, None, rankings, codes, declared_labels, options, letters=False)
+
+
+def _parse_lists(sheet: Sheet, column: int, options: ReadOptions) -> list[Ranking]:
+    """Return the ranking for each distinct cell of a column of lists in brackets."""
+    codes, cells = sheet.distinct(column)
+    is_marker = marker_matcher(options.unranked)
+
+    def parse(cell: str) -> Ranking:
+        return {} if is_missing(cell) else parse_list(cell, options.ranking_separator, is_marker)
+
+    return _parse_all(sheet, column, codes, cells, parse)
+
+
+def _parse_texts(
+    sheet: Sheet, column: int, declared_labels: list[str], options: ReadOptions
+) -> list[Ranking]:
+    """Return the ranking for each distinct cell of a column of labels with separators between."""
+    codes, cells = sheet.distinct(column)
+    texts = ["" if is_missing(cell) else cell for cell in cells]
+    separator = options.ranking_separator or ">"
+    numbering_separator = options.ranking_separator or "\n"
+    is_numbered = are_numbered(texts, numbering_separator)
+    if is_numbered:
+        separator = numbering_separator
+        texts = [without_numbering(text, separator) for text in texts]
+    separator_is_assumed = not (declared_labels or options.ranking_separator or is_numbered)
+    if separator_is_assumed:
+        check_no_arrows(sheet, column, cells)
+    if not declared_labels:
+        check_no_brackets(sheet, column, cells)
+    texts = list(map(label_quoter(declared_labels, separator), texts))
+    # Remove the values of --unranked first, or parsing would refuse `a>none>none` as a repeat.
+    if options.unranked and not options.letters:
+        is_marker = marker_matcher(options.unranked)
+        texts = [_without_marked_positions(text, separator, is_marker) for text in texts]
+
+    parse = partial(parse_ranking, letters=bool(options.letters), separator=separator)
+    rankings = _parse_all(sheet, column, codes, texts, parse)
+    # If no cell has two labels, the separator may be something other than >.
+    if separator_is_assumed and max(map(len, rankings)) < 2:
+        check_not_lists(sheet, column, cells)
+    if separator != ">" and not (declared_labels or is_numbered):
+        ask_about_split_labels(sheet, column, rankings, separator)
+    return rankings
 
 
 def _parse_ordering(cells: tuple[str, ...], declared_labels: list[str]) -> Ranking:
@@ -130,18 +166,6 @@ def _parse_all(
 def _without_marked_positions(cell: str, separator: str, is_marker: Callable[[str], bool]) -> str:
     parts = [part for part in cell.split(separator) if not is_marker(part.strip())]
     return separator.join(parts)
-
-
-def _without_numbering(cell: str, separator: str) -> str:
-    """Turn `1. Tea; 2. Milk` into `Tea;Milk`. Return any other cell unchanged."""
-    parts = [part.strip() for part in cell.split(separator) if part.strip()]
-    labels = []
-    for number, part in enumerate(parts, start=1):
-        numbered = re.fullmatch(rf"{number}[.)] (?P<label>.+)", part)
-        if not numbered:
-            return cell
-        labels.append(numbered["label"])
-    return separator.join(labels) if labels else cell
 
 
 def _to_target(

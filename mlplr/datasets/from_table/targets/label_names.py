@@ -14,6 +14,8 @@ _SURVEY_HEADERS = (
     re.compile(r"(?P<question>.+) - (?P<item>.+)"),  # Order these - Tea, split at the last dash
     re.compile(r"(?P<question>.+?) - (?P<item>.+)"),  # the same, split at the first dash
 )
+# Order these (Tea), or Order these (Tea (hot))
+_ITEM_IN_PARENTHESES = re.compile(r"(?P<question>.+) \((?P<item>(?:[^()]|\([^()]*\))+)\)")
 _WORD_BREAK = r"(?:[\s_:]+|[.-])"  # between `yield` and `a` in `yield a`, `yield: a` or `yield.a`
 
 
@@ -23,12 +25,15 @@ def labels_of_columns(
     """Return the label of each target column.
 
     `declared_labels`, from `--labels`, name the columns if there is no header. If there is one,
-    they must match it.
+    they must match the labels in it, or the columns' whole names.
     """
     if sheet.has_header:
         labels = _labels_in_header(sheet, columns, options)
         if not declared_labels or set(declared_labels) == set(labels):
             return labels
+        whole_names = [sheet.names[column] for column in columns]
+        if set(declared_labels) == set(whole_names):
+            return whole_names
     else:
         labels = default_label_names(len(columns))
         if not declared_labels:
@@ -48,8 +53,9 @@ def _labels_in_header(sheet: Sheet, columns: list[int], options: ReadOptions) ->
         raise InputError(f"{sheet.place(column=unnamed)} needs its label's name")
     header_row = _lowest_distinctive_header_row(sheet, columns)
     if header_row:
-        return _survey_items(header_row) or header_row
+        return _survey_items(header_row) or _items_in_parentheses(header_row, options) or header_row
     items = _survey_items(names) if options.ranks else []
+    items = items or _items_in_parentheses(names, options)
     return items or _without_glob_words(names, options)
 
 
@@ -72,12 +78,33 @@ def _lowest_distinctive_header_row(sheet: Sheet, columns: list[int]) -> list[str
 def _survey_items(names: list[str]) -> list[str]:
     """Return the item in each name, or an empty list unless all are of one survey question."""
     for pattern in _SURVEY_HEADERS:
-        matches = [match for match in map(pattern.fullmatch, names) if match]
-        questions = {match["question"] for match in matches}
-        items = [match["item"] for match in matches]
-        if len(questions) == 1 and len(set(items)) == len(names):
-            return [item.strip() for item in items]
+        question, items = _split_names(names, pattern)
+        ends_within_parentheses = question.count("(") > question.count(")")  # Order (1 - best)
+        if items and not ends_within_parentheses:
+            return items
     return []
+
+
+def _items_in_parentheses(names: list[str], options: ReadOptions) -> list[str]:
+    """Like `_survey_items`, for columns of positions that are named as in `Order these (Tea)`.
+
+    `Tea (hot)` and `Tea (iced)` are whole labels, so one word is a question only if a glob has it.
+    """
+    if not options.ranks:
+        return []
+    question, items = _split_names(names, _ITEM_IN_PARENTHESES)
+    has_glob = any("*" in name for name in as_list(options.ranks))
+    return items if has_glob or " " in question else []
+
+
+def _split_names(names: list[str], pattern: re.Pattern[str]) -> tuple[str, list[str]]:
+    """Return the question that all names share, and the item in each. Else both are empty."""
+    matches = [match for match in map(pattern.fullmatch, names) if match]
+    questions = {match["question"] for match in matches}
+    items = [match["item"] for match in matches]
+    if len(questions) != 1 or len(set(items)) != len(names):
+        return "", []
+    return questions.pop(), [item.strip() for item in items]
 
 
 def _without_glob_words(names: list[str], options: ReadOptions) -> list[str]:

@@ -1,0 +1,26 @@
+"""Recognise columns of free text, such as prompts or comments, whose words no method reads."""
+
+import re
+from statistics import median
+
+from mlplr.io.tables import Sheet, is_missing
+
+MAX_SAMPLED_CELLS = 100
+MIN_WORDS = 4  # in the median cell
+# The fixed answers of a survey may be sentences too, but they are few and they recur.
+MAX_FIXED_ANSWERS = 20
+# Chinese and Japanese have no spaces, so there two characters count as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\W\d]+")
+
+
+def holds_free_text(sheet: Sheet, column: int) -> bool:
+    """Return whether a column's cells have several words, and are not a few fixed answers."""
+    if sheet.is_parsed_as_numbers(column):
+        return False
+    _, cells = sheet.distinct(column)
+    texts = [cell for cell in cells[:MAX_SAMPLED_CELLS] if not is_missing(cell)]
+    are_varied = len(texts) > min(MAX_FIXED_ANSWERS, len(sheet) / 2)
+    if not are_varied:
+        return False
+    n_words = median(len(_WORD.findall(text)) for text in texts)
+    return n_words >= MIN_WORDS and not sheet.holds_dates(column)
