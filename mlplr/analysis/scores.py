@@ -125,10 +125,18 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     table = _mean_scores(usable_rows, metric).reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
+    without_gap = _datasets_without_gap(usable_rows) if metric == "gap_closed" else []
     if len(finished_rows) and not table.count().any():
+        if without_gap:
+            raise InputError(
+                f"{_no_gap_phrase(without_gap)}: pick that label, or choose another --metric, such "
+                "as regret or tau"
+            )
         raise _no_scores_error(metric, all_rows_predate_it=is_outdated.all())
 
     notes = []
+    if without_gap:
+        notes.append(f"Gap closed is missing because {_no_gap_phrase(without_gap)}.")
     if not is_finished.all():
         unfinished = format_dataset_methods(results[~is_finished])
         notes.append(f"Repeats that lack some of their folds are left out: {unfinished}.")
@@ -217,6 +225,17 @@ def _mean_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     means = rows.groupby(DATASET_AND_METHOD, observed=True)[PICK_COLUMNS].mean()
     ratios = means.assign(gap_closed=gap_closed(means)).reset_index()
     return by_dataset_and_method(ratios, "gap_closed", "mean")
+
+
+def _datasets_without_gap(rows: pd.DataFrame) -> list[str]:
+    """Return the datasets on which the single best label is as good as each row's own best."""
+    has_no_gap = rows["single_best"] == rows["virtual_best"]
+    by_dataset = has_no_gap.groupby(rows["dataset"], observed=True).all()
+    return list(by_dataset.index[by_dataset])
+
+
+def _no_gap_phrase(datasets: list[str]) -> str:
+    return f"one label is always best on {format_names(datasets)}, so there is no gap to close"
 
 
 def _no_scores_error(metric: str, all_rows_predate_it: bool) -> InputError:

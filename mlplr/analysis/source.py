@@ -1,4 +1,4 @@
-"""Read the scores that `stats` and `report` compare, from results files or a third-party table.
+"""Read the scores that `stats` and `report` compare, from results files or third-party tables.
 
 A results file is what `mlplr run` writes. To `ask` is to raise an error that lists the flags which
 would resolve an ambiguity: see `mlplr.questions`. A `place` names the files in such a message.
@@ -22,8 +22,8 @@ from mlplr.analysis.scores import (
     score_results,
 )
 from mlplr.analysis.selection import select_datasets, select_methods
-from mlplr.analysis.third_party_tables.questions import ask_about_last_row, ask_about_non_methods
-from mlplr.analysis.third_party_tables.reading import read_table
+from mlplr.analysis.third_party_tables.options import TableOptions
+from mlplr.analysis.third_party_tables.reading import read_tables
 from mlplr.errors import InputError
 from mlplr.io.tables import read_sheet
 from mlplr.metrics.registry import METRICS
@@ -65,10 +65,10 @@ def read_source(
     ignore: Sequence[str] = (),
     transpose: bool | None = None,
     dataset_column: str | None = None,
-    method_column: str | None = None,
+    method_columns: Sequence[str] = (),
     **file_options: Any,
 ) -> ScoreSource:
-    """Return the selected scores of one or more results files, or of one third-party table.
+    """Return the selected scores of one or more files: results files, or third-party tables.
 
     The keywords are the flags of `stats`, and `file_options` (such as `encoding`) go to
     `read_sheet`.
@@ -76,27 +76,29 @@ def read_source(
     results_by_path = {path: _read_if_results_file(path) for path in paths}
     table_paths = [path for path, results in results_by_path.items() if results is None]
     if table_paths:
-        path = table_paths[0]
-        if len(results_by_path) > 1:
+        if len(table_paths) < len(results_by_path):
             raise InputError(
-                f"{path} is not a results file, and only those can be merged: give it alone"
+                f"{table_paths[0]} is not a results file, so it cannot be merged with one: give "
+                "only results files, or only other tables"
             )
+        options = TableOptions(
+            metric=metric,
+            methods=methods,
+            datasets=datasets,
+            lower_is_better=lower_is_better,
+            ignore=ignore,
+            transpose=transpose,
+            dataset_column=dataset_column,
+            method_columns=method_columns,
+        )
         with asking():
-            scores = read_table(
-                read_sheet(path, header=True, **file_options),
-                metric,
-                transpose=transpose,
-                dataset_column=dataset_column,
-                method_column=method_column,
-                ignore=ignore,
-                lower_is_better=lower_is_better,
-            )
-            return ScoreSource(_select_from_table(scores, str(path), datasets, methods))
+            sheets = [read_sheet(path, header=True, **file_options) for path in table_paths]
+            return ScoreSource(read_tables(sheets, options))
 
     table_flags = {
         "--transpose": transpose,
         "--dataset-column": dataset_column,
-        "--method-column": method_column,
+        "--method-column": method_columns,
     }
     for flag, value in table_flags.items():
         if value:
@@ -116,21 +118,6 @@ def _read_if_results_file(path: Path) -> pd.DataFrame | None:
     except ResavedFileError:
         # A results file that a spreadsheet has saved again is read as a third-party table.
         return None
-
-
-def _select_from_table(
-    scores: Scores, place: str, datasets: Sequence[str], methods: Sequence[str]
-) -> Scores:
-    """Return the requested datasets and methods of a third-party table."""
-    selected_datasets = select_datasets(datasets, list(scores.table.index))
-    selected_methods = select_methods(methods, list(scores.table.columns), aliases={})
-    scores = replace(scores, table=scores.table.loc[selected_datasets, selected_methods])
-    # A user who names the datasets or the methods has already said which of them count.
-    if not datasets:
-        ask_about_last_row(place, scores.table)
-    if not methods:
-        ask_about_non_methods(place, scores.table, scores.lower_is_better)
-    return scores
 
 
 def _source_from_results(

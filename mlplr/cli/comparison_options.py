@@ -86,7 +86,7 @@ _layout_options = cloup.option_group(
         "--transpose/--no-transpose",
         default=None,
         help="Whether each row of the table is a method, and each column a dataset."
-        "  [default: detected from the first cell]",
+        "  [default: detected from the header]",
     ),
     click.option(
         "--dataset-column",
@@ -95,8 +95,11 @@ _layout_options = cloup.option_group(
     ),
     click.option(
         "--method-column",
-        metavar="COLUMN",
-        help="Column that names the method of each row.  [default: detected]",
+        "method_columns",
+        metavar="COLUMNS",
+        multiple=True,
+        help="Columns that name the method of each row. The values of several are joined by /."
+        "  [default: detected]",
     ),
 )
 

@@ -46,3 +46,13 @@ def test_a_method_is_compared_with_the_constant_that_drops_as_many_labels():
     )
     failures = not_above_constant(score_results(results_of(table)))
     assert failures == {"A": ["d1"], "A(drop_labels=0.3)": ["d2"]}
+
+
+def test_a_label_that_is_always_best_leaves_no_gap_to_close():
+    results = results_of(TABLE).assign(regret=0.0, single_best=5.0, achieved=5.0, virtual_best=5.0)
+    with pytest.raises(InputError, match=r"d1.*no gap"):
+        score_results(results, "gap_closed")
+    results.loc[results["dataset"] != "d2", "virtual_best"] = 6.0
+    scores = score_results(results, "gap_closed")
+    assert scores.complete_datasets == list(TABLE.index.drop("d2"))
+    assert "d2" in scores.notes[0]

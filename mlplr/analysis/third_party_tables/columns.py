@@ -1,8 +1,8 @@
 """Find the columns of a score table, by what their names suggest or by what the user gave.
 
-A *role* is what a column holds: "dataset" or "method" names, "fold" or "repeat" numbers, or a
-"summary" of other scores. A `Sheet` is the table as read from its file, and its columns are given
-by their index, from 0.
+A *role* is what a column holds: "dataset", "method" or "metric" names, "fold" or "repeat" numbers,
+or a "description" of the row, such as a model's size. A `Sheet` is the table as read from its file,
+and its columns are given by their index, from 0.
 """
 
 import re
@@ -25,11 +25,29 @@ _NAME_PATTERN_BY_ROLE = {
     "fold": r"(cv )?(fold|split)( ?(id|no|number))?",
     # Such as "seed" or "run_id".
     "repeat": r"(repeat|repetition|rep|run|seed|resample|iteration|trial)( ?(id|no|number))?",
-    # Such as "Mean", "Avg. rank", or "R_j", which is the usual symbol for the average rank.
-    "summary": r"(mean|average|avg|median|overall|total|sum|std|sd|wins|r j|ranks?)"
-    r"( (ranks?|dev|score|tau|accuracy))?",
+    "metric": r"(metric|measure)( ?name)?",
+    # Such as "#Params", "Max Tokens" or "No. of classes".
+    "description": r"((n|no|num|number|of|total|active|trainable|max|model|hub|embed\w*) )*"
+    r"(n|no|param(eter)?s?|size|dim(ension)?s?|tokens|layers|context( length| window)?|[gmt]?flops"
+    r"|memory( usage)?|co[2₂]( cost)?|price|year|version|revision|sha|generation|zero shot"
+    r"|hub|likes|downloads|votes|95 ci"
+    r"|instances|samples|examples|rows|features|attributes|classes|labels)( [kmb]| [mg]b)?",
 }
+COUNTER_ROLES = ("fold", "repeat")  # the kinds of column that number the runs
 _PUNCTUATION_OR_SPACE = re.compile(r"[\W_]+")
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_IN_BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+def words_of(name: str) -> list[str]:
+    """Return the words of a name in lower case: `testRMSE_1` has test and rmse."""
+    spaced = _CAMEL_CASE_BOUNDARY.sub(" ", name)
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
+def without_brackets(name: str) -> str:
+    """Return a name without what it has in brackets, such as a unit."""
+    return _IN_BRACKETS.sub(" ", name)
 
 
 def has_role(name: str, role: str) -> bool:
@@ -42,6 +60,11 @@ def has_role_after_prefix(name: str, role: str) -> bool:
     """Return whether a name suggests this role, perhaps after a first word, as in `Key_Fold`."""
     without_first_word = _PUNCTUATION_OR_SPACE.split(name, maxsplit=1)[-1]
     return has_role(name, role) or has_role(without_first_word, role)
+
+
+def is_description(name: str) -> bool:
+    """Return whether a column's name suggests a fact about its row, such as `Params (B)`."""
+    return name == "#" or has_role(without_brackets(name), "description")
 
 
 def columns_with_role(sheet: Sheet, role: str) -> list[int]:
@@ -59,11 +82,10 @@ def find_column(sheet: Sheet, name_or_number: str) -> int:
     return sheet.names.index(name)
 
 
-def column_name(sheet: Sheet, name_or_number: str | None) -> str | None:
-    """Return the name of the column that the user gave, or the given number if it is unnamed."""
-    if name_or_number is None:
-        return None
-    return sheet.names[find_column(sheet, name_or_number)] or name_or_number
+def column_names(sheet: Sheet, given: Sequence[str]) -> list[str]:
+    """Return the names of the columns that the user listed. An unnamed one keeps its number."""
+    items = split_lists(given, sheet.names)
+    return [sheet.names[find_column(sheet, item)] or item for item in items]
 
 
 def drop_ignored_columns(sheet: Sheet, ignore: Sequence[str]) -> tuple[Sheet, list[str]]:

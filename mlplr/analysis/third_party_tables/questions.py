@@ -6,11 +6,13 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from mlplr._names import format_names
+from mlplr.analysis.third_party_tables.cells import is_numeric
+from mlplr.analysis.third_party_tables.columns import is_description, without_brackets, words_of
 from mlplr.io.tables import Sheet
 from mlplr.io.tables.header import spread_column_names
 from mlplr.metrics.registry import is_cost
@@ -22,7 +24,7 @@ _LOSS_WORD = re.compile(
     \w*(errors?|loss|losses) | err      # such as logloss
     | n?r?msl?e | [sw]?ma[ps]?e         # such as mse, rmsle, mae and smape
     | (run|wall|cpu)?times? | seconds | secs? | duration | latency
-    | costs? | distance | regret | perplexity | wer | cer | brier | nll | deviance | crps
+    | costs? | distance | regret | perplexity | ppl | wer | cer | brier | nll | deviance | crps
     | par | ranks? | fid                # par as in PAR10, a penalised runtime
     """,
     re.VERBOSE,
@@ -33,32 +35,65 @@ _FAILURE_VALUE = re.compile(
 )
 # A word in the name of a column that says how each run ended.
 _STATUS_WORD = re.compile(r"(run)?status|success\w*|solved|converged|failed|crashed|timeout")
-_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_DOWN_ARROW = re.compile("[↓⬇]")
+_RAW_SUFFIX = re.compile(r"[\W_]+raw\W*$", re.IGNORECASE)
 
-# A last row this close to the mean of the others, in standard deviations, is taken for that mean.
-_MEAN_TOLERANCE = 0.02
+_DIRECTIONS = {
+    "--lower-is-better": "if the scores are errors, costs or ranks",
+    "--higher-is-better": "if the highest score is the best",
+}
+
 # A column this many times as large as the typical one may hold something else, such as row counts.
 _MAX_MAGNITUDE_RATIO = 100
 
 
-def guess_lower_is_better(place: str, metric: str) -> bool:
-    """Return whether a lower score seems better, and ask if only the metric's name suggests so."""
-    if is_cost(metric):
+def guess_lower_is_better(place: str, metrics: Collection[str]) -> bool:
+    """Return whether a lower score seems better, and ask if only a metric's name suggests so."""
+    if metrics and all(is_cost(metric) for metric in metrics):
         return True
-    words = _words(metric)
-    suggests_loss = any(_LOSS_WORD.fullmatch(word) for word in words)
+    losses = [metric for metric in metrics if suggests_loss(metric)]
+    if losses:
+        ask(place, f"the name {losses[0]!r} suggests a loss", _DIRECTIONS)
+    return bool(losses)
+
+
+def ask_about_ranks(place: str, table: pd.DataFrame) -> None:
+    """Ask for the direction if a table of shape (n_datasets, n_methods) holds only ranks."""
+    n_datasets, n_methods = table.shape
+    if n_datasets > 1 and n_methods > 2 and (table == table.rank(axis=1)).all(axis=None):
+        ask(place, "the scores on every dataset look like ranks", _DIRECTIONS)
+
+
+def suggests_loss(name: str) -> bool:
+    """Return whether a metric's name, such as `rmse` or `FID ↓`, suggests that lower is better."""
+    if is_cost(name) or _DOWN_ARROW.search(name):
+        return True
+    words = words_of(name)
     is_negated = "neg" in words or "negative" in words  # as in neg_mean_squared_error
-    if is_negated or not suggests_loss:
-        return False
+    return not is_negated and any(_LOSS_WORD.fullmatch(word) for word in words)
+
+
+def is_loss_heading(name: str) -> bool:
+    """Return whether a leaderboard's column is named like `Latency (s)`, but not `Time series`."""
+    if _DOWN_ARROW.search(name):
+        return True
+    words = words_of(without_brackets(name))
+    return not is_description(name) and suggests_loss(name) and suggests_loss("".join(words[-1:]))
+
+
+def ask_whether_compared(place: str, kind: str, names: Sequence[str], finding: str) -> None:
+    """Ask whether these names, if there are any, are really of this kind: "dataset" or "method"."""
+    if not names:
+        return
+    verb = "is" if len(names) == 1 else "are"
     ask(
-        f"{place}, column {metric!r}",
-        "the name suggests a loss",
+        place,
+        f"{format_names(map(repr, names))} {verb} {finding}",
         {
-            "--lower-is-better": "if the scores are errors or costs",
-            "--higher-is-better": "if the highest score is the best",
+            _ignore_flag(names): "to leave that out",
+            f"--{kind} NAMES": f"to name all the {kind}s that are compared",
         },
     )
-    return True
 
 
 def ask_about_failed_runs(
@@ -72,7 +107,7 @@ def ask_about_failed_runs(
     scored = records.dropna(subset="score")
     signed_scores = -scored["score"] if lower_is_better else scored["score"]
     for column, name in enumerate(sheet.names):
-        if column in name_columns or sheet.is_numeric(column):
+        if column in name_columns or is_numeric(sheet, column):
             continue
         status = pd.Series(sheet.text(column))[scored.index]
         values = list(status.unique())
@@ -84,7 +119,7 @@ def ask_about_failed_runs(
             worst_success = successes.groupby(scored["dataset"]).transform("min")
             is_suspect = (is_failed & (signed_scores > worst_success)).any()
         else:
-            is_named_as_status = any(_STATUS_WORD.fullmatch(word) for word in _words(name))
+            is_named_as_status = any(_STATUS_WORD.fullmatch(word) for word in words_of(name))
             is_suspect = is_named_as_status and len(values) > 1
         if is_suspect:
             ask(
@@ -98,50 +133,52 @@ def ask_about_failed_runs(
             )
 
 
-def ask_about_non_methods(place: str, table: pd.DataFrame, lower_is_better: bool) -> None:
-    """Ask about columns that look like standard deviations or sizes rather than methods.
+def ask_about_non_scores(
+    place: str, table: pd.DataFrame, kind: str, *, in_header: bool, lower_is_better: bool
+) -> None:
+    """Ask about the datasets or methods that look like spreads or sizes.
 
-    `table` has shape (n_datasets, n_methods).
+    `table` has a column for each of this `kind`. `in_header` says that they are columns in the file
+    too, where they may describe the rows.
     """
-    sd_columns = spread_column_names(list(table))
-    oversized = _oversized_columns(table.drop(columns=sd_columns), lower_is_better)
+    names = list(table)
     findings = {
-        "named like the spread of another method": sd_columns,
-        f"over {_MAX_MAGNITUDE_RATIO} times as large as the other scores": oversized,
+        f"named like the spread of another {kind}": spread_column_names(names),
+        f"named like another {kind} on a raw scale": _raw_copies(names),
     }
-    for finding, names in findings.items():
-        if names:
-            verb = "is" if len(names) == 1 else "are"
-            ask(
-                place,
-                f"{format_names(map(repr, names))} {verb} {finding}",
-                {
-                    _ignore_flag(names): "if these are not scores",
-                    "--method NAMES": "to name all the methods that are compared",
-                },
-            )
+    if in_header:
+        descriptions = [name for name in names if is_description(name)]
+        findings["named like a fact about the row, such as a size"] = descriptions
+    others = table.drop(columns=[name for found in findings.values() for name in found])
+    if kind == "method":
+        finding = f"over {_MAX_MAGNITUDE_RATIO} times as large as the other scores"
+        findings[finding] = _oversized_columns(others, lower_is_better)
+    elif in_header:
+        findings["made of whole numbers unlike the other scores"] = _count_columns(others)
+    for finding, found in findings.items():
+        ask_whether_compared(place, kind, found, finding)
 
 
-def ask_about_last_row(place: str, table: pd.DataFrame) -> None:
-    """Ask about a last row that equals the mean of the others, such as one named `Mittelwert`.
+def _raw_copies(names: list[str]) -> list[str]:
+    """Return the names such as `BBH Raw`, where there is a `BBH` too."""
+    return [
+        name for name in names if _RAW_SUFFIX.search(name) and _RAW_SUFFIX.sub("", name) in names
+    ]
 
-    `table` has shape (n_datasets, n_methods).
-    """
-    other_rows = table.iloc[:-1]
-    last_row = table.iloc[-1]
-    # In a smaller table, a real dataset could equal the mean by chance.
-    if len(other_rows) < 3 or len(table.columns) < 2:
-        return
-    distance_from_mean = (other_rows.mean() - last_row).abs()
-    if (distance_from_mean < _MEAN_TOLERANCE * other_rows.std()).all():
-        ask(
-            place,
-            f"{last_row.name!r} equals the mean of the datasets before it",
-            {
-                _ignore_flag([last_row.name]): "if it is their mean",
-                "--dataset NAMES": "to name all the datasets that count",
-            },
-        )
+
+def _count_columns(table: pd.DataFrame) -> list[str]:
+    """Return the columns of whole numbers that number the rows, or exceed all fractional scores."""
+    holds_whole_numbers = (table.fillna(0) % 1 == 0).all()
+    fractional_scores = table.loc[:, ~holds_whole_numbers]
+    if fractional_scores.empty:
+        return []
+    # Scores in percent are often whole numbers, and may all be 100.
+    upper_bound = fractional_scores.max(axis=None)
+    if upper_bound > 1:
+        upper_bound = max(upper_bound, 100)
+    is_larger = table.median() > max(upper_bound, 1)
+    numbers_the_rows = (table.diff().iloc[1:] == 1).all() & (len(table) > 2)
+    return list(table.columns[holds_whole_numbers & (is_larger | numbers_the_rows)])
 
 
 def _oversized_columns(table: pd.DataFrame, lower_is_better: bool) -> list[str]:
@@ -161,11 +198,8 @@ def _oversized_columns(table: pd.DataFrame, lower_is_better: bool) -> list[str]:
     return list(magnitudes.index[is_oversized])
 
 
-def _words(name: str) -> list[str]:
-    """Return the words of a name in lower case: `testRMSE_1` has test and rmse."""
-    spaced = _CAMEL_CASE_BOUNDARY.sub(" ", name)
-    return re.findall(r"[a-z]+", spaced.casefold())
-
-
-def _ignore_flag(names: Iterable[str]) -> str:
-    return f"--ignore {shlex.quote(','.join(names))}"
+def _ignore_flag(names: Sequence[str]) -> str:
+    # A name that holds a comma is only recognised if it has a flag to itself.
+    items = [name for name in names if "," in name]
+    items.append(",".join(name for name in names if "," not in name))
+    return " ".join(f"--ignore {shlex.quote(item)}" for item in items if item)

@@ -1,11 +1,10 @@
-"""Read a third-party table of scores: find its layout, then average its folds and runs.
+"""Read third-party tables of scores, from their layout to the mean of each method on each dataset.
 
-A `Sheet` is the table as read from its file, and its *corner* is the first cell of its header. It
-is *long* if it has a column of datasets and one of methods, and else *wide*. `layouts` converts
-either to *records*, with a row for each score. `ask` leads to an error: see `mlplr.questions`.
+`layouts` finds the columns that name the rows, and `records` lists each score in a data frame. The
+records of all files are then joined, cleared of summaries, checked and averaged. A `place` names
+the files in a message, and `ask` leads to an error: see `mlplr.questions`.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,235 +12,198 @@ from functools import partial
 import pandas as pd
 
 from mlplr._names import format_names, match_name
-from mlplr.analysis.leads import PairedScores
 from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, by_dataset_and_method
-from mlplr.analysis.third_party_tables.columns import (
-    column_name,
-    columns_with_role,
-    drop_ignored_columns,
-    find_column,
-    has_role,
-    has_role_after_prefix,
-)
-from mlplr.analysis.third_party_tables.layouts import (
-    LAYOUT_ADVICE,
-    long_table_records,
-    wide_table_records,
-)
-from mlplr.analysis.third_party_tables.questions import ask_about_failed_runs, guess_lower_is_better
+from mlplr.analysis.selection import select_datasets, select_methods
+from mlplr.analysis.third_party_tables import averaging, checks, questions, summaries
+from mlplr.analysis.third_party_tables.layouts import Layout, find_layouts
+from mlplr.analysis.third_party_tables.options import TableOptions
+from mlplr.analysis.third_party_tables.records import LAYOUT_ADVICE, read_records
 from mlplr.errors import InputError
-from mlplr.io.tables import Sheet, is_missing
-from mlplr.io.tables.cells import is_numeral
-from mlplr.questions import ask
-
-_ENDS_IN_PUNCTUATION = re.compile(r"\W$")
+from mlplr.io.tables import Sheet
 
 
-def read_table(
-    sheet: Sheet,
-    metric: str | None = None,
-    *,
-    transpose: bool | None = None,
-    dataset_column: str | None = None,
-    method_column: str | None = None,
-    ignore: Sequence[str] = (),
-    lower_is_better: bool | None = None,
-) -> Scores:
-    """Return the scores in a table, with a note on anything that was left out or transposed.
+def read_tables(sheets: Sequence[Sheet], options: TableOptions) -> Scores:
+    """Return the selected scores in the tables, with a note on anything that was left out."""
+    place = format_names(sheet.path for sheet in sheets)
+    layouts = find_layouts(sheets, options)
+    records, layout_notes = _join_records(layouts, options)
+    all_datasets = list(records["dataset"].unique())
+    records = _drop_ignored_names(records, layouts, place)
+    records = _select(records, options)
+    records, left_out_notes = _drop_summaries_and_headings(records, options, place)
+    if records["score"].isna().all():
+        checks.check_readable(records, layouts)
+        raise InputError(f"{place} holds no scores: {LAYOUT_ADVICE}")
+    checks.check_one_metric(records, layouts)
+    checks.check_no_duplicates(records, layouts)
 
-    The keywords are the flags of `stats`. A name in `ignore` that matches no column is taken for a
-    dataset or a method.
-    """
-    # Dropping columns would shift their numbers, so first turn any given number into a name.
-    dataset_column = column_name(sheet, dataset_column)
-    method_column = column_name(sheet, method_column)
-    sheet, ignored_names = drop_ignored_columns(sheet, ignore)
-    dataset_columns, method_columns = _find_name_columns(sheet, dataset_column, method_column)
-    if not dataset_column and not method_column:
-        _check_has_header(sheet)
-
-    notes: list[str] = []
-    is_long = bool(dataset_columns and method_columns)
-    if is_long:
-        records, metric = long_table_records(sheet, metric, dataset_columns[0], method_columns[0])
-        if lower_is_better is None:
-            lower_is_better = guess_lower_is_better(str(sheet.path), metric)
-        name_columns = {dataset_columns[0], method_columns[0]}
-        ask_about_failed_runs(sheet, records, name_columns, lower_is_better)
-    elif metric:
-        raise InputError(
-            f"{sheet.path} seems to have one score in each cell: if it has a row for each dataset "
-            "and method, name those columns with --dataset-column and --method-column; if not, "
-            "leave out --metric"
-        )
-    elif method_column:
-        # The rows are methods. They are read as if they were datasets, and swapped below.
-        records, notes = wide_table_records(sheet, method_columns)
-        transpose = not transpose
-    else:
-        records, notes = wide_table_records(sheet, dataset_columns)
-        corner_says_method = bool(method_columns) and method_columns[0] == 0
-        if transpose is None and corner_says_method:
-            _ask_if_corner_is_ambiguous(sheet)
-            transpose = True
-            corner = sheet.names[0]
-            notes.append(f"Each row is read as a method, since the first cell says {corner}.")
-    if transpose:
-        records = records.rename(columns={"dataset": "method", "method": "dataset"})
-
-    records = _drop_ignored_names(records, ignored_names, sheet)
-    records, summary_notes = _drop_summaries(records)
-    _check_no_duplicates(records, sheet)
-    table, missing_notes = _mean_scores(records)
-    if not table.count().any():
-        raise InputError(f"{sheet.path} holds no scores: {LAYOUT_ADVICE}")
+    table, missing_notes = averaging.mean_scores(records)
+    table = table.loc[
+        select_datasets(options.datasets, list(table.index)),
+        select_methods(options.methods, list(table.columns), aliases={}),
+    ]
+    metrics = [name for name in records.dropna(subset="score")["metric"].unique() if name]
+    lower_is_better = _find_direction(records, layouts, options, place, all_datasets)
     scores = Scores(
         table,
-        metric=metric or "score",
-        lower_is_better=bool(lower_is_better),
-        notes=(*notes, *summary_notes, *missing_notes),
-        sd=by_dataset_and_method(records, "score", "std"),
+        metric=metrics[0] if len(metrics) == 1 else "score",
+        lower_is_better=lower_is_better,
+        notes=(*layout_notes, *left_out_notes, *missing_notes),
+        sd=averaging.standard_deviations(records),
     )
-    if _has_cross_validation(sheet):
-        return replace(scores, paired=partial(_paired_scores, records, scores.lower_is_better))
+    _ask_about_scores(scores, records, layouts, options, place)
+    # These come after the questions, whose answers often leave out the columns that they refuse.
+    checks.check_readable(records, layouts)
+    checks.check_one_scale(records, layouts)
+    if all(averaging.has_cross_validation(layout.sheet) for layout in layouts):
+        return replace(scores, paired=partial(averaging.paired_scores, records, lower_is_better))
     return scores
 
 
-def _find_name_columns(
-    sheet: Sheet, dataset_column: str | None, method_column: str | None
-) -> tuple[list[int], list[int]]:
-    """Return the columns that may name datasets and those that may name methods, best first."""
-    if dataset_column is None:
-        dataset_columns = columns_with_role(sheet, "dataset")
-    else:
-        dataset_columns = [find_column(sheet, dataset_column)]
-    if method_column is None:
-        # A numeric column called "model" holds the scores of a method of that name.
-        method_columns = [
-            column for column in columns_with_role(sheet, "method") if not sheet.is_numeric(column)
-        ]
-    else:
-        method_columns = [find_column(sheet, method_column)]
-    if dataset_columns and dataset_columns[0] in method_columns:
-        method_columns.remove(dataset_columns[0])
-    return dataset_columns, method_columns
+def _join_records(
+    layouts: Sequence[Layout], options: TableOptions
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return the records of all the tables, with the columns `file` and `row`, and any notes."""
+    frames = []
+    notes: list[str] = []
+    for file, layout in enumerate(layouts):
+        records, text_columns = read_records(layout, options.metric)
+        frames.append(records.assign(file=file, row=records.index))
+        notes.extend(layout.notes)
+        if text_columns:
+            notes.append(f"Left out for holding no scores: {format_names(text_columns)}.")
+    records = pd.concat(frames, ignore_index=True)
+    for kind in (*DATASET_AND_METHOD, "metric"):
+        records[kind] = _in_first_spelling(records[kind])
+    return records, list(dict.fromkeys(notes))
 
 
-def _check_has_header(sheet: Sheet) -> None:
-    """Refuse a table whose first row looks like scores.
-
-    Methods may be named by numbers, such as 0.1 and 0.5, but only if the corner is empty or is a
-    heading such as `dataset`.
-    """
-    corner, *other_names = sheet.names
-    if not corner or has_role(corner, "dataset") or has_role(corner, "method"):
-        return
-    has_numbers = any(is_numeral(name) for name in other_names)
-    has_only_numbers = all(is_numeral(name) or is_missing(name) for name in other_names)
-    if has_numbers and has_only_numbers:
-        raise InputError(
-            f"{sheet.path} starts with scores: add a row that names the methods, with dataset in "
-            "its first cell"
-        )
+def _in_first_spelling(names: pd.Series) -> pd.Series:
+    """Give names that differ only in letter case the spelling of the first."""
+    first_spellings: dict[str, str] = {}
+    spelling = {name: first_spellings.setdefault(name.casefold(), name) for name in names.unique()}
+    return names.map(spelling)
 
 
-def _ask_if_corner_is_ambiguous(sheet: Sheet) -> None:
-    """Ask about a first cell such as `Method:`, which may head the row instead of the column."""
-    if _ENDS_IN_PUNCTUATION.search(sheet.names[0]):
-        ask(
-            sheet.place(column=0),
-            "this heading may describe the first column or the first row",
-            {"--transpose": "if each row is a method", "--no-transpose": "if each column is one"},
-        )
-
-
-def _drop_ignored_names(records: pd.DataFrame, names: list[str], sheet: Sheet) -> pd.DataFrame:
-    if not names:
+def _drop_ignored_names(
+    records: pd.DataFrame, layouts: Sequence[Layout], place: str
+) -> pd.DataFrame:
+    """Drop the datasets and methods in `--ignore`. Its columns have been dropped already."""
+    known = [*records["dataset"].unique(), *records["method"].unique()]
+    columns = [name for layout in layouts for name in layout.sheet.names]
+    ignored = [
+        match_name(name, [*columns, *known], f"column or row of {place}")
+        for name in layouts[0].unmatched
+        if all(name in layout.unmatched for layout in layouts)
+    ]
+    if not ignored:
         return records
-    known = [*sheet.names, *records["dataset"].unique(), *records["method"].unique()]
-    matched = [match_name(name, known, f"column or row of {sheet.path}") for name in names]
-    return _drop_datasets_and_methods(records, matched)
+    is_ignored = records[DATASET_AND_METHOD].isin(ignored).any(axis=1)
+    return records[~is_ignored]
 
 
-def _drop_summaries(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drop datasets and methods with a name such as `mean`. Also return a note on them.
-
-    A row of means would count as one more dataset, and a column of means as one more method.
-    """
-    names = [*records["dataset"].unique(), *records["method"].unique()]
-    summaries = [name for name in names if has_role(name, "summary")]
-    if not summaries:
-        return records, []
-    note = (
-        f"Left out as a summary of the other scores: {format_names(summaries)}. To keep one, "
-        "rename it."
-    )
-    return _drop_datasets_and_methods(records, summaries), [note]
+def _select(records: pd.DataFrame, options: TableOptions) -> pd.DataFrame:
+    """Return the records of the datasets and methods in `--dataset` and `--method`."""
+    datasets = select_datasets(options.datasets, list(records["dataset"].unique()))
+    methods = select_methods(options.methods, list(records["method"].unique()), aliases={})
+    return records[records["dataset"].isin(datasets) & records["method"].isin(methods)]
 
 
-def _drop_datasets_and_methods(records: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-    is_named = records[DATASET_AND_METHOD].isin(names).any(axis=1)
-    return records[~is_named]
+def _unselected_kinds(options: TableOptions) -> list[str]:
+    """Return which of "dataset" and "method" the user has not listed. What is listed counts."""
+    requested = {"dataset": options.datasets, "method": options.methods}
+    return [kind for kind, names in requested.items() if not names]
 
 
-def _check_no_duplicates(records: pd.DataFrame, sheet: Sheet) -> None:
-    duplicates = records[records.duplicated([*DATASET_AND_METHOD, "fold", "repeat"])]
-    if len(duplicates):
-        dataset, method = duplicates[DATASET_AND_METHOD].iloc[0]
-        raise InputError(
-            f"{sheet.place(duplicates.index[0])} gives a second score for {method} on {dataset}: "
-            "keep the rows of one metric and setting, and number any repeats in a column named "
-            "run; in a long table, name the columns with --dataset-column and --method-column"
-        )
-
-
-def _mean_scores(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Return the mean scores, of shape (n_datasets, n_methods), and a note on missing ones.
-
-    A mean is NaN if the method lacks a fold or a run that its dataset has.
-    """
-    means = by_dataset_and_method(records, "score", "mean")
-    table = means.where(_is_complete(records))
-    incomplete = means.where(table.isna()).stack().dropna().index
+def _drop_summaries_and_headings(
+    records: pd.DataFrame, options: TableOptions, place: str
+) -> tuple[pd.DataFrame, list[str]]:
+    """Drop the summaries, and the "methods" without any score. Also return notes on them."""
     notes = []
-    if len(incomplete):
-        names = format_names(f"{method} on {dataset}" for dataset, method in incomplete)
-        notes.append(f"Counted as missing, for lack of some folds or runs: {names}.")
-    datasets = list(records["dataset"].unique())
-    methods = list(records["method"].unique())
-    return table.loc[datasets, methods], notes
+    table = by_dataset_and_method(records, "score", "mean")
+    table = table.loc[records["dataset"].unique(), records["method"].unique()]
+    for kind in _unselected_kinds(options):
+        names = summaries.find_summaries(place, table.T if kind == "dataset" else table, kind)
+        if names:
+            records = records[~records[kind].isin(names)]
+            quoted = format_names(map(repr, names))
+            notes.append(
+                f"Left out as a summary of the other scores: {quoted}. To keep one, "
+                f"list it in --{kind}."
+            )
+    if not options.methods:
+        # A heading such as "Open models" would leave no dataset with a score for every method.
+        is_filled = records["score"].notna() | records["is_unreadable"]
+        is_heading = ~records["method"].isin(records.loc[is_filled, "method"].unique())
+        if is_heading.any():
+            headings = records.loc[is_heading, "method"].unique()
+            records = records[~is_heading]
+            notes.append(f"Left out for having no score at all: {format_names(headings)}.")
+    return records, notes
 
 
-def _is_complete(records: pd.DataFrame) -> pd.DataFrame:
-    """Return whether each mean has all its scores, of shape (n_datasets, n_methods)."""
-    # With folds, one method may have more repeats than another, so each repeat is checked alone.
-    has_folds = (records["fold"] != "").any()
-    groups = records.groupby([*DATASET_AND_METHOD, "repeat"] if has_folds else DATASET_AND_METHOD)
-    n_scores = groups["score"].count()
-    if "n_folds" in records:
-        n_expected = groups["n_folds"].max()
-    else:
-        n_expected = groups.size().groupby("dataset").transform("max")
-    has_all_scores = n_scores >= n_expected
-    return has_all_scores.groupby(DATASET_AND_METHOD).all().unstack(fill_value=False)
+def _find_direction(
+    records: pd.DataFrame,
+    layouts: Sequence[Layout],
+    options: TableOptions,
+    place: str,
+    all_datasets: Sequence[str],
+) -> bool:
+    """Return whether lower is better, and ask if the names suggest so for some or all datasets.
+
+    `all_datasets` includes the summaries, since "Average WER" may be all that names the metric.
+    """
+    is_leaderboard = any(not layout.dataset_columns for layout in layouts)
+    scored = records.dropna(subset="score")
+    metric_by_dataset = scored.groupby("dataset", sort=False)["metric"].first().to_dict()
+    loss_by_dataset = {}
+    for dataset, metric in metric_by_dataset.items():
+        if questions.suggests_loss(metric):
+            loss_by_dataset[dataset] = metric
+        elif is_leaderboard and questions.is_loss_heading(dataset):
+            loss_by_dataset[dataset] = dataset
+
+    is_mixed = 0 < len(loss_by_dataset) < len(metric_by_dataset)
+    if is_mixed and not options.datasets and not options.lower_is_better:
+        finding = "named like a loss, unlike the other datasets"
+        questions.ask_whether_compared(place, "dataset", list(loss_by_dataset), finding)
+        return False
+    if options.lower_is_better is not None:
+        return options.lower_is_better
+    names = list(loss_by_dataset.values())
+    if is_leaderboard:
+        names.extend(filter(summaries.is_average_name, all_datasets))
+    return questions.guess_lower_is_better(place, names)
 
 
-def _has_cross_validation(sheet: Sheet) -> bool:
-    """Return whether one column numbers folds. One named `split` need not mean k-fold."""
-    names = [name for name in sheet.names if has_role_after_prefix(name, "fold")]
-    return len(names) == 1 and "fold" in names[0].casefold()
+def _ask_about_scores(
+    scores: Scores,
+    records: pd.DataFrame,
+    layouts: Sequence[Layout],
+    options: TableOptions,
+    place: str,
+) -> None:
+    """Ask about whatever may not be a score like the others."""
+    if options.lower_is_better is None and not scores.lower_is_better:
+        questions.ask_about_ranks(place, scores.table)
+    header_kinds = set()
+    for file, layout in enumerate(layouts):
+        if layout.is_long:
+            own_records = records[records["file"] == file].set_index("row")
+            questions.ask_about_failed_runs(
+                layout.sheet, own_records, layout.name_columns, scores.lower_is_better
+            )
+        else:
+            header_kinds.add("dataset" if layout.method_columns else "method")
 
-
-def _paired_scores(
-    records: pd.DataFrame, lower_is_better: bool, dataset: str
-) -> PairedScores | None:
-    """Return a dataset's scores fold by fold, assuming k-fold with new folds in each repeat."""
-    records = records[records["dataset"] == dataset]
-    n_folds = records.groupby("repeat")["fold"].nunique().max()
-    if n_folds < 2:
-        return None
-    records = records.assign(test_set=records["repeat"] + " " + records["fold"])
-    folds = records.pivot(index=["repeat", "test_set"], columns="method", values="score")
-    if lower_is_better:
-        folds = -folds
-    return PairedScores(folds, test_ratio=1 / (n_folds - 1))
+    for kind in _unselected_kinds(options):
+        questions.ask_about_non_scores(
+            place,
+            scores.table.T if kind == "dataset" else scores.table,
+            kind,
+            in_header=kind in header_kinds,
+            lower_is_better=scores.lower_is_better,
+        )
+    if not options.datasets:
+        averages = summaries.find_group_averages(records)
+        questions.ask_whether_compared(place, "dataset", averages, "averaged from other datasets")

@@ -29,7 +29,7 @@ from mlplr.cli.status import echo
 def report(files: tuple[Path, ...], out: Path, overwrite: bool, **comparison: Any) -> None:
     """Write an HTML report, with figures and LaTeX tables.
 
-    FILES are mlplr's results files, or else one table of scores that 'mlplr stats' can read.
+    FILES are mlplr's results files, or else tables of scores that 'mlplr stats' can read.
     """
     from mlplr.report.page import report_files
     from mlplr.report.saving import PAGE, save_report

@@ -31,8 +31,8 @@ def stats(
 ) -> None:
     """Print the score table and test which methods differ.
 
-    FILES are mlplr's results files, or else one table of scores from another tool. That table has a
-    row for each dataset and a column for each method, or a row for each dataset and method.
+    FILES are mlplr's results files, or else tables of scores from another tool. A table has a row
+    for each dataset, for each method, or for each dataset and method.
     """
     from mlplr.outputs.protection import check_output
     from mlplr.report.comparison import scores_section, tests_section
