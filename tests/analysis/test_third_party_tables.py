@@ -96,6 +96,7 @@ def test_selecting_by_names_with_commas(read):
         ("dataset,A,B\nx,1,2\n,3,4", "line 3, column 'dataset'"),
         ("dataset,A,B\nx,1,2\ny,3,oops", "line 3, column 'B'.*'oops'"),
         ("dataset,A,B\nx,1,0.5 (lost)\ny,3,0.4 (2)", r"line 2, column 'B'.*'0\.5 \(lost\)'"),
+        ("dataset,A,RankNet\nx,1,0.5a\ny,3,0.4b", "line 2, column 'RankNet'"),
         ("dataset,A,B\nx,1,10^300\ny,3,4", "line 2, column 'B'"),
         ("dataset,A,B\nx,1,83_{2}\ny,3,4_{1}", "line 2, column 'B'"),
         ("dataset,A,B\nx,80%,79\ny,70%,75%", "line 2, column 'B'.*'79'"),

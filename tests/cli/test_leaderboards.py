@@ -179,6 +179,12 @@ def test_the_metric_chooses_rows():
     assert scores_of("t.csv --metric auc") == {"x": {"A": 4, "B": 3}}
 
 
+def test_a_column_of_metrics_does_not_describe_the_runtime():
+    table("dataset,method,metric,result,runtime\nx,A,auc,0.9,5\nx,B,auc,0.8,7")
+    assert json_of("stats t.csv --metric result")["metric"] == "auc"
+    assert "--lower-is-better" in error_of("t.csv --metric runtime")
+
+
 def test_a_spread_is_shown_but_a_rank_is_not():
     output = json_of(f"stats {copy_case('mean-sd.csv')} --sd")
     assert output["sd"]["d1"] == {"oak": 0.4, "elm": 1.1, "ash": 2.0}

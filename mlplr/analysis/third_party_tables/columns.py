@@ -1,8 +1,8 @@
 """Find the columns of a score table, by what their names suggest or by what the user gave.
 
 A *role* is what a column holds: "dataset", "method" or "metric" names, "fold" or "repeat" numbers,
-or a "description" of the row, such as a model's size. A `Sheet` is the table as read from its file,
-and its columns are given by their index, from 0.
+a "score" of any metric, or a "description" of the row, such as a model's size. A `Sheet` is the
+table as read from its file, and its columns are given by their index, from 0.
 """
 
 import re
@@ -26,6 +26,7 @@ _NAME_PATTERN_BY_ROLE = {
     # Such as "seed" or "run_id".
     "repeat": r"(repeat|repetition|rep|run|seed|resample|iteration|trial)( ?(id|no|number))?",
     "metric": r"(metric|measure)( ?name)?",
+    "score": r"(metric )?(score|value|result|mean)",
     # Such as "#Params", "Max Tokens" or "No. of classes".
     "description": r"((n|no|num|number|of|total|active|trainable|max|model|hub|embed\w*) )*"
     r"(n|no|param(eter)?s?|size|dim(ension)?s?|tokens|layers|context( length| window)?|[gmt]?flops"

@@ -12,73 +12,21 @@ import pandas as pd
 
 from mlplr._names import format_names
 from mlplr.analysis.third_party_tables.cells import is_numeric
-from mlplr.analysis.third_party_tables.columns import is_description, without_brackets, words_of
+from mlplr.analysis.third_party_tables.columns import is_description, words_of
 from mlplr.io.tables import Sheet
 from mlplr.io.tables.header import spread_column_names
-from mlplr.metrics.registry import is_cost
 from mlplr.questions import ask
 
-# A word in a metric's name which suggests that lower is better.
-_LOSS_WORD = re.compile(
-    r"""
-    \w*(errors?|loss|losses) | err      # such as logloss
-    | n?r?msl?e | [sw]?ma[ps]?e         # such as mse, rmsle, mae and smape
-    | (run|wall|cpu)?times? | seconds | secs? | duration | latency
-    | costs? | distance | regret | perplexity | ppl | wer | cer | brier | nll | deviance | crps
-    | par | ranks? | fid                # par as in PAR10, a penalised runtime
-    """,
-    re.VERBOSE,
-)
 # A cell which says that its run failed.
 _FAILURE_VALUE = re.compile(
     r"crash\w*|fail\w*|(time|timed|mem|memory)[ _-]?out|error|abort\w*|killed|oom|diverged|unsolved"
 )
 # A word in the name of a column that says how each run ended.
 _STATUS_WORD = re.compile(r"(run)?status|success\w*|solved|converged|failed|crashed|timeout")
-_DOWN_ARROW = re.compile("[↓⬇]")
 _RAW_SUFFIX = re.compile(r"[\W_]+raw\W*$", re.IGNORECASE)
-
-_DIRECTIONS = {
-    "--lower-is-better": "if the scores are errors, costs or ranks",
-    "--higher-is-better": "if the highest score is the best",
-}
 
 # A column this many times as large as the typical one may hold something else, such as row counts.
 _MAX_MAGNITUDE_RATIO = 100
-
-
-def guess_lower_is_better(place: str, metrics: Collection[str]) -> bool:
-    """Return whether a lower score seems better, and ask if only a metric's name suggests so."""
-    if metrics and all(is_cost(metric) for metric in metrics):
-        return True
-    losses = [metric for metric in metrics if suggests_loss(metric)]
-    if losses:
-        ask(place, f"the name {losses[0]!r} suggests a loss", _DIRECTIONS)
-    return bool(losses)
-
-
-def ask_about_ranks(place: str, table: pd.DataFrame) -> None:
-    """Ask for the direction if a table of shape (n_datasets, n_methods) holds only ranks."""
-    n_datasets, n_methods = table.shape
-    if n_datasets > 1 and n_methods > 2 and (table == table.rank(axis=1)).all(axis=None):
-        ask(place, "the scores on every dataset look like ranks", _DIRECTIONS)
-
-
-def suggests_loss(name: str) -> bool:
-    """Return whether a metric's name, such as `rmse` or `FID ↓`, suggests that lower is better."""
-    if is_cost(name) or _DOWN_ARROW.search(name):
-        return True
-    words = words_of(name)
-    is_negated = "neg" in words or "negative" in words  # as in neg_mean_squared_error
-    return not is_negated and any(_LOSS_WORD.fullmatch(word) for word in words)
-
-
-def is_loss_heading(name: str) -> bool:
-    """Return whether a leaderboard's column is named like `Latency (s)`, but not `Time series`."""
-    if _DOWN_ARROW.search(name):
-        return True
-    words = words_of(without_brackets(name))
-    return not is_description(name) and suggests_loss(name) and suggests_loss("".join(words[-1:]))
 
 
 def ask_whether_compared(place: str, kind: str, names: Sequence[str], finding: str) -> None:

@@ -14,7 +14,7 @@ import pandas as pd
 from mlplr._names import format_names, match_name
 from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, by_dataset_and_method
 from mlplr.analysis.selection import select_datasets, select_methods
-from mlplr.analysis.third_party_tables import averaging, checks, questions, summaries
+from mlplr.analysis.third_party_tables import averaging, checks, direction, questions, summaries
 from mlplr.analysis.third_party_tables.layouts import Layout, find_layouts
 from mlplr.analysis.third_party_tables.options import TableOptions
 from mlplr.analysis.third_party_tables.records import LAYOUT_ADVICE, read_records
@@ -43,7 +43,7 @@ def read_tables(sheets: Sequence[Sheet], options: TableOptions) -> Scores:
         select_methods(options.methods, list(table.columns), aliases={}),
     ]
     metrics = [name for name in records.dropna(subset="score")["metric"].unique() if name]
-    lower_is_better = _find_direction(records, layouts, options, place, all_datasets)
+    lower_is_better = direction.find_direction(records, layouts, options, place, all_datasets)
     scores = Scores(
         table,
         metric=metrics[0] if len(metrics) == 1 else "score",
@@ -142,40 +142,6 @@ def _drop_summaries_and_headings(
     return records, notes
 
 
-def _find_direction(
-    records: pd.DataFrame,
-    layouts: Sequence[Layout],
-    options: TableOptions,
-    place: str,
-    all_datasets: Sequence[str],
-) -> bool:
-    """Return whether lower is better, and ask if the names suggest so for some or all datasets.
-
-    `all_datasets` includes the summaries, since "Average WER" may be all that names the metric.
-    """
-    is_leaderboard = any(not layout.dataset_columns for layout in layouts)
-    scored = records.dropna(subset="score")
-    metric_by_dataset = scored.groupby("dataset", sort=False)["metric"].first().to_dict()
-    loss_by_dataset = {}
-    for dataset, metric in metric_by_dataset.items():
-        if questions.suggests_loss(metric):
-            loss_by_dataset[dataset] = metric
-        elif is_leaderboard and questions.is_loss_heading(dataset):
-            loss_by_dataset[dataset] = dataset
-
-    is_mixed = 0 < len(loss_by_dataset) < len(metric_by_dataset)
-    if is_mixed and not options.datasets and not options.lower_is_better:
-        finding = "named like a loss, unlike the other datasets"
-        questions.ask_whether_compared(place, "dataset", list(loss_by_dataset), finding)
-        return False
-    if options.lower_is_better is not None:
-        return options.lower_is_better
-    names = list(loss_by_dataset.values())
-    if is_leaderboard:
-        names.extend(filter(summaries.is_average_name, all_datasets))
-    return questions.guess_lower_is_better(place, names)
-
-
 def _ask_about_scores(
     scores: Scores,
     records: pd.DataFrame,
@@ -185,7 +151,7 @@ def _ask_about_scores(
 ) -> None:
     """Ask about whatever may not be a score like the others."""
     if options.lower_is_better is None and not scores.lower_is_better:
-        questions.ask_about_ranks(place, scores.table)
+        direction.ask_about_ranks(place, scores.table)
     header_kinds = set()
     for file, layout in enumerate(layouts):
         if layout.is_long:

@@ -21,6 +21,7 @@ from mlplr.analysis.third_party_tables.cells import (
 from mlplr.analysis.third_party_tables.columns import (
     COUNTER_ROLES,
     columns_with_role,
+    has_role,
     has_role_after_prefix,
     is_description,
 )
@@ -41,12 +42,11 @@ def read_records(layout: Layout, metric: str | None) -> tuple[pd.DataFrame, list
     table's column of scores.
     """
     sheet = layout.sheet
+    chooses_column = layout.metric_column is None or (layout.is_long and _has_column(sheet, metric))
     text_columns: list[str] = []
-    metric_of_row = None if layout.metric_column is None else sheet.text(layout.metric_column)
-    names_a_column = metric_of_row is None or _has_column(sheet, metric)
     if layout.is_long:
-        records = _long_table_records(layout, metric if names_a_column else None)
-    elif metric and metric_of_row is None:
+        records = _long_table_records(layout, metric if chooses_column else None)
+    elif metric and chooses_column:
         raise InputError(
             f"{sheet.path} seems to have one score in each cell: if it has a row for each dataset "
             "and method, name those columns with --dataset-column and --method-column; if not, "
@@ -54,17 +54,18 @@ def read_records(layout: Layout, metric: str | None) -> tuple[pd.DataFrame, list
         )
     else:
         records, text_columns = _wide_table_records(layout)
-        names_a_column = False
 
-    if metric_of_row is not None:
-        records["metric"] = metric_of_row[records.index]
-        if metric and not names_a_column:
-            chosen = match_name(metric, records["metric"].unique(), f"metric of {sheet.path}")
-            records = records[records["metric"] == chosen]
-    first_names = sheet.text(layout.name_columns[0])
-    rules = [name for name in pd.unique(first_names) if is_rule(name)]
-    is_in_rule = pd.Series(first_names).isin(rules).to_numpy()
-    return records[~is_in_rule[records.index]], text_columns
+    # The column of metrics describes a column such as `value`, but not one such as `runtime`.
+    is_other_metric = metric and chooses_column and not has_role(metric, "score")
+    if layout.metric_column is not None and not is_other_metric:
+        records["metric"] = sheet.text(layout.metric_column)[records.index]
+    if metric and not chooses_column:
+        chosen = match_name(metric, records["metric"].unique(), f"metric of {sheet.path}")
+        records = records[records["metric"] == chosen]
+
+    codes, names = sheet.distinct(layout.name_columns[0])
+    is_rule_row = np.array([is_rule(name) for name in names])[codes]
+    return records[~is_rule_row[records.index]], text_columns
 
 
 def _long_table_records(layout: Layout, metric: str | None) -> pd.DataFrame:

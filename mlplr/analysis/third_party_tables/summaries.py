@@ -91,9 +91,9 @@ def is_average_name(name: str) -> bool:
 def _is_summary(name: str, line: pd.Series, others: pd.DataFrame, kind: str) -> bool | None:
     """Return whether a line whose name has a summary's word is one, or None if that is unclear."""
     words = set(words_of(name))
-    if _is_never_a_score(name) or line.isna().all():
-        return True
     is_plainly_named = _is_summary_name(name)
+    if _is_never_a_score(name) or line.isna().all():
+        return is_plainly_named
     if words & _RANK_WORDS:
         if is_plainly_named:
             return True if _holds_ranks(line, others) else None
