@@ -154,6 +154,12 @@ def test_a_column_is_judged_by_its_name_and_its_values(name, values, fate):
         assert (name in scores_of("t.csv")) == (fate == "kept")
 
 
+def test_a_leaderboard_may_start_with_an_unnamed_mean():
+    assert "--ignore Score" in error_of(
+        table("Model,Score,a,b,c\noak,60,50,80,50\nelm,40,30,60,30")
+    )
+
+
 def test_a_group_is_a_question_only_beside_its_parts():
     header = "dataset,metric,A,B\nexam,naive_average,5,6\n"
     assert "--ignore exam" in error_of(table(f"{header}exam-law,accuracy,1,2"))

@@ -43,8 +43,8 @@ def check_one_scale(records: pd.DataFrame, layouts: Sequence[Layout]) -> None:
 
 def check_one_metric(records: pd.DataFrame, layouts: Sequence[Layout]) -> None:
     """Refuse a dataset whose methods are measured by different metrics."""
-    named = records[records["metric"] != ""]
-    distinct = named.drop_duplicates(["dataset", "metric"])
+    distinct = records.drop_duplicates(["dataset", "metric"])
+    distinct = distinct[distinct["metric"] != ""]
     further = distinct[distinct.duplicated("dataset")]
     if len(further):
         file, row, dataset = further.iloc[0][["file", "row", "dataset"]]

@@ -46,7 +46,7 @@ def find_direction(
 
     `all_datasets` includes the summaries, since "Average WER" may be all that names the metric.
     """
-    is_leaderboard = any(not layout.dataset_columns for layout in layouts)
+    is_leaderboard = any(layout.is_leaderboard for layout in layouts)
     scored = records.dropna(subset="score")
     metric_by_dataset = scored.groupby("dataset", sort=False)["metric"].first().to_dict()
     loss_by_dataset = {}

@@ -52,6 +52,11 @@ class Layout:
         return bool(self.dataset_columns and self.method_columns)
 
     @property
+    def is_leaderboard(self) -> bool:
+        """Return whether each row is a method, and each column of scores a dataset."""
+        return not self.dataset_columns
+
+    @property
     def name_columns(self) -> list[int]:
         """Return the columns that name the rows."""
         return [*self.dataset_columns, *self.method_columns]

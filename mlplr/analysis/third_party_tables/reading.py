@@ -12,7 +12,7 @@ from functools import partial
 import pandas as pd
 
 from mlplr._names import format_names, match_name
-from mlplr.analysis.scores import DATASET_AND_METHOD, Scores, by_dataset_and_method
+from mlplr.analysis.scores import DATASET_AND_METHOD, Scores
 from mlplr.analysis.selection import select_datasets, select_methods
 from mlplr.analysis.third_party_tables import averaging, checks, direction, questions, summaries
 from mlplr.analysis.third_party_tables.layouts import Layout, find_layouts
@@ -30,7 +30,7 @@ def read_tables(sheets: Sequence[Sheet], options: TableOptions) -> Scores:
     all_datasets = list(records["dataset"].unique())
     records = _drop_ignored_names(records, layouts, place)
     records = _select(records, options)
-    records, left_out_notes = _drop_summaries_and_headings(records, options, place)
+    records, left_out_notes = _drop_summaries_and_headings(records, layouts, options, place)
     if records["score"].isna().all():
         checks.check_readable(records, layouts)
         raise InputError(f"{place} holds no scores: {LAYOUT_ADVICE}")
@@ -116,14 +116,17 @@ def _unselected_kinds(options: TableOptions) -> list[str]:
 
 
 def _drop_summaries_and_headings(
-    records: pd.DataFrame, options: TableOptions, place: str
+    records: pd.DataFrame, layouts: Sequence[Layout], options: TableOptions, place: str
 ) -> tuple[pd.DataFrame, list[str]]:
     """Drop the summaries, and the "methods" without any score. Also return notes on them."""
     notes = []
-    table = by_dataset_and_method(records, "score", "mean")
+    is_leaderboard = any(layout.is_leaderboard for layout in layouts)
+    table = records.groupby(DATASET_AND_METHOD)["score"].mean().unstack()
     table = table.loc[records["dataset"].unique(), records["method"].unique()]
     for kind in _unselected_kinds(options):
-        names = summaries.find_summaries(place, table.T if kind == "dataset" else table, kind)
+        lines = table.T if kind == "dataset" else table
+        may_lead = is_leaderboard and kind == "dataset"
+        names = summaries.find_summaries(place, lines, kind, mean_may_lead=may_lead)
         if names:
             records = records[~records[kind].isin(names)]
             quoted = format_names(map(repr, names))
@@ -160,7 +163,7 @@ def _ask_about_scores(
                 layout.sheet, own_records, layout.name_columns, scores.lower_is_better
             )
         else:
-            header_kinds.add("dataset" if layout.method_columns else "method")
+            header_kinds.add("dataset" if layout.is_leaderboard else "method")
 
     for kind in _unselected_kinds(options):
         questions.ask_about_non_scores(

@@ -45,10 +45,11 @@ _MAX_COINCIDENCE = 0.001
 _MIN_LINES_FOR_UNNAMED_MEAN = 4
 
 
-def find_summaries(place: str, table: pd.DataFrame, kind: str) -> list[str]:
+def find_summaries(place: str, table: pd.DataFrame, kind: str, *, mean_may_lead: bool) -> list[str]:
     """Return the columns of `table` that summarise the others, and ask about the doubtful ones.
 
-    `kind` is what the columns are, "dataset" or "method". The rows are the other kind.
+    `kind` is what the columns are, "dataset" or "method". The rows are the other kind. A mean that
+    is not named as one is looked for in the last column, and with `mean_may_lead` in the first.
     """
     score_rows = [name for name in table.index if not _is_summary_name(name)]
     table = table.loc[score_rows or table.index]
@@ -64,7 +65,8 @@ def find_summaries(place: str, table: pd.DataFrame, kind: str) -> list[str]:
     finding = f"named like a summary of the other scores, but may be a {kind}"
     ask_whether_compared(place, kind, doubtful, finding)
 
-    unnamed_means = _unnamed_means(table.drop(columns=summaries + doubtful))
+    positions = [0, -1] if mean_may_lead else [-1]
+    unnamed_means = _unnamed_means(table.drop(columns=summaries + doubtful), positions)
     ask_whether_compared(place, kind, unnamed_means, f"equal to the mean of the other {kind}s")
     return summaries
 
@@ -151,13 +153,13 @@ def _lies_between(line: pd.Series, others: pd.DataFrame) -> bool:
     return len(others.columns) > 1 and not is_outside.any()
 
 
-def _unnamed_means(table: pd.DataFrame) -> list[str]:
-    """Return the first and the last line, where they equal the mean of the others."""
+def _unnamed_means(table: pd.DataFrame, positions: list[int]) -> list[str]:
+    """Return those of the lines at these positions that equal the mean of the others."""
     if len(table.columns) < _MIN_LINES_FOR_UNNAMED_MEAN:
         return []
     return [
         name
-        for name in table.columns[[0, -1]]
+        for name in table.columns[positions]
         if _chance_of_agreement(table[name], table.drop(columns=name), "mean") < _MAX_COINCIDENCE
     ]
 
