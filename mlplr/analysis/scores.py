@@ -192,7 +192,7 @@ def by_dataset_and_method(rows: pd.DataFrame, column: str, statistic: str) -> pd
     """Return a statistic of a column, such as its "mean", of shape (n_datasets, n_methods)."""
     values = rows.groupby(DATASET_AND_METHOD, observed=True)[column].agg(statistic).astype(float)
     # Equal means must tie, although their terms were rounded, and added in another order.
-    return values.map(round_off_noise).unstack()
+    return values.map(round_off_noise, na_action="ignore").unstack()
 
 
 def round_off_noise(value: float) -> float:
