@@ -9,7 +9,7 @@ from mlplr._jit import kernel
 from mlplr._stored import require, require_indices
 from mlplr.learners.association_rules import mine_rules
 from mlplr.preprocessing.discretization import bin_indices, equal_width_cuts, minimum_entropy_cuts
-from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import MAX_COUNT, Rule, integer, number, one_of
 from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
@@ -21,7 +21,7 @@ MAX_ROWS = 50_000
 NO_RULE = -1
 
 
-class AprioriRanker(LabelRanker):
+class AprioriRanker(DuelAwareRanker):
     """APRIORI-LR (EW and ME): association rules that lead from binned features to rankings.
 
     The rules are sorted by confidence and then by support, and the first that matches a row
@@ -81,6 +81,7 @@ class AprioriRanker(LabelRanker):
         self.min_support = min_support
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         self.default_votes_ = borda_votes(y).mean(axis=0)
         rows = np.flatnonzero(orders_a_pair(y))
         if len(rows) > MAX_ROWS:

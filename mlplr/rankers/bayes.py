@@ -7,7 +7,7 @@ import numpy as np
 from mlplr._arrays import Floats, Ints, in_blocks
 from mlplr._stored import require
 from mlplr.preprocessing.discretization import bin_indices, equal_width_cuts
-from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import MAX_COUNT, Rule, integer
 from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.consensus import orders_a_pair
@@ -18,7 +18,7 @@ SMOOTHING = 0.5
 MIN_NORM = 1e-9  # It keeps a ranking that ties all labels from dividing by zero.
 
 
-class NaiveBayesRanker(LabelRanker):
+class NaiveBayesRanker(DuelAwareRanker):
     """Naive Bayes (NB) on binned features, whose classes are the distinct training rankings.
 
     Similarity takes the place of frequency: a row counts towards a class by the Spearman
@@ -62,6 +62,7 @@ class NaiveBayesRanker(LabelRanker):
         self.bins = bins
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         self.cuts_ = [equal_width_cuts(column, self.bins) for column in X.T]
         is_informative = orders_a_pair(y)
         if is_informative.any():

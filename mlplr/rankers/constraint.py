@@ -7,7 +7,7 @@ from sklearn.utils import check_random_state
 
 from mlplr._arrays import Floats
 from mlplr.learners.perceptron import train_perceptron
-from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import MAX_ITERATIONS, Rule, integer
 
 # Shuffled rows are copied in chunks of about this many, which is much faster than fetching each
@@ -15,7 +15,7 @@ from mlplr.rankers.parameters import MAX_ITERATIONS, Rule, integer
 CHUNK_SIZE = 2048
 
 
-class ConstraintRanker(LabelRanker):
+class ConstraintRanker(DuelAwareRanker):
     """Constraint classification (CC): a linear utility for each label, fitted by a perceptron.
 
     Wherever label a should precede label b and does not, the perceptron adds the row to a's
@@ -60,6 +60,7 @@ class ConstraintRanker(LabelRanker):
         self.random_state = random_state
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         rng = check_random_state(self.random_state)
         n_samples, n_labels = y.shape
         inputs = np.column_stack([X, np.ones(n_samples)])  # The last weight is the bias.

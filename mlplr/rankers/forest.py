@@ -12,6 +12,7 @@ from mlplr.learners.forest.utility import UtilityForest
 from mlplr.learners.forest.voting import VotingForest
 from mlplr.learners.score_regression import TreesRegressor
 from mlplr.metrics.functions import kendall_tau
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.base.top_pick import TopPickRanker
 from mlplr.rankers.ensemble.selection import RegretCandidate, Selector
 from mlplr.rankers.parameters import (
@@ -38,7 +39,7 @@ ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been pr
 MAX_HELD_OUT_ROWS = 2000  # in one fold
 
 
-class ForestRanker(TopPickRanker):
+class ForestRanker(DuelAwareRanker, TopPickRanker):
     """Extra trees, whose leaves vote on the order of each pair of labels.
 
     The trees [1]_ are scikit-learn's, grown on the positions. A leaf keeps the rankings of its
@@ -127,6 +128,7 @@ class ForestRanker(TopPickRanker):
         return 100 if self._training_objective.predicts_ties else math.inf
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         data = self._training_data(X, y)
         rng = check_generator(self.random_state)
         objective = self._training_objective

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from mlplr._arrays import Floats, in_blocks
 from mlplr.learners.forest.regression import RegressionForest
-from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import MAX_TREES, OBJECTIVE, Rule, check_generator, integer
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.pairs import pair_differences
@@ -19,7 +19,7 @@ MIN_RUNTIME_RATIO = 100  # Costs that differ by this factor are taken for runtim
 MIN_INTERVAL_WIDTH = 1e-9  # It keeps two equal intervals of no width from dividing by zero.
 
 
-class LabelwiseRanker(LabelRanker):
+class LabelwiseRanker(DuelAwareRanker):
     """Labelwise regression: a random forest for each label, whose predictions are sorted.
 
     Each forest [1]_ is fitted to the rows that observe its label. Cheng et al. [2]_ compare this
@@ -70,6 +70,7 @@ class LabelwiseRanker(LabelRanker):
         self.random_state = random_state
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         targets = self._targets(self._training_data(X, y))
         rng = check_generator(self.random_state)
         n_features = X.shape[1]

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from mlplr._arrays import Floats, in_blocks
 from mlplr.learners.forest.regression import RegressionForest
 from mlplr.learners.logistic import PairwiseLogistic
-from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import (
     MAX_TREES,
     OBJECTIVE,
@@ -29,7 +29,7 @@ MAX_AUTO_TREES_PER_PAIR = 100
 OUTCOMES = (1, 0.5, 0)
 
 
-class PairwiseRanker(LabelRanker):
+class PairwiseRanker(DuelAwareRanker):
     """Ranking by pairwise comparison (RPC): a classifier for each pair of labels.
 
     Each classifier is fitted to the rows that observe both of its labels. The labels are then
@@ -107,6 +107,7 @@ class PairwiseRanker(LabelRanker):
         return {"penalty" if self.learner == "forest" else "trees"}
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         objective = self._training_objective
         pairs = objective.pair_targets(self._training_data(X, y))
         self.regressions_: PairwiseLogistic | None = None

@@ -8,13 +8,13 @@ from mlplr._arrays import Floats, Ints
 from mlplr._stored import require
 from mlplr.learners.forest.trees import LEAF, check_splits
 from mlplr.learners.ranking_tree import grow_tree
-from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import MAX_NODE_SIZE, Rule, either, integer, one_of
 from mlplr.rankings.consensus import MAX_RECOUNTS, consensus_votes
 from mlplr.rankings.positions import mean_positions
 
 
-class TreeRanker(LabelRanker):
+class TreeRanker(DuelAwareRanker):
     """The label ranking tree (LRT): an unpruned tree whose leaves predict their rows' consensus.
 
     Parameters
@@ -64,6 +64,7 @@ class TreeRanker(LabelRanker):
         self.min_split = min_split
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         n_samples, n_labels = y.shape
         positions = mean_positions(y)
         label_pairs = np.column_stack(np.triu_indices(n_labels, 1))

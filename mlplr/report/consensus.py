@@ -7,6 +7,7 @@ import numpy as np
 
 from mlplr._arrays import Floats, Mask, in_blocks
 from mlplr.rankings.aggregation import borda_votes
+from mlplr.rankings.duels import Duels, are_duels, bradley_terry
 from mlplr.rankings.positions import scores_to_ranks
 
 
@@ -23,7 +24,10 @@ def consensus_ranking(y: Floats, votes: Floats) -> Floats:
 
     With unobserved labels the votes say little, since labels meet different opponents. A label then
     precedes those that it beats in a pairwise majority, and the votes decide only the rest.
+    Duels are too few for each pair to have a majority, so a Bradley-Terry model orders those.
     """
+    if are_duels(y):
+        return np.asarray(scores_to_ranks([bradley_terry(Duels.from_positions(y))]))
     votes = votes.round(9)  # Otherwise the order of summation could split a tie.
     if np.isfinite(y).all():
         return np.asarray(scores_to_ranks([votes]))

@@ -26,7 +26,13 @@ FOLD_COLUMNS = ["test_rows", "training_rows", "test_digest"]
 UNKNOWN_SOURCE = "unknown"
 # The revisions that changed a method's results on some kinds of data only. A row with such a
 # revision does not outdate that method's rows on other datasets.
-PARTIAL_REVISIONS = {"auto": [3]}
+PARTIAL_REVISIONS = {
+    "auto": [3],
+    # These are for duels.
+    "forest": [3],
+    **{name: [2] for name in ["CC", "IBLR", "LRT", "EW", "ME", "NB", "IB-PL"]},
+    **{name: [2] for name in ["RPC", "labelwise", "constant"]},
+}
 ROW_DIGEST_COLUMN = "seal"  # a hash of the row's scores: see `mlplr.results.integrity`
 
 _NULLABLE_INT = "Int64"  # for counts that the rows of older versions lack

@@ -10,7 +10,7 @@ from mlplr._arrays import Floats, Ints
 from mlplr._stored import require
 from mlplr.learners.neighbors import build_index, find_neighbors, on_grid
 from mlplr.metrics.functions import kendall_tau
-from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.duels import DuelAwareRanker
 from mlplr.rankers.parameters import Rule, either, integer, one_of
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.consensus import orders_a_pair
@@ -30,7 +30,7 @@ class _HeldOutNeighbors(NamedTuple):
     indices: Ints  # (n_held_out, n_neighbors)
 
 
-class InstanceBasedRanker(LabelRanker):
+class InstanceBasedRanker(DuelAwareRanker):
     """A ranker that predicts from the nearest training rows, by Euclidean distance.
 
     A subclass says how their rankings are aggregated, in `_aggregate`.
@@ -51,6 +51,7 @@ class InstanceBasedRanker(LabelRanker):
         """
 
     def _fit(self, X: Floats, y: Floats) -> None:
+        y = self._complete_duels(X, y)
         data = self._training_data(X, y)
         data = data.take(np.flatnonzero(orders_a_pair(data.y)))
         self.points_ = on_grid(data.X)
