@@ -27,7 +27,6 @@ MIN_LEAF_SIZE = 5
 LEARNING_RATE = 0.5
 LEAF_PENALTY = 2.0
 PATIENCE = 2  # A path is given up after this many steps that do not lower the held-out loss.
-MIN_STANDARD_ERRORS = 2  # The features are used only if they lower that loss by this many.
 
 Path: TypeAlias = Callable[[Floats, Duels, Floats], Iterator[Floats]]
 
@@ -41,8 +40,9 @@ class _Model(NamedTuple):
 
     @property
     def is_significant(self) -> bool:
+        """Whether the total gain exceeds its standard error."""
         standard_error = self.gains.std() * np.sqrt(len(self.gains))
-        return bool(self.gains.sum() > MIN_STANDARD_ERRORS * standard_error)
+        return bool(self.gains.sum() > standard_error)
 
 
 def fitted_utilities(X: Floats, y: Floats, folds: list[FoldRows]) -> Floats:

@@ -93,7 +93,7 @@ class Duels(NamedTuple):
         by_pair = np.zeros((self.n_labels, self.n_labels))
         np.add.at(by_pair, (self.first, self.second), probabilities * (1 - probabilities))
         by_pair += by_pair.T
-        return np.diag(by_pair.sum(axis=1)) - by_pair
+        return np.asarray(np.diag(by_pair.sum(axis=1)) - by_pair)
 
 
 def bradley_terry(duels: Duels) -> Floats:

@@ -8,11 +8,18 @@ import numpy as np
 from mlplr._arrays import Floats, Mask, in_blocks
 from mlplr.rankings.aggregation import borda_votes
 from mlplr.rankings.duels import Duels, are_duels, bradley_terry
+from mlplr.rankings.pairs import expected_wins, pair_differences
 from mlplr.rankings.positions import scores_to_ranks
 
 
 def mean_borda_votes(y: Floats) -> Floats:
-    """Return each label's mean Borda votes, of shape (n_labels,). The best label has the most."""
+    """Return each label's mean Borda votes, of shape (n_labels,). The best label has the most.
+
+    For duels, these are the votes that a Bradley-Terry model expects in a ranking of all labels.
+    """
+    if are_duels(y):
+        utilities = bradley_terry(Duels.from_positions(y))
+        return np.asarray(1 + expected_wins(pair_differences(utilities[None]), len(utilities))[0])
     # Summing a block of rows at a time saves memory on a large dataset.
     block_totals = in_blocks(lambda block: borda_votes(block).sum(axis=0, keepdims=True), y)
     votes: Floats = block_totals.sum(axis=0) / len(y)
@@ -24,12 +31,10 @@ def consensus_ranking(y: Floats, votes: Floats) -> Floats:
 
     With unobserved labels the votes say little, since labels meet different opponents. A label then
     precedes those that it beats in a pairwise majority, and the votes decide only the rest.
-    Duels are too few for each pair to have a majority, so a Bradley-Terry model orders those.
+    The votes of duels already allow for the opponents.
     """
-    if are_duels(y):
-        return np.asarray(scores_to_ranks([bradley_terry(Duels.from_positions(y))]))
     votes = votes.round(9)  # Otherwise the order of summation could split a tie.
-    if np.isfinite(y).all():
+    if np.isfinite(y).all() or are_duels(y):
         return np.asarray(scores_to_ranks([votes]))
     beats = _acyclic_majorities(y)
     positions = np.full(len(votes), np.nan)

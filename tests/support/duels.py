@@ -51,7 +51,7 @@ def zermelo(y):
 
 
 def agreement(positions, X_test, X, y):
-    """Return the mean Kendall's tau of predictions with a Bradley-Terry fit to each row's league."""
+    """Return the mean Kendall's tau of `positions` with a Bradley-Terry fit to their league."""
     strengths = {league: zermelo(y[X[:, 0] == league]) for league in np.unique(X[:, 0])}
     taus = [
         kendalltau(-predicted, strengths[league]).statistic

@@ -11,7 +11,7 @@ from mlplr.rankings.decoding import decode_with_ties
 from mlplr.rankings.duels import DECIMALS, Duels, are_duels, duel_outcomes
 from mlplr.rankings.positions import scores_to_ranks
 
-ENOUGH_HELD_OUT_ROWS = 500  # No further fold is run once this many have been predicted.
+ENOUGH_HELD_OUT_ROWS = 2000  # No further fold is run once this many have been predicted.
 MAX_HELD_OUT_ROWS = 20_000  # in one fold
 
 
