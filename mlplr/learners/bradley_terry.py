@@ -40,8 +40,8 @@ class _Model(NamedTuple):
 
     @property
     def is_significant(self) -> bool:
-        """Whether the total gain exceeds its standard error."""
-        standard_error = self.gains.std() * np.sqrt(len(self.gains))
+        """Whether the total gain exceeds the standard error that it has if its mean is 0."""
+        standard_error = np.linalg.norm(self.gains)
         return bool(self.gains.sum() > standard_error)
 
 

@@ -73,3 +73,10 @@ def test_measured_scores_are_not_corrected():
     ranker = ConstantRanker(objective="regret")
     ranker.fit([[0], [1]], scores_to_ranks(scores), scores=scores)
     assert ranker.votes_.tolist() == [1, 4.5, 8]
+
+
+@pytest.mark.filterwarnings("error")
+def test_held_out_rows_need_not_hold_a_duel():
+    y = np.array([[2, 1, np.nan]] + [[1, np.nan, np.nan]] * 11)
+    data = TrainingData(np.arange(12.0)[:, None], y, times=np.arange(12))
+    assert (completed_rankings(data, ties=False)[:, :2] == [2, 1]).all()
