@@ -17,11 +17,28 @@ Features: TypeAlias = Any
 BLOCK_CELLS = 2**20
 # An allowance for the temporary arrays that a caller does not count.
 _OVERHEAD_CELLS_PER_ROW = 256
+_MAX_SAFE_EXPONENT = 480  # Squares of 2**480 can be summed over any number of rows.
 
 
 def as_kernel_floats(values: Any) -> Floats:
     """Return the one kind of float array that kernels take. Any other would be compiled anew."""
     return np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
+
+
+def overflow_scale(values: Floats) -> float:
+    """Return a power of two to divide by, so that sums and squares of `values` stay finite.
+
+    It is 1 unless some value is huge, such as 1e308 for a timeout.
+    """
+    largest = np.abs(values).max(initial=0, where=np.isfinite(values))
+    _, exponent = np.frexp(largest)
+    return 2.0 ** max(int(exponent) - _MAX_SAFE_EXPONENT, 0)
+
+
+def safe_mean(values: Floats) -> float:
+    """Return the mean of all the values, even if their sum would overflow. NaN if none."""
+    scale = overflow_scale(values)
+    return float((values / scale).mean() * scale) if values.size else np.nan
 
 
 def in_blocks(

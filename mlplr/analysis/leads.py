@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, safe_mean
 from mlplr.metrics.registry import is_cost
 from mlplr.results.row_scores import unpack_row_scores
 
@@ -130,7 +130,7 @@ def pair_results(results: pd.DataFrame, metric: str) -> PairedScores | None:
     Return None for a single test fold without `row_scores`, which older results files lack.
     """
     results = results.astype({"method": str})
-    mean_gap = single_best_regret(results).mean()
+    mean_gap = safe_mean(single_best_regret(results).dropna().to_numpy())
     scored = results.assign(
         score=_signed_scores(results, metric, mean_gap), test_set=_test_set_keys(results)
     )

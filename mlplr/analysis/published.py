@@ -134,12 +134,13 @@ def match_with_published(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFra
 def mean_gap_left(results: pd.DataFrame) -> pd.DataFrame:
     """Return 1 - gap closed on ASlib's scenarios, of shape (n_scenarios, n_methods).
 
-    As in Run2Survive, the ratio is taken in each fold and then averaged. Methods that drop
-    training labels are left out.
+    As in Run2Survive, the ratio is taken in each fold and then averaged, and a presolved instance
+    pays for its solver too. Methods that drop training labels are left out.
     """
     comparable = [method for method in results["method"].unique() if not drops_labels(method)]
     is_comparable = results["method"].isin(comparable)
     is_scenario = results["dataset"].isin(published_table("aslib").index)
     rows = finished_repeats(results[is_scenario & is_comparable])
+    rows = rows.assign(achieved=rows["achieved"] + rows["presolving_gain"].fillna(0))
     rows = rows.assign(gap_left=1 - gap_closed(rows))
     return by_dataset_and_method(rows, "gap_left", "mean").dropna(how="all")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from mlplr._arrays import overflow_scale
 from mlplr._names import format_names
 from mlplr.analysis.leads import PairedScores, pair_results
 from mlplr.errors import InputError
@@ -190,9 +191,19 @@ def finished_repeats(results: pd.DataFrame) -> pd.DataFrame:
 
 def by_dataset_and_method(rows: pd.DataFrame, column: str, statistic: str) -> pd.DataFrame:
     """Return a statistic of a column, such as its "mean", of shape (n_datasets, n_methods)."""
-    values = rows.groupby(DATASET_AND_METHOD, observed=True)[column].agg(statistic).astype(float)
+    values = aggregate(rows, DATASET_AND_METHOD, [column], statistic)[column].sort_index()
     # Equal means must tie, although their terms were rounded, and added in another order.
     return values.map(round_off_noise, na_action="ignore").unstack()
+
+
+def aggregate(
+    rows: pd.DataFrame, by: list[str], columns: list[str], statistic: str = "mean"
+) -> pd.DataFrame:
+    """Return a statistic of columns for each group of rows, even if their sum would overflow."""
+    values = rows[columns].astype(float)
+    scale = overflow_scale(values.to_numpy())
+    groups = (values / scale).groupby([rows[key] for key in by], observed=True, sort=False)
+    return groups.agg(statistic) * scale
 
 
 def round_off_noise(value: float) -> float:
@@ -222,7 +233,7 @@ def _mean_scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
     if metric != "gap_closed":
         return by_dataset_and_method(rows, metric, "mean")
     # Take the ratio of the means, since the ratio of a single fold can be huge, or undefined.
-    means = rows.groupby(DATASET_AND_METHOD, observed=True)[PICK_COLUMNS].mean()
+    means = aggregate(rows, DATASET_AND_METHOD, PICK_COLUMNS)
     ratios = means.assign(gap_closed=gap_closed(means)).reset_index()
     return by_dataset_and_method(ratios, "gap_closed", "mean")
 

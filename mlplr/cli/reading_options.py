@@ -118,7 +118,7 @@ _FEATURE_FLAGS: Flags = {
         "metavar": "FILE",
         "multiple": True,
         "help": "File of more features, matched on the columns that both files share, or else on "
-        "the id. Repeat the flag for several.",
+        "the column that holds the ids. Repeat the flag for several.",
     },
     "--label-join": {
         "metavar": "FILE",

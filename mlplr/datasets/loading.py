@@ -13,7 +13,7 @@ from typing import Any
 from mlplr._names import format_names, match_name
 from mlplr.datasets.catalogue.download import DataFolder
 from mlplr.datasets.catalogue.entries import BUILT_IN, CATALOGUE, GROUPS, entry_named
-from mlplr.datasets.dataset import SCENARIO_SPLIT_NAME, Dataset
+from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.reading import read_dataset
 from mlplr.errors import InputError
@@ -167,13 +167,14 @@ def load_all(
     `options` are those of `load_dataset`, and apply to the user's own tables. `estimate` says that
     the caller will cross-validate: only then are questions about the split raised.
     """
+    sources = list(sources)
     with asking():
         datasets = [load(source, options, folder) for source in sources]
         if estimate:
             for dataset in datasets:
                 ask_about_split(dataset)
-    table_options = [option for option in options if option != "shuffle"]
-    if table_options and not any(_is_users_table(dataset) for dataset in datasets):
+    table_options = [option for option in options if not _applies(option, sources)]
+    if table_options:
         raise InputError(
             f"reading options apply to tables, not to {datasets[0].name}: "
             f"leave out {format_names(table_options)}"
@@ -222,8 +223,12 @@ def expand_groups(sources: Iterable[str]) -> list[str]:
     return names
 
 
-def _is_users_table(dataset: Dataset) -> bool:
-    return dataset.name not in CATALOGUE and dataset.split_name != SCENARIO_SPLIT_NAME
+def _applies(option: str, sources: list[str | Path]) -> bool:
+    """Tell whether a reading option applies to any source. A scenario's folder takes `missing`."""
+    if option == "shuffle":
+        return True
+    paths = [source for source in sources if not isinstance(source, str) or is_path(source)]
+    return any(option == "missing" or not expand_home(path).is_dir() for path in paths)
 
 
 def _load_path(path: Path, options: Mapping[str, Any]) -> Dataset:
@@ -236,7 +241,7 @@ def _load_path(path: Path, options: Mapping[str, Any]) -> Dataset:
     if entry is None:
         return dataset
     is_aslib_scenario = bool(entry.parts)  # Only these consist of several files.
-    if is_aslib_scenario and entry.matches(path):
+    if is_aslib_scenario and entry.matches(path) and not dataset.schema.missing:
         return dataset
     return replace(dataset, name=path.name if path.suffix else f"./{path.name}")
 
@@ -245,7 +250,8 @@ def _read(path: Path, options: Mapping[str, Any]) -> Dataset:
     if path.is_dir():
         from mlplr.datasets.aslib import read_scenario
 
-        return read_scenario(path)
+        markers = ReadOptions(missing=options.get("missing")).missing
+        return read_scenario(path, missing=markers)
     option_names = [field.name for field in fields(ReadOptions)]
     checked_options = {
         match_name(name, option_names, "reading option"): value for name, value in options.items()

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mlplr._arrays import Features, Floats, Ints, Mask
+from mlplr._arrays import Features, Floats, Ints, Mask, safe_mean
 from mlplr.datasets import Dataset
-from mlplr.datasets.aslib import with_feature_costs
+from mlplr.datasets.aslib import presolving_gains, with_feature_costs
 from mlplr.datasets.default_split import find_cases
 from mlplr.experiments.method import Method
 from mlplr.experiments.split import Split
@@ -93,6 +93,7 @@ class Evaluator:
         """Return the columns of a result row that describe a fold and its predictions."""
         y_pred = np.asarray(y_pred)
         columns = self.fold_facts(fold) | self.metrics(method, fold, y_pred)
+        columns["presolving_gain"] = self._presolving_gain(method, fold, y_pred)
         columns["unmeasured_picks"] = self._count_unobserved_picks(fold, y_pred)
         columns["row_scores"] = ""
         if self.split.has_single_test_set:
@@ -172,8 +173,20 @@ class Evaluator:
             has_choice &= shortest_runtimes < self.dataset.cutoff
         if not has_choice.any():
             return np.nan
-        mean = float(pick_scores[has_choice].mean())
+        mean = safe_mean(pick_scores[has_choice])
         return -mean if self.dataset.low_is_best else mean
+
+    def _presolving_gain(self, method: Method, fold: int, y_pred: Floats) -> float | None:
+        """Return the time by which presolved instances lower `achieved`, if there can be any."""
+        if self.dataset.scores is None or self.dataset.presolved is None:
+            return None
+        if method.base == "constant":
+            return None
+        rows = self.test_rows(fold)
+        scores = self.dataset.scores[rows]
+        gains = presolving_gains(picked_scores(scores, y_pred), self.dataset, rows)
+        mean_gain = abs(self._mean_with_original_sign(gains, scores))
+        return None if np.isnan(mean_gain) else mean_gain
 
     def _count_unobserved_picks(self, fold: int, y_pred: Floats) -> int:
         """Count the test rows that do not observe the label that is predicted first."""

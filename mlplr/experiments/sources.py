@@ -18,6 +18,7 @@ from mlplr.datasets.default_split import with_default_split
 from mlplr.datasets.loading import ask_about_split, expand_groups, is_path, load_all
 from mlplr.datasets.overlap import without_overlap
 from mlplr.errors import InputError
+from mlplr.io.tables.source import table_name
 from mlplr.io.writing import expand_home
 
 _SPLIT_KEYS = ("group", "fold_column", "time", "test", "shuffle", "hold_out_labels")
@@ -119,7 +120,7 @@ def _sources_from_flags(
     file_source_named = {}
     for source in file_sources:
         if isinstance(source.origin, Path):
-            name = source.options.get("name", source.origin.stem)
+            name = source.options.get("name", table_name(source.origin))
             file_source_named[str(name)] = source
     sources = []
     for entry in entries:

@@ -25,6 +25,8 @@ class TableSchema(Stored):
         The column of each label's scores or, in a long table, the one column of all scores.
     unranked : tuple of str
         The table's own spellings of a missing score, as given to ``--unranked``.
+    replicates : str
+        How repeated measurements were combined, as given to ``--replicates``, or else empty.
     date_formats : dict of str to str
         The format, as in `strptime`, of each feature that held dates or durations.
     units : dict of str to str
@@ -37,5 +39,6 @@ class TableSchema(Stored):
     id_values: dict[str, list[str]] = field(default_factory=dict, hash=False)
     score_columns: tuple[str, ...] = ()
     unranked: tuple[str, ...] = ()
+    replicates: str = ""
     date_formats: dict[str, str] = field(default_factory=dict, hash=False)
     units: dict[str, str] = field(default_factory=dict, hash=False)

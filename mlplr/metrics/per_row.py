@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, safe_mean
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas, check_row_order, column_names, match_columns
 from mlplr.metrics.kernel import row_correlations
@@ -90,7 +90,7 @@ def mean_of_defined(values: Floats, weights: Floats | None = None) -> float:
     """Return the mean of the values that are not NaN, or NaN if none of them has any weight."""
     defined = ~np.isnan(values)
     if weights is None:
-        return float(values[defined].sum() / defined.sum()) if defined.any() else np.nan
+        return safe_mean(values[defined]) if defined.any() else np.nan
     if not weights[defined].any():
         return np.nan
     return float(np.average(values[defined], weights=weights[defined]))

@@ -51,6 +51,7 @@ def _check_names(ranker: Any) -> None:
         schema.score_columns,
         schema.unranked,
         *schema.id_values.values(),
+        [schema.replicates, *schema.date_formats.values(), *schema.units.values()],
         *ranker.preparation_.categories,
     ]
     require(all(isinstance(text, str) for texts in lists_of_text for text in texts))

@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features, Floats, Ints
 from mlplr._names import match_name
 from mlplr.errors import InputError
+from mlplr.models.predictions import Predictions
 from mlplr.rankers.fitting.pipelines import last_step, last_step_input
 from mlplr.rankers.parameters import integer
 from mlplr.rankings.notation import write_rankings
-from mlplr.rankings.positions import dense_positions
 
 
 def predict_table(
@@ -26,6 +27,8 @@ def predict_table(
     expected: bool = False,
     chances: bool = False,
     exclude: str | Sequence[str] = (),
+    observed: ArrayLike | None = None,
+    long: bool = False,
 ) -> pd.DataFrame:
     """Predict rankings as a table with the labels' names, as ``mlplr predict`` writes it.
 
@@ -46,12 +49,18 @@ def predict_table(
     expected : bool, default=False
         Whether to add a column "expected LABEL" with each label's expected score. The model needs
         the objective "regret". The units are those of the scores given to `fit` or, after ``mlplr
-        train``, those of the file. A label that no training row observed has NaN.
+        train``, those of the file. A label that nothing is known about has NaN.
     chances : bool, default=False
         Whether to add a column "chance LABEL" with each label's probability of being first. The
         model needs `predict_first_proba`.
     exclude : str or sequence of str, default=()
         The names of labels that are not available. Positions and probabilities are among the rest.
+    observed : array-like or data frame of shape (n_samples, n_labels), default=None
+        The scores that have been measured already, as for `predict_expected`. They inform the other
+        labels, and only those are ranked. A measured label has no position and no other number.
+    long : bool, default=False
+        Whether to return a line for each row and label, best first. `top` then keeps the first
+        lines of each row, and `expected` comes with an 80% interval, if the model has one.
 
     Returns
     -------
@@ -59,6 +68,9 @@ def predict_table(
         It has the index of `X`, the column "ranking" as ``a>b>c``, and a column with each label's
         position, beside those that were asked for. The positions are under the labels' own names
         or, if one of those clashes with another column, under "position LABEL".
+
+        A long table repeats the index, and has the columns "position" and "label". Those that can
+        be asked for are "probability", "score", "expected" with "low" and "high", and "chance".
 
     Examples
     --------
@@ -82,29 +94,69 @@ def predict_table(
     if top > len(labels):
         raise InputError(f"there are {len(labels)} labels: ask for the top {len(labels)} at most")
 
-    positions = np.asarray(ranker.predict(X))
-    if exclude:
-        positions = dense_positions(positions[:, kept]).astype(np.intp)
-    summary_columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
-    summary_columns |= _top_columns(positions, labels, top)
-    if probability or chances:
-        first_probabilities = _first_probabilities(ranker, X, kept)
+    predictions = Predictions(ranker, X, kept, observed)
+    positions = predictions.positions
+    by_row = {}
+    by_label = {}
     if probability:
-        is_top_choice = positions == np.nanmin(positions, axis=1, keepdims=True)
-        summary_columns["probability"] = np.where(is_top_choice, first_probabilities, 0).sum(axis=1)
-
-    value_columns: dict[str, Any] = {}
+        is_top_choice = positions == np.fmin.reduce(positions, axis=1, keepdims=True)
+        by_row["probability"] = np.where(is_top_choice, predictions.chances, 0).sum(axis=1)
     if scores:
-        value_columns |= _label_columns("score ", labels, ranker.decision_function(X)[:, kept])
+        by_label["score"] = predictions.scores
     if expected:
-        value_columns |= _label_columns("expected ", labels, _expected_scores(ranker, X)[:, kept])
+        by_label["expected"] = predictions.expected
+    if expected and long:
+        by_label["low"], by_label["high"] = predictions.interval
     if chances:
-        value_columns |= _label_columns("chance ", labels, first_probabilities)
+        by_label["chance"] = predictions.chances
+    if observed is not None:
+        by_label = {
+            name: np.where(np.isnan(positions), np.nan, values) for name, values in by_label.items()
+        }
+    make_table = _long_table if long else _wide_table
+    return make_table(positions, labels, top, by_row, by_label, index)
+
+
+def _wide_table(
+    positions: Floats,
+    labels: list[str],
+    top: int,
+    by_row: dict[str, Floats],
+    by_label: dict[str, Floats],
+    index: pd.Index | None,
+) -> pd.DataFrame:
+    summary_columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
+    summary_columns |= _top_columns(positions, labels, top) | by_row
+    value_columns: dict[str, Any] = {}
+    for name, values in by_label.items():
+        value_columns |= _label_columns(f"{name} ", labels, values)
 
     other_names = {*summary_columns, *value_columns, getattr(index, "name", None)}
     prefix = "" if other_names.isdisjoint(labels) else "position "
     position_columns = _label_columns(prefix, labels, positions)
-    return pd.DataFrame(summary_columns | position_columns | value_columns, index=index)
+    table = pd.DataFrame(summary_columns | position_columns | value_columns, index=index)
+    has_measured_labels = positions.dtype.kind == "f"
+    return table.astype(dict.fromkeys(position_columns, "Int64")) if has_measured_labels else table
+
+
+def _long_table(
+    positions: Floats,
+    labels: list[str],
+    top: int,
+    by_row: dict[str, Floats],
+    by_label: dict[str, Floats],
+    index: pd.Index | None,
+) -> pd.DataFrame:
+    best_first = positions.argsort(axis=1, kind="stable")[:, : top or None]  # NaN sorts last.
+    rows, places = np.nonzero(np.isfinite(np.take_along_axis(positions, best_first, axis=1)))
+    cells = rows, best_first[rows, places]
+    columns = {
+        "position": positions[cells].astype(np.intp),
+        "label": np.array(labels, object)[cells[1]],
+    }
+    columns |= {name: values[rows] for name, values in by_row.items()}
+    columns |= {name: values[cells] for name, values in by_label.items()}
+    return pd.DataFrame(columns, index=rows if index is None else index[rows])
 
 
 def _check_has_label_names(ranker: Any) -> None:
@@ -132,7 +184,7 @@ def _label_columns(prefix: str, labels: list[str], values: Floats | Ints) -> dic
     return {f"{prefix}{label}": column for label, column in zip(labels, values.T, strict=True)}
 
 
-def _top_columns(positions: Ints, labels: list[str], n_places: int) -> dict[str, Any]:
+def _top_columns(positions: Floats, labels: list[str], n_places: int) -> dict[str, Any]:
     """Return the columns "top 1" and so on: the label in that place, or tied ones as `b=c`."""
     sorted_positions = np.sort(positions, axis=1)
     columns = {}
@@ -143,28 +195,6 @@ def _top_columns(positions: Ints, labels: list[str], n_places: int) -> dict[str,
         # A ranking in which only the tied labels are observed is written as `b=c`.
         tied_labels_only = np.where(is_in_place[is_tie], 1, np.nan)
         names[is_tie] = write_rankings(tied_labels_only, labels)
+        names[~is_in_place.any(axis=1)] = ""  # Fewer labels than this are left to rank.
         columns[f"top {place + 1}"] = names
     return columns
-
-
-def _first_probabilities(ranker: Any, X: Features, kept: list[int]) -> Floats:
-    """Return each kept label's probability of being first, of shape (n_samples, len(kept))."""
-    if not hasattr(ranker, "predict_first_proba"):
-        raise InputError(
-            "this model gives no probabilities: train deep or auto, or with --objective regret"
-        )
-    if len(kept) == len(ranker.label_names_):  # A third party's method may not take `among`.
-        return np.asarray(ranker.predict_first_proba(X))
-    return np.asarray(ranker.predict_first_proba(X, among=kept))
-
-
-def _expected_scores(ranker: Any, X: Features) -> Floats:
-    """Return expected scores, of shape (n_samples, n_labels), or costs if it trained on those."""
-    if not hasattr(ranker, "predict_expected"):
-        raise InputError(
-            "this model has no expected scores: train auto, deep or forest with --objective regret"
-        )
-    expected: Floats = ranker.predict_expected(X)
-    if ranker.schema_.low_is_best:
-        return 0.0 - expected  # A plain minus would turn 0 into -0.0.
-    return expected

@@ -20,6 +20,8 @@ _SUMMARY_COLUMN = re.compile(r"top \d+|probability")
 # The optional columns that a prediction table has for each label, such as "score A", in order.
 # "chance" is a probability, and "expected" an expected score.
 _PER_LABEL_QUANTITIES = ("score", "expected", "chance")
+# What may follow the id, "position" and "label" in a table of `predict --long`.
+_LONG_TABLE_COLUMNS = re.compile(r"(,probability)?(,score)?(,expected,low,high)?(,chance)?")
 
 
 class OutputKind(NamedTuple):
@@ -38,6 +40,8 @@ def prediction_tables(labels: Sequence[str]) -> OutputKind:
 def _is_prediction_table(path: Path, labels: Sequence[str]) -> bool:
     """Tell whether the header is an optional id, "ranking", summaries and the labels' columns."""
     header = _read_header(path)
+    if header[1:3] == ["position", "label"]:
+        return _LONG_TABLE_COLUMNS.fullmatch(",".join(["", *header[3:]])) is not None
     if "ranking" not in header[:2]:  # The id may have any name.
         return False
     columns = header[header.index("ranking") + 1 :]

@@ -91,6 +91,19 @@ class LabelSet(Stored):
         is_varying = known.drop(columns=part).nunique() > 1
         return list(is_varying.index[is_determined & is_varying])
 
+    def undescribed_values(self) -> dict[str, list[str]]:
+        """Return for each part the new values that have no descriptor, in supported labels."""
+        values_of_part = {}
+        for part in self.categorical_features:
+            values = self.table[part]
+            known_values = as_text(values[self.is_known]).dropna().unique().tolist()
+            is_new = values.notna() & (category_codes(values, known_values) < 0)
+            is_undescribed = self.table[self.descriptors(part)].isna().all(axis=1)
+            found = values[is_new & is_undescribed & self.is_supported].unique().tolist()
+            if found:
+                values_of_part[part] = found
+        return values_of_part
+
     def check(self, n_labels: int) -> None:
         """Raise an error unless the arrays fit together."""
         self.features.check()

@@ -100,7 +100,7 @@ class RegretObjective(Objective):
                 "scores must be finite: give a failure its cost, or NaN if it has none"
             )
         # For two adjacent columns, it is positive if the higher score has the lower position.
-        agreement = np.diff(data.scores) * -np.diff(data.y)
+        agreement = np.sign(np.diff(data.scores)) * -np.diff(data.y)
         if (agreement < 0).sum() > MAX_CONTRADICTION_RATIO * (agreement > 0).sum():
             raise InputError(
                 "`scores` contradicts `y`. Higher scores must be better; for costs, pass "

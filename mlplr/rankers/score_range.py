@@ -30,5 +30,6 @@ class ScoreRange(Stored):
         with np.errstate(over="ignore"):  # A value below 0 may pass the lowest float.
             return np.asarray(np.nan_to_num(self.low + self.span * values, nan=np.nan))
 
-    def clip(self, scores: Floats) -> Floats:
-        return scores.clip(self.low, self.low + self.span)
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.low, self.low + self.span

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, overflow_scale
 from mlplr.rankings.positions import mean_positions
 
 
@@ -20,6 +20,17 @@ def borda_votes(y: Floats) -> Floats:
     return np.nan_to_num(votes, nan=(n_labels + 1) / 2)
 
 
+def win_shares(y: Floats) -> Floats:
+    """Return the share of its row's other observed labels that each label beats. A tie is half.
+
+    Unlike a position, its expected value does not depend on how many labels are observed. It is NaN
+    for a label that is unobserved, or alone in its row.
+    """
+    n_observed = np.isfinite(y).sum(axis=1, keepdims=True)
+    n_rivals = np.where(n_observed > 1, n_observed - 1, np.nan)
+    return np.asarray((n_observed - mean_positions(y)) / n_rivals)
+
+
 def mean_scores(scores: Floats) -> Floats:
     """Return each label's mean over the rows that observe it, of shape (n_labels,).
 
@@ -27,9 +38,10 @@ def mean_scores(scores: Floats) -> Floats:
     """
     observed = np.isfinite(scores)
     worst = scores[observed].min() if observed.any() else 0.0
-    totals = np.nansum(scores, axis=0)
+    scale = overflow_scale(scores)
+    totals = np.nansum(scores / scale, axis=0)
     counts = observed.sum(axis=0)
-    return np.where(counts > 0, totals / np.maximum(counts, 1), worst)
+    return np.where(counts > 0, totals / np.maximum(counts, 1) * scale, worst)
 
 
 def first_place_shares(scores: Floats) -> Floats:

@@ -7,7 +7,7 @@ from textwrap import shorten
 import numpy as np
 import pandas as pd
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, overflow_scale, safe_mean
 from mlplr._names import format_names
 from mlplr.datasets.dataset import Dataset
 from mlplr.questions import Question
@@ -146,13 +146,14 @@ def _single_and_virtual_best(dataset: Dataset) -> Document:
     if dataset.scores is None:
         return Document()
     # Costs were negated on reading, so that higher is better. `sign` gives back the file's units.
-    scores = pd.DataFrame(dataset.scores)
+    scale = overflow_scale(dataset.scores)
+    scores = pd.DataFrame(dataset.scores / scale)
     sign = -1 if dataset.low_is_best else 1
-    label_means = scores.mean()
-    best_of_each_row = scores.max(axis=1)
+    label_means = scores.mean() * scale
+    best_of_each_row = scores.max(axis=1) * scale
     best_label = dataset.label_names[label_means.idxmax()]
     single_best = sign * label_means.max()
-    virtual_best = sign * best_of_each_row.mean()
+    virtual_best = sign * safe_mean(best_of_each_row.dropna().to_numpy())
 
     document = Document()
     document.data["single_best"] = {"label": best_label, "mean": single_best}
@@ -169,9 +170,13 @@ def _single_and_virtual_best(dataset: Dataset) -> Document:
         feature_cost = "nothing"
         if dataset.feature_costs is not None:
             feature_cost = f"{dataset.feature_costs.mean():.4g} on average"
-        document.add(
+        text = (
             f"The cutoff is {dataset.cutoff:g}, and {n_unsolved} instances are solved by none. The "
-            f"features cost {feature_cost}. The scenario has {len(set(dataset.folds))} folds of "
-            "its own."
+            f"features cost {feature_cost}."
         )
+        if dataset.presolved is not None and dataset.presolved.any():
+            text += f" Computing them presolves {dataset.presolved.sum()} instances."
+        if dataset.folds is not None:
+            text += f" The scenario has {len(set(dataset.folds))} folds of its own."
+        document.add(text)
     return document

@@ -8,20 +8,21 @@ from 0 at the single best to 1 at the virtual best.
 import pandas as pd
 
 from mlplr.analysis.leads import single_best_regret
-from mlplr.analysis.scores import DATASET_AND_METHOD, aliases, finished_repeats, gap_closed
+from mlplr.analysis.scores import (
+    DATASET_AND_METHOD,
+    aggregate,
+    aliases,
+    finished_repeats,
+    gap_closed,
+)
 from mlplr.report.document import Document, Number, Row, Table
-from mlplr.report.wording import join_names
+from mlplr.report.wording import holds_out_labels, join_names
 from mlplr.results.schema import PICK_COLUMNS
 
 
 def picks_table(results: pd.DataFrame) -> Document:
     """Return the mean score of the top picks in the dataset's own units, and the gap closed."""
-    means = (
-        finished_repeats(results)
-        .groupby(DATASET_AND_METHOD, sort=False)[PICK_COLUMNS]
-        .mean()
-        .dropna()
-    )
+    means = aggregate(finished_repeats(results), DATASET_AND_METHOD, PICK_COLUMNS).dropna()
     if means.empty:
         return Document()
     means["gap_closed"] = gap_closed(means)
@@ -41,12 +42,15 @@ def picks_table(results: pd.DataFrame) -> Document:
 def regret_note(results: pd.DataFrame, spec: str) -> str:
     """Explain the column `regret`, and give the single best label's regret in the format `spec`."""
     note = "Regret is the mean score that the top pick loses against the best label of its row."
-    regret_by_fold = single_best_regret(results)
-    regret_by_dataset = regret_by_fold.groupby(results["dataset"], sort=False).mean().dropna()
+    with_baseline = results.assign(baseline=single_best_regret(results))
+    regret_by_dataset = aggregate(with_baseline, ["dataset"], ["baseline"])["baseline"].dropna()
     if regret_by_dataset.empty:
         return note
     phrases = [f"{regret:{spec}} on {dataset}" for dataset, regret in regret_by_dataset.items()]
-    return f"{note} Always picking the single best label loses {join_names(phrases)}."
+    baseline = (
+        "A random pick" if holds_out_labels(results) else "Always picking the single best label"
+    )
+    return f"{note} {baseline} loses {join_names(phrases)}."
 
 
 def unmeasured_picks(results: pd.DataFrame) -> Document:

@@ -108,7 +108,8 @@ def _compare_algorithm_selection(results: pd.DataFrame, aliases: dict[str, str])
     medians = both.dropna().median()
     title = (
         "1 - gap closed by the published formula (lower is better): the ratio is taken in each "
-        "fold, and then averaged. Published figures are from Run2Survive (Tornede et al. 2020)."
+        "fold, and then averaged, and a presolved instance pays for its solver too. Published "
+        "figures are from Run2Survive (Tornede et al. 2020)."
     )
     caveats = (
         "This flatters our side in two ways. One easy fold can blow a mean of ratios up, so "

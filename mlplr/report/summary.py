@@ -28,6 +28,7 @@ from mlplr.report.wording import (
     count_phrase,
     direction,
     estimate_sentence,
+    holds_out_labels,
     join_names,
     metric_name,
     number_spec,
@@ -80,6 +81,8 @@ def run_summary(
     document.add(_main_table(results, scores, summary, specs))
     if not leads.empty:
         baseline_name = "the single best label" if is_pick_metric else "the constant ranking"
+        if holds_out_labels(results):
+            baseline_name = "a random order"
         document.add(*verdict_paragraphs(leads["verdict"], baseline_name, aliases(results)))
     document.add(_explanation_of_columns(results, leads, is_pick_metric), *scores.notes)
     document.extend(unmeasured_picks(shown_rows))
@@ -178,7 +181,9 @@ def _explanation_of_columns(
     sentences = [estimate_sentence(results)]
     if not leads.empty:
         constant = "the constant"
-        if is_pick_metric:
+        if holds_out_labels(results):
+            constant += ", which for new labels is a random order"
+        elif is_pick_metric:
             constant += ", which is the single best label"
         sentences.append(
             f"The lead is how far a method is ahead of {constant}, and lead_low to lead_high is "

@@ -104,6 +104,11 @@ def split_phrase(split: str, folds: int) -> str:
     return template.format(folds=folds, source=source)
 
 
+def holds_out_labels(results: pd.DataFrame) -> bool:
+    """Tell whether all folds hold out labels, so that the baseline is a random order."""
+    return bool(results["split"].str.startswith("hold-out-labels").all())
+
+
 def estimate_sentence(results: pd.DataFrame) -> str:
     """Return the sentence that says to what kind of new data the scores apply."""
     targets = _describe_splits(results, estimate_target, preposition="on")

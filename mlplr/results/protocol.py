@@ -117,6 +117,8 @@ def _describe_conflict(dataset: str, conflict: _Conflict, rows: pd.DataFrame) ->
         text = f"other data for {dataset}"
         if stored.split:
             text += ", or with other folds"
+        if stored.split.endswith("cv.arff") and rows["test_rows"].isna().any():  # before format 3
+            text += ", or charged its presolved instances for a solver as release 1.1.0 did"
         row_digests = rows.loc[rows["dataset"] == dataset, ROW_DIGEST_COLUMN]
         if (row_digests == "").all():  # Only release 1.0.0 left this column empty.
             text += ", or read its percentages or dates as release 1.0.0 did"

@@ -43,6 +43,7 @@ COLUMNS: dict[str, type | str] = {
     "repeat": int,
     "fold": int,
     **dict.fromkeys(SCORE_COLUMNS, float),
+    "presolving_gain": float,  # the time by which ASlib's presolved instances lower `achieved`
     "skipped": int,
     "unmeasured_picks": _NULLABLE_INT,
     "test_rows": _NULLABLE_INT,
@@ -77,6 +78,6 @@ ADDED_IN_2 = {
     "split",
     ROW_DIGEST_COLUMN,
 }
-ADDED_IN_3 = {"unmeasured_picks", *FOLD_COLUMNS, "source_digest", "row_scores"}
+ADDED_IN_3 = {"presolving_gain", "unmeasured_picks", *FOLD_COLUMNS, "source_digest", "row_scores"}
 ADDED = ADDED_IN_2 | ADDED_IN_3
 REQUIRED_COLUMNS = COLUMNS.keys() - ADDED

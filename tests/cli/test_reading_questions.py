@@ -76,7 +76,6 @@ def inspected(arguments, status=0):
         ("typo.csv --unlisted last", "line 5", ["--unranked cofee"]),
         (f"two-ids.csv {LONG}", "line 7", ["--text who"]),
         ("sorted.csv", "column 'n'", ["--id n", "--keep n"]),
-        (f"dose-with-unit.csv {HIGH}", "column 'dose'", ["--text dose"]),
         ("counts.csv", "column 'count'", ["--count count", "--keep count"]),
     ],
     ids=lambda value: value.split()[0] if isinstance(value, str) else "",

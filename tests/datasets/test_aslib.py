@@ -10,8 +10,10 @@ import pytest
 from commands import mlplr
 
 from mlplr import InputError, load_dataset, run_study
+from mlplr.analysis.published import mean_gap_left
 from mlplr.datasets.aslib import read_scenario, with_feature_costs
 from mlplr.rankings.notation import parse_ranking
+from mlplr.results.reading import read_results
 
 CUTOFF = 100
 N_INSTANCES = 40
@@ -148,6 +150,14 @@ def test_a_marker_is_missing_before_repetitions_are_averaged():
     assert (read_scenario(Path("toy"), missing="-512").X == 4).all()
 
 
+def test_a_scenario_takes_the_option_missing_and_no_other():
+    assert np.isnan(load_dataset(CASES / "sentinel-scenario", missing=-512).X).sum() == 3
+    Path("toy/cv.arff").unlink()
+    assert mlplr("inspect toy --missing -512").exit_code == 0
+    with pytest.raises(InputError, match="ignore"):
+        load_dataset("toy", missing=-512, ignore="x")
+
+
 def test_a_nominal_feature_is_text():
     kinds = ["dense", "sparse", None, "dense"] * 10
     write_arff("feature_values.arff", KEYS.assign(x=1.5, kind=kinds))
@@ -206,3 +216,19 @@ def test_published_results_are_compared_by_their_own_formula(data_dir):
     assert medians["CC"] == pytest.approx(gap_left.mean())
     assert medians["SUNNY-like (published)"] == 1.05
     assert "resampl" in " ".join(shown["text"])
+
+
+def test_the_published_formula_charges_presolved_instances_for_a_solver():
+    def closed_and_left(out):
+        run_study(datasets=["toy"], methods=["IBLR", "constant"], out=out, jobs=1)
+        closed = json.loads(mlplr(f"stats {out} --metric gap_closed --format json").stdout)
+        left = mean_gap_left(read_results(Path(out)).assign(dataset="SAT11-INDU"))
+        return closed["scores"]["toy"]["IBLR"], left.to_numpy()
+
+    closed_before, left_before = closed_and_left("before.csv")
+    write_presolved(range(10))
+    closed_after, left_after = closed_and_left("after.csv")
+    assert closed_after > closed_before
+    np.testing.assert_allclose(left_after, left_before)
+    with pytest.raises(InputError, match=r"toy.*--overwrite"):
+        closed_and_left("before.csv")

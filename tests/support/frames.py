@@ -30,7 +30,7 @@ def results_of(table, repeats=1, folds=2, noise=0.0):
     """Rows whose folds lie about the table's cells; each repeat of a cell is off by `noise`."""
     rng = np.random.default_rng(0)
     fixed = dict.fromkeys(COLUMNS, 0) | {"folds": folds, "seconds": 0.25}
-    fixed |= dict.fromkeys(SCORE_COLUMNS, np.nan)
+    fixed |= dict.fromkeys([*SCORE_COLUMNS, "presolving_gain"], np.nan)
     fixed |= {
         "parameters": "{}",
         "split": "",

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mlplr.datasets.from_table.cleaning.units import check_one_unit
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.records import CELL_SEPARATOR
@@ -98,6 +99,7 @@ def read_scores(sheet: Sheet, columns: Sequence[int]) -> list[pd.DataFrame]:
     An unreadable cell is no error yet, because its row or its column may still be left out.
     """
     if all(_is_plain(sheet, column) for column in columns):
+        check_one_unit(sheet, columns)
         defaults = {"spread": np.nan, "is_percentage": False, "is_unreadable": False}
         return [
             pd.DataFrame({"score": sheet.numbers(column), **defaults, "column": column})
@@ -116,8 +118,8 @@ def read_scores(sheet: Sheet, columns: Sequence[int]) -> list[pd.DataFrame]:
 
 
 def _is_plain(sheet: Sheet, column: int) -> bool:
-    """Return whether a column holds nothing but bare numbers and missing values."""
-    if sheet.is_parsed_as_numbers(column):
+    """Return whether a column holds nothing but bare numbers or durations, and missing values."""
+    if sheet.is_parsed_as_numbers(column) or sheet.column_type(column).kind == "duration":
         return True
     _, values = sheet.distinct(column)
     is_numeric_throughout = all(is_numeral(value) or is_missing(value) for value in values)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
-from mlplr._names import default_feature_names, split_names
+from mlplr._names import split_names
 from mlplr.cli import options
 from mlplr.cli.reading_options import extra_input_files, new_rows_options
 from mlplr.cli.status import STATUS_LINE, echo
@@ -43,6 +43,27 @@ EXPECTED_SCORE_FORMAT = ".6g"
         metavar="LABELS",
         help="Labels to leave out of the rankings. Repeat the flag or use commas.",
     ),
+    click.option(
+        "--long",
+        is_flag=True,
+        help="Write a line for each row and label, best first. With --expected, it also has an 80% "
+        "interval, from low to high.",
+    ),
+)
+@cloup.option_group(
+    "New labels and new measurements",
+    click.option(
+        "--add-labels",
+        type=options.FILE,
+        help="File of new labels to rank too. It has a row for each, with the label columns of the "
+        "training file. --label-join brings their descriptors.",
+    ),
+    click.option(
+        "--observed",
+        is_flag=True,
+        help="Use the scores that FILE holds, laid out as in the training file. They inform the "
+        "other labels, and only those are ranked.",
+    ),
 )
 @cloup.option_group(
     "Extra columns in the output",
@@ -50,7 +71,7 @@ EXPECTED_SCORE_FORMAT = ".6g"
         "--top",
         type=click.IntRange(1),
         metavar="K",
-        help="Add the names of the K best labels.",
+        help="Add the names of the K best labels. With --long, keep only their lines.",
     ),
     click.option(
         "--expected",
@@ -76,31 +97,47 @@ def predict(
     out: Path | None,
     overwrite: bool,
     exclude: tuple[str, ...],
+    add_labels: Path | None,
+    observed: bool,
     top: int | None,
     reading: dict[str, Any],
-    **extra_columns: bool,
+    **table_flags: bool,
 ) -> None:
     """Rank the labels for each row of a file.
 
     MODEL is a file that 'mlplr train' saved. FILE is a table of the model's features, which are
-    matched by name.
+    matched by name, or - for standard input.
     """
+    from mlplr.cli.prediction_input import (
+        note_unused_scores,
+        read_rows,
+        read_scores,
+        with_new_labels,
+    )
+    from mlplr.datasets.from_table.options import ReadOptions
     from mlplr.models.format import load_model
     from mlplr.outputs.kinds import prediction_tables
     from mlplr.outputs.protection import check_output
 
     inputs: list[str | Path] = [model_file, file, *extra_input_files(reading)]
+    if add_labels:
+        inputs.append(add_labels)
     protect_inputs(out, inputs)
+    read_options = ReadOptions(**reading)
     # Only the model's labels can tell whether an existing file holds its own predictions.
-    model = load_model(model_file)
+    model = with_new_labels(load_model(model_file), add_labels, read_options)
     check_output(out, inputs, prediction_tables(model.label_names_), overwrite)
 
     STATUS_LINE.set_activity("Reading")
-    X = _read_features(file, model, reading)
+    rows = read_rows(model, file, read_options)
+    X = rows.X
+    scores = read_scores(model, rows) if observed else None
+    if not observed:
+        note_unused_scores(model, rows)
 
     STATUS_LINE.set_activity("Predicting")
     excluded_labels = _parse_labels(exclude, model.label_names_)
-    chunks = _predict_as_csv(model, X, top=top or 0, exclude=excluded_labels, **extra_columns)
+    chunks = _predict_as_csv(model, X, scores, top=top or 0, exclude=excluded_labels, **table_flags)
     if out:
         with replacing(out) as stream:
             for chunk in chunks:
@@ -109,22 +146,6 @@ def predict(
     else:
         for chunk in chunks:
             echo(chunk, nl=False)
-
-
-def _read_features(file: Path, model: Any, reading: dict[str, Any]) -> "pd.DataFrame":
-    """Return the model's features from a file, and log any values unlike those in training."""
-    from mlplr.datasets.from_table.new_rows import ModelColumns, read_new_rows
-    from mlplr.datasets.from_table.options import ReadOptions
-
-    # A model that was fitted on an array gets the column names of a file without a header.
-    default_names = default_feature_names(model.n_features_in_)
-    features = list(getattr(model, "feature_names_in_", default_names))
-    categorical = [features[column] for column in model.preparation_.text_columns]
-    columns = ModelColumns(features, categorical, model.label_names_, model.id_name_, model.schema_)
-    rows = read_new_rows(file, columns, ReadOptions(**reading))
-    for unusual in model.preparation_.unusual_cells(rows.X):
-        rows.note(unusual.column, unusual.rows, unusual.message)
-    return rows.X
 
 
 def _parse_labels(values: tuple[str, ...], label_names: list[str]) -> list[str]:
@@ -138,7 +159,9 @@ def _parse_labels(values: tuple[str, ...], label_names: list[str]) -> list[str]:
     return labels
 
 
-def _predict_as_csv(model: Any, X: "pd.DataFrame", **table_options: Any) -> Iterator[bytes]:
+def _predict_as_csv(
+    model: Any, X: "pd.DataFrame", observed: Any, **table_options: Any
+) -> Iterator[bytes]:
     """Yield the CSV of `predict_table`, a batch of rows at a time. The first has the header."""
     from sklearn.utils import gen_batches
 
@@ -146,21 +169,24 @@ def _predict_as_csv(model: Any, X: "pd.DataFrame", **table_options: Any) -> Iter
 
     cells_per_row = len(model.label_names_) + EXTRA_CELLS_PER_ROW
     batch_size = 1 + CELLS_AT_ONCE // cells_per_row
+    if table_options["long"] and not X.index.name:
+        X = X.rename_axis("row")  # Nothing else would tell one row's lines from the next one's.
     has_id = bool(X.index.name)
     for batch in gen_batches(len(X), batch_size):
         STATUS_LINE.set_progress(batch.start, len(X))
-        table = predict_table(model, X.iloc[batch], **table_options)
-        table = _round_predictions(table, model.label_names_)
+        scores = None if observed is None else observed[batch]
+        table = predict_table(model, X.iloc[batch], observed=scores, **table_options)
+        table = _round_predictions(table)
         table = table.reset_index(drop=not has_id, allow_duplicates=True)
         yield csv_text(table, header=batch.start == 0).encode()
 
 
-def _round_predictions(table: "pd.DataFrame", label_names: list[str]) -> "pd.DataFrame":
+def _round_predictions(table: "pd.DataFrame") -> "pd.DataFrame":
     """Round the probabilities to decimal places, and the expected scores to significant digits."""
-    probability_columns = ["probability", *(f"chance {label}" for label in label_names)]
-    table = table.round(dict.fromkeys(probability_columns, PROBABILITY_DECIMALS))
-    for label in label_names:
-        column = f"expected {label}"
-        if column in table:
+    for column in table.select_dtypes("float"):
+        quantity, _, _ = column.partition(" ")  # A wide table's columns are like "chance A".
+        if quantity in ("probability", "chance"):
+            table[column] = table[column].round(PROBABILITY_DECIMALS)
+        elif quantity in ("expected", "low", "high"):
             table[column] = [float(format(score, EXPECTED_SCORE_FORMAT)) for score in table[column]]
     return table

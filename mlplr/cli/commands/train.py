@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from mlplr.experiments.study import Study
     from mlplr.report.document import Document
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".arff", ".xarff")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".arff", ".xarff", ".parquet", ".jsonl", ".gz")
 
 
 @cloup.command(
@@ -108,7 +108,7 @@ def train(
 
     _add_tuned_parameters(document, model)
     _add_ensemble_weights(document, model)
-    _add_unobserved_labels(document, dataset)
+    _add_unobserved_labels(document, dataset, model)
     training_rows = f"all {len(dataset.y)} rows"
     if dataset.test:
         training_rows += f" (and none of {dataset.split_name})"
@@ -164,14 +164,19 @@ def _add_ensemble_weights(document: "Document", model: Any) -> None:
         document.data["weights"] = weights
 
 
-def _add_unobserved_labels(document: "Document", dataset: "Dataset") -> None:
+def _add_unobserved_labels(document: "Document", dataset: "Dataset", model: Any) -> None:
     import numpy as np
 
     from mlplr.report.wording import join_names
 
     is_never_observed = np.isnan(dataset.y).all(axis=0)
-    labels = [dataset.label_names[index] for index in np.flatnonzero(is_never_observed)]
-    document.data["unobserved_labels"] = labels
-    if labels:
-        names = join_names(repr(label) for label in labels)
+    labels = np.array(dataset.label_names, object)
+    document.data["unobserved_labels"] = labels[is_never_observed].tolist()
+    described = labels[is_never_observed & model._is_supported]
+    if len(described):
+        names = join_names(map(repr, described))
+        document.add(f"No training row observes {names}: the model goes by the label features.")
+    unknown = labels[is_never_observed & ~model._is_supported]
+    if len(unknown):
+        names = join_names(map(repr, unknown))
         document.add(f"The model has learnt nothing about {names}, which no training row observes.")

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -11,7 +12,12 @@ from mlplr.datasets.from_table.cleaning.joins import join_file
 from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR, with_key_column
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.columns import find_column, missing_column_hint
-from mlplr.datasets.from_table.features import read_feature, read_text
+from mlplr.datasets.from_table.features import (
+    formats_and_units,
+    read_feature,
+    read_numbers_as_trained,
+    read_text,
+)
 from mlplr.datasets.from_table.labels import check_target_size
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.ids import holds_codes
@@ -28,11 +34,11 @@ _NAME_COLUMN = "label"  # what the column of the labels' names is called, if the
 
 def read_label_features(
     sheet: Sheet, layout: Layout, labels: list[str], options: ReadOptions
-) -> pd.DataFrame | None:
-    """Return a training table's label features, indexed by label, or None if it has none."""
+) -> tuple[pd.DataFrame | None, TableSchema]:
+    """Return a training table's label features, if any, and their date formats and units."""
     is_combined = len(layout.label_parts) > 1
     if not is_combined and not options.label_join:
-        return None
+        return None, TableSchema()
     label_sheet = _sheet_of_labels(sheet, layout, labels)
     n_own_columns = len(label_sheet.names)
     name_column = n_own_columns - 1
@@ -48,7 +54,7 @@ def read_label_features(
         name = label_sheet.names[column]
         is_name = name in text_names or column in key_columns or holds_codes(label_sheet, column)
         features[name] = read_feature(label_sheet, column, as_text=is_name)
-    return pd.DataFrame(features, index=labels)
+    return pd.DataFrame(features, index=labels), formats_and_units(label_sheet, columns)
 
 
 def read_new_labels(
@@ -62,7 +68,13 @@ def read_new_labels(
 
     The labels are named as in training: by the label columns, or else by the file's first column.
     """
-    sheet = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
+    sheet = read_sheet(
+        path,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        date_format=options.date_format,
+        header=True,
+    )
     sheet, name_column = with_key_column(sheet, _find_name_columns(sheet, schema))
     names = pd.Index(sheet.text(name_column).tolist())
     if "" in names:
@@ -73,10 +85,12 @@ def read_new_labels(
     found = {name: find_column(sheet, name) for name in features}
     columns = {name: column for name, column in found.items() if column is not None}
     sheet = without_markers(sheet, columns.values(), options.missing or schema.missing)
-    values = {
-        name: read_text(sheet, column) if name in categorical else sheet.numbers(column)
-        for name, column in columns.items()
-    }
+    values: dict[str, Any] = {}
+    for name, column in columns.items():
+        if name in categorical:
+            values[name] = read_text(sheet, column)
+        else:
+            values[name] = read_numbers_as_trained(sheet, column, name, schema)
     table = pd.DataFrame(values, index=names)
     is_copy = table.reset_index(names=[""]).duplicated().to_numpy()
     is_conflict = names.duplicated() & ~is_copy

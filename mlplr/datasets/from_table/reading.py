@@ -26,7 +26,7 @@ from mlplr.datasets.from_table.counts import (
     repeat_rows,
     with_split_for_copies,
 )
-from mlplr.datasets.from_table.features import read_feature
+from mlplr.datasets.from_table.features import formats_and_units, read_feature
 from mlplr.datasets.from_table.label_features import read_label_features
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.layout import Layout, find_layout
@@ -44,6 +44,7 @@ from mlplr.datasets.overlap import without_overlap
 from mlplr.errors import InputError
 from mlplr.io.schema import TableSchema
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.source import table_name
 from mlplr.questions import asking
 
 MAX_FEATURES = 5_000
@@ -109,8 +110,14 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
 
     values_by_name = {sheet.names[column]: values for column, values in features.items()}
     percentages = [sheet.names[column] for column in features if sheet.holds_percentages(column)]
+    label_features, of_labels = read_label_features(sheet, layout, target.label_names, options)
+    of_rows = formats_and_units(sheet, [*features, *layout.target])
+    formats = TableSchema(
+        date_formats=of_labels.date_formats | of_rows.date_formats,
+        units=of_labels.units | of_rows.units,
+    )
     dataset = Dataset(
-        name=sheet.path.stem,
+        name=table_name(sheet.path),
         X=pd.DataFrame(values_by_name, index=range(len(target.y))),
         y=target.y,
         feature_names=[sheet.names[column] for column in features],
@@ -121,7 +128,8 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
         row_numbers=None if id_groups else original.row_numbers,
         percentages=tuple(percentages),
         low_is_best=options.best == "low",
-        label_features=read_label_features(sheet, layout, target.label_names, options),
+        label_features=label_features,
+        schema=formats,
         shuffle=bool(options.shuffle),
         hold_out_labels=options.hold_out_labels,
     )
@@ -177,13 +185,15 @@ def _table_schema(
             _, cells = sheet.distinct(column)
             id_values[sheet.names[column]] = sorted({value_key(cell) for cell in cells})
     score_columns = sorted(layout.target) if layout.coding == "scores" else []
-    return TableSchema(
+    return replace(
+        dataset.schema,
         low_is_best=dataset.low_is_best,
         missing=tuple(as_list(options.missing)),
         label_columns=tuple(sheet.names[column] for column in layout.label_parts),
         id_values=id_values,
         score_columns=tuple(sheet.names[column] for column in score_columns),
         unranked=tuple(as_list(options.unranked)),
+        replicates=options.replicates or "",
     )
 
 

@@ -93,7 +93,7 @@ def read_arff(path: Path, lines: list[str], decimal: str | None, skip: Collectio
     make_rectangular(sheet)
     weights = _find_weights(data_lines)
     if weights:
-        sheet = _with_weights(sheet, weights)
+        sheet = with_weights(sheet, weights)
     for column, attribute in enumerate(attributes):
         if attribute.is_nominal:
             _log_undeclared_value(sheet, column, attribute.values)
@@ -160,7 +160,7 @@ def _find_weights(data_lines: list[tuple[int, str]]) -> dict[int, str]:
     return weights
 
 
-def _with_weights(sheet: Sheet, weights: dict[int, str]) -> Sheet:
+def with_weights(sheet: Sheet, weights: dict[int, str]) -> Sheet:
     """Return the sheet with a last column of these weights. A row that has none weighs 1."""
     records = sheet.records
     rows = [

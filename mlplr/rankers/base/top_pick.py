@@ -17,6 +17,10 @@ from mlplr.rankers.base.names import label_order
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankings.validation import as_numbers
 
+NO_RESIDUALS = (
+    "this model has no held-out errors, which intervals and measured scores need: train auto or gp "
+    "anew, with --objective regret and on at least 5 rows"
+)
 _if_regret = available_if(lambda self: self._training_objective.needs_scores)
 
 
@@ -49,7 +53,7 @@ class TopPickRanker(LabelRanker):
         else:
             expected = self._conditional_scores(X, observed)
         if self.residuals_:
-            expected = self.residuals_.score_range.clip(expected)
+            expected = expected.clip(*self.residuals_.score_range.bounds)
         return self._with_observed(expected, observed)
 
     @_if_regret  # type: ignore[untyped-decorator]
@@ -120,10 +124,7 @@ class TopPickRanker(LabelRanker):
         """Return the expected scores from the features alone, and the `Posterior`."""
         check_is_fitted(self)
         if self.residuals_ is None:
-            raise InputError(
-                "this model has no held-out errors, which intervals and measured scores need: "
-                "train auto or gp with --objective regret, on at least 5 rows"
-            )
+            raise InputError(NO_RESIDUALS)
         expected = self._mask_unsupported(self.decision_function(X))
         if observed is not None:
             check_row_order(X=X, observed=observed)

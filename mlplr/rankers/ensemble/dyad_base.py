@@ -27,6 +27,10 @@ from mlplr.rankings.positions import dense_positions
 
 N_FORESTS = 4  # in a final fit. A validation fold has one.
 TREES_PER_FOREST = 15
+NO_LABEL_FEATURES = (
+    "this model has no label features, so it cannot rank a new label: train auto or gp with "
+    "--label-join, or with several columns in --label-column"
+)
 
 
 class DyadRanker(EnsembleRanker):
@@ -65,10 +69,7 @@ class DyadRanker(EnsembleRanker):
         check_is_fitted(self)
         labels = self._label_set
         if labels is None:
-            raise InputError(
-                "this model has no label features, so it cannot rank a new label: train auto or "
-                "gp with --label-join, or with several columns in --label-column"
-            )
+            raise InputError(NO_LABEL_FEATURES)
         new = new_label_table(label_features, self.label_names_)
         extended = labels.with_labels(new)
         ranker = copy(self)

@@ -25,7 +25,8 @@ from mlplr.rankers.ensemble.stacking import StackedWinShares, stacking_weights
 from mlplr.rankers.label_set import LabelSet
 from mlplr.rankers.score_range import ScoreRange
 from mlplr.rankers.training_data import TrainingData
-from mlplr.rankings.positions import mean_positions
+from mlplr.rankings.aggregation import win_shares
+from mlplr.rankings.duels import are_duels, schedule_corrections
 from mlplr.splitting.inner import FoldRows
 
 ENOUGH_HELD_OUT_ROWS = 400  # No further fold is run once this many have been predicted.
@@ -108,10 +109,13 @@ class DyadEnsemble(Stored):
         `data` has only the known labels, and has scores only if those are the target.
         """
         score_range = ScoreRange() if data.scores is None else ScoreRange.fit(data.scores)
+        shares = win_shares(data.y)
+        if data.scores is None and are_duels(data.y):
+            shares += schedule_corrections(data.y)
         table = DyadTable(
             FeatureTable.from_one_hot(data.X, n_categories),
             labels.known_features,
-            win_shares(data.y),
+            shares,
             None if data.scores is None else score_range.to_unit(data.scores),
         )
         candidates = candidates_for(table)
@@ -253,16 +257,6 @@ class DyadEnsemble(Stored):
         """
         of_win_shares = ~np.array(self.of_scores)
         return np.asarray((outputs[of_win_shares] if of_win_shares.any() else outputs).mean(axis=0))
-
-
-def win_shares(y: Floats) -> Floats:
-    """Return the share of a row's other observed labels that each beats. A tie counts half.
-
-    Unlike a position, its expected value does not depend on how many labels are observed.
-    """
-    n_observed = np.isfinite(y).sum(axis=1, keepdims=True)
-    n_rivals = np.where(n_observed > 1, n_observed - 1, np.nan)
-    return np.asarray((n_observed - mean_positions(y)) / n_rivals)
 
 
 def _fit_to_all_rows(

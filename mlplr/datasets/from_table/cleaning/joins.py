@@ -39,7 +39,13 @@ def join_file(
 
     `find_id` returns the columns of `left` to look for first if the file shares none with it.
     """
-    right = read_sheet(path, encoding=options.encoding, decimal=options.decimal, header=True)
+    right = read_sheet(
+        path,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        date_format=options.date_format,
+        header=True,
+    )
     left_on, right_on = find_key_columns(left, right, find_id)
     # Match 1.1 with 1.10, unless that would merge two keys of the joined file.
     normalize = _read_keys(right, right_on, normalize=True).is_unique

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, Ints
 from mlplr._names import format_names
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.from_table.checks.sentinels import ask_about_feature_sentinels
@@ -17,6 +17,7 @@ from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.cleaning.units import check_one_unit
 from mlplr.datasets.from_table.columns import as_list
+from mlplr.datasets.from_table.counts import read_counts, repeat_rows
 from mlplr.datasets.from_table.features import (
     check_unit_as_trained,
     read_numbers_as_trained,
@@ -28,6 +29,7 @@ from mlplr.datasets.from_table.targets.reading import read_target
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.arff import with_weights
 from mlplr.io.tables.source import table_name
 from mlplr.io.writing import expand_home
 
@@ -50,6 +52,8 @@ def read_test_file(
         raise InputError(f"{path} is the training file itself: give --test other rows")
 
     def read(sheet: Sheet) -> Dataset:
+        if training_sheet.declared.has_weights and not sheet.declared.has_weights:
+            sheet = with_weights(sheet, {})
         return _read_sheet(_align_columns(sheet, training_sheet), layout, training, options)
 
     return open_and_read(path, options, read)
@@ -79,8 +83,9 @@ def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOp
         check_one_unit(sheet, layout.target)
         for column in layout.target:
             check_unit_as_trained(sheet, column, sheet.names[column], training.schema)
-    target = _read_test_target(sheet, layout, training.label_names, options)
-    return replace(
+    counts = read_counts(sheet, layout)
+    target = _read_test_target(sheet, layout, training.label_names, options, counts)
+    test = replace(
         training,
         name=table_name(sheet.path),
         X=pd.DataFrame(features, index=range(len(target.y))),
@@ -89,6 +94,7 @@ def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOp
         ids=layout.ids(sheet),
         row_numbers=row_numbers,
     )
+    return repeat_rows(test, counts, sheet.place())
 
 
 def _with_key_columns(sheet: Sheet, layout: Layout) -> Sheet:
@@ -140,12 +146,18 @@ def _check_same_scale(
 
 
 def _read_test_target(
-    sheet: Sheet, layout: Layout, training_labels: list[str], options: ReadOptions
+    sheet: Sheet,
+    layout: Layout,
+    training_labels: list[str],
+    options: ReadOptions,
+    counts: Ints | None,
 ) -> Target:
     """Return the target, with the training file's labels in the same order."""
     if layout.has_column_per_label:  # The same columns give the same labels.
-        return read_target(sheet, layout, None, as_list(options.labels), options)
-    target = read_target(sheet, layout, layout.id_groups(sheet), training_labels, options)
+        return read_target(sheet, layout, None, as_list(options.labels), options, counts)
+    target = read_target(sheet, layout, layout.id_groups(sheet), training_labels, options, counts)
+    if layout.coding == "duel":  # A few duels need not involve every label.
+        return target
     is_never_ranked = np.isnan(target.y).all(axis=0)
     if is_never_ranked.any() and options.unlisted is None:
         names = format_names(np.array(training_labels)[is_never_ranked])

@@ -1,0 +1,87 @@
+"""Read what `mlplr predict` gives a model: new labels, new rows, and their measured scores."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mlplr._arrays import Floats
+from mlplr._names import default_feature_names, format_names
+from mlplr.datasets.from_table.label_features import read_new_labels
+from mlplr.datasets.from_table.new_rows import ModelColumns, NewRows, read_new_rows
+from mlplr.datasets.from_table.observed import read_observed
+from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.errors import InputError
+from mlplr.questions import not_asking
+from mlplr.rankers.base.top_pick import NO_RESIDUALS
+from mlplr.rankers.ensemble.dyad_base import NO_LABEL_FEATURES
+
+logger = logging.getLogger(__name__)
+
+
+def with_new_labels(model: Any, file: Path | None, options: ReadOptions) -> Any:
+    """Return the model with the labels of `--add-labels`, and log what little supports any."""
+    if file is None:
+        if options.label_join:
+            logger.info("--label-join is for --add-labels: the model has its own labels' features")
+        return model
+    labels = getattr(_predicting_ranker(model), "_label_set", None)
+    if labels is None:
+        raise InputError(NO_LABEL_FEATURES)
+    features = list(labels.table.columns)
+    new = read_new_labels(file, features, labels.categorical_features, model.schema_, options)
+    try:
+        model = model.with_labels(new)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+
+    labels = _predicting_ranker(model)._label_set
+    for part, values in labels.undescribed_values().items():
+        message = "nothing describes the new %s %s, so each is taken for an average one"
+        logger.info(message, part, format_names(map(repr, values)))
+    if not labels.is_supported.all():
+        names = format_names(map(repr, labels.table.index[~labels.is_supported]))
+        logger.info("nothing is known about %s: such a label comes last, with no score", names)
+    return model
+
+
+def read_rows(model: Any, file: Path, options: ReadOptions) -> NewRows:
+    """Return the model's features from a file, and log any values unlike those in training."""
+    rows = read_new_rows(file, _model_columns(model), options)
+    for unusual in model.preparation_.unusual_cells(rows.X):
+        rows.note(unusual.column, unusual.rows, unusual.message)
+    return rows
+
+
+def read_scores(model: Any, rows: NewRows) -> Floats:
+    """Return the measured scores of the rows, with the signs that `fit` was given."""
+    residuals = getattr(_predicting_ranker(model), "residuals_", None)
+    if residuals is None:
+        raise InputError(f"--observed: {NO_RESIDUALS}")
+    return read_observed(rows, _model_columns(model), residuals.score_range.bounds)
+
+
+def note_unused_scores(model: Any, rows: NewRows) -> None:
+    """Name `--observed` if the file is partly measured. A test file is measured in full."""
+    with suppress(InputError), not_asking():  # Without the flag, the scores need not be readable.
+        is_measured = np.isfinite(read_scores(model, rows))
+        if is_measured.any() and not is_measured.all():
+            message = (
+                "%s holds %d measured scores, which are not used: --observed lets them inform the "
+                "other labels, and ranks only those"
+            )
+            logger.info(message, rows.sheet.path, is_measured.sum())
+
+
+def _predicting_ranker(model: Any) -> Any:
+    return getattr(model, "best_ranker_", model)  # A TunedRanker wraps the one that predicts.
+
+
+def _model_columns(model: Any) -> ModelColumns:
+    # A model that was fitted on an array gets the column names of a file without a header.
+    default_names = default_feature_names(model.n_features_in_)
+    features = list(getattr(model, "feature_names_in_", default_names))
+    categorical = [features[column] for column in model.preparation_.text_columns]
+    return ModelColumns(features, categorical, model.label_names_, model.id_name_, model.schema_)

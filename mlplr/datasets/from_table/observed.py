@@ -1,0 +1,140 @@
+"""Read the scores that new rows have been measured to have, laid out as in the training table."""
+
+import numpy as np
+import pandas as pd
+
+from mlplr._arrays import Floats
+from mlplr._names import format_names
+from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR, value_key
+from mlplr.datasets.from_table.cleaning.markers import without_markers
+from mlplr.datasets.from_table.columns import find_column, missing_column_hint, normalize_name
+from mlplr.datasets.from_table.features import check_unit_as_trained
+from mlplr.datasets.from_table.new_rows import ModelColumns, NewRows
+from mlplr.datasets.from_table.targets.replicates import combine_replicates
+from mlplr.errors import InputError
+from mlplr.io.tables import Sheet
+
+# A score that lies this many times the training range outside that range is in another unit.
+MAX_EXCESS = 10
+MAX_FRACTION = 5  # Training scores above this were not percentages, which count as fractions.
+_ADD_LABEL = "correct it, or describe that label in a file for --add-labels"
+
+
+def read_observed(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) -> Floats:
+    """Return higher-is-better scores, of shape (n_samples, n_labels), with NaN if not measured.
+
+    `bounds` are the worst and the best training score, signed in the same way.
+    """
+    reader = _read_long if model.schema.label_columns else _read_wide
+    return reader(rows, model, bounds)
+
+
+def _read_wide(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) -> Floats:
+    sheet = rows.sheet
+    # A model that was fitted in Python knows only its labels.
+    trained_names = model.schema.score_columns or model.labels
+    prefix, _, suffix = trained_names[0].rpartition(model.labels[0])
+    added_names = [prefix + label + suffix for label in model.labels[len(trained_names) :]]
+    columns = [find_column(sheet, name) for name in (*trained_names, *added_names)]
+    if all(column is None for column in columns) or len(rows.X) < len(sheet):
+        raise InputError(
+            f"{sheet.path} has no column of scores for --observed: lay it out as the training "
+            f"table, with columns such as {format_names(map(repr, trained_names), limit=3)}"
+        )
+    for column, name in enumerate(sheet.names):
+        is_named_as_score = (
+            bool(prefix or suffix) and name.startswith(prefix) and name.endswith(suffix)
+        )
+        is_used = column in columns or column in rows.columns.values() or name == rows.X.index.name
+        if is_named_as_score and not is_used and any(sheet.distinct(column)[1]):
+            raise InputError(f"{sheet.place(column=column)} is no label of the model: {_ADD_LABEL}")
+
+    scores = np.full((len(sheet), len(model.labels)), np.nan)
+    for label, score_column in enumerate(columns):
+        if score_column is not None:
+            scores[:, label] = _read_scores(sheet, score_column, trained_names[0], model, bounds)
+    return scores
+
+
+def _read_long(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) -> Floats:
+    sheet = rows.sheet
+    [score_name] = model.schema.score_columns
+    *label_columns, score_column = [
+        _required_column(sheet, name) for name in (*model.schema.label_columns, score_name)
+    ]
+    if not rows.X.index.name or not rows.X.index.is_unique:
+        raise InputError(
+            f"{sheet.path}: --observed needs an id for each line, and the same features in all "
+            f"lines of an id: check the column {model.id_name!r}, or name the id with --id"
+        )
+    values = _read_scores(sheet, score_column, score_name, model, bounds)
+    lines = np.flatnonzero(np.isfinite(values))
+
+    parts = [sheet.text(column)[lines] for column in label_columns]
+    names = [KEY_SEPARATOR.join(cells) for cells in zip(*parts, strict=True)]
+    label_of_name = {_label_key(label): index for index, label in enumerate(model.labels)}
+    label_of_name |= {label: index for index, label in enumerate(model.labels)}
+    labels = np.empty(len(lines), np.intp)
+    for index, (line, name) in enumerate(zip(lines.tolist(), names, strict=True)):
+        key = name if name in label_of_name else _label_key(name)
+        if key not in label_of_name:
+            raise InputError(f"{sheet.place(line)}: the model has no label {name!r}: {_ADD_LABEL}")
+        labels[index] = label_of_name[key]
+
+    cells = rows.samples[lines] * len(model.labels) + labels
+    values = values[lines]
+    is_replicate = pd.Index(cells).duplicated()
+    if model.schema.replicates:
+        values = combine_replicates(values, cells, model.schema.replicates, low_is_best=False)
+    elif is_replicate.any():
+        index = int(is_replicate.argmax())
+        raise InputError(
+            f"{sheet.place(lines[index])} is a second score of {names[index]!r} for its id: keep "
+            "one, or train with --replicates"
+        )
+    scores = np.full((len(rows.X), len(model.labels)), np.nan)
+    scores.flat[cells] = values
+    return scores
+
+
+def _read_scores(
+    sheet: Sheet, column: int, trained_name: str, model: ModelColumns, bounds: tuple[float, float]
+) -> Floats:
+    """Return a column's scores, signed so that higher is better. Refuse those on another scale."""
+    sheet.check_saved(column)
+    sheet = without_markers(sheet, [column], model.schema.unranked)
+    check_unit_as_trained(sheet, column, trained_name, model.schema)
+    sign = -1 if model.schema.low_is_best else 1
+    scores = sign * sheet.numbers(
+        column, "give it a score, or leave it empty if it was not measured"
+    )
+
+    low, high = bounds
+    margin = MAX_EXCESS * (high - low)
+    is_implausible = (scores < low - margin) | (scores > high + margin)
+    if sheet.holds_percentages(column) and max(abs(low), abs(high)) > MAX_FRACTION:
+        is_implausible = np.isfinite(scores)
+    if is_implausible.any():
+        row = int(is_implausible.argmax())
+        first, last = sorted([sign * low, sign * high])
+        raise InputError(
+            f"{sheet.place(row, column)} holds {sheet.text(column)[row]}, but the training scores "
+            f"ran from {first:.6g} to {last:.6g}: write it in the same unit, or leave it empty"
+        )
+    return np.asarray(scores)
+
+
+def _required_column(sheet: Sheet, name: str) -> int:
+    column = find_column(sheet, name)
+    if column is None:
+        raise InputError(
+            f"{sheet.path} has no column {name!r}, which --observed needs: lay it out as the "
+            f"training table; {missing_column_hint(sheet, name)}"
+        )
+    return column
+
+
+def _label_key(label: str) -> str:
+    """Return a key that ignores letter case, spacing, and how a number in a part is written."""
+    parts = label.split(KEY_SEPARATOR)
+    return KEY_SEPARATOR.join(normalize_name(value_key(part)) for part in parts)

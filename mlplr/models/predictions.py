@@ -1,0 +1,94 @@
+"""`Predictions`: what a ranker predicts for some rows, with each quantity computed on demand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mlplr._arrays import Features, Floats
+from mlplr.errors import InputError
+from mlplr.rankers.base.top_pick import NO_RESIDUALS
+from mlplr.rankings.positions import dense_positions, strict_positions
+
+
+@dataclass
+class Predictions:
+    """Each array has the shape (n_samples, len(kept)), unless it says otherwise."""
+
+    ranker: Any
+    X: Features
+    kept: list[int]  # the labels that are available
+    observed: Any = None  # the measured scores of all labels, as `predict_expected` takes them
+
+    def __post_init__(self) -> None:
+        if self.observed is not None and not self._has_residuals:
+            raise InputError(NO_RESIDUALS)
+
+    @cached_property
+    def positions(self) -> Any:
+        """Return integers or, with `observed`, floats with NaN for the measured labels."""
+        if self.observed is not None:
+            measured = self._predicting_ranker._checked_observed(self.observed, len(self.scores))
+            is_open = np.isnan(measured[:, self.kept])
+            return dense_positions(np.where(is_open, strict_positions(self.scores), np.nan))
+        positions = np.asarray(self.ranker.predict(self.X))
+        if len(self.kept) == positions.shape[1]:
+            return positions
+        return dense_positions(positions[:, self.kept]).astype(np.intp)
+
+    @cached_property
+    def scores(self) -> Floats:
+        """Return the scores by which the labels are ordered."""
+        if self.observed is None:
+            return np.asarray(self.ranker.decision_function(self.X)[:, self.kept])
+        return np.asarray(self.ranker._conditional_scores(self.X, self.observed)[:, self.kept])
+
+    @cached_property
+    def chances(self) -> Floats:
+        """Return each label's probability of being first."""
+        if not hasattr(self.ranker, "predict_first_proba"):
+            raise InputError(
+                "this model gives no probabilities: train deep or auto, or with --objective regret"
+            )
+        arguments = self._observed_argument
+        if len(self.kept) < len(self.ranker.label_names_):
+            arguments["among"] = self.kept
+        return np.asarray(self.ranker.predict_first_proba(self.X, **arguments))
+
+    @property
+    def expected(self) -> Floats:
+        """Return the expected scores, or costs if the model was trained on those."""
+        if not hasattr(self.ranker, "predict_expected"):
+            raise InputError(
+                "this model has no expected scores: train auto, deep or forest with --objective "
+                "regret"
+            )
+        expected = self.ranker.predict_expected(self.X, **self._observed_argument)
+        return self._in_users_units(expected[:, self.kept])
+
+    @property
+    def interval(self) -> Floats:
+        """Return the low and the high ends, of shape (2, n_samples, len(kept)), or else NaN."""
+        if not self._has_residuals:
+            return np.full((2, *self.positions.shape), np.nan)
+        ends = self.ranker.predict_interval(self.X, **self._observed_argument)
+        return np.sort(self._in_users_units(ends[:, :, self.kept]), axis=0)
+
+    @property
+    def _observed_argument(self) -> dict[str, Any]:
+        # A third party's methods may take no further arguments.
+        return {} if self.observed is None else {"observed": self.observed}
+
+    @property
+    def _predicting_ranker(self) -> Any:
+        return getattr(self.ranker, "best_ranker_", self.ranker)
+
+    @property
+    def _has_residuals(self) -> bool:
+        return getattr(self._predicting_ranker, "residuals_", None) is not None
+
+    def _in_users_units(self, scores: Floats) -> Floats:
+        if self.ranker.schema_.low_is_best:
+            return 0.0 - scores  # A plain minus would turn 0 into -0.0.
+        return scores

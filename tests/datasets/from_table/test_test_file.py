@@ -1,0 +1,39 @@
+"""The file of `--test` has the shape of the training file."""
+
+from numpy import nan
+from numpy.testing import assert_equal
+
+from mlplr import load_dataset
+
+
+def test_the_rows_of_both_files_are_counted(read, tmp_path):
+    test = tmp_path / "test.csv"
+    test.write_text("n,r,x\n2,b>a,5\n0,a>b,6\n1,a>b,7\n")
+    data = read("x,r,n\n1,a>b,3\n2,b>a,4\n", count="n", test=test)
+    assert len(data.y) == 7
+    assert_equal(data.test.X.ravel(), [5, 5, 7])
+
+
+def test_an_arff_file_without_weights_counts_each_row_once(tmp_path):
+    header = "@relation r\n@attribute x numeric\n@attribute L RANKING {a,b}\n@data\n"
+    (tmp_path / "train.arff").write_text(header + "1,a>b,{3}\n2,b>a\n")
+    (tmp_path / "test.arff").write_text(header + "5,a>b\n6,b>a\n")
+    data = load_dataset(tmp_path / "train.arff", test=tmp_path / "test.arff")
+    assert (len(data.y), len(data.test.y)) == (4, 2)
+
+
+def test_the_test_duels_may_leave_a_label_out(read, tmp_path):
+    test = tmp_path / "test.csv"
+    test.write_text("x,a,b,won\n5,oak,elm,a\n")
+    data = read("x,a,b,won\n1,oak,elm,a\n2,ash,oak,tie\n", pair="a,b", winner="won", test=test)
+    assert_equal(data.test.y, [[nan, 2, 1]])
+
+
+def test_the_test_replicates_are_combined(read, tmp_path):
+    header = "task,x,solver,time\n"
+    test = tmp_path / "test.csv"
+    test.write_text(header + "u,5,a,1\nu,5,a,4\nu,5,b,2\n")
+    options = {"scores": "time", "best": "low", "id": "task", "label_column": "solver"}
+    content = header + "s,1,a,3\ns,1,b,4\nt,2,a,6\nt,2,b,5\n"
+    data = read(content, **options, replicates="mean", test=test)
+    assert_equal(data.test.scores, [[-2.5, -2]])
