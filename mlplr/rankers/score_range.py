@@ -8,6 +8,8 @@ import numpy as np
 from mlplr._arrays import Floats
 from mlplr._stored import Stored
 
+_MIN_DEVIATION = 1e-9  # Below this, the values of a row count as equal.
+
 
 @dataclass(frozen=True)
 class ScoreRange(Stored):
@@ -33,3 +35,15 @@ class ScoreRange(Stored):
     @property
     def bounds(self) -> tuple[float, float]:
         return self.low, self.low + self.span
+
+
+def with_moments_of(values: Floats, reference: Floats) -> Floats:
+    """Shift and scale each row of `values` to the mean and the deviation of that of `reference`.
+
+    `values` may have further columns, which are transformed along but do not count.
+    """
+    counted = values[:, : reference.shape[1]]
+    deviations = np.maximum(counted.std(axis=1, keepdims=True), _MIN_DEVIATION)
+    z_scores = (values - counted.mean(axis=1, keepdims=True)) / deviations
+    mean = reference.mean(axis=1, keepdims=True)
+    return np.asarray(mean + reference.std(axis=1, keepdims=True) * z_scores)

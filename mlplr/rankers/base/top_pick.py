@@ -76,8 +76,10 @@ class TopPickRanker(LabelRanker):
         interval : ndarray of shape (2, n_samples, n_labels)
             The low ends and the high ends. They are NaN where the expected score is.
         """
-        _, posterior = self._posterior(X, observed)
-        return self._with_observed(self.residuals_.interval(posterior), observed)
+        expected, posterior = self._posterior(X, observed)
+        if observed is not None:
+            observed = self._checked_observed(observed, len(expected))
+        return self._with_observed(self.residuals_.interval(posterior, observed), observed)
 
     @available_if(lambda self: self._has_first_probabilities())  # type: ignore[untyped-decorator]
     def predict_first_proba(

@@ -17,7 +17,7 @@ from mlplr.rankers.ensemble.racing import RaceResult, race
 from mlplr.rankers.ensemble.selection import RegretCandidate, Selector
 from mlplr.rankers.ensemble.stacking import Member, Pooling, StackedEnsemble
 from mlplr.rankers.parameters import check_generator
-from mlplr.rankers.residuals import ResidualModel
+from mlplr.rankers.residuals.model import ResidualModel
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.utilities import has_many_labels
 

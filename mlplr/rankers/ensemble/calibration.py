@@ -24,6 +24,8 @@ from mlplr.rankings.utilities import sample_labels
 # are all predicted correctly would push the probabilities to 0 and 1.
 L2_PENALTY = 0.02
 MAX_LOG_SCALE = 4
+# Predictions that run from 0 to 1 are multiplied by this first, to bring their factor near 1.
+LOGITS_PER_UNIT = 10
 
 Scale: TypeAlias = Any  # factor, or (factor, tie_shift)
 

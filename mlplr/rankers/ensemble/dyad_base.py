@@ -21,12 +21,15 @@ from mlplr.rankers.ensemble.dyads import DyadCandidate, DyadEnsemble, DyadTable,
 from mlplr.rankers.ensemble.selection import rows_with_scores
 from mlplr.rankers.ensemble.stacking import StackedWinShares
 from mlplr.rankers.label_set import LabelSet
-from mlplr.rankers.residuals import ResidualModel
+from mlplr.rankers.residuals.model import ResidualModel
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.positions import dense_positions
 
 N_FORESTS = 4  # in a final fit. A validation fold has one.
 TREES_PER_FOREST = 15
+# Missing scores are imputed for the opaque member only if the table reaches one of these.
+MIN_OBSERVED_SHARE = 0.9
+MIN_SCORES_PER_LABEL = 100
 NO_LABEL_FEATURES = (
     "this model has no label features, so it cannot rank a new label: train auto or gp with "
     "--label-join, or with several columns in --label-column"
@@ -147,6 +150,8 @@ class DyadRanker(EnsembleRanker):
         if not self._has_opaque_member or n_labels < 2:
             return None, {}
         if self._training_objective.needs_scores:
+            if _imputation_hurts(data.known_scores):
+                return None, {}
             selector, held_out, weights = self._fit_selector(data, rng)
             return OpaqueMember(selector, held_out), weights
         members, result, weights = self._fit_stacked(data, rng)
@@ -155,6 +160,17 @@ class DyadRanker(EnsembleRanker):
         if held_out.folds:
             held_out = held_out._replace(predictions=stack.of_average(held_out.predictions))
         return OpaqueMember(stack, held_out), weights
+
+
+def _imputation_hurts(scores: Floats) -> bool:
+    """Tell whether the table is too small and sparse for a `Selector`, which imputes its scores.
+
+    It would learn little but the labels' means. Those include the held-out rows, so validation
+    would not show that either.
+    """
+    is_observed = np.isfinite(scores)
+    is_sparse = is_observed.mean() < MIN_OBSERVED_SHARE
+    return bool(is_sparse and is_observed.sum(axis=0).mean() < MIN_SCORES_PER_LABEL)
 
 
 def gaussian_process_candidates(table: DyadTable, rng: np.random.Generator) -> list[DyadCandidate]:

@@ -18,12 +18,16 @@ from mlplr._stored import Stored, require
 from mlplr.learners.dyads.features import FeatureTable
 from mlplr.learners.dyads.gaussian_process import GaussianProcess
 from mlplr.learners.dyads.prior import Prior
-from mlplr.rankers.ensemble.calibration import fit_first_place_scale, fit_pair_scale
+from mlplr.rankers.ensemble.calibration import (
+    LOGITS_PER_UNIT,
+    fit_first_place_scale,
+    fit_pair_scale,
+)
 from mlplr.rankers.ensemble.held_out import HeldOut
 from mlplr.rankers.ensemble.selection import Selector
-from mlplr.rankers.ensemble.stacking import StackedWinShares, stacking_weights
+from mlplr.rankers.ensemble.stacking import StackedWinShares, cautious_weights
 from mlplr.rankers.label_set import LabelSet
-from mlplr.rankers.score_range import ScoreRange
+from mlplr.rankers.score_range import ScoreRange, with_moments_of
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import win_shares
 from mlplr.rankings.duels import are_duels, schedule_corrections
@@ -32,9 +36,10 @@ from mlplr.splitting.inner import FoldRows
 ENOUGH_HELD_OUT_ROWS = 400  # No further fold is run once this many have been predicted.
 MAX_HELD_OUT_CELLS = 100_000  # in one fold
 # An error that all of a row's labels share changes no ranking, so only this much of it counts.
-LEVEL_WEIGHT = 0.25
-# Differences of targets are multiplied by this before their calibration, whose range is limited.
-LOGITS_PER_TARGET = 10
+LEVEL_WEIGHT = 0.1
+# Where scores are the target, the default weight of a member that learns win shares. It is below
+# that of the others, so that a label that often wins but sometimes fails badly is not put first.
+WIN_SHARE_WEIGHT = 2 / 3
 
 
 class DyadModel(Protocol):
@@ -91,8 +96,8 @@ class DyadEnsemble(Stored):
     of_scores: list[bool]  # for each member, as in `DyadCandidate`
     opaque: Selector | StackedWinShares | None
     weights: Floats  # of the members, and last of the opaque ensemble, if there is one
-    pair_scale: float = LOGITS_PER_TARGET  # turns a difference of targets into log-odds
-    first_scale: float = LOGITS_PER_TARGET  # turns win shares into the logits of being first
+    pair_scale: float = LOGITS_PER_UNIT  # turns a difference of targets into log-odds
+    first_scale: float = LOGITS_PER_UNIT  # turns win shares into the logits of being first
 
     @classmethod
     def fit(
@@ -120,7 +125,6 @@ class DyadEnsemble(Stored):
         )
         candidates = candidates_for(table)
         members = [_fit_to_all_rows(candidate, table, rng) for candidate in candidates]
-        n_members = len(members) + bool(opaque)
         ensemble = cls(
             labels,
             n_categories,
@@ -128,7 +132,7 @@ class DyadEnsemble(Stored):
             members,
             [candidate.of_scores for candidate in candidates],
             opaque.ensemble if opaque else None,
-            weights=np.full(n_members, 1 / n_members),
+            _default_weights(candidates, table, has_opaque=opaque is not None),
         )
         validation = _validation_folds(data, opaque, rng)
         has_targets = [
@@ -190,20 +194,19 @@ class DyadEnsemble(Stored):
         if self.opaque:
             predictions.append(self.score_range.to_unit(validation.predictions))
         truth = table.targets[validation.rows]
-        weights, _ = stacking_weights([_ranking_errors(each, truth) for each in predictions])
+        errors = [_ranking_errors(each, truth) for each in predictions]
+        weights = cautious_weights(errors, default=self.weights)
         average = np.tensordot(weights, predictions, 1)
 
         y = validation.truth.y
         strengths = self._strengths(outputs) if any(self.of_scores) else average
-        first_scale = fit_first_place_scale(LOGITS_PER_TARGET * strengths, y, np.ones(len(y)))
+        first_scale = fit_first_place_scale(LOGITS_PER_UNIT * strengths, y, np.ones(len(y)))
         calibrated = replace(
             self,
             weights=weights,
-            pair_scale=LOGITS_PER_TARGET * fit_pair_scale(LOGITS_PER_TARGET * average, y),
-            first_scale=LOGITS_PER_TARGET * first_scale,
+            pair_scale=LOGITS_PER_UNIT * fit_pair_scale(LOGITS_PER_UNIT * average, y),
+            first_scale=LOGITS_PER_UNIT * first_scale,
         )
-        if self.opaque and not weights[-1]:
-            calibrated = replace(calibrated, opaque=None, weights=weights[:-1])
         return calibrated, validation._replace(predictions=self.score_range.from_unit(average))
 
     def _map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
@@ -236,19 +239,17 @@ class DyadEnsemble(Stored):
         """Where the target is a score, give win shares the mean and spread of each row's scores.
 
         Win shares order the labels more steadily, since a few rows with a wide spread cannot
-        dominate them. But they ignore how bad a bad score is, so they get only the weight that they
-        earn as predictions of scores.
+        dominate them. But they ignore how bad a bad score is, so held-out rows judge them as
+        predictions of scores.
         """
         of_scores = np.array(self.of_scores)
         if not of_scores.any():
             return outputs
-        known = slice(self.labels.n_known)
-        scores = outputs[of_scores].mean(axis=0)[:, known]
-        deviations = outputs - outputs[:, :, known].mean(axis=2, keepdims=True)
-        spreads = deviations[:, :, known].std(axis=2, keepdims=True)
-        z_scores = deviations / np.maximum(spreads, 1e-9)
-        rescaled = scores.mean(axis=1, keepdims=True) + scores.std(axis=1, keepdims=True) * z_scores
-        return np.where(of_scores[:, None, None], outputs, rescaled)
+        scores = outputs[of_scores].mean(axis=0)[:, : self.labels.n_known]
+        targets = outputs.copy()
+        for member in np.flatnonzero(~of_scores):
+            targets[member] = with_moments_of(outputs[member], scores)
+        return targets
 
     def _strengths(self, outputs: Floats) -> Floats:
         """Return what best tells how often a label is first: win shares, if a member has them.
@@ -257,6 +258,19 @@ class DyadEnsemble(Stored):
         """
         of_win_shares = ~np.array(self.of_scores)
         return np.asarray((outputs[of_win_shares] if of_win_shares.any() else outputs).mean(axis=0))
+
+
+def _default_weights(
+    candidates: list[DyadCandidate], table: DyadTable, *, has_opaque: bool
+) -> Floats:
+    """Return the weights that hold until held-out rows speak against them."""
+    weights = [
+        1.0 if candidate.of_scores or table.scores is None else WIN_SHARE_WEIGHT
+        for candidate in candidates
+    ]
+    if has_opaque:
+        weights.append(1.0)
+    return np.asarray(np.divide(weights, sum(weights)))
 
 
 def _fit_to_all_rows(

@@ -26,6 +26,7 @@ from mlplr.rankings.utilities import utility_logits
 
 # A ridge that pulls the weights toward equality, as this many rows of independent errors would.
 RIDGE_ROWS = 2
+MIN_EVIDENCE = 2  # in standard errors: see `cautious_weights`
 MIN_WEIGHT = 0.04  # A smaller weight becomes 0, unless it is the largest.
 
 
@@ -188,3 +189,23 @@ def stacking_weights(errors_by_model: list[Floats]) -> tuple[Floats, Floats]:
     weights, _ = nnls(equations, np.append(np.zeros(n_models), 1))
     weights[weights < min(MIN_WEIGHT * weights.sum(), weights.max())] = 0
     return weights / weights.sum(), single_errors
+
+
+def cautious_weights(errors_by_model: list[Floats], default: Floats) -> Floats:
+    """Move from `default` weights toward the `stacking_weights`, as far as the evidence goes.
+
+    On a few dozen rows, fitted weights do worse than fixed ones. So there is no step unless they
+    gain `MIN_EVIDENCE` standard errors, and it then grows as in James and Stein's estimator. Each
+    array of errors has the shape (n_samples, n_labels).
+    """
+    fitted, _ = stacking_weights(errors_by_model)
+
+    def row_losses(weights: Floats) -> Floats:
+        return np.asarray(np.square(np.tensordot(weights, errors_by_model, 1)).sum(axis=1))
+
+    gains = row_losses(default) - row_losses(fitted)
+    threshold = MIN_EVIDENCE * gains.std() / np.sqrt(len(gains))
+    if gains.mean() <= threshold:
+        return default
+    step = 1 - (threshold / gains.mean()) ** 2
+    return np.asarray(default + step * (fitted - default))

@@ -1,0 +1,136 @@
+"""`ResidualModel`: all that a ranker keeps of its held-out errors, in the units of its scores."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from mlplr._arrays import Floats, Mask
+from mlplr._stored import Stored, require
+from mlplr.learners.dyads.likelihood import EXPLAINED, OWN
+from mlplr.learners.dyads.prior import Prior
+from mlplr.rankers.ensemble.calibration import LOGITS_PER_UNIT, fit_first_place_scale
+from mlplr.rankers.ensemble.held_out import HeldOut
+from mlplr.rankers.label_set import LabelSet
+from mlplr.rankers.residuals.covariance import exchangeable_shape
+from mlplr.rankers.residuals.intervals import Intervals
+from mlplr.rankers.residuals.trials import TRUSTS, Trials
+from mlplr.rankers.residuals.updating import Posterior, Updater
+from mlplr.rankers.score_range import ScoreRange
+
+MAX_ROWS = 1000
+MAX_CELLS = 100_000
+# With few rows, about this share of what their features could explain is not learnt.
+UNLEARNT_SHARE = 0.5
+MIN_PROBABILITY = 1e-9  # A label that never won may be all that is left.
+
+
+@dataclass(eq=False)
+class ResidualModel(Stored):
+    """An `Updater`, and the calibration of what follows from it."""
+
+    score_range: ScoreRange
+    updater: Updater
+    trust: float  # from 0 to 1, how far measured scores move the expected ones
+    intervals: Intervals
+    informed_intervals: Intervals  # for a row that has measured scores
+    first_scale: float  # turns a change of the expected scores into one of their logits
+    prior: Prior | None = None  # of the scores, in a model of dyads
+
+    @classmethod
+    def fit(
+        cls, held_out: HeldOut, rng: np.random.Generator, shape: Floats | None = None
+    ) -> Self | None:
+        """Return the model, or None if there are neither held-out rows nor a `shape` to go by.
+
+        `shape` is a prior covariance of the residuals. Held-out rows overrule its scale.
+        """
+        score_range = ScoreRange.fit(held_out.data.known_scores)
+        if len(held_out.rows) < 2:
+            if shape is None:
+                return None
+            updater = Updater(shape, examples=np.empty((0, len(shape))))
+            normal = Intervals.normal()
+            return cls(score_range, updater, TRUSTS[-1], normal, normal, LOGITS_PER_UNIT)
+
+        n_rows = min(MAX_ROWS, MAX_CELLS // held_out.predictions.shape[1])
+        sample = rng.permutation(len(held_out.rows))[:n_rows]
+        truth = held_out.truth.take(sample)
+        expected = score_range.to_unit(held_out.predictions[sample])
+        scores = score_range.to_unit(truth.known_scores)
+        if shape is None:
+            shape = exchangeable_shape(scores - expected)
+
+        trials = Trials.run(expected, scores, shape, rng)
+        best = trials.best_trust()
+        first_scale = fit_first_place_scale(LOGITS_PER_UNIT * expected, truth.y, truth.weights)
+        return cls(
+            score_range,
+            Updater.fit(expected, scores, shape),
+            TRUSTS[best],
+            intervals=Intervals.fit(trials.posteriors[0], trials.scores),
+            informed_intervals=Intervals.fit(trials.posteriors[best], trials.hidden),
+            first_scale=LOGITS_PER_UNIT * first_scale,
+        )
+
+    @classmethod
+    def fit_to_labels(
+        cls, held_out: HeldOut, rng: np.random.Generator, labels: LabelSet, prior: Prior
+    ) -> Self:
+        """Return the model of labels that may have features. `held_out` has the known ones."""
+        B = prior.deviation**2 * prior.label_covariances(labels.known_features)
+        model = cls.fit(held_out, rng, shape=B[OWN] + UNLEARNT_SHARE * B[EXPLAINED])
+        assert model is not None
+        return replace(model, prior=prior).for_labels(labels, np.ones(labels.n_known, bool))
+
+    def posterior(self, expected: Floats, observed: Floats | None) -> Posterior:
+        """Condition expected scores on `observed` ones, in which NaN is not measured."""
+        mean = self.score_range.to_unit(expected)
+        if observed is None:
+            return self.updater.prior(mean)
+        return self.updater.update(mean, self.score_range.to_unit(observed), self.trust)
+
+    def interval(self, posterior: Posterior, observed: Floats | None) -> Floats:
+        """Return the low and the high ends as scores, of shape (2, n_samples, n_labels)."""
+        ends = self.intervals.ends(posterior)
+        if observed is not None and self.trust:
+            is_informed = np.isfinite(observed).any(axis=1, keepdims=True)
+            ends = np.where(is_informed, self.informed_intervals.ends(posterior), ends)
+        return self.score_range.from_unit(ends)
+
+    def tilt(self, probabilities: Floats, changes: Floats, is_open: Mask) -> Floats:
+        """Update probabilities of being first by the `changes` of the expected scores.
+
+        Only the labels that are open, and so not yet measured, compete.
+        """
+        logits = np.log(probabilities + MIN_PROBABILITY) + self.first_scale * np.nan_to_num(changes)
+        has_open_label = is_open.any(axis=1, keepdims=True)
+        tilted = softmax(np.where(is_open | ~has_open_label, logits, -np.inf), axis=1)
+        return np.asarray(tilted * is_open)
+
+    def for_labels(self, labels: LabelSet, is_known: Mask) -> Self:
+        """Return the model for all `labels`, given which of its present labels are known.
+
+        A new label's residual is regressed on the known ones, by the prior. It also has all the
+        variance of the scores that the known labels leave unexplained.
+        """
+        assert self.prior is not None
+        total = self.prior.deviation**2 * self.prior.label_covariances(labels.features).sum(axis=0)
+        known = slice(labels.n_known)
+        regression = np.linalg.solve(total[known, known], total[known]).T
+        unexplained = total - regression @ total[known]
+        of_known = self.updater.covariance[np.ix_(is_known, is_known)]
+        covariance = regression @ of_known @ regression.T + unexplained
+
+        examples = np.full((len(self.updater.examples), len(total)), np.nan)
+        examples[:, labels.is_known] = self.updater.examples[:, is_known]
+        updater = Updater(covariance[np.ix_(labels.places, labels.places)], examples)
+        return replace(self, updater=updater)
+
+    def check(self, n_labels: int) -> None:
+        """Raise an error unless the arrays fit together."""
+        require(self.updater.covariance.shape == (n_labels, n_labels))
+        require(np.isfinite(self.updater.covariance).all())
+        require(self.updater.examples.shape[1:] == (n_labels,))
+        require(0 <= self.trust <= 1)
