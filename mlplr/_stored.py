@@ -24,7 +24,7 @@ STORED_CLASSES = {
     "network_regressor": "mlplr.learners.score_regression:NetworkRegressor",
     "member": "mlplr.rankers.ensemble.stacking:Member",
     "selector": "mlplr.rankers.ensemble.selection:Selector",
-    "score_range": "mlplr.rankers.score_range:ScoreRange",
+    "score_range": "mlplr.rankers.rescaling:ScoreRange",
     "residual_model": "mlplr.rankers.residuals.model:ResidualModel",
     "updater": "mlplr.rankers.residuals.updating:Updater",
     "intervals": "mlplr.rankers.residuals.intervals:Intervals",

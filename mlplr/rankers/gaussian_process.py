@@ -15,7 +15,7 @@ class GaussianProcessRanker(DyadRanker):
     Two cells are correlated as far as their rows and their labels are alike, so it learns from the
     observed cells alone, and can rank labels that were never observed [2]_. It maximises the
     marginal likelihood to find how much each part of a label matters. Inference is exact up to
-    1,500 rows, or fewer if there are many labels, and uses a random subset of the rows beyond that.
+    1,000 rows, or fewer if there are many labels, and uses a random subset of the rows beyond that.
     docs/screens.md gives the details.
 
     Parameters

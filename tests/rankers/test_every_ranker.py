@@ -38,7 +38,7 @@ def test_methods_learn_from_categories_missing_values_and_constant_columns(name)
 @each_method
 def test_every_value_of_the_search_space_is_allowed(name):
     ranker = quick_ranker(name)
-    assert ranker.search_space or name in ("constant", "labelwise")
+    assert ranker.search_space or name in ("constant", "labelwise", "long-forest", "gp")
     for parameter, values in ranker.search_space.items():
         for value in values:
             check_parameters(ranker.set_params(**{parameter: value}))

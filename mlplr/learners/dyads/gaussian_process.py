@@ -1,6 +1,7 @@
 """The posterior mean of a Gaussian process over cells. likelihood.py defines its terms K and B."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,15 +11,15 @@ from scipy.sparse.linalg import LinearOperator, cg
 from mlplr._arrays import Floats
 from mlplr._stored import Stored, require
 from mlplr.learners.dyads.features import FeatureTable
-from mlplr.learners.dyads.likelihood import EXPLAINED, OWN, SHARED
-from mlplr.learners.dyads.prior import CentredKernel, Prior
+from mlplr.learners.dyads.likelihood import EXPLAINED, OWN, SHARED, FullTable
+from mlplr.learners.dyads.prior import MIN_FULL_SHARE, CentredKernel, Prior
 
 # A larger table is approximated by a subset of its rows. A step of the solver then takes about
 # MAX_WORK multiplications, and so a fit takes seconds.
-MAX_ROWS = 1500
+MAX_ROWS = 1000
 MAX_WORK = 4e7  # n_samples^2 * n_labels
 MAX_STEPS = 400
-TOLERANCE = 1e-6
+TOLERANCE = 1e-5
 # Features identify a row if at least this share of the training rows have distinct ones.
 MIN_DISTINCT_SHARE = 0.9
 
@@ -92,7 +93,8 @@ def _solve(K: Floats, B: Floats, targets: Floats) -> Floats:
     """Multiply the observed targets by the inverse of their covariance, and return them as a table.
 
     Conjugate gradients need only products with the covariance. Its Kronecker structure makes those
-    cheap, so the matrix of all pairs of cells is never built.
+    cheap, so the matrix of all pairs of cells is never built. A table that is nearly full needs few
+    steps, since the exact solution for a full one serves as a preconditioner.
     """
     is_observed = np.isfinite(targets)
 
@@ -101,12 +103,19 @@ def _solve(K: Floats, B: Floats, targets: Floats) -> Floats:
         table[is_observed] = cells
         return table
 
-    def times_covariance(cells: Floats) -> Floats:
-        table = as_table(cells)
-        product = table.sum(axis=0) @ B[SHARED] + K @ table @ B[EXPLAINED] + table @ B[OWN]
-        return np.asarray(product[is_observed])
+    def on_cells(function: Callable[[Floats], Floats]) -> LinearOperator:
+        shape = (int(is_observed.sum()),) * 2
+        return LinearOperator(
+            shape, lambda cells: function(as_table(cells))[is_observed], dtype=float
+        )
 
-    n_cells = int(is_observed.sum())
-    covariance = LinearOperator((n_cells, n_cells), times_covariance, dtype=np.float64)
-    solution, _ = cg(covariance, targets[is_observed], rtol=TOLERANCE, maxiter=MAX_STEPS)
+    def times_covariance(table: Floats) -> Floats:
+        return np.asarray(table.sum(axis=0) @ B[SHARED] + K @ table @ B[EXPLAINED] + table @ B[OWN])
+
+    preconditioner = None
+    if is_observed.mean() >= MIN_FULL_SHARE:
+        preconditioner = on_cells(FullTable(K, np.nan_to_num(targets)).solver(B))
+    covariance = on_cells(times_covariance)
+    values = targets[is_observed]
+    solution, _ = cg(covariance, values, rtol=TOLERANCE, maxiter=MAX_STEPS, M=preconditioner)
     return as_table(solution)

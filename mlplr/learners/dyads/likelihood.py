@@ -10,6 +10,8 @@ the targets, and are then called with B. They return the log-likelihood, up to a
 gradient with respect to B.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -36,8 +38,7 @@ class FullTable:
         self._deviations = self._row_basis.T @ targets
 
     def __call__(self, B: Floats) -> tuple[float, Floats]:
-        label_variances, label_basis = linalg.eigh(B[EXPLAINED], B[OWN])
-        variances = 1 + np.outer(self._row_variances, label_variances.clip(0))
+        variances, label_basis = self._diagonalise(B)
         independent = self._deviations @ label_basis
         log_determinant = np.log(variances).sum() + len(variances) * np.linalg.slogdet(B[OWN])[1]
         of_deviations = -0.5 * ((independent**2 / variances).sum() + log_determinant)
@@ -48,12 +49,32 @@ class FullTable:
             complexity = (label_basis * (row_weights @ (1 / variances))) @ label_basis.T
             return np.asarray(0.5 * (fit - complexity))
 
-        covariance_of_means = B[SHARED] + B[OWN] / self._n_samples
-        of_means, shared_gradient = _normal_likelihood(covariance_of_means, self._means)
+        of_means, shared_gradient = _normal_likelihood(self._covariance_of_means(B), self._means)
         explained_gradient = gradient(self._row_variances)
         own_gradient = gradient(np.ones(len(variances))) + shared_gradient / self._n_samples
         gradients = np.array([shared_gradient, explained_gradient, own_gradient])
         return float(of_deviations + of_means), gradients
+
+    def solver(self, B: Floats) -> Callable[[Floats], Floats]:
+        """Return a function that multiplies a table by the inverse covariance of its cells."""
+        variances, label_basis = self._diagonalise(B)
+        precision_of_means = np.linalg.inv(self._covariance_of_means(B))
+
+        def solve(table: Floats) -> Floats:
+            independent = self._row_basis.T @ table @ label_basis
+            of_deviations = self._row_basis @ (independent / variances) @ label_basis.T
+            of_means = precision_of_means @ table.mean(axis=0) / self._n_samples
+            return np.asarray(of_deviations + of_means)
+
+        return solve
+
+    def _diagonalise(self, B: Floats) -> tuple[Floats, Floats]:
+        """Return the variances of the independent deviations, and the basis of the labels."""
+        label_variances, label_basis = linalg.eigh(B[EXPLAINED], B[OWN])
+        return 1 + np.outer(self._row_variances, label_variances.clip(0)), label_basis
+
+    def _covariance_of_means(self, B: Floats) -> Floats:
+        return np.asarray(B[SHARED] + B[OWN] / self._n_samples)
 
 
 class SomeCells:

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlplr._arrays import Floats, Mask
 from mlplr.errors import InputError
 from mlplr.learners.dyads.gaussian_process import GaussianProcess
-from mlplr.learners.dyads.long_forest import LongForest
+from mlplr.learners.dyads.long_forest import MAX_SAMPLED_LINES, LongForest
 from mlplr.learners.dyads.prior import Prior
 from mlplr.preprocessing.label_table import new_label_table
 from mlplr.rankers.ensemble.base import EnsembleRanker, rows_with_a_pair
@@ -188,11 +188,19 @@ def gaussian_process_candidates(table: DyadTable, rng: np.random.Generator) -> l
 
 
 def extra_trees_candidates(table: DyadTable) -> list[DyadCandidate]:
-    """Return extra trees on the long table for each kind of target."""
+    """Return extra trees on the long table for each kind of target.
+
+    Of a large table they see only a sample, and seldom earn a weight. One forest then has to do.
+    """
+    kinds = list(_targets_by_kind(table))
+    n_forests = N_FORESTS
+    if np.isfinite(table.targets).sum() > MAX_SAMPLED_LINES:
+        kinds = kinds[:1]
+        n_forests = 1
     fit = partial(LongForest.fit_extra_trees, n_trees=TREES_PER_FOREST)
     return [
-        DyadCandidate(f"extra trees on the long table of {kind}", fit, kind == "scores", N_FORESTS)
-        for kind in _targets_by_kind(table)
+        DyadCandidate(f"extra trees on the long table of {kind}", fit, kind == "scores", n_forests)
+        for kind in kinds
     ]
 
 

@@ -27,7 +27,7 @@ from mlplr.rankers.ensemble.held_out import HeldOut
 from mlplr.rankers.ensemble.selection import Selector
 from mlplr.rankers.ensemble.stacking import StackedWinShares, cautious_weights
 from mlplr.rankers.label_set import LabelSet
-from mlplr.rankers.score_range import ScoreRange, with_moments_of
+from mlplr.rankers.rescaling import ScoreRange, in_order_of, with_moments_of
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import win_shares
 from mlplr.rankings.duels import are_duels, schedule_corrections
@@ -37,6 +37,7 @@ ENOUGH_HELD_OUT_ROWS = 400  # No further fold is run once this many have been pr
 MAX_HELD_OUT_CELLS = 100_000  # in one fold
 # An error that all of a row's labels share changes no ranking, so only this much of it counts.
 LEVEL_WEIGHT = 0.1
+MAX_STRETCH = 5
 # Where scores are the target, the default weight of a member that learns win shares. It is below
 # that of the others, so that a label that often wins but sometimes fails badly is not put first.
 WIN_SHARE_WEIGHT = 2 / 3
@@ -96,6 +97,7 @@ class DyadEnsemble(Stored):
     of_scores: list[bool]  # for each member, as in `DyadCandidate`
     opaque: Selector | StackedWinShares | None
     weights: Floats  # of the members, and last of the opaque ensemble, if there is one
+    stretch: float = 1.0  # on the differences that the opaque ensemble predicts: see `_fit_stretch`
     pair_scale: float = LOGITS_PER_UNIT  # turns a difference of targets into log-odds
     first_scale: float = LOGITS_PER_UNIT  # turns win shares into the logits of being first
 
@@ -151,6 +153,9 @@ class DyadEnsemble(Stored):
 
     def first_probabilities(self, X: Floats, among: Sequence[int]) -> Floats:
         """Return the probabilities of being first, of shape (n_samples, len(among))."""
+        has_no_features = self.labels.table.empty and self.labels.is_known.all()
+        if isinstance(self.opaque, Selector) and has_no_features:
+            return self.opaque.first_probabilities(X, among)  # Its leaves count who came first.
 
         def strengths(block: Floats) -> Floats:
             if not any(self.of_scores):
@@ -191,9 +196,12 @@ class DyadEnsemble(Stored):
     ) -> tuple[Self, HeldOut]:
         """Set the weights and the scales from the members' `outputs` on the validation folds."""
         predictions = list(self._as_targets(outputs))
-        if self.opaque:
-            predictions.append(self.score_range.to_unit(validation.predictions))
         truth = table.targets[validation.rows]
+        stretch = 1.0
+        if self.opaque:
+            of_opaque = self.score_range.to_unit(validation.predictions)
+            stretch = _fit_stretch(of_opaque, truth)
+            predictions.append(_stretched(of_opaque, stretch))
         errors = [_ranking_errors(each, truth) for each in predictions]
         weights = cautious_weights(errors, default=self.weights)
         average = np.tensordot(weights, predictions, 1)
@@ -204,10 +212,12 @@ class DyadEnsemble(Stored):
         calibrated = replace(
             self,
             weights=weights,
+            stretch=stretch,
             pair_scale=LOGITS_PER_UNIT * fit_pair_scale(LOGITS_PER_UNIT * average, y),
             first_scale=LOGITS_PER_UNIT * first_scale,
         )
-        return calibrated, validation._replace(predictions=self.score_range.from_unit(average))
+        expected = self.score_range.from_unit(calibrated._unblurred(average, predictions))
+        return calibrated, validation._replace(predictions=expected)
 
     def _map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
         return in_blocks(function, X, cells_per_row=len(self.labels.features))
@@ -224,16 +234,37 @@ class DyadEnsemble(Stored):
     def _targets(self, X: Floats) -> Floats:
         """Return the ensemble's targets, of shape (n_samples, n_labels), in the ranker's order."""
         n_known = self.labels.n_known
-        predictions = self._as_targets(self._outputs(X))
-        known = np.tensordot(self.weights[: len(predictions)], predictions[:, :, :n_known], 1)
+        of_members = self._as_targets(self._outputs(X))
+        predictions = list(of_members[:, :, :n_known])
         if self.opaque:
-            known += self.weights[-1] * self.score_range.to_unit(self.opaque.scores(X))
+            of_opaque = self.score_range.to_unit(self.opaque.scores(X))
+            predictions.append(_stretched(of_opaque, self.stretch))
+        average = np.tensordot(self.weights, predictions, 1)
+        known = self._unblurred(average, predictions)
+        if n_known == of_members.shape[2]:
+            return self.labels.arrange(known)
 
         # The weights were chosen on new rows, and say little about new labels. Those get the plain
         # mean of the members, moved to the level of the known labels.
-        mean = predictions.mean(axis=0)
-        shift = (known - mean[:, :n_known]).mean(axis=1, keepdims=True)
-        return self.labels.arrange(np.hstack([known, mean[:, n_known:] + shift]))
+        mean = of_members.mean(axis=0)
+        new = mean[:, n_known:] + (average - mean[:, :n_known]).mean(axis=1, keepdims=True)
+        # Each is then corrected as the known labels next to it were.
+        sorted_averages = np.sort(average)
+        corrections = np.sort(known) - sorted_averages
+        for row, of_row in enumerate(new):
+            of_row += np.interp(of_row, sorted_averages[row], corrections[row])
+        return self.labels.arrange(np.hstack([known, new]))
+
+    def _unblurred(self, average: Floats, predictions: list[Floats]) -> Floats:
+        """Return the expected scores of the members that learnt scores, in the order of `average`.
+
+        Win shares help to order the labels, but would blur scores with a long tail, as of runtimes.
+        """
+        learnt_scores = np.array([*self.of_scores, True][: len(predictions)])
+        weights = self.weights * learnt_scores
+        if not any(self.of_scores) or not weights.any():
+            return average
+        return in_order_of(np.tensordot(weights / weights.sum(), predictions, 1), average)
 
     def _as_targets(self, outputs: Floats) -> Floats:
         """Where the target is a score, give win shares the mean and spread of each row's scores.
@@ -311,6 +342,23 @@ def _cross_predict(
         model = candidate.fit(table.rows.take(training), table.labels, targets[training], rng)
         predictions.append(model.predict(table.rows.take(test), table.labels))
     return np.concatenate(predictions)
+
+
+def _fit_stretch(predictions: Floats, truth: Floats) -> float:
+    """Return the least-squares factor on the differences within a row, from 1 to MAX_STRETCH.
+
+    A model that learnt from imputed scores predicts differences that are too small. It would get no
+    weight for that, however well it orders the labels.
+    """
+    observed = np.where(np.isnan(truth), np.nan, predictions)
+    differences = observed - np.nanmean(observed, axis=1, keepdims=True)
+    slope = np.nansum(differences * truth) / max(np.nansum(differences**2), 1e-12)
+    return float(np.clip(slope, 1, MAX_STRETCH))
+
+
+def _stretched(predictions: Floats, factor: float) -> Floats:
+    levels = predictions.mean(axis=1, keepdims=True)
+    return np.asarray(levels + factor * (predictions - levels))
 
 
 def _ranking_errors(predictions: Floats, truth: Floats) -> Floats:

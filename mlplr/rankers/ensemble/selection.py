@@ -20,7 +20,7 @@ from mlplr._arrays import Floats, Mask, in_blocks
 from mlplr._stored import Stored
 from mlplr.learners.score_regression import RANKS, SCORES, ScoreRegressor, TreesRegressor
 from mlplr.rankers.ensemble.held_out import HeldOut
-from mlplr.rankers.score_range import ScoreRange
+from mlplr.rankers.rescaling import ScoreRange, in_order_of
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import first_place_shares, mean_scores
 from mlplr.splitting.inner import FoldRows
@@ -141,10 +141,7 @@ def _expected_scores(weights: Floats, predictions: Floats) -> Floats:
     `_mix` decides the order of the labels. Where the scores alone would give another order, the
     labels swap their expected scores, so that sorting by them agrees with `_mix`.
     """
-    scores = _average(weights, predictions, SCORES)
-    worst_first = _mix(weights, predictions).argsort(axis=1, kind="stable")
-    places = worst_first.argsort(axis=1)
-    return np.take_along_axis(np.sort(scores, axis=1), places, axis=1)
+    return in_order_of(_average(weights, predictions, SCORES), _mix(weights, predictions))
 
 
 def _average(weights: Floats, predictions: Floats, target: int) -> Floats:

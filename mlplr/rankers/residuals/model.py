@@ -13,11 +13,11 @@ from mlplr.learners.dyads.prior import Prior
 from mlplr.rankers.ensemble.calibration import LOGITS_PER_UNIT, fit_first_place_scale
 from mlplr.rankers.ensemble.held_out import HeldOut
 from mlplr.rankers.label_set import LabelSet
+from mlplr.rankers.rescaling import ScoreRange
 from mlplr.rankers.residuals.covariance import exchangeable_shape
 from mlplr.rankers.residuals.intervals import Intervals
 from mlplr.rankers.residuals.trials import TRUSTS, Trials
 from mlplr.rankers.residuals.updating import Posterior, Updater
-from mlplr.rankers.score_range import ScoreRange
 
 MAX_ROWS = 1000
 MAX_CELLS = 100_000

@@ -13,8 +13,8 @@ from scipy.special import softmax
 
 from mlplr._arrays import Floats, in_blocks
 from mlplr._stored import Stored
+from mlplr.rankers.rescaling import with_moments_of
 from mlplr.rankers.residuals.covariance import condition, estimate_covariance
-from mlplr.rankers.score_range import with_moments_of
 from mlplr.rankings.aggregation import win_shares
 from mlplr.rankings.positions import scores_to_ranks
 

@@ -1,4 +1,4 @@
-"""`ScoreRange`: the map between a user's scores and the range from 0 to 1."""
+"""Change the scale of scores: between a user's units and the range from 0 to 1, or row by row."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -47,3 +47,9 @@ def with_moments_of(values: Floats, reference: Floats) -> Floats:
     z_scores = (values - counted.mean(axis=1, keepdims=True)) / deviations
     mean = reference.mean(axis=1, keepdims=True)
     return np.asarray(mean + reference.std(axis=1, keepdims=True) * z_scores)
+
+
+def in_order_of(values: Floats, keys: Floats) -> Floats:
+    """Permute each row of `values`, so that sorting by them is the same as sorting by `keys`."""
+    places = keys.argsort(axis=1, kind="stable").argsort(axis=1)
+    return np.take_along_axis(np.sort(values, axis=1), places, axis=1)
