@@ -1,5 +1,6 @@
 """Cross-validation whose folds hold out labels, in place of rows."""
 
+import math
 import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -17,6 +18,9 @@ from mlplr.rankers.foreign import with_preprocessing
 from mlplr.rankings.positions import dense_positions
 
 
+N_RANDOM_ORDERS = 10
+
+
 def evaluator_for(dataset: Dataset, split: Split) -> Evaluator:
     """Return the evaluator of one repeat, whichever way the dataset is split."""
     evaluator_class = LabelEvaluator if dataset.hold_out_labels else Evaluator
@@ -28,7 +32,7 @@ class LabelEvaluator(Evaluator):
 
     Estimators get the labels in a shuffled order. Labels that a model cannot tell apart are thus
     ordered at random, and not as in the file, which may be sorted by the scores. The method
-    "constant" knows nothing of a new label, and stands for a random order in each row.
+    "constant" knows nothing of a new label, and stands for a random order.
     """
 
     def __init__(self, dataset: Dataset, split: Split) -> None:
@@ -79,6 +83,19 @@ class LabelEvaluator(Evaluator):
             "training_rows": len(self._fold_of_label) - len(labels),
             "test_digest": f"t{zlib.crc32(labels.tobytes()):08x}",
         }
+
+    def _metrics(self, method: Method, fold: int, rows: Ints, y_pred: Floats) -> dict[str, float]:
+        if method.base != "constant":
+            return super()._metrics(method, fold, rows, y_pred)
+        # The baseline is what a random order scores on average. Reversing each makes its tau 0.
+        rng = np.random.default_rng(fold)
+        draws = []
+        for _ in range(N_RANDOM_ORDERS):
+            keys = rng.random(y_pred.shape)
+            for order in (keys, -keys):
+                draws.append(super()._metrics(method, fold, rows, dense_positions(order)))
+        means = {name: math.fsum(draw[name] / len(draws) for draw in draws) for name in draws[0]}
+        return means | {"skipped": draws[0]["skipped"]}
 
     def _truth(self, fold: int, rows: Ints) -> tuple[Floats, Floats | None]:
         y, scores = super()._truth(fold, rows)

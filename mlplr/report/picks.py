@@ -65,10 +65,10 @@ def unmeasured_picks(results: pd.DataFrame) -> Document:
     short_names = aliases(results)
     phrases = []
     for (dataset, method), n_unmeasured, n_rows in totals.itertuples():
-        phrases.append(
-            f"{n_unmeasured:,} of {n_rows:,} predictions ({n_unmeasured / n_rows:.0%}) for "
-            f"{short_names.get(method, method)} on {dataset}"
-        )
+        count = f"{n_unmeasured:,} of {n_rows:,} predictions ({n_unmeasured / n_rows:.0%})"
+        if holds_out_labels(results[results["dataset"] == dataset]):
+            count = f"{n_unmeasured:,} predictions"  # There, `test_rows` counts labels.
+        phrases.append(f"{count} for {short_names.get(method, method)} on {dataset}")
     paragraph = (
         f"The top pick was not measured in {join_names(phrases)}. In those rows the first measured "
         "label was scored in its place, so the figures say nothing of what the top pick would do."

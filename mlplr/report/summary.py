@@ -221,7 +221,8 @@ def _undefined_tau_note(results: pd.DataFrame) -> str | None:
         return None
     n_by_repeat = rows.groupby(["dataset", "method", "repeat"], observed=True)["skipped"].sum()
     n_by_dataset = n_by_repeat.groupby("dataset", observed=True).max()
-    phrases = [f"{count_phrase(n_rows, 'row')} of {name}" for name, n_rows in n_by_dataset.items()]
+    unit = "prediction" if holds_out_labels(rows) else "row"  # Every fold of labels tests all rows.
+    phrases = [f"{count_phrase(count, unit)} of {name}" for name, count in n_by_dataset.items()]
     return (
         f"Tau is undefined on {join_names(phrases)} (under two observed labels, or all tied): it "
         "skips them."
