@@ -18,7 +18,7 @@ N_LIGANDS = 10
 BASES = ("K2CO3", "K3PO4", "KOtBu")
 MEASURED_SHARE = 0.3
 NEW_LIGAND = {"ligand": "L11", "cone_angle": 176.0, "donor": 0.9}
-# Like every substrate, the new one has a trait that no feature shows: how badly it takes a strong base.
+# Every substrate has a trait that no feature shows: how badly it takes a strong base.
 NEW_SUBSTRATE = {"substrate": "S41", "bulk": 0.7, "charge": 0.1, "fragility": 2.0}
 FIRST_TRIES = [("L11", "KOtBu"), ("L3", "KOtBu"), ("L3", "K2CO3")]
 

@@ -17,7 +17,6 @@ from mlplr.rankers.fitting.folds import seeded
 from mlplr.rankers.foreign import with_preprocessing
 from mlplr.rankings.positions import dense_positions
 
-
 N_RANDOM_ORDERS = 10
 
 

@@ -63,6 +63,12 @@ class LabelSet(Stored):
     def categorical_features(self) -> list[str]:
         return list(self.table.columns[self.preparation.text_columns])
 
+    @property
+    def imputed_shares(self) -> Floats:
+        """Return the share of each new label's numeric features that is missing."""
+        numeric = self.table.drop(columns=self.categorical_features)[~self.is_known]
+        return np.asarray(numeric.isna().sum(axis=1) / max(numeric.shape[1], 1))
+
     def arrange(self, scores: Floats) -> Floats:
         """Put the learners' columns into the ranker's order, with unsupported labels lowest."""
         scores = scores[:, self.places]

@@ -49,3 +49,25 @@ def scored_dataset(rows=60, seed=0, **fields):
     X = rng.normal(size=(rows, 2))
     scores = X @ [[1, 0, -1], [0, 1, 0.5]] + 0.3 * rng.normal(size=(rows, 3))
     return Dataset("toy", X, scores_to_ranks(scores), ["p", "q"], list("abc"), scores, **fields)
+
+
+def screen(n_rows=16, missing=0.0, seed=0, **fields):
+    """A dataset of 4 ligands in 2 solvents. A row likes ligands whose size is near its own."""
+    rng = np.random.default_rng(seed)
+    labels = pd.DataFrame(
+        {
+            "ligand": np.repeat(list("pqrs"), 2),
+            "solvent": ["wet", "dry"] * 4,
+            "size": np.repeat([-1.5, -0.5, 0.5, 1.5], 2),
+        }
+    )
+    labels.index = labels["ligand"] + "/" + labels["solvent"]
+    X = rng.normal(size=(n_rows, 2))
+    thirst = rng.normal(size=(n_rows, 1))  # No feature shows it.
+    scores = 50 + 8 * X[:, :1] * labels["size"].to_numpy()
+    scores += 6 * thirst * np.where(labels["solvent"] == "wet", 1, -1)
+    scores += rng.normal(size=scores.shape)
+    scores[rng.random(scores.shape) < missing] = np.nan
+    y = scores_to_ranks(scores)
+    names = list(labels.index)
+    return Dataset("screen", X, y, ["bulk", "mass"], names, scores, label_features=labels, **fields)
