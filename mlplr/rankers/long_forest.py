@@ -39,6 +39,8 @@ class LongForestRanker(DyadRanker):
     ----------
     dyads_ : DyadEnsemble
         The fitted trees, with the labels and their features.
+    weights_ : dict of str to float
+        The forest is the only member, with the weight 1.
     residuals_ : ResidualModel or None
         Under "regret", the errors on held-out rows, for intervals and for measured scores.
 

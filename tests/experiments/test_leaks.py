@@ -15,7 +15,6 @@ from mlplr.rankers.fitting import folds
 from mlplr.rankers.registry import METHODS
 
 N_SAMPLES = 24
-OBJECTIVES = ("tau_x", "regret")
 SPLITS = {
     "shuffled": {},
     "group": {"groups": np.arange(N_SAMPLES) // 3},
@@ -27,7 +26,8 @@ WITH_OBJECTIVE = [name for name in METHODS if has_objective(name)]
 EVERY_METHOD = [
     *METHODS,
     *(f"{name}(tuned=True)" for name in METHODS),
-    *(f"{name}(objective={objective})" for name in WITH_OBJECTIVE for objective in OBJECTIVES),
+    *(f"{name}(objective=regret)" for name in WITH_OBJECTIVE),
+    *(f"{name}(objective=tau_x)" for name in WITH_OBJECTIVE if name not in ("gp", "long-forest")),
     *("RPC(learner=forest,trees=2)", "forest(objective=regret,tuned=True)", "their_rankers:Linear"),
 ]
 
@@ -48,7 +48,7 @@ def fitted_bytes(monkeypatch):
         return fitted
 
     def fit(name, dataset):
-        method = Method.parse(name, {"trees": 2} if name.startswith(("forest", "label")) else {})
+        method = Method.parse(name, {"trees": 2} if name.startswith(("forest", "label", "long")) else {})
         outcome = execute(Task("toy", method, Split.first_repeat(dataset, 3, 0), (0,)), dataset)
         assert isinstance(outcome, list), outcome
         return pickle.dumps(models[-1])

@@ -325,7 +325,6 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
             warnings.warn(message, SlowFitWarning, stacklevel=4)  # at the caller of `fit`
 
         self.label_names_ = column_names(y) or default_label_names(n_labels)
-        self._has_named_labels = has_names(y)
         self.id_name_ = X.index.name if isinstance(X, pd.DataFrame) else None
         self.schema_ = TableSchema()
         self.preparation_ = Preparation.fit(table, quantile_transform=self._uses_quantile_transform)
@@ -339,10 +338,11 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         self._training_objective.check(data)
         self.unobserved_labels_ = self._find_unobserved_labels(data)
         self._data_in_fit = data
+        self._has_named_labels = has_names(y)
         try:
             self._fit(data.X, data.y)
         finally:
-            del self._data_in_fit
+            del self._data_in_fit, self._has_named_labels
         return self
 
     def _find_unobserved_labels(self, data: TrainingData) -> list[str]:

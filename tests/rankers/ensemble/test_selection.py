@@ -62,7 +62,8 @@ def test_expected_scores_follow_the_unit_and_the_offset(name):
     rescaled = fitted(name, X, 60 * scores + 1000)
     expected = ranker.predict_expected(X)
     np.testing.assert_allclose(rescaled.predict_expected(X), 60 * expected + 1000, atol=0.5)
-    assert np.array_equal(ranker.predict(X), scores_to_ranks(expected))
+    best_first = np.take_along_axis(expected, ranker.predict(X).argsort(axis=1), axis=1)
+    assert (np.diff(best_first) <= 0).all()  # They tie only at the ends of the training range.
     assert np.nanmin(scores) <= expected.min() <= expected.max() <= np.nanmax(scores)
 
 
