@@ -28,7 +28,7 @@ STORED_CLASSES = {
     "residual_model": "mlplr.rankers.residuals.model:ResidualModel",
     "updater": "mlplr.rankers.residuals.updating:Updater",
     "intervals": "mlplr.rankers.residuals.intervals:Intervals",
-    "label_set": "mlplr.rankers.label_set:LabelSet",
+    "label_set": "mlplr.rankers.dyads.label_set:LabelSet",
     "feature_table": "mlplr.learners.dyads.features:FeatureTable",
     "part": "mlplr.learners.dyads.parts:Part",
     "prior": "mlplr.learners.dyads.prior:Prior",
@@ -36,7 +36,7 @@ STORED_CLASSES = {
     "gaussian_process": "mlplr.learners.dyads.gaussian_process:GaussianProcess",
     "long_forest": "mlplr.learners.dyads.long_forest:LongForest",
     "stacked_win_shares": "mlplr.rankers.ensemble.stacking:StackedWinShares",
-    "dyad_ensemble": "mlplr.rankers.ensemble.dyads:DyadEnsemble",
+    "dyad_ensemble": "mlplr.rankers.dyads.ensemble:DyadEnsemble",
 }
 _TAGS = {path: tag for tag, path in STORED_CLASSES.items()}
 

@@ -16,7 +16,8 @@ from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.questions import not_asking
 from mlplr.rankers.base.top_pick import NO_RESIDUALS
-from mlplr.rankers.ensemble.dyad_base import NO_LABEL_FEATURES
+from mlplr.rankers.dyads.ranker import NO_LABEL_FEATURES, label_set_of
+from mlplr.rankers.fitting.pipelines import predicting_ranker
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +28,7 @@ def with_new_labels(model: Any, file: Path | None, options: ReadOptions) -> Any:
         if options.label_join:
             logger.info("--label-join is for --add-labels: the model has its own labels' features")
         return model
-    labels = getattr(_predicting_ranker(model), "_label_set", None)
+    labels = label_set_of(model)
     if labels is None:
         raise InputError(NO_LABEL_FEATURES)
     features = list(labels.table.columns)
@@ -37,7 +38,8 @@ def with_new_labels(model: Any, file: Path | None, options: ReadOptions) -> Any:
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
 
-    labels = _predicting_ranker(model)._label_set
+    labels = label_set_of(model)
+    assert labels is not None
     for part, values in labels.undescribed_values().items():
         message = "nothing describes the new %s %s, so each is taken for an average one"
         logger.info(message, part, format_names(map(repr, values)))
@@ -57,7 +59,7 @@ def read_rows(model: Any, file: Path, options: ReadOptions) -> NewRows:
 
 def read_scores(model: Any, rows: NewRows) -> Floats:
     """Return the measured scores of the rows, with the signs that `fit` was given."""
-    residuals = getattr(_predicting_ranker(model), "residuals_", None)
+    residuals = getattr(predicting_ranker(model), "residuals_", None)
     if residuals is None:
         raise InputError(f"--observed: {NO_RESIDUALS}")
     return read_observed(rows, _model_columns(model), residuals.score_range.bounds)
@@ -73,10 +75,6 @@ def note_unused_scores(model: Any, rows: NewRows) -> None:
                 "other labels, and ranks only those"
             )
             logger.info(message, rows.sheet.path, is_measured.sum())
-
-
-def _predicting_ranker(model: Any) -> Any:
-    return getattr(model, "best_ranker_", model)  # A TunedRanker wraps the one that predicts.
 
 
 def _model_columns(model: Any) -> ModelColumns:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.inspection import permutation_importance
-from sklearn.utils import gen_batches
 
 from mlplr._arrays import Features, Floats
 from mlplr.datasets import Dataset
@@ -18,11 +18,13 @@ from mlplr.experiments.runner import run_tasks
 from mlplr.experiments.study import Study
 from mlplr.experiments.tasks import Failure, Task
 from mlplr.metrics.registry import is_cost
-from mlplr.rankers.label_set import LabelSet
+from mlplr.rankers.dyads.label_set import LabelSet
+from mlplr.rankers.dyads.ranker import label_set_of
 from mlplr.rankings.positions import strict_positions
 
 N_PERMUTATIONS = 3  # of each feature in each fold
 MAX_ADDED_LABELS = 400  # to a model at once
+MAX_SINGLE_FEATURES = 200  # Of more label features, only whole parts are shuffled.
 
 
 @dataclass(frozen=True)
@@ -57,17 +59,22 @@ class _ImportanceTask(Task):
             random_state=seed,
         )
         tables = {"row": pd.DataFrame(result.importances, index=dataset.feature_names)}
-        ranker = getattr(model, "best_ranker_", model)
-        if getattr(ranker, "_label_set", None):
+        labels = label_set_of(model)
+        if labels:
             X_test = data.X.take(test_rows, axis=0)
             tables["label"] = _label_importances(
-                ranker, X_test, dataset.label_features, score, seed
+                model, X_test, dataset.label_features, labels, score, seed
             )
         yield (self.split.repeat, fold), pd.concat(tables)
 
 
 def _label_importances(
-    ranker: Any, X: Features, features: pd.DataFrame, score: Callable[[Any], float], seed: int
+    model: Any,
+    X: Features,
+    features: pd.DataFrame,
+    labels: LabelSet,
+    score: Callable[[Any], float],
+    seed: int,
 ) -> pd.DataFrame:
     """Return the importances of the label features, of shape (n_features, N_PERMUTATIONS).
 
@@ -75,24 +82,32 @@ def _label_importances(
     of them as if they were new: once with their features as they are, and then with one shuffled.
     """
     rng = np.random.default_rng(seed)
-    labels: LabelSet = ranker._label_set
-    versions = [features]
-    for name in features:
-        # A part, such as the ligand, takes its descriptors along, or they would stand in for it.
-        descriptors = labels.descriptors(name) if name in labels.categorical_features else []
-        for _ in range(N_PERMUTATIONS):
-            shuffled = features[[name, *descriptors]].iloc[rng.permutation(len(features))]
-            versions.append(features.assign(**shuffled.set_axis(features.index)))
+    n_labels = len(features)
+    parts = labels.categorical_features
+    names = list(features) if features.shape[1] <= MAX_SINGLE_FEATURES else parts
 
+    def versions() -> Iterator[pd.DataFrame]:
+        yield features
+        for name in names:
+            # A part, such as the ligand, takes its descriptors along, or they would replace it.
+            columns = [name, *labels.determined_by(name)] if name in parts else [name]
+            for _ in range(N_PERMUTATIONS):
+                shuffled = features[columns].iloc[rng.permutation(n_labels)]
+                yield features.assign(**shuffled.set_axis(features.index))
+
+    # Ties are broken in this order, and not in the file's, which may be sorted by the scores.
+    order = rng.permutation(n_labels)
     scores = []
-    for batch in gen_batches(len(versions), 1 + MAX_ADDED_LABELS // len(features)):
-        copies = pd.concat(versions[batch], ignore_index=True).add_prefix("copy ", axis=0)
-        predicted = ranker.with_labels(copies).decision_function(X)[:, -len(copies) :]
-        for of_version in np.split(predicted, batch.stop - batch.start, axis=1):
-            scores.append(score(strict_positions(of_version)))
+    remaining = versions()
+    batch_size = 1 + MAX_ADDED_LABELS // n_labels
+    for batch in iter(lambda: list(islice(remaining, batch_size)), []):
+        copies = pd.concat(batch, ignore_index=True).add_prefix("copy ", axis=0)
+        predicted = model.with_labels(copies).decision_function(X)[:, -len(copies) :]
+        for of_version in np.hsplit(predicted, len(batch)):
+            scores.append(score(strict_positions(of_version[:, order])[:, order.argsort()]))
     unshuffled, *of_shuffled = scores
     importances: Floats = unshuffled - np.reshape(of_shuffled, (-1, N_PERMUTATIONS))
-    return pd.DataFrame(importances, index=features.columns)
+    return pd.DataFrame(importances, index=names)
 
 
 def permutation_importances(

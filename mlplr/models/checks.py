@@ -13,6 +13,7 @@ import pandas as pd
 from mlplr._stored import require
 from mlplr.models.prediction_table import predict_table
 from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.dyads.ranker import label_set_of
 from mlplr.rankers.tuning import TunedRanker
 
 
@@ -79,5 +80,6 @@ def _check_prediction(ranker: Any, rows: pd.DataFrame) -> None:
     )
     if getattr(ranker, "residuals_", None):
         ranker.predict_interval(rows)
-    may_be_empty = [f"expected {label}" for label in ranker.unobserved_labels_]
+    quantities = ["expected", "score", "chance"] if label_set_of(ranker) else ["expected"]
+    may_be_empty = [f"{name} {label}" for name in quantities for label in ranker.unobserved_labels_]
     require(table.drop(columns=may_be_empty, errors="ignore").notna().all(axis=None))

@@ -70,7 +70,8 @@ def predict_table(
         or, if one of those clashes with another column, under "position LABEL".
 
         A long table repeats the index, and has the columns "position" and "label". Those that can
-        be asked for are "probability", "score", "expected" with "low" and "high", and "chance".
+        be asked for are "probability" (in a first line), "score", "expected" with "low" and "high",
+        and "chance".
 
     Examples
     --------
@@ -109,9 +110,10 @@ def predict_table(
         by_label["low"], by_label["high"] = predictions.interval
     if chances:
         by_label["chance"] = predictions.chances
-    if observed is not None:
+    has_numbers = predictions.has_numbers
+    if not has_numbers.all():
         by_label = {
-            name: np.where(np.isnan(positions), np.nan, values) for name, values in by_label.items()
+            name: np.where(has_numbers, values, np.nan) for name, values in by_label.items()
         }
     make_table = _long_table if long else _wide_table
     return make_table(positions, labels, top, by_row, by_label, index)
@@ -154,7 +156,9 @@ def _long_table(
         "position": positions[cells].astype(np.intp),
         "label": np.array(labels, object)[cells[1]],
     }
-    columns |= {name: values[rows] for name, values in by_row.items()}
+    columns |= {
+        name: np.where(places == 0, values[rows], np.nan) for name, values in by_row.items()
+    }
     columns |= {name: values[cells] for name, values in by_label.items()}
     return pd.DataFrame(columns, index=rows if index is None else index[rows])
 

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mlplr._arrays import Features, Floats
+from mlplr._arrays import Features, Floats, Mask
 from mlplr.errors import InputError
+from mlplr.rankers.base.names import match_observed
 from mlplr.rankers.base.top_pick import NO_RESIDUALS
+from mlplr.rankers.dyads.ranker import label_set_of
+from mlplr.rankers.fitting.pipelines import predicting_ranker
 from mlplr.rankings.positions import dense_positions, strict_positions
 
 
@@ -29,7 +32,7 @@ class Predictions:
     def positions(self) -> Any:
         """Return integers or, with `observed`, floats with NaN for the measured labels."""
         if self.observed is not None:
-            measured = self._predicting_ranker._checked_observed(self.observed, len(self.scores))
+            measured = match_observed(self.ranker.label_names_, self.observed, len(self.scores))
             is_open = np.isnan(measured[:, self.kept])
             return dense_positions(np.where(is_open, strict_positions(self.scores), np.nan))
         positions = np.asarray(self.ranker.predict(self.X))
@@ -81,12 +84,15 @@ class Predictions:
         return {} if self.observed is None else {"observed": self.observed}
 
     @property
-    def _predicting_ranker(self) -> Any:
-        return getattr(self.ranker, "best_ranker_", self.ranker)
+    def has_numbers(self) -> Mask:
+        """Tell where there is something to predict: the label is supported, and is not measured."""
+        labels = label_set_of(self.ranker)
+        is_supported = True if labels is None else labels.is_supported[self.kept]
+        return np.asarray(np.isfinite(self.positions) & is_supported)
 
     @property
     def _has_residuals(self) -> bool:
-        return getattr(self._predicting_ranker, "residuals_", None) is not None
+        return getattr(predicting_ranker(self.ranker), "residuals_", None) is not None
 
     def _in_users_units(self, scores: Floats) -> Floats:
         if self.ranker.schema_.low_is_best:

@@ -25,6 +25,8 @@ from mlplr.io.frames import as_pandas
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.registry import ESTIMATORS, load_estimator
 
+_NUMERIC_OBJECTS = ("boolean", "integer", "floating", "mixed-integer-float", "decimal")
+
 
 class NewerModelError(Exception):
     """The file needs something that this release lacks. The message names it."""
@@ -98,6 +100,8 @@ def _as_array(column: pd.Series) -> Any:
     values = column.to_numpy()
     if values.dtype != object:
         return values
+    if pd.api.types.infer_dtype(column) in _NUMERIC_OBJECTS:
+        return pd.to_numeric(column).to_numpy(np.float64, na_value=np.nan)
     return np.array([np.nan if pd.isna(value) else str(value) for value in values], dtype=object)
 
 

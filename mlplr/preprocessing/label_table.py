@@ -37,9 +37,8 @@ def as_label_table(
     raise InputError(f"the index of label_features {problem}: give it one row for each label")
 
 
-def new_label_table(label_features: Any, labels: Sequence[str]) -> pd.DataFrame:
-    """Return the rows of a table of label features whose names are not among `labels`."""
+def new_label_table(label_features: Any) -> pd.DataFrame:
+    """Return the features of labels to add, with their names and those of the columns as text."""
     if not isinstance(label_features, pd.DataFrame) or not label_features.index.is_unique:
         raise InputError("new labels need a pandas DataFrame whose index names each of them once")
-    table = label_features.rename(index=str, columns=str)
-    return table[~table.index.isin(labels)]
+    return label_features.rename(index=str, columns=str)

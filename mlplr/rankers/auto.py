@@ -13,6 +13,13 @@ from mlplr.learners.score_regression import (
     NetworkRegressor,
     TreesRegressor,
 )
+from mlplr.rankers.dyads.candidates import (
+    DyadCandidate,
+    DyadTable,
+    extra_trees_candidates,
+    gaussian_process_candidates,
+)
+from mlplr.rankers.dyads.ranker import DyadRanker
 from mlplr.rankers.ensemble.candidates import (
     NETWORKS,
     Candidate,
@@ -21,12 +28,6 @@ from mlplr.rankers.ensemble.candidates import (
     logistic_candidate,
     network_candidate,
 )
-from mlplr.rankers.ensemble.dyad_base import (
-    DyadRanker,
-    extra_trees_candidates,
-    gaussian_process_candidates,
-)
-from mlplr.rankers.ensemble.dyads import DyadCandidate, DyadTable
 from mlplr.rankers.ensemble.selection import RegretCandidate
 from mlplr.rankers.objectives import TAU
 from mlplr.rankers.parameters import OBJECTIVE, Rule, one_of
@@ -112,7 +113,7 @@ class AutoRanker(DyadRanker):
     _rules: ClassVar[dict[str, Rule]] = {"loss": one_of(*LOSSES), "objective": OBJECTIVE}
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"loss": tuple(LOSSES)}
 
-    _has_opaque_member = True
+    _has_base_ensemble = True
 
     def __init__(
         self,

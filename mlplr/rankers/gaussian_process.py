@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mlplr.rankers.ensemble.dyad_base import DyadRanker, gaussian_process_candidates
-from mlplr.rankers.ensemble.dyads import DyadCandidate, DyadTable
+from mlplr.rankers.dyads.candidates import DyadCandidate, DyadTable, gaussian_process_candidates
+from mlplr.rankers.dyads.ranker import DyadRanker
 from mlplr.rankers.parameters import Rule, one_of
 
 
@@ -14,8 +14,8 @@ class GaussianProcessRanker(DyadRanker):
 
     Two cells are correlated as far as their rows and their labels are alike, so it learns from the
     observed cells alone, and can rank labels that were never observed [2]_. It maximises the
-    marginal likelihood to find how much each part of a label matters. Inference is exact up to
-    1,000 rows, or fewer if there are many labels, and uses a random subset of the rows beyond that.
+    marginal likelihood to find how much each part of a label matters. It uses every row up to
+    1,000, or fewer if there are many labels, and a random subset of the rows beyond that.
     docs/screens.md gives the details.
 
     Parameters

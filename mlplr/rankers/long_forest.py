@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mlplr.learners.dyads.long_forest import LongForest
-from mlplr.rankers.ensemble.dyad_base import DyadRanker
-from mlplr.rankers.ensemble.dyads import DyadCandidate, DyadTable
+from mlplr.rankers.dyads.candidates import DyadCandidate, DyadTable
+from mlplr.rankers.dyads.ranker import DyadRanker
 from mlplr.rankers.parameters import MAX_TREES, Rule, integer, one_of
 
 # The trees are grown in batches of at most this many. A validation fold needs only one batch.
@@ -81,5 +81,5 @@ class LongForestRanker(DyadRanker):
     def _dyad_candidates(self, table: DyadTable, rng: np.random.Generator) -> list[DyadCandidate]:
         n_batches = math.ceil(self.trees / MAX_TREES_PER_BATCH)
         fit = partial(LongForest.fit_random_forest, n_trees=math.ceil(self.trees / n_batches))
-        of_scores = table.scores is not None
-        return [DyadCandidate("random forest on the long table", fit, of_scores, n_batches)]
+        learns_scores = table.scores is not None
+        return [DyadCandidate("random forest on the long table", fit, learns_scores, n_batches)]

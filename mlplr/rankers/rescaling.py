@@ -13,16 +13,18 @@ _MIN_DEVIATION = 1e-9  # Below this, the values of a row count as equal.
 
 @dataclass(frozen=True)
 class ScoreRange(Stored):
-    """The worst training score, and its distance from the best. The default changes nothing."""
+    """The worst and the best training score. The default changes nothing."""
 
     low: float = 0.0
-    span: float = 1.0
+    high: float = 1.0
 
     @classmethod
     def fit(cls, scores: Floats) -> Self:
-        low = float(np.nanmin(scores))
-        high = float(np.nanmax(scores))
-        return cls(low, high - low if high > low else 1.0)
+        return cls(float(np.nanmin(scores)), float(np.nanmax(scores)))
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low if self.high > self.low else 1.0
 
     def to_unit(self, scores: Floats) -> Floats:
         # Rounding removes floating-point noise, so that a change of unit gives the same model.
@@ -34,7 +36,7 @@ class ScoreRange(Stored):
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return self.low, self.low + self.span
+        return self.low, self.high
 
 
 def with_moments_of(values: Floats, reference: Floats) -> Floats:

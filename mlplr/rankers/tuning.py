@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from mlplr._arrays import Features, Floats, Mask
 from mlplr._names import match_name
 from mlplr.errors import InputError
-from mlplr.rankers.base.names import match_features
+from mlplr.rankers.base.names import match_features, match_observed
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.fitting.estimators import fit_estimator
 from mlplr.rankers.fitting.folds import predict_folds, seeded
@@ -164,36 +164,41 @@ class TunedRanker(LabelRanker):
         return self._scores(match_features(self, X))
 
     @_if_ranker_has("predict_expected")  # type: ignore[untyped-decorator]
-    def predict_expected(self, X: Features, *args: Any, **kwargs: Any) -> Floats:
+    def predict_expected(self, X: Features, observed: Any = None) -> Floats:
         """Call `predict_expected` on the best ranker, if it has that method.
 
         Parameters
         ----------
         X : array-like or data frame of shape (n_samples, n_features)
-            The features. Any further arguments, such as `observed`, are passed on.
+            The features.
+        observed : array-like or data frame of shape (n_samples, n_labels), default=None
+            The scores that have been measured already, with NaN elsewhere.
 
         Returns
         -------
         expected : ndarray of shape (n_samples, n_labels)
             Each label's expected score. A label that nothing is known about has NaN.
         """
-        return self._mask_unsupported(self._delegate("predict_expected", X, *args, **kwargs))
+        arguments = {} if observed is None else {"observed": observed}  # A third party has none.
+        return self._mask_unsupported(self._delegate("predict_expected", X, **arguments))
 
     @_if_ranker_has("predict_interval")  # type: ignore[untyped-decorator]
-    def predict_interval(self, X: Features, *args: Any, **kwargs: Any) -> Any:
+    def predict_interval(self, X: Features, observed: Any = None) -> Any:
         """Call `predict_interval` on the best ranker, if it has that method.
 
         Parameters
         ----------
         X : array-like or data frame of shape (n_samples, n_features)
-            The features. Any further arguments, such as `observed`, are passed on.
+            The features.
+        observed : array-like or data frame of shape (n_samples, n_labels), default=None
+            The scores that have been measured already, with NaN elsewhere.
 
         Returns
         -------
         interval : ndarray of shape (2, n_samples, n_labels)
             The low ends and the high ends.
         """
-        return self._delegate("predict_interval", X, *args, **kwargs)
+        return self._delegate("predict_interval", X, observed=observed)
 
     @available_if(lambda self: hasattr(self.ranker, "with_labels"))  # type: ignore[untyped-decorator]
     def with_labels(self, label_features: Any) -> Self:
@@ -267,6 +272,8 @@ class TunedRanker(LabelRanker):
     def _delegate(self, method_name: str, X: Features, *args: Any, **kwargs: Any) -> Any:
         """Call a method of the best ranker. A `Pipeline` would not forward it to its last step."""
         table = match_features(self, X)
+        if kwargs.get("observed") is not None:  # The last step of a pipeline knows no label's name.
+            kwargs["observed"] = match_observed(self.label_names_, kwargs["observed"], len(table))
         method = getattr(last_step(self.best_ranker_), method_name)
         return method(last_step_input(self.best_ranker_, table), *args, **kwargs)
 
@@ -278,7 +285,7 @@ class TunedRanker(LabelRanker):
         return np.broadcast_to(getattr(best_ranker, "_is_supported", True), len(self.label_names_))
 
     def _conditional_scores(self, X: Features, observed: Any) -> Any:
-        return self._delegate("_conditional_scores", X, observed)
+        return self._delegate("_conditional_scores", X, observed=observed)
 
     @property
     def _slow_from_n_labels(self) -> float:
@@ -301,7 +308,7 @@ class TunedRanker(LabelRanker):
         self.best_params_ = {} if folds is None else self._search(ranker, shuffled, folds, seed)
         best_ranker = seeded(ranker, seed).set_params(**self.best_params_)
         if isinstance(best_ranker, LabelRanker) and self._has_named_labels:
-            # It needs the names to find the columns of `observed`, and to tell new labels from old.
+            # It needs the names to tell new labels from its own.
             data = data._replace(y=pd.DataFrame(data.y, columns=self.label_names_))
         self.best_ranker_ = fit_estimator(with_preprocessing(data.X, best_ranker), data)
 

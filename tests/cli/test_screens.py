@@ -161,6 +161,7 @@ def test_a_row_that_is_measured_in_full_has_nothing_left_to_rank():
         ),
         ("wide", "id,bulk,mass,cost p/wet\na,1,0,50000\n", ["line 2", "50000"]),
         ("wide", "id,bulk,mass,cost p/wet\na,1,0,50%\n", ["line 2", "50%"]),
+        ("wide", "id,bulk,mass,cost p/wet,cots q/wet\na,1,0,50,50\n", ["'cots q/wet'"]),
         ("wide", "id,bulk,mass\na,1,0\n", ["'cost p/wet'"]),
     ],
 )
@@ -184,8 +185,8 @@ def test_a_new_label_needs_its_descriptors_and_a_model_with_label_features():
 
 def test_a_label_that_nothing_supports_gets_no_number():
     write("new.csv", "ligand,solvent,size\nz,oil,\n")
-    result = mlplr("predict long.mlplr rows.csv --add-labels new.csv --long --expected")
-    assert "a,7,z/oil,,,\n" in result.stdout
+    result = mlplr("predict long.mlplr rows.csv --add-labels new.csv --long --expected --chances")
+    assert "a,7,z/oil,,,,\n" in result.stdout
     assert "'z/oil'" in result.stderr
 
 

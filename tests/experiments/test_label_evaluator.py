@@ -43,7 +43,7 @@ def test_corrupting_the_held_out_labels_changes_nothing_that_was_learnt(
 ):
     monkeypatch.setattr("mlplr.learners.network.ranking._default_steps", lambda *_: 3)
     monkeypatch.setattr("mlplr.rankers.auto.TREES_PER_FOREST", 1)
-    monkeypatch.setattr("mlplr.rankers.ensemble.dyad_base.TREES_PER_FOREST", 1)
+    monkeypatch.setattr("mlplr.rankers.dyads.candidates.TREES_PER_FOREST", 1)
     dataset = screen(8, hold_out_labels="ligand")
     split = Split.first_repeat(dataset, 4, 0)
     method = Method.parse(name, {"objective": objective})

@@ -48,7 +48,9 @@ def fitted_bytes(monkeypatch):
         return fitted
 
     def fit(name, dataset):
-        method = Method.parse(name, {"trees": 2} if name.startswith(("forest", "label", "long")) else {})
+        method = Method.parse(
+            name, {"trees": 2} if name.startswith(("forest", "label", "long")) else {}
+        )
         outcome = execute(Task("toy", method, Split.first_repeat(dataset, 3, 0), (0,)), dataset)
         assert isinstance(outcome, list), outcome
         return pickle.dumps(models[-1])

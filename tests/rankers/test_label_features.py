@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from synthetic import screen
 
 from mlplr import (
@@ -157,7 +159,7 @@ def test_auto_learns_from_a_sparse_table_where_imputing_fails():
         kendall_tau(NEW.y, ranker.predict(X_NEW))
         > kendall_tau(NEW.y, imputing.predict(X_NEW)) + 0.05
     )
-    assert ranker.dyads_.opaque is None
+    assert ranker.dyads_.base is None
 
 
 def test_a_label_that_often_wins_but_fails_badly_is_not_picked_from_a_sparse_table():
@@ -249,3 +251,35 @@ def test_weights_leave_their_default_only_on_clear_evidence():
     good, bad = rng.normal(size=(2, 2000, 3)) * [[[1]], [[2]]]
     assert (cautious_weights([good[:10], 0.6 * bad[:10]], default) == default).all()
     assert cautious_weights([good, bad], default) == pytest.approx([0.8, 0.2], abs=0.03)
+
+
+def test_a_label_that_is_added_again_must_have_the_same_features():
+    ranker = without_ligand_r(GaussianProcessRanker, "tau")
+    with pytest.raises(InputError, match="'p/wet'"):
+        ranker.with_labels(DATA.label_features.assign(size=9.0))
+    with pytest.raises(InputError, match="2,000"):
+        ranker.with_labels(DATA.label_features.iloc[[0] * 2000].reset_index(drop=True))
+
+
+def test_damaged_label_preprocessing_never_reaches_the_compiled_trees():
+    ranker = pickle.loads(pickle.dumps(without_ligand_r(LongForestRanker, "tau")))
+    ranker.dyads_.labels.preparation.categories = [[], []]
+    with pytest.raises(ValueError, match="do not fit together"):
+        ranker.with_labels(DATA.label_features).predict(X_NEW)
+
+
+def test_a_saved_model_keeps_label_features_that_are_true_false_or_missing():
+    table = DATA.label_features.assign(cheap=[True, False, None, True] * 2)
+    ranker = fit(GaussianProcessRanker, "tau", label_features=table)
+    save_model(ranker, "model.mlplr")
+    new = table[:1].set_axis(["copy"])
+    expected = ranker.with_labels(new).decision_function(X_NEW)
+    assert (load_model("model.mlplr").with_labels(new).decision_function(X_NEW) == expected).all()
+
+
+def test_a_tuned_pipeline_matches_measured_scores_by_name():
+    ranker = LongForestRanker(trees=2, objective="regret", random_state=0)
+    tuned = TunedRanker(make_pipeline(StandardScaler(), ranker), search_space={})
+    tuned.fit(*DATA.frames(), scores=DATA.scores)
+    observed = pd.DataFrame(np.nan, X_NEW.index, DATA.label_names[::-1]).assign(**{"p/wet": 44.0})
+    assert (tuned.predict_expected(X_NEW, observed)[:, 0] == 44).all()

@@ -1,5 +1,7 @@
 """Read the scores that new rows have been measured to have, laid out as in the training table."""
 
+from difflib import get_close_matches
+
 import numpy as np
 import pandas as pd
 
@@ -35,18 +37,21 @@ def _read_wide(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) 
     trained_names = model.schema.score_columns or model.labels
     prefix, _, suffix = trained_names[0].rpartition(model.labels[0])
     added_names = [prefix + label + suffix for label in model.labels[len(trained_names) :]]
-    columns = [find_column(sheet, name) for name in (*trained_names, *added_names)]
+    names = [*trained_names, *added_names]
+    columns = [find_column(sheet, name) for name in names]
     if all(column is None for column in columns) or len(rows.X) < len(sheet):
         raise InputError(
             f"{sheet.path} has no column of scores for --observed: lay it out as the training "
             f"table, with columns such as {format_names(map(repr, trained_names), limit=3)}"
         )
+    # Other columns are ignored, unless they look like the scores of a misspelt or unknown label.
+    absent = [name for name, column in zip(names, columns, strict=True) if column is None]
     for column, name in enumerate(sheet.names):
-        is_named_as_score = (
-            bool(prefix or suffix) and name.startswith(prefix) and name.endswith(suffix)
-        )
-        is_used = column in columns or column in rows.columns.values() or name == rows.X.index.name
-        if is_named_as_score and not is_used and any(sheet.distinct(column)[1]):
+        if column in columns or column in rows.columns.values() or name == rows.X.index.name:
+            continue
+        has_affixes = bool(prefix or suffix) and name.startswith(prefix) and name.endswith(suffix)
+        is_named_as_score = has_affixes or get_close_matches(name, absent)
+        if is_named_as_score and any(sheet.distinct(column)[1]):
             raise InputError(f"{sheet.place(column=column)} is no label of the model: {_ADD_LABEL}")
 
     scores = np.full((len(sheet), len(model.labels)), np.nan)
@@ -110,7 +115,7 @@ def _read_scores(
     )
 
     low, high = bounds
-    margin = MAX_EXCESS * (high - low)
+    margin = MAX_EXCESS * (high - low) or np.inf
     is_implausible = (scores < low - margin) | (scores > high + margin)
     if sheet.holds_percentages(column) and max(abs(low), abs(high)) > MAX_FRACTION:
         is_implausible = np.isfinite(scores)

@@ -1,6 +1,7 @@
 """The posterior mean of a Gaussian process over cells. likelihood.py defines its terms K and B."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -14,11 +15,12 @@ from mlplr.learners.dyads.features import FeatureTable
 from mlplr.learners.dyads.likelihood import EXPLAINED, OWN, SHARED, FullTable
 from mlplr.learners.dyads.prior import MIN_FULL_SHARE, CentredKernel, Prior
 
-# A larger table is approximated by a subset of its rows. A step of the solver then takes about
-# MAX_WORK multiplications, and so a fit takes seconds.
+# A larger table is approximated by a subset of its rows.
 MAX_ROWS = 1000
-MAX_WORK = 4e7  # n_samples^2 * n_labels
-MAX_STEPS = 400
+MAX_WORK = 4e7  # n_samples^2 * n_labels, which is about the cost of a step of the solver
+# Sparse tables with little noise need many steps. The solver stops short after a few seconds.
+MAX_TOTAL_WORK = 3e10
+MAX_STEPS = 5000
 TOLERANCE = 1e-5
 # Features identify a row if at least this share of the training rows have distinct ones.
 MIN_DISTINCT_SHARE = 0.9
@@ -58,7 +60,7 @@ class GaussianProcess(Stored):
         own = self._dual_of_same_rows(rows) @ own_without_noise
         return np.asarray(self.prior.mean + self.prior.deviation * (shared + explained + own))
 
-    def check(self, n_row_features: int, n_label_features: int) -> None:
+    def check(self) -> None:
         """Raise an error unless the arrays fit together."""
         self.kernel.rows.check()
         require(len(self.dual) == len(self.kernel.rows))
@@ -69,9 +71,11 @@ class GaussianProcess(Stored):
         How a substrate took to the known ligands says much about how it will take to a new one.
         """
         training_keys = self.kernel.rows.fingerprints()
-        dual_of_key = dict(zip(training_keys, self.dual, strict=True))
+        counts = Counter(training_keys)
+        pairs = zip(training_keys, self.dual, strict=True)
+        dual_of_key = {key: dual for key, dual in pairs if counts[key] == 1}
         duals = np.zeros((len(rows), self.dual.shape[1]))
-        if len(dual_of_key) >= MIN_DISTINCT_SHARE * len(training_keys):
+        if len(counts) >= MIN_DISTINCT_SHARE * len(training_keys):
             for row, key in enumerate(rows.fingerprints()):
                 if key in dual_of_key:
                     duals[row] = dual_of_key[key]
@@ -79,7 +83,7 @@ class GaussianProcess(Stored):
 
 
 def max_rows(n_labels: int) -> int:
-    """Return the number of training rows up to which inference is exact."""
+    """Return the number of training rows beyond which a subset is used."""
     return min(MAX_ROWS, int(math.sqrt(MAX_WORK / n_labels)))
 
 
@@ -117,5 +121,6 @@ def _solve(K: Floats, B: Floats, targets: Floats) -> Floats:
         preconditioner = on_cells(FullTable(K, np.nan_to_num(targets)).solver(B))
     covariance = on_cells(times_covariance)
     values = targets[is_observed]
-    solution, _ = cg(covariance, values, rtol=TOLERANCE, maxiter=MAX_STEPS, M=preconditioner)
+    n_steps = min(MAX_STEPS, int(MAX_TOTAL_WORK / (targets.size * sum(targets.shape))))
+    solution, _ = cg(covariance, values, rtol=TOLERANCE, maxiter=n_steps, M=preconditioner)
     return as_table(solution)

@@ -10,7 +10,7 @@ from mlplr._arrays import Floats, Ints, in_blocks
 from mlplr._stored import Stored, require
 from mlplr.errors import InputError
 from mlplr.learners.dyads.features import FeatureTable
-from mlplr.learners.forest.trees import Forest, Sample, as_random_state, draw_bootstrap
+from mlplr.learners.forest.trees import Forest, Sample, as_float32, as_random_state, draw_bootstrap
 
 # The extra trees. Their cost is bounded, since they are grown on a sample of a large table.
 MAX_LINES_FOR_SINGLE_LEAVES = 5_000  # With more lines, a leaf has at least two.
@@ -19,7 +19,7 @@ MAX_FEATURES_PER_SPLIT = 50
 MAX_SAMPLED_LINES = 20_000
 MAX_SAMPLED_VALUES = 10**7  # n_lines * n_features
 
-MAX_VALUES = 5 * 10**8  # n_lines * n_features, for the random forest
+MAX_VALUES = 2 * 10**8  # n_lines * n_features, for the random forest
 
 
 @dataclass(eq=False)
@@ -30,6 +30,7 @@ class LongForest(Stored):
     values: Floats  # (n_lines, 1): the targets
     # If labels with the same features must be told apart, their number. Each has a one-hot column.
     n_indicators: int
+    n_features: int  # of a line
 
     @classmethod
     def fit_extra_trees(
@@ -81,11 +82,12 @@ class LongForest(Stored):
     ) -> Self:
         values = targets.ravel()[cells, None]
         forest = Forest.fit(tree, table.lines(cells), values, np.arange(len(cells)), samples)
-        return cls(forest, values, table.n_indicators)
+        return cls(forest, values, table.n_indicators, table.n_features)
 
     def predict(self, rows: FeatureTable, labels: FeatureTable) -> Floats:
         """Return the expected targets, of shape (len(rows), len(labels))."""
         table = _LongTable(rows, labels, self.n_indicators)
+        require(table.n_features == self.n_features)  # The compiled trees check no bounds.
 
         def predict_cells(cells: Any) -> Floats:
             return self.forest.leaf_means(table.lines(cells), self.values)
@@ -94,10 +96,10 @@ class LongForest(Stored):
         predictions = in_blocks(predict_cells, all_cells, cells_per_row=table.n_features)
         return predictions.reshape(len(rows), len(labels))
 
-    def check(self, n_row_features: int, n_label_features: int) -> None:
+    def check(self) -> None:
         """Raise an error unless the arrays fit together."""
-        require(self.values.ndim == 2 and self.n_indicators >= 0)
-        self.forest.check(n_row_features + n_label_features + self.n_indicators, self.values)
+        require(self.values.ndim == 2)
+        self.forest.check(self.n_features, self.values)
 
 
 class _LongTable:
@@ -105,8 +107,9 @@ class _LongTable:
 
     def __init__(self, rows: FeatureTable, labels: FeatureTable, n_indicators: int) -> None:
         self.n_indicators = n_indicators
-        self._rows = rows.one_hot()
-        self._labels = np.hstack([labels.one_hot(), np.eye(len(labels), n_indicators)])
+        indicators = np.eye(len(labels), n_indicators)
+        self._rows = as_float32(rows.one_hot())
+        self._labels = as_float32(np.hstack([labels.one_hot(), indicators]))
         self.n_features = self._rows.shape[1] + self._labels.shape[1]
 
     def lines(self, cells: Ints) -> Floats:

@@ -46,7 +46,7 @@ class Forest(Stored):
         `targets`, of shape (n_samples, n_targets), decide the splits. `table_rows`, of shape
         (n_samples,), gives each row's index in the table that the leaves will refer to.
         """
-        X = _as_float32(X)
+        X = as_float32(X)
         if min(targets.shape) > MAX_TARGETS:
             targets = _principal_components(targets)
         trees = []
@@ -61,7 +61,7 @@ class Forest(Stored):
     def leaf_spans(self, X: Floats) -> Ints:
         """Return each leaf's start and stop in `kinds`, of shape (n_samples, n_trees, 2)."""
         return _find_leaf_spans(
-            _as_float32(X), self.roots, self.attribute, self.threshold, self.links
+            as_float32(X), self.roots, self.attribute, self.threshold, self.links
         )
 
     def leaf_means(self, X: Floats, table: Floats) -> Floats:
@@ -115,7 +115,7 @@ def as_random_state(rng: np.random.Generator) -> np.random.RandomState:
     return np.random.RandomState(rng.integers(2**31))
 
 
-def _as_float32(X: Floats) -> Floats:
+def as_float32(X: Floats) -> Floats:
     """Return what scikit-learn's trees compare: single precision, and at least one column."""
     if not X.shape[1]:
         return np.zeros((len(X), 1), np.float32)

@@ -3,14 +3,16 @@
 import warnings
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from mlplr._arrays import Features
+from mlplr._arrays import Features, Floats
 from mlplr._names import default_label_names, format_names
 from mlplr.errors import InputError
-from mlplr.io.frames import are_default_names, as_pandas, column_names, has_names
+from mlplr.io.frames import are_default_names, as_pandas, column_names, has_names, match_columns
 from mlplr.preprocessing.conversion import as_table
+from mlplr.rankings.validation import as_numbers
 
 
 def label_order(label_names: list[str], y: Any) -> list[str] | None:
@@ -50,6 +52,19 @@ def match_features(ranker: Any, X: Features) -> Features:
         )
         table = pd.DataFrame(table).set_axis(features, axis=1)
     return table
+
+
+def match_observed(label_names: list[str], observed: Any, n_samples: int) -> Floats:
+    """Validate the measured scores of new rows, and order their columns as the labels."""
+    table = as_pandas(observed)
+    table = match_columns(table, label_order(label_names, table), "observed", "the model's labels")
+    scores = as_numbers(table, "observed")
+    shape = n_samples, len(label_names)
+    if scores.shape != shape:
+        raise InputError(f"observed has shape {scores.shape}, but X and the labels need {shape}")
+    if np.isinf(scores).any():
+        raise InputError("observed holds infinity: give a failure its cost, or NaN if it has none")
+    return scores
 
 
 def _select(table: pd.DataFrame, features: list[str]) -> pd.DataFrame:

@@ -12,14 +12,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from mlplr._arrays import Features, Floats
 from mlplr.errors import InputError
-from mlplr.io.frames import as_pandas, check_row_order, match_columns
-from mlplr.rankers.base.names import label_order
+from mlplr.io.frames import check_row_order
+from mlplr.rankers.base.names import match_observed
 from mlplr.rankers.base.ranker import LabelRanker
-from mlplr.rankings.validation import as_numbers
 
 NO_RESIDUALS = (
-    "this model has no held-out errors, which intervals and measured scores need: train auto or gp "
-    "anew, with --objective regret and on at least 5 rows"
+    "this model has no held-out errors, which intervals and measured scores need: train auto, "
+    "deep, gp or long-forest anew, with --objective regret and on at least 5 rows"
 )
 _if_regret = available_if(lambda self: self._training_objective.needs_scores)
 
@@ -58,7 +57,7 @@ class TopPickRanker(LabelRanker):
 
     @_if_regret  # type: ignore[untyped-decorator]
     def predict_interval(self, X: Features, observed: ArrayLike | None = None) -> Floats:
-        """Predict an interval that holds each true score 80% of the time. Needs "regret".
+        """Predict intervals that hold 80% of the scores of new rows. Needs the objective "regret".
 
         It comes from the errors on held-out rows. `AutoRanker`, `DeepLabelRanker`,
         `GaussianProcessRanker` and `LongForestRanker` have those, and any other ranker raises an
@@ -78,7 +77,7 @@ class TopPickRanker(LabelRanker):
         """
         expected, posterior = self._posterior(X, observed)
         if observed is not None:
-            observed = self._checked_observed(observed, len(expected))
+            observed = match_observed(self.label_names_, observed, len(expected))
         return self._with_observed(self.residuals_.interval(posterior, observed), observed)
 
     @available_if(lambda self: self._has_first_probabilities())  # type: ignore[untyped-decorator]
@@ -108,10 +107,12 @@ class TopPickRanker(LabelRanker):
         if observed is None:
             return probabilities
         expected, posterior = self._posterior(X, observed)
-        is_open = np.isnan(self._checked_observed(observed, len(expected)))
+        is_open = np.isnan(match_observed(self.label_names_, observed, len(expected)))
         changes = posterior.mean - self.residuals_.score_range.to_unit(expected)
         return np.asarray(
-            self.residuals_.tilt(probabilities, changes[:, competing], is_open[:, competing])
+            self.residuals_.update_first_probabilities(
+                probabilities, changes[:, competing], is_open[:, competing]
+            )
         )
 
     def _conditional_scores(self, X: Features, observed: ArrayLike) -> Floats:
@@ -130,24 +131,14 @@ class TopPickRanker(LabelRanker):
         expected = self._mask_unsupported(self.decision_function(X))
         if observed is not None:
             check_row_order(X=X, observed=observed)
-            observed = self._checked_observed(observed, len(expected))
+            observed = match_observed(self.label_names_, observed, len(expected))
         return expected, self.residuals_.posterior(expected, observed)
-
-    def _checked_observed(self, observed: ArrayLike, n_samples: int) -> Floats:
-        table = as_pandas(observed)
-        labels = label_order(self.label_names_, table)
-        table = match_columns(table, labels, "observed", "the model's labels")
-        scores = as_numbers(table, "observed")
-        shape = n_samples, len(self.label_names_)
-        if scores.shape != shape or np.isinf(scores).any():
-            raise InputError(f"observed must have shape {shape}, and hold finite scores or NaN")
-        return scores
 
     def _with_observed(self, predictions: Floats, observed: ArrayLike | None) -> Floats:
         """Put the measured scores in the place of their predictions."""
         if observed is None:
             return predictions
-        scores = self._checked_observed(observed, n_samples=predictions.shape[-2])
+        scores = match_observed(self.label_names_, observed, n_samples=predictions.shape[-2])
         return np.where(np.isnan(scores), predictions, scores)
 
     def _has_first_probabilities(self) -> bool:

@@ -16,6 +16,12 @@ def last_step(estimator: Any) -> Any:
     return estimator
 
 
+def predicting_ranker(model: Any) -> Any:
+    """Return the ranker that predicts for a fitted model, which may be tuned, or a pipeline."""
+    ranker = last_step(model)
+    return last_step(getattr(ranker, "best_ranker_", ranker))
+
+
 def last_step_input(estimator: Any, X: Features) -> Features:
     """Transform `X` by all but the last step of a fitted pipeline."""
     while isinstance(estimator, Pipeline):

@@ -9,15 +9,15 @@ MIN_VARIANCE = 1e-8
 MAX_CORRELATION = 0.99
 
 
-def estimate_covariance(residuals: Floats, shape: Floats) -> Floats:
-    """Return the second moment of the residuals, shrunk toward a multiple of the matrix `shape`.
+def estimate_covariance(residuals: Floats, prior_covariance: Floats) -> Floats:
+    """Return the second moment of the residuals, shrunk toward a multiple of the prior.
 
     A missing residual counts as it is expected to under that target, as in a step of the EM
     algorithm.
     """
     n_samples, n_labels = residuals.shape
     variance = max(float(np.nanmean(residuals**2)), MIN_VARIANCE)
-    target = shape * variance / shape.diagonal().mean()
+    target = prior_covariance * variance / prior_covariance.diagonal().mean()
     evidence = np.zeros_like(target)
     for rows, labels in _by_pattern(residuals):
         block = np.ix_(labels, labels)
@@ -28,7 +28,7 @@ def estimate_covariance(residuals: Floats, shape: Floats) -> Floats:
     return np.asarray(target + (1 - shrinkage) * target @ evidence @ target / n_samples)
 
 
-def exchangeable_shape(residuals: Floats) -> Floats:
+def exchangeable_correlations(residuals: Floats) -> Floats:
     """Return a correlation matrix in which all pairs of labels have the residuals' mean one."""
     n_observed = np.isfinite(residuals).sum(axis=1)
     squares = np.nansum(residuals**2)

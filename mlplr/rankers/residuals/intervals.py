@@ -1,4 +1,4 @@
-"""Prediction intervals that are calibrated on held-out rows, as in split conformal prediction."""
+"""Prediction intervals that are calibrated on cross-validated residuals."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -48,9 +48,8 @@ class Intervals(Stored):
         return replace(shape, offsets=shape.offsets * np.quantile(factors_needed, COVERAGE))
 
     def ends(self, posterior: Posterior) -> Floats:
-        """Return the low and the high ends, of shape (2, n_samples, n_labels), from 0 to 1."""
-        ends = posterior.mean + self._offsets_at(posterior.mean) * posterior.deviation
-        return np.asarray(ends.clip(0, 1))
+        """Return the low and the high ends, of shape (2, n_samples, n_labels)."""
+        return np.asarray(posterior.mean + self._offsets_at(posterior.mean) * posterior.deviation)
 
     def _offsets_at(self, expected: Floats) -> Floats:
         return np.array([np.interp(expected, self.levels, offsets) for offsets in self.offsets])

@@ -10,13 +10,13 @@ from mlplr._arrays import Floats, Mask
 from mlplr._stored import Stored, require
 from mlplr.learners.dyads.likelihood import EXPLAINED, OWN
 from mlplr.learners.dyads.prior import Prior
+from mlplr.rankers.dyads.label_set import LabelSet
 from mlplr.rankers.ensemble.calibration import LOGITS_PER_UNIT, fit_first_place_scale
 from mlplr.rankers.ensemble.held_out import HeldOut
-from mlplr.rankers.label_set import LabelSet
 from mlplr.rankers.rescaling import ScoreRange
-from mlplr.rankers.residuals.covariance import exchangeable_shape
+from mlplr.rankers.residuals.covariance import exchangeable_correlations
 from mlplr.rankers.residuals.intervals import Intervals
-from mlplr.rankers.residuals.trials import TRUSTS, Trials
+from mlplr.rankers.residuals.trials import STEP_SIZES, Trials
 from mlplr.rankers.residuals.updating import Posterior, Updater
 
 MAX_ROWS = 1000
@@ -32,7 +32,7 @@ class ResidualModel(Stored):
 
     score_range: ScoreRange
     updater: Updater
-    trust: float  # from 0 to 1, how far measured scores move the expected ones
+    step_size: float  # how far measured scores move the expected ones: see `Updater.update`
     intervals: Intervals
     informed_intervals: Intervals  # for a row that has measured scores
     first_scale: float  # turns a change of the expected scores into one of their logits
@@ -40,36 +40,36 @@ class ResidualModel(Stored):
 
     @classmethod
     def fit(
-        cls, held_out: HeldOut, rng: np.random.Generator, shape: Floats | None = None
+        cls, held_out: HeldOut, rng: np.random.Generator, prior_covariance: Floats | None = None
     ) -> Self | None:
-        """Return the model, or None if there are neither held-out rows nor a `shape` to go by.
+        """Return the model, or None if there are neither held-out rows nor a prior to go by.
 
-        `shape` is a prior covariance of the residuals. Held-out rows overrule its scale.
+        Held-out rows overrule the scale of the `prior_covariance`.
         """
         score_range = ScoreRange.fit(held_out.data.known_scores)
         if len(held_out.rows) < 2:
-            if shape is None:
+            if prior_covariance is None:
                 return None
-            updater = Updater(shape, examples=np.empty((0, len(shape))))
+            updater = Updater(prior_covariance, examples=np.empty((0, len(prior_covariance))))
             normal = Intervals.normal()
-            return cls(score_range, updater, TRUSTS[-1], normal, normal, LOGITS_PER_UNIT)
+            return cls(score_range, updater, STEP_SIZES[-1], normal, normal, LOGITS_PER_UNIT)
 
         n_rows = min(MAX_ROWS, MAX_CELLS // held_out.predictions.shape[1])
         sample = rng.permutation(len(held_out.rows))[:n_rows]
         truth = held_out.truth.take(sample)
         expected = score_range.to_unit(held_out.predictions[sample])
         scores = score_range.to_unit(truth.known_scores)
-        if shape is None:
-            shape = exchangeable_shape(scores - expected)
+        if prior_covariance is None:
+            prior_covariance = exchangeable_correlations(scores - expected)
 
-        trials = Trials.run(expected, scores, shape, rng)
-        best = trials.best_trust()
+        trials = Trials.run(expected, scores, prior_covariance, rng)
+        best = trials.best_step_size()
         first_scale = fit_first_place_scale(LOGITS_PER_UNIT * expected, truth.y, truth.weights)
         return cls(
             score_range,
-            Updater.fit(expected, scores, shape),
-            TRUSTS[best],
-            intervals=Intervals.fit(trials.posteriors[0], trials.scores),
+            Updater.fit(expected, scores, prior_covariance),
+            STEP_SIZES[best],
+            intervals=Intervals.fit(trials.unconditioned, trials.scores),
             informed_intervals=Intervals.fit(trials.posteriors[best], trials.hidden),
             first_scale=LOGITS_PER_UNIT * first_scale,
         )
@@ -80,7 +80,7 @@ class ResidualModel(Stored):
     ) -> Self:
         """Return the model of labels that may have features. `held_out` has the known ones."""
         B = prior.deviation**2 * prior.label_covariances(labels.known_features)
-        model = cls.fit(held_out, rng, shape=B[OWN] + UNLEARNT_SHARE * B[EXPLAINED])
+        model = cls.fit(held_out, rng, prior_covariance=B[OWN] + UNLEARNT_SHARE * B[EXPLAINED])
         assert model is not None
         return replace(model, prior=prior).for_labels(labels, np.ones(labels.n_known, bool))
 
@@ -88,18 +88,20 @@ class ResidualModel(Stored):
         """Condition expected scores on `observed` ones, in which NaN is not measured."""
         mean = self.score_range.to_unit(expected)
         if observed is None:
-            return self.updater.prior(mean)
-        return self.updater.update(mean, self.score_range.to_unit(observed), self.trust)
+            return self.updater.unconditioned(mean)
+        return self.updater.update(mean, self.score_range.to_unit(observed), self.step_size)
 
     def interval(self, posterior: Posterior, observed: Floats | None) -> Floats:
         """Return the low and the high ends as scores, of shape (2, n_samples, n_labels)."""
         ends = self.intervals.ends(posterior)
-        if observed is not None and self.trust:
+        if observed is not None:
             is_informed = np.isfinite(observed).any(axis=1, keepdims=True)
             ends = np.where(is_informed, self.informed_intervals.ends(posterior), ends)
-        return self.score_range.from_unit(ends)
+        return self.score_range.from_unit(ends).clip(*self.score_range.bounds)
 
-    def tilt(self, probabilities: Floats, changes: Floats, is_open: Mask) -> Floats:
+    def update_first_probabilities(
+        self, probabilities: Floats, changes: Floats, is_open: Mask
+    ) -> Floats:
         """Update probabilities of being first by the `changes` of the expected scores.
 
         Only the labels that are open, and so not yet measured, compete.
@@ -129,7 +131,9 @@ class ResidualModel(Stored):
 
         examples = np.full((len(self.updater.examples), len(total)), np.nan)
         examples[:, labels.is_known] = self.updater.examples[:, is_known]
-        updater = Updater(covariance[np.ix_(labels.places, labels.places)], examples)
+        updater = Updater(
+            covariance[np.ix_(labels.learner_columns, labels.learner_columns)], examples
+        )
         return replace(self, updater=updater)
 
     def check(self, n_labels: int) -> None:
@@ -137,4 +141,4 @@ class ResidualModel(Stored):
         require(self.updater.covariance.shape == (n_labels, n_labels))
         require(np.isfinite(self.updater.covariance).all())
         require(self.updater.examples.shape[1:] == (n_labels,))
-        require(0 <= self.trust <= 1)
+        require(0 <= self.step_size <= 1)

@@ -18,7 +18,8 @@ from mlplr.rankers.residuals.covariance import condition, estimate_covariance
 from mlplr.rankings.aggregation import win_shares
 from mlplr.rankings.positions import scores_to_ranks
 
-NEIGHBOR_WEIGHT = 0.27  # at full trust
+MAX_STEP_SIZE = 0.75  # The whole update would be too much, since the covariance is an estimate.
+NEIGHBOR_WEIGHT = 0.27  # at a step size of 1
 BANDWIDTH = 0.01  # of the mean squared difference between the quantiles of two rows' scores
 
 
@@ -37,37 +38,38 @@ class Updater(Stored):
     examples: Floats  # the scores of those rows, completed. A new label's are NaN.
 
     @classmethod
-    def fit(cls, expected: Floats, scores: Floats, shape: Floats) -> Self:
-        """Learn from held-out rows. `shape` is a prior covariance, up to its scale."""
+    def fit(cls, expected: Floats, scores: Floats, prior_covariance: Floats) -> Self:
+        """Learn from held-out rows. The scale of the `prior_covariance` does not matter."""
         residuals = scores - expected
-        covariance = estimate_covariance(residuals, shape)
+        covariance = estimate_covariance(residuals, prior_covariance)
         is_missing = np.isnan(scores)
         if is_missing.any():
             updates, _ = condition(covariance, residuals)
             scores = np.where(is_missing, expected + updates, scores)
         return cls(covariance, scores)
 
-    def prior(self, expected: Floats) -> Posterior:
+    def unconditioned(self, expected: Floats) -> Posterior:
         """Return what holds while nothing is measured."""
         return Posterior(expected, np.tile(np.sqrt(self.covariance.diagonal()), (len(expected), 1)))
 
-    def update(self, expected: Floats, observed: Floats, trust: float) -> Posterior:
-        """Condition on the finite scores in `observed`, and go `trust` of the way, from 0 to 1."""
-        prior = self.prior(expected)
-        if not trust:
-            return prior
-        updates, explained = condition(self.covariance, observed - expected)
-        mean = expected + trust * updates
-        # This is the variance that remains after a part of the optimal update.
-        variance = prior.deviation**2 - trust * (2 - trust) * explained
+    def update(self, expected: Floats, observed: Floats, step_size: float) -> Posterior:
+        """Condition on the finite scores in `observed`. `step_size` runs from 0 to MAX_STEP_SIZE.
 
+        The level of a row always takes the largest step, since it changes no ranking.
+        """
         labels = np.flatnonzero(np.isfinite(self.examples).any(axis=0))
+        updates, explained = condition(self.covariance, observed - expected)
+        levels = updates[:, labels].sum(axis=1, keepdims=True) / max(len(labels), 1)
+        mean = expected + step_size * updates + (MAX_STEP_SIZE - step_size) * levels
+        # This is the variance that remains after a part of the optimal update.
+        variance = self.covariance.diagonal() - step_size * (2 - step_size) * explained
+
         rows = np.flatnonzero(np.isfinite(observed[:, labels]).any(axis=1))
-        if len(rows) and len(labels) > 1:
+        if step_size and len(rows) and len(labels) > 1:
             cells = np.ix_(rows, labels)
             shares = _win_shares_of_neighbors(self.examples[:, labels], observed[cells])
             change = with_moments_of(shares, mean[cells]) - mean[cells]
-            mean[cells] += trust * NEIGHBOR_WEIGHT * change
+            mean[cells] += step_size * NEIGHBOR_WEIGHT * change
         return Posterior(mean, np.sqrt(variance.clip(0)))
 
 

@@ -59,8 +59,17 @@ def test_an_interval_holds_four_fifths_of_new_scores(n_measured):
     )
 
 
+def test_measured_scores_move_the_level_of_a_row_even_if_they_change_no_ranking():
+    expected, scores = draw(600, shared=0, seed=0)
+    scores += 3 * np.random.default_rng(1).normal(size=(600, 1))
+    model = fitted(expected[:300], scores[:300])
+    observed = np.where(np.arange(N_LABELS) < 4, scores, np.nan)
+    informed = model.score_range.from_unit(model.posterior(expected, observed).mean)
+    assert np.square(informed - scores)[300:, 4:].mean() < 2.5  # It was 10.
+
+
 def test_measured_scores_are_trusted_only_where_they_help():
-    assert fitted(*draw(300, shared=0, seed=0)).trust == 0
+    assert fitted(*draw(300, shared=0, seed=0)).step_size == 0
     model = fitted(*draw(300, shared=2, seed=0))
     expected, scores = draw(200, shared=2, seed=1)
     observed = np.where(np.arange(N_LABELS) < 4, scores, np.nan)

@@ -18,6 +18,8 @@ from mlplr.learners.dyads.features import MISSING, FeatureTable
 from mlplr.preprocessing.categories import as_text, category_codes
 from mlplr.rankers.preparation import Preparation
 
+MAX_LABELS = 2_000  # with the new ones. Their covariance takes memory by the square.
+
 
 @dataclass(eq=False)
 class LabelSet(Stored):
@@ -55,7 +57,7 @@ class LabelSet(Stored):
         return self.features.take(slice(self.n_known))
 
     @property
-    def places(self) -> Ints:
+    def learner_columns(self) -> Ints:
         """Return where the learners have each of the ranker's labels."""
         return np.argsort(~self.is_known, kind="stable").argsort()
 
@@ -71,18 +73,26 @@ class LabelSet(Stored):
 
     def arrange(self, scores: Floats) -> Floats:
         """Put the learners' columns into the ranker's order, with unsupported labels lowest."""
-        scores = scores[:, self.places]
+        scores = scores[:, self.learner_columns]
         lowest = scores[:, self.is_supported].min(axis=1, keepdims=True)
         return np.where(self.is_supported, scores, lowest - 1)
 
     def with_labels(self, new: pd.DataFrame) -> Self:
         """Append new labels. A part that others have, such as a ligand, needs only its name."""
+        is_repeated = new.index.isin(self.table.index)
+        self._check_same_features(new[is_repeated])
+        new = new[~is_repeated]
+        if len(self.table) + len(new) > MAX_LABELS:
+            raise InputError(
+                f"that makes {len(self.table) + len(new):,} labels, and the limit is "
+                f"{MAX_LABELS:,}: add them in batches"
+            )
         completed = new.reindex(columns=self.table.columns)
         parts = self.categorical_features if completed.isna().any(axis=None) else []
         for part in parts:
             examples = self.table.dropna(subset=part).drop_duplicates(part)
             rows = category_codes(completed[part], as_text(examples[part]).tolist())
-            for name in self.descriptors(part):
+            for name in self.determined_by(part):
                 values = examples[name].reset_index(drop=True).reindex(rows).to_numpy()
                 completed[name] = np.where(completed[name].isna(), values, completed[name])
         self._check_no_absent_column(completed, given=new.columns)
@@ -90,7 +100,7 @@ class LabelSet(Stored):
         table = pd.concat([self.table, completed])
         return self._encode(table, is_known, self.preparation)
 
-    def descriptors(self, part: str) -> list[str]:
+    def determined_by(self, part: str) -> list[str]:
         """Return the features that vary among the known labels, and that `part` determines."""
         known = self.table[self.is_known]
         is_determined = known.groupby(part, observed=True).nunique().max() <= 1
@@ -104,7 +114,7 @@ class LabelSet(Stored):
             values = self.table[part]
             known_values = as_text(values[self.is_known]).dropna().unique().tolist()
             is_new = values.notna() & (category_codes(values, known_values) < 0)
-            is_undescribed = self.table[self.descriptors(part)].isna().all(axis=1)
+            is_undescribed = self.table[self.determined_by(part)].isna().all(axis=1)
             found = values[is_new & is_undescribed & self.is_supported].unique().tolist()
             if found:
                 values_of_part[part] = found
@@ -115,6 +125,23 @@ class LabelSet(Stored):
         self.features.check()
         require(len(self.table) == len(self.features) == n_labels)
         require(self.is_known.shape == self.is_supported.shape == (n_labels,))
+
+    def _check_same_features(self, repeated: pd.DataFrame) -> None:
+        """Refuse a label that the model has already, if it is now described in another way."""
+        for name in repeated.columns.intersection(self.table.columns):
+            given = repeated[name].dropna()
+            stored = self.table.loc[given.index, name]
+            if name in self.categorical_features:
+                categories = as_text(self.table[name]).dropna().unique().tolist()
+                differs = category_codes(given, categories) != category_codes(stored, categories)
+            else:
+                differs = (given != stored).to_numpy()
+            if differs.any():
+                label = given.index[differs][0]
+                raise InputError(
+                    f"the model has the label {label!r} already, with {name} = {stored[label]} and "
+                    f"not {given[label]}: give the new one another name, or train again"
+                )
 
     def _check_no_absent_column(self, completed: pd.DataFrame, given: pd.Index) -> None:
         """Refuse labels that lack a whole feature, which is more likely forgotten than unknown."""
