@@ -112,3 +112,10 @@ def test_selecting_by_names_with_commas(read):
 def test_refusals_name_the_place(read, text, must_name):
     with pytest.raises(InputError, match=must_name):
         read(text)
+
+
+def test_the_weights_of_an_arff_file_are_no_method(tmp_path):
+    path = tmp_path / "scores.arff"
+    attributes = "@attribute dataset string\n@attribute a numeric\n@attribute b numeric\n"
+    path.write_text(f"@relation r\n{attributes}@data\nx,0.5,0.6,{{2}}\ny,0.7,0.6\n")
+    assert list(read_source(path).scores.table) == ["a", "b"]

@@ -14,8 +14,7 @@ from mlplr.analysis.scores import DATASET_AND_METHOD
 from mlplr.analysis.third_party_tables.cells import is_numeric
 from mlplr.analysis.third_party_tables.layouts import Layout
 from mlplr.errors import InputError
-
-_MAX_QUOTED_CHARACTERS = 60
+from mlplr.rankings.notation import excerpt
 
 
 def check_readable(records: pd.DataFrame, layouts: Sequence[Layout]) -> None:
@@ -104,4 +103,4 @@ def _cure_within_file(layout: Layout, first_row: int, second_row: int, score_col
 def _quote_cell(record: pd.Series, layouts: Sequence[Layout]) -> str:
     sheet = layouts[record["file"]].sheet
     cell = sheet.text(record["column"])[record["row"]]
-    return f"{sheet.place(record['row'], record['column'])}: {cell[:_MAX_QUOTED_CHARACTERS]!r}"
+    return f"{sheet.place(record['row'], record['column'])}: {excerpt(cell)}"

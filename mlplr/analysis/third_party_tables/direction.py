@@ -49,9 +49,10 @@ def find_direction(
     is_leaderboard = any(layout.is_leaderboard for layout in layouts)
     scored = records.dropna(subset="score")
     metric_by_dataset = scored.groupby("dataset", sort=False)["metric"].first().to_dict()
+    loss_metrics = set(filter(_suggests_loss, set(metric_by_dataset.values())))
     loss_by_dataset = {}
     for dataset, metric in metric_by_dataset.items():
-        if _suggests_loss(metric):
+        if metric in loss_metrics:
             loss_by_dataset[dataset] = metric
         elif is_leaderboard and _is_loss_heading(dataset):
             loss_by_dataset[dataset] = dataset

@@ -21,10 +21,12 @@ from mlplr.analysis.third_party_tables.columns import (
     has_role_after_prefix,
 )
 from mlplr.analysis.third_party_tables.options import TableOptions
+from mlplr.datasets.from_table.columns import without_weights
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.derived import with_text_column
+from mlplr.io.tables.source import table_name
 from mlplr.questions import ask
 
 _ENDS_IN_PUNCTUATION = re.compile(r"\W$")
@@ -95,6 +97,7 @@ def find_layouts(sheets: Sequence[Sheet], options: TableOptions) -> list[Layout]
 
 
 def _find_layout(sheet: Sheet, options: TableOptions) -> Layout:
+    sheet = without_weights(sheet)
     # Dropping columns would shift their numbers, so first turn any given number into a name.
     dataset_names = column_names(sheet, [options.dataset_column] if options.dataset_column else [])
     method_names = column_names(sheet, options.method_columns)
@@ -233,7 +236,7 @@ def _differ_only_by_file(layouts: Sequence[Layout], metric: str | None) -> bool:
 
 def _names_of_files(paths: Sequence[Path]) -> list[str]:
     """Return names that tell the files apart: their own, their folders', or else their paths."""
-    stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
+    stems = [table_name(path) for path in paths]
     folders = [path.absolute().parent.name for path in paths]
     for names in (stems, folders):
         if len({name.casefold() for name in names}) == len(paths):

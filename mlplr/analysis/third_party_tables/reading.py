@@ -82,7 +82,7 @@ def _in_first_spelling(names: pd.Series) -> pd.Series:
     """Give names that differ only in letter case the spelling of the first."""
     first_spellings: dict[str, str] = {}
     spelling = {name: first_spellings.setdefault(name.casefold(), name) for name in names.unique()}
-    return names.map(spelling)
+    return names if len(first_spellings) == len(spelling) else names.map(spelling)
 
 
 def _drop_ignored_names(
@@ -104,6 +104,8 @@ def _drop_ignored_names(
 
 def _select(records: pd.DataFrame, options: TableOptions) -> pd.DataFrame:
     """Return the records of the datasets and methods in `--dataset` and `--method`."""
+    if not options.datasets and not options.methods:
+        return records
     datasets = select_datasets(options.datasets, list(records["dataset"].unique()))
     methods = select_methods(options.methods, list(records["method"].unique()), aliases={})
     return records[records["dataset"].isin(datasets) & records["method"].isin(methods)]
@@ -134,7 +136,7 @@ def _drop_summaries_and_headings(
                 f"Left out as a summary of the other scores: {quoted}. To keep one, "
                 f"list it in --{kind}."
             )
-    if not options.methods:
+    if not options.methods and records["score"].hasnans:
         # A heading such as "Open models" would leave no dataset with a score for every method.
         is_filled = records["score"].notna() | records["is_unreadable"]
         is_heading = ~records["method"].isin(records.loc[is_filled, "method"].unique())

@@ -9,6 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from mlplr._names import format_names, match_name
 from mlplr.analysis.third_party_tables.cells import (
@@ -174,9 +175,11 @@ def _names_in(sheet: Sheet, columns: list[int]) -> pd.Series:
     return names
 
 
-def _joined_text(sheet: Sheet, columns: list[int]) -> list[str]:
-    """Return each row's cells in these columns, joined by spaces."""
+def _joined_text(sheet: Sheet, columns: list[int]) -> NDArray[np.object_] | str:
+    """Return each row's cells in these columns, joined by spaces, or "" if there are no columns."""
     if not columns:
-        return [""] * len(sheet)
-    texts = [sheet.text(column) for column in columns]
-    return [" ".join(cells) for cells in zip(*texts, strict=True)]
+        return ""
+    joined = sheet.text(columns[0])
+    for column in columns[1:]:
+        joined = joined + " " + sheet.text(column)
+    return joined

@@ -7,6 +7,7 @@ method, which is a column of the `table` that these functions take.
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ _STATISTICS_BY_WORD = {
 }
 _EXTREME_WORDS = {"best", "worst", "max", "maximum", "min", "minimum"}
 _RANK_WORDS = {"rank", "ranks", "ranking", "position", "pos", "place"}
+_SUMMARY_WORDS = {*_STATISTICS_BY_WORD, *_EXTREME_WORDS, *_RANK_WORDS}
 # Words that say what is summarised, and so do not make a name into that of a dataset or a method.
 _QUALIFIER = re.compile(
     r"(data)?sets?|data|tasks?|benchmarks?|methods?|models?|scores?|results?|perf(ormance)?"
@@ -51,8 +53,9 @@ def find_summaries(place: str, table: pd.DataFrame, kind: str, *, mean_may_lead:
     `kind` is what the columns are, "dataset" or "method". The rows are the other kind. A mean that
     is not named as one is looked for in the last column, and with `mean_may_lead` in the first.
     """
-    score_rows = [name for name in table.index if not _is_summary_name(name)]
-    table = table.loc[score_rows or table.index]
+    summary_rows = list(filter(_is_summary_name, filter(_has_summary_word, table.index)))
+    if len(summary_rows) < len(table):
+        table = table.drop(index=summary_rows)
     ordinary_names = [name for name in table if not _has_summary_word(name)]
     summaries = []
     doubtful = []
@@ -125,9 +128,9 @@ def _is_never_a_score(name: str) -> bool:
     return not has_digits and bool(_NOT_A_SCORE.fullmatch(" ".join(words_of(name))))
 
 
+@lru_cache(maxsize=2**16)  # Each name is examined as a row, and again as a column.
 def _has_summary_word(name: str) -> bool:
-    summary_words = {*_STATISTICS_BY_WORD, *_EXTREME_WORDS, *_RANK_WORDS}
-    return _is_never_a_score(name) or not summary_words.isdisjoint(words_of(name))
+    return _is_never_a_score(name) or not _SUMMARY_WORDS.isdisjoint(words_of(name))
 
 
 def _is_summary_name(name: str) -> bool:

@@ -62,6 +62,12 @@ def find_weight_column(sheet: Sheet) -> int | None:
     return column if is_weight else None
 
 
+def without_weights(sheet: Sheet) -> Sheet:
+    """Return the sheet without the sample weights of an ARFF file."""
+    column = find_weight_column(sheet)
+    return sheet if column is None else sheet.select_columns(range(column))
+
+
 def select_columns(
     sheet: Sheet, names: Names | None, flag: str, taken: Collection[int] = ()
 ) -> list[int]:
