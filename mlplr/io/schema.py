@@ -31,6 +31,8 @@ class TableSchema(Stored):
         The format, as in `strptime`, of each feature that held dates or durations.
     units : dict of str to str
         The unit of each feature or column of scores that had one, such as "mg".
+    old_release : str
+        "1.0.0" or "1.1.0" for a model of those releases, which read ARFF's dates in other ways.
     """
 
     low_is_best: bool = False
@@ -42,3 +44,4 @@ class TableSchema(Stored):
     replicates: str = ""
     date_formats: dict[str, str] = field(default_factory=dict, hash=False)
     units: dict[str, str] = field(default_factory=dict, hash=False)
+    old_release: str = ""

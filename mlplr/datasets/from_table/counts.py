@@ -14,21 +14,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mlplr._arrays import Floats, Ints
-from mlplr.datasets.dataset import SAME_FEATURES, Dataset
-from mlplr.datasets.duplicates import group_counted_rows
-from mlplr.datasets.from_table.columns import as_flag_value, find_weight_column, normalize_name
+from mlplr._arrays import Ints
+from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.from_table.columns import as_flag_value, normalize_name
 from mlplr.datasets.from_table.labels import MAX_TARGET_SIZE
 from mlplr.datasets.from_table.roles.layout import Layout
-from mlplr.datasets.similarity import drifts
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.arff import WEIGHT_COLUMN
 from mlplr.io.tables.records import MAX_ROWS
-from mlplr.questions import Question, ask
+from mlplr.questions import ask
 
 logger = logging.getLogger(__name__)
 
-MAX_SAMPLED_COPIES = 20_000
 # `count`, `votes`, `number of voters`. Names such as `n` and `weight` are too often features.
 _COUNT_NAME = re.compile(
     r"((n|num|number of|vote|ballot) )?(counts?|votes|voters|ballots|respondents)"
@@ -84,27 +82,6 @@ def ask_about_count_columns(
             ask(sheet.place(column=column), "it may count the rows that are alike", answers)
 
 
-def with_split_for_copies(
-    sheet: Sheet, dataset: Dataset, features: Mapping[int, NDArray[Any]], counts: Ints
-) -> Dataset:
-    """Return the dataset with a split that suits its copies, if its own rows called for none.
-
-    Copies are separate voters, who may go to different folds. But if the features single out a row
-    of the file, a model could look up its ranking, so its copies stay together.
-    """
-    if dataset.split or dataset.shuffle or dataset.split_questions:
-        return dataset
-    questions = _questions_about_drift(sheet, dataset.y, features, counts)
-    if questions:
-        return replace(dataset, split_questions=questions)
-    groups = group_counted_rows(pd.DataFrame(dataset.X), counts)
-    if groups is None:
-        return replace(dataset, shuffle=True)
-    message = "%s: rows that share all their features stay in one fold (--shuffle turns this off)"
-    logger.info(message, sheet.place())
-    return replace(dataset, groups=groups, split_name=SAME_FEATURES)
-
-
 def repeat_rows(dataset: Dataset, counts: Ints | None, place: str) -> Dataset:
     """Return the dataset with each row as often as `counts` says, which may be not at all.
 
@@ -139,26 +116,9 @@ def repeat_rows(dataset: Dataset, counts: Ints | None, place: str) -> Dataset:
     )
 
 
-def _questions_about_drift(
-    sheet: Sheet, y: Floats, features: Mapping[int, NDArray[Any]], counts: Ints
-) -> tuple[Question, ...]:
-    """Ask about a date along which the counts shift, as in a poll that is repeated every week."""
-    step = 1 + counts.sum() // MAX_SAMPLED_COPIES
-    rows = np.repeat(np.arange(len(counts)), counts)[::step]
-    for column, values in features.items():
-        if values.dtype != object and sheet.holds_dates(column) and drifts(y[rows], values[rows]):
-            finding = "rows that are close in time have similar rankings"
-            answers = {
-                f"--time {as_flag_value(sheet, [column])}": "to estimate for rows that come later",
-                "--shuffle": "if new rows will be like known ones",
-            }
-            return (Question(sheet.place(column=column), finding, answers),)
-    return ()
-
-
 def _ask_about_fraction(sheet: Sheet, row: int, column: int) -> None:
     without_counts = f"--ignore {as_flag_value(sheet, [column])} in place of --count"
-    if column == find_weight_column(sheet):
+    if sheet.names[column] == WEIGHT_COLUMN:
         without_counts = "--count none"
     answers = {
         "scale them to whole numbers": "if some rows count more than others",

@@ -34,6 +34,7 @@ from mlplr.errors import InputError
 from mlplr.io.frames import record_percentages
 from mlplr.io.schema import TableSchema
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.old_dates import with_dates_of_release
 
 logger = logging.getLogger(__name__)
 
@@ -75,6 +76,8 @@ def read_new_rows(path: Path, model: ModelColumns, options: ReadOptions) -> NewR
 def _read_sheet(sheet: Sheet, model: ModelColumns, options: ReadOptions) -> NewRows:
     sheet = with_joined_files(sheet, options, model.id_name)
     columns = dict(zip(model.features, _find_features(sheet, model.features), strict=True))
+    if model.schema.old_release:
+        sheet = with_dates_of_release(sheet, columns.values(), model.schema.old_release)
     sheet = without_markers(sheet, columns.values(), options.missing)
     sheet.load_text([columns[name] for name in model.categorical])
     features: dict[str, NDArray[Any]] = {}

@@ -24,7 +24,6 @@ from mlplr.datasets.from_table.counts import (
     ask_about_count_columns,
     read_counts,
     repeat_rows,
-    with_split_for_copies,
 )
 from mlplr.datasets.from_table.features import formats_and_units, read_feature
 from mlplr.datasets.from_table.label_features import read_label_features
@@ -36,6 +35,7 @@ from mlplr.datasets.from_table.roles.left_out import (
     log_left_out,
 )
 from mlplr.datasets.from_table.roles.long_table import IdGroups
+from mlplr.datasets.from_table.splits.copies import with_split_for_copies
 from mlplr.datasets.from_table.splits.default import apply_default_split
 from mlplr.datasets.from_table.splits.from_column import read_split_column
 from mlplr.datasets.from_table.splits.from_test_file import read_test_file

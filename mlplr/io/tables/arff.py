@@ -14,10 +14,11 @@ from typing import NamedTuple
 from mlplr._names import format_names
 from mlplr.errors import BadRows, InputError
 from mlplr.io.tables.cells import clean, to_number
+from mlplr.io.tables.declared import Declared
 from mlplr.io.tables.java_dates import JavaDateFormat
 from mlplr.io.tables.records import Records
 from mlplr.io.tables.shape import make_rectangular
-from mlplr.io.tables.sheet import Declared, Sheet
+from mlplr.io.tables.sheet import Sheet
 
 WEIGHT_COLUMN = "{weight}"  # the last column of a file whose rows have sample weights
 
@@ -72,7 +73,13 @@ def is_arff(lines: list[str]) -> bool:
     return False
 
 
-def read_arff(path: Path, lines: list[str], decimal: str | None, skip: Collection[int]) -> Sheet:
+def read_arff(
+    path: Path,
+    lines: list[str],
+    decimal: str | None,
+    date_format: str | None,
+    skip: Collection[int],
+) -> Sheet:
     """Return the table in the lines of an ARFF file. The options are those of `read_sheet`.
 
     If some row has a sample weight other than 1, all the weights follow in `WEIGHT_COLUMN`.
@@ -89,7 +96,8 @@ def read_arff(path: Path, lines: list[str], decimal: str | None, skip: Collectio
     )
     records = Records.from_cells(path, numbered_rows, file_separator=",")
     names = [attribute.name for attribute in attributes]
-    sheet = Sheet(records, names, decimal=decimal, declared=_declared_types(attributes))
+    declared = _declared_types(attributes)
+    sheet = Sheet(records, names, decimal=decimal, declared=declared, date_format=date_format)
     make_rectangular(sheet)
     weights = _find_weights(data_lines)
     if weights:
@@ -145,6 +153,8 @@ def _declared_types(attributes: list[_Attribute]) -> Declared:
             declared.numeric.add(column)
         else:
             declared.text.add(column)
+        if attribute.date_format:
+            declared.date_formats[column] = attribute.date_format
     return declared
 
 
@@ -172,7 +182,7 @@ def with_weights(sheet: Sheet, weights: dict[int, str]) -> Sheet:
         sheet,
         records=replace(records, rows=rows),
         names=[*sheet.names, WEIGHT_COLUMN],
-        declared=replace(sheet.declared, numeric=numeric_columns, has_weights=True),
+        declared=replace(sheet.declared, numeric=numeric_columns),
     )
 
 

@@ -15,6 +15,7 @@ from mlplr.io.csv_output import unescape_formula
 # and is an error only in a column that is used.
 UNSAVED_FORMULA = "#unsaved!"
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+N_HEAD_CELLS = 20  # A quick look at a column takes this many of its first values.
 
 _SPREADSHEET_ERRORS = {
     "#div/0!",

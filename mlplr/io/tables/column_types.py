@@ -5,14 +5,13 @@ from itertools import filterfalse
 from shlex import quote
 from typing import Literal
 
-from mlplr.io.tables.cells import is_missing
+from mlplr.io.tables.cells import N_HEAD_CELLS, is_missing
 from mlplr.io.tables.dates import date_formats, date_to_seconds
 from mlplr.io.tables.durations import duration_formats, duration_to_seconds, is_duration
 from mlplr.io.tables.quantities import shared_unit
 from mlplr.questions import ask
 
 BOOLEANS = {"false": 0.0, "true": 1.0}
-_N_HEAD_CELLS = 20  # A column of durations has one among this many first values.
 # What the first field of a format stands for.
 _FIELD_NAMES = {"%d": "day", "%m": "month", "%y": "year", "%H": "hours", "%M": "minutes"}
 
@@ -53,7 +52,7 @@ def infer_type(values: list[str], named_format: str | None = None) -> ColumnType
         return ColumnType()
     if all(cell.casefold() in BOOLEANS for cell in cells):
         return ColumnType("boolean")
-    if any(map(is_duration, cells[:_N_HEAD_CELLS])):
+    if any(map(is_duration, cells[:N_HEAD_CELLS])):
         formats = duration_formats(cells, named_format)
         if formats:
             return ColumnType("duration", formats, unit="s")

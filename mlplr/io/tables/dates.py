@@ -6,15 +6,14 @@ follows it has just one reading, and since many programs leave the time out at m
 
 import re
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from mlplr.errors import InputError
-from mlplr.io.tables.cells import is_date, is_numeral, to_seconds
+from mlplr.io.tables.cells import N_HEAD_CELLS, is_date, is_numeral, to_seconds
 from mlplr.io.tables.durations import HOURS_AND_MINUTES, duration_to_seconds
 
 ISO_FORMAT = "%Y-%m-%d"
-_N_HEAD_CELLS = 20  # A column is examined only if there is a date among this many first values.
 _MAX_DATE_LENGTH = 80
 _LAST_TWO_DIGIT_YEAR = 2049  # As in spreadsheets, 50 is 1950. For `strptime`, it is 2050.
 
@@ -74,7 +73,7 @@ def date_formats(cells: list[str], named_format: str | None) -> tuple[str, ...]:
     fits = (date_to_seconds(cell, named_format) is not None for cell in cells)
     if detected:
         return (named_format,) if any(fits) else detected
-    head = cells[:_N_HEAD_CELLS]
+    head = cells[:N_HEAD_CELLS]
     if all(date_to_seconds(cell, named_format) is None for cell in head):
         return ()
     # Some ordinary numbers fit a format such as %Y%m%d by chance.
@@ -98,8 +97,19 @@ def date_to_seconds(cell: str, date_format: str) -> float | None:
     return None if since_midnight is None else midnight + since_midnight
 
 
+def split_zone(time: str) -> tuple[str, timedelta | None]:
+    """Return a time without its zone, and that zone's offset if it has one, such as +01:00."""
+    zone = _ZONE.search(time)
+    assert zone is not None  # All parts of the pattern are optional.
+    local_time = time[: zone.start()]
+    if not zone["sign"]:
+        return local_time, None
+    offset = timedelta(hours=int(zone["hours"]), minutes=int(zone["minutes"] or 0))
+    return local_time, -offset if zone["sign"] == "-" else offset
+
+
 def _detect_formats(cells: list[str]) -> tuple[str, ...]:
-    head = cells[:_N_HEAD_CELLS]
+    head = cells[:N_HEAD_CELLS]
     if any(map(is_date, head)) and sum(map(is_date, cells)) > len(cells) / 2:
         return (ISO_FORMAT,)
     if not any(_is_day(_split(cell)[0]) for cell in head) or _are_seasons(cells):
@@ -124,7 +134,7 @@ def _detect_formats(cells: list[str]) -> tuple[str, ...]:
 
 def _likely_formats(days: list[str]) -> list[str]:
     """Return the formats that fit any of a sample of the days."""
-    sample = days[:: 1 + len(days) // _N_HEAD_CELLS]
+    sample = days[:: 1 + len(days) // N_HEAD_CELLS]
     formats = [
         date_format
         for date_format in _FORMATS
@@ -167,13 +177,11 @@ def _day_to_seconds(day: str, date_format: str) -> float | None:
 
 def _time_to_seconds(time: str) -> float | None:
     """Return the seconds from midnight in UTC, or None if this is no time of day."""
-    zone = _ZONE.search(time)
-    assert zone is not None  # All parts of the pattern are optional.
-    seconds = duration_to_seconds(time[: zone.start()], HOURS_AND_MINUTES)
+    local_time, offset = split_zone(time)
+    seconds = duration_to_seconds(local_time, HOURS_AND_MINUTES)
     if seconds is None or seconds > 24 * 3600:
         return None
-    offset = 3600 * int(zone["hours"] or 0) + 60 * int(zone["minutes"] or 0)
-    return seconds + offset if zone["sign"] == "-" else seconds - offset
+    return seconds - offset.total_seconds() if offset else seconds
 
 
 def _strptime(text: str, date_format: str) -> float | None:

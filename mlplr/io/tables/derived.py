@@ -13,8 +13,9 @@ import pandas as pd
 
 from mlplr._arrays import Floats, Ints
 from mlplr.io.tables.column_types import ColumnType
+from mlplr.io.tables.declared import Declared
 from mlplr.io.tables.records import CELL_SEPARATOR
-from mlplr.io.tables.sheet import NUMBER_CURE, Declared, Sheet
+from mlplr.io.tables.sheet import NUMBER_CURE, Sheet
 
 
 class Origin(NamedTuple):
@@ -45,12 +46,10 @@ class DerivedSheet(Sheet):
         self._origins += added
         self._n_file_columns = sum(column < base.n_file_columns for column in kept)
 
-        declared = Declared(rankings=base.declared.only(kept, len(base.names)).rankings)
-        for column, origin in enumerate(self._origins):
-            if origin.column in origin.sheet.declared.text:
-                declared.text.add(column)
-            if origin.column in origin.sheet.declared.numeric:
-                declared.numeric.add(column)
+        sources = [(origin.sheet.declared, origin.column) for origin in self._origins]
+        declared = Declared.gather(sources)
+        # Only the base sheet may declare the target, and never a joined one.
+        declared.rankings = base.declared.only(kept).rankings
         names = [origin.sheet.names[origin.column] for origin in self._origins]
         super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
         self.date_format = base.date_format

@@ -24,6 +24,7 @@ from mlplr.io.tables.sheet import Sheet
 def extract_table(
     records: Records,
     decimal: str | None,
+    date_format: str | None,
     header: bool | None,
     header_rows: int | None,
     skip: Collection[int],
@@ -45,7 +46,9 @@ def extract_table(
     if skip:
         body = body.without_lines(skip)
 
-    sheet = Sheet(body, names, has_header, decimal, counts, headings=headings)
+    sheet = Sheet(
+        body, names, has_header, decimal, counts, headings=headings, date_format=date_format
+    )
     make_rectangular(sheet)
     sheet = _drop_empty_columns(sheet)
     if not has_header:

@@ -5,7 +5,9 @@ for it: it lacks several fields, and gives a two-digit year another century.
 """
 
 import re
-from datetime import date, datetime, time, timedelta, timezone
+from datetime import date, datetime, time, timezone
+
+from mlplr.io.tables.dates import split_zone
 
 _MAX_YEARS_AHEAD = 20  # A two-digit year is at most this far in the future.
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
@@ -14,7 +16,6 @@ _PATTERN_PART = re.compile(r"'(?:[^']|'')*'|(.)\1*")
 _NUMBER_LETTERS = "yMdDHkKhmsS"
 _ZONE = r"z|utc|gmt|(?:gmt)?[+-]\d\d?(?::?\d\d)?"
 _TEXT_FIELDS = {"M": "[a-z]+", "E": "[a-z]+", "a": "am|pm", "z": _ZONE, "Z": _ZONE, "X": _ZONE}
-_OFFSET = re.compile(r"([+-])(\d\d??):?(\d\d)?$")
 # Java has four ways to count the hours.
 _HOUR_RANGES = {"H": range(24), "k": range(1, 25), "K": range(12), "h": range(1, 13)}
 
@@ -25,6 +26,7 @@ class JavaDateFormat:
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
         parts = [match[0] for match in _PATTERN_PART.finditer(pattern)]
+        self.year_digits = sum(len(part) for part in parts if part[0] == "y")
         next_parts = [*parts[1:], " "]
         self._letters = [part[0] for part in parts if _is_number(part) or part[0] in _TEXT_FIELDS]
         self._regex = re.compile("".join(map(_to_regex, parts, next_parts)), re.IGNORECASE)
@@ -35,12 +37,13 @@ class JavaDateFormat:
         if not match:
             raise ValueError(f"{text!r} does not match {self.pattern}")
         fields = dict(zip(self._letters, match.groups(), strict=True))
+        _, offset = split_zone(fields.get("X") or fields.get("Z") or fields.get("z", ""))
         time_of_day = time(
             hour=_hour(fields),
             minute=int(fields.get("m", 0)),
             second=int(fields.get("s", 0)),
             microsecond=_microsecond(fields.get("S", "0")),
-            tzinfo=_time_zone(fields.get("X") or fields.get("Z") or fields.get("z")),
+            tzinfo=None if offset is None else timezone(offset),
         )
         return datetime.combine(_date(fields), time_of_day)
 
@@ -107,13 +110,3 @@ def _microsecond(digits: str) -> int:
     # Java counts milliseconds, so .5 is 0.005. More than three digits can only be a fraction.
     decimals = digits.zfill(3)
     return int(decimals.ljust(6, "0")[:6])
-
-
-def _time_zone(text: str | None) -> timezone | None:
-    """Return the zone of an offset such as +01:00. No zone, like Z or GMT, stands for UTC."""
-    match = _OFFSET.search(text or "")
-    if not match:
-        return None
-    sign, hours, minutes = match.groups(default="0")
-    offset = timedelta(hours=int(hours), minutes=int(minutes))
-    return timezone(-offset if sign == "-" else offset)

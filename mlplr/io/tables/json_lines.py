@@ -7,6 +7,7 @@ from typing import Any
 
 from mlplr.errors import BadRows
 from mlplr.io.tables.records import MAX_COLUMNS, check_size
+from mlplr.io.tables.typed import TypedColumns
 
 
 def is_json_lines(lines: list[str]) -> bool:
@@ -15,10 +16,8 @@ def is_json_lines(lines: list[str]) -> bool:
     return _parse_row(first_line) is not None
 
 
-def read_json_lines(
-    path: Path, lines: list[str], skip: Collection[int]
-) -> tuple[list[tuple[str, list[Any]]], list[int]]:
-    """Return each column's name and values, and the rows' line numbers.
+def read_json_lines(path: Path, lines: list[str], skip: Collection[int]) -> TypedColumns:
+    """Return the columns in the lines of a file.
 
     A key that a row lacks is a missing value. Each key of a nested object is a column of its own,
     with a name such as `scores.a`. The lines in `skip` are left out.
@@ -39,8 +38,8 @@ def read_json_lines(
 
     names = dict.fromkeys(name for row in rows.values() for name in row)
     check_size(path, len(names), MAX_COLUMNS, "columns")
-    columns = [(name, [row.get(name) for row in rows.values()]) for name in names]
-    return columns, list(rows)
+    values = [[row.get(name) for row in rows.values()] for name in names]
+    return TypedColumns(list(names), values, lines=list(rows), file_separator=",")
 
 
 def _parse_row(line: str) -> dict[str, Any] | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from mlplr.errors import InputError
 from mlplr.io.tables.records import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_size
+from mlplr.io.tables.typed import TypedColumns
 
 _SIGNATURE = b"PAR1"
 _PANDAS_INDEX = re.compile(r"__index_level_\d+__")  # what pandas calls an index without a name
@@ -16,8 +17,8 @@ def is_parquet(content: bytes) -> bool:
     return content.startswith(_SIGNATURE) and content.endswith(_SIGNATURE)
 
 
-def read_parquet(path: Path, content: bytes) -> tuple[list[tuple[str, list[Any]]], range]:
-    """Return each column's name and values, and the rows' numbers, counted from 1.
+def read_parquet(path: Path, content: bytes) -> TypedColumns:
+    """Return the columns in the content of a file.
 
     Each field of a struct is a column of its own, with a name such as `scores.a`.
     """
@@ -45,8 +46,13 @@ def read_parquet(path: Path, content: bytes) -> tuple[list[tuple[str, list[Any]]
 
     # An index comes first and has no name, as in the CSV that pandas writes.
     names = ["" if _PANDAS_INDEX.fullmatch(name) else name for name in table.column_names]
-    columns = sorted(zip(names, values, strict=True), key=lambda column: column[0] != "")
-    return columns, range(1, table.num_rows + 1)
+    order = sorted(range(len(names)), key=lambda column: names[column] != "")
+    return TypedColumns(
+        names=[names[column] for column in order],
+        values=[values[column] for column in order],
+        lines=range(1, table.num_rows + 1),
+        file_separator=None,
+    )
 
 
 def _check_unpacked_size(path: Path, metadata: Any) -> None:

@@ -1,8 +1,6 @@
 """Choose the reader for a file's format. Every table is opened through `read_sheet`."""
 
 from collections.abc import Collection
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from mlplr.io.tables.arff import is_arff, read_arff
@@ -42,27 +40,24 @@ def read_sheet(
     check_suffix(path)
     if date_format:
         check_date_format(date_format)
-    suffix = unpacked_path(path).suffix.lower()
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
-        decimal_mark = DECIMAL_MARKS[decimal or "point"]
-        records = read_spreadsheet(path, sheet, decimal_mark)
-        table = extract_table(records, decimal, header, header_rows, skip)
-        return replace(table, date_format=date_format)
+        records = read_spreadsheet(path, sheet, DECIMAL_MARKS[decimal or "point"])
+        return extract_table(records, decimal, date_format, header, header_rows, skip)
 
+    suffix = unpacked_path(path).suffix.lower()
     content = read_content(path)
     path = shown_path(path)
-    typed_sheet = partial(sheet_from_columns, path, decimal=decimal, date_format=date_format)
     if suffix == ".parquet" or is_parquet(content):
-        return typed_sheet(*read_parquet(path, content), file_separator=None, skip=skip)
+        return sheet_from_columns(path, read_parquet(path, content), decimal, date_format, skip)
     check_not_zip(path, content)
     lines = decode_lines(path, content, encoding)
     del content  # It may take gigabytes.
 
     check_not_json_document(path, lines)
     if suffix in (".jsonl", ".ndjson") or is_json_lines(lines):
-        return typed_sheet(*read_json_lines(path, lines, skip), file_separator=",", skip=())
+        columns = read_json_lines(path, lines, skip)
+        return sheet_from_columns(path, columns, decimal, date_format, skip)
     if is_arff(lines):
-        table = read_arff(path, lines, decimal, skip)
-    else:
-        table = extract_table(parse_delimited(path, lines), decimal, header, header_rows, skip)
-    return replace(table, date_format=date_format)
+        return read_arff(path, lines, decimal, date_format, skip)
+    records = parse_delimited(path, lines)
+    return extract_table(records, decimal, date_format, header, header_rows, skip)

@@ -22,6 +22,7 @@ from mlplr._arrays import Floats, Ints, Mask
 from mlplr.errors import BadRows, InputError
 from mlplr.io.tables.cells import (
     DECIMAL_MARKS,
+    N_HEAD_CELLS,
     UNSAVED_FORMULA,
     clean,
     is_ambiguous,
@@ -32,45 +33,18 @@ from mlplr.io.tables.cells import (
 from mlplr.io.tables.column_types import BOOLEANS, ColumnType, ask_if_ambiguous, infer_type
 from mlplr.io.tables.counts_line import Counts
 from mlplr.io.tables.decimal_mark import detect_decimal_mark
+from mlplr.io.tables.declared import Declared
 from mlplr.io.tables.quantities import split_quantity
 from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
 
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
 MAX_BAD_ROW_SHARE = 1 / 3
 NUMBER_CURE = "correct it, or leave it empty"  # the advice that ends "... is not a number"
-_N_HEAD_CELLS = 20  # A quick look at a column takes this many of its cells.
 _MAX_QUOTED_CHARACTERS = 60  # A message quotes no more of a cell.
 
 _PANDAS_VERSION = tuple(int(part) for part in pd.__version__.split(".")[:2])
 # Before 3.1, `read_csv` needs this argument to get a number's last digit right. Later, it warns.
 EXACT_DIGITS = {"float_precision": "round_trip"} if _PANDAS_VERSION < (3, 1) else {}
-
-
-@dataclass
-class Declared:
-    """The column types that a file declares, as an ARFF header does. Columns are given by index."""
-
-    text: set[int] = field(default_factory=set)
-    numeric: set[int] = field(default_factory=set)
-    rankings: dict[int, list[str]] = field(default_factory=dict)  # each such column's labels
-    has_weights: bool = False  # whether the last column holds the weights of an ARFF file's rows
-
-    @property
-    def columns(self) -> set[int]:
-        """All the columns that have a declared type."""
-        return {*self.text, *self.numeric, *self.rankings}
-
-    def only(self, columns: Sequence[int], n_columns: int) -> "Declared":
-        """Return the types of these of the `n_columns` columns, renumbered from 0 in this order."""
-        selected = Declared(has_weights=self.has_weights and n_columns - 1 in columns[-1:])
-        for new_index, column in enumerate(columns):
-            if column in self.text:
-                selected.text.add(new_index)
-            if column in self.numeric:
-                selected.numeric.add(new_index)
-            if column in self.rankings:
-                selected.rankings[new_index] = self.rankings[column]
-        return selected
 
 
 @dataclass(eq=False)
@@ -389,7 +363,7 @@ class Sheet:
             self,
             records=replace(self.records, rows=rows),
             names=[self.names[column] for column in columns],
-            declared=self.declared.only(columns, len(self.names)),
+            declared=self.declared.only(columns),
             headings=[self.headings[column] for column in columns] if self.headings else [],
         )
 
@@ -401,7 +375,7 @@ class Sheet:
             self,
             records=replace(self.records, rows=rows, separator=CELL_SEPARATOR),
             names=[self.names[column], ""],
-            declared=replace(self.declared.only([column], len(self.names)), has_weights=False),
+            declared=self.declared.only([column]),
             headings=[],
         )
         sheet._decimal_mark = self._decimal_mark  # One column may not show which mark it is.
@@ -411,7 +385,7 @@ class Sheet:
 
     @cached_property
     def _first_rows(self) -> list[list[str]]:
-        n_rows = min(len(self), _N_HEAD_CELLS)
+        n_rows = min(len(self), N_HEAD_CELLS)
         return [self.records.cells(row) for row in range(n_rows)]
 
     @cached_property

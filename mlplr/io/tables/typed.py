@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mlplr.errors import InputError
 from mlplr.io.tables.cells import DECIMAL_MARKS, clean
@@ -15,44 +15,47 @@ from mlplr.io.tables.sheet import Sheet
 _NUMBER_TYPES = {int, float, Decimal}
 
 
+class TypedColumns(NamedTuple):
+    """A file's columns, with the types of value that the file gives them."""
+
+    names: list[str]
+    values: list[list[Any]]  # for each column, a value for each row
+    lines: Sequence[int]  # each row's number in the file, from 1
+    file_separator: str | None  # as in `Records`
+
+
 def sheet_from_columns(
     path: Path,
-    columns: Sequence[tuple[str, list[Any]]],
-    lines: Sequence[int],
-    *,
-    file_separator: str | None,
+    columns: TypedColumns,
     decimal: str | None,
     date_format: str | None,
     skip: Collection[int],
 ) -> Sheet:
-    """Return the sheet of these columns, each of which is a name and a value for each of `lines`.
-
-    `file_separator` is that of `Records`, and the other options are those of `read_sheet`.
-    """
-    if not columns or not lines:
+    """Return the sheet of these columns. The options are those of `read_sheet`."""
+    if not columns.names or not columns.lines:
         raise InputError(f"{path} is empty: check that it was saved or copied whole")
     decimal_mark = DECIMAL_MARKS[decimal or "point"]
-    cells = [[_to_text(value, decimal_mark) for value in values] for _, values in columns]
-    numbered_rows = zip(lines, map(list, zip(*cells, strict=True)), strict=True)
-    records = Records.from_cells(path, numbered_rows, file_separator).without_lines(skip)
-    names = [clean(name) for name, _ in columns]
+    cells = [[_to_text(value, decimal_mark) for value in values] for values in columns.values]
+    rows = map(list, zip(*cells, strict=True))
+    numbered_rows = zip(columns.lines, rows, strict=True)
+    records = Records.from_cells(path, numbered_rows, columns.file_separator).without_lines(skip)
+    names = [clean(name) for name in columns.names]
     sheet = Sheet(records, names, decimal=decimal, date_format=date_format)
     make_rectangular(sheet)
 
-    types = [set(map(type, values)) - {type(None)} for _, values in columns]
-    sheet.declared.numeric = {
-        column for column, found in enumerate(types) if found and found <= _NUMBER_TYPES
-    }
-    sheet.declared.text = {
-        column
-        for column, found in enumerate(types)
-        if found == {str} and not _needs_strings(sheet, column)
-    }
+    # Every numeric column is declared before any is parsed, since that settles the decimal mark.
+    types = [set(map(type, values)) - {type(None)} for values in columns.values]
+    for column, found in enumerate(types):
+        if found and found <= _NUMBER_TYPES:
+            sheet.declared.numeric.add(column)
+    for column, found in enumerate(types):
+        if found == {str} and not _spells_numbers(sheet, column):
+            sheet.declared.text.add(column)
     return sheet
 
 
-def _needs_strings(sheet: Sheet, column: int) -> bool:
-    """Tell whether a column holds what a format may have no type for, such as dates or `6 mg`."""
+def _spells_numbers(sheet: Sheet, column: int) -> bool:
+    """Tell whether strings stand for numbers that a format has no type for, as `6 mg` does."""
     kind = sheet.column_type(column).kind
     return kind in ("date", "duration", "quantity") or sheet.holds_percentages(column)
 

@@ -85,6 +85,14 @@ def test_a_fractional_weight_is_a_question(tmp_path):
     assert_equal(load_dataset(path, count="none", **options).scores, [[3, 4], [9, 5]])
 
 
+def test_the_weights_of_a_joined_file_are_neither_key_nor_feature(tmp_path):
+    rows, joined = tmp_path / "rows.arff", tmp_path / "joined.arff"
+    start = "@relation r\n@attribute k numeric\n"
+    rows.write_text(start + "@attribute L RANKING {a,b}\n@data\n1.5,a>b,{2}\n2.5,b>a\n")
+    joined.write_text(start + "@attribute x numeric\n@data\n1.5,7\n2.5,8,{9}\n")
+    assert_equal(load_dataset(rows, join=joined).X, [[1.5, 7], [1.5, 7], [2.5, 8]])
+
+
 @pytest.mark.parametrize("name", ["Count", "votes", "n_voters"])
 def test_a_column_named_like_a_count_is_a_question_unless_it_is_all_ones(read, name):
     with pytest.raises(InputError, match=f"(?s)--count {name}.*--keep {name}"):

@@ -21,6 +21,42 @@ def test_columns_are_matched_by_name(write_table):
     assert rows.index.name == "Sample"
 
 
+@pytest.mark.parametrize(
+    ("pattern", "cell", "day"),
+    [
+        ("dd/MM", "15/03", "1900-03-15"),
+        ("'dd/MM HH:mmZ'", "'01/01 00:30+0100'", "1899-12-31 23:30"),
+        ("dd/MM/yy", "15/03/68", "2068-03-15"),
+        ("dd/MM/yy", "15/03/69", "1969-03-15"),
+        ("dd/MM/yyyy", "15/03/1950", "1950-03-15"),
+    ],
+)
+def test_a_model_of_release_1_1_reads_arff_years_as_it_did(tmp_path, pattern, cell, day):
+    rows, joined = tmp_path / "rows.arff", tmp_path / "joined.arff"
+    for path, name in [(rows, "own"), (joined, "added")]:
+        header = f"@relation r\n@attribute k numeric\n@attribute {name} date {pattern}\n@data\n"
+        path.write_text(f"{header}1,{cell}\n2,?\n")
+    schema = TableSchema(old_release="1.1.0")
+    model = ModelColumns(["own", "added"], [], ["a", "b"], None, schema)
+    X = read_new_rows(rows, model, ReadOptions(join=[joined])).X
+    assert X.iloc[0].tolist() == [pd.Timestamp(day, tz="UTC").timestamp()] * 2
+    assert X.iloc[1].isna().all()
+
+
+def test_a_model_of_release_1_0_refuses_dates_that_lose_their_spelling(tmp_path):
+    path = tmp_path / "rows.arff"
+    model = ModelColumns(["day"], ["day"], ["a", "b"], None, TableSchema(old_release="1.0.0"))
+
+    def read(declaration, cell):
+        path.write_text(f"@relation r\n@attribute day {declaration}\n@data\n{cell}\n")
+        return read_new_rows(path, model, ReadOptions()).X["day"].item()
+
+    with pytest.raises(InputError, match="column 'day'"):
+        read("date dd/MM/yy", "15/03/68")
+    assert read("string", "15/03/68") == "15/03/68"
+    assert read("date \"yyyy-MM-dd'T'HH:mm:ss\"", "2024-01-31T10:00:00") == "2024-01-31T10:00:00"
+
+
 def test_without_ids_rows_are_numbered(write_table):
     rows = read_features(write_table("x\n4\n"), ["x"], [], "sample")
     assert isinstance(rows.index, pd.RangeIndex)

@@ -1,9 +1,11 @@
 """The file of `--test` has the shape of the training file."""
 
+import pytest
 from numpy import nan
 from numpy.testing import assert_equal
 
 from mlplr import load_dataset
+from mlplr.errors import InputError
 
 
 def test_the_rows_of_both_files_are_counted(read, tmp_path):
@@ -20,6 +22,19 @@ def test_an_arff_file_without_weights_counts_each_row_once(tmp_path):
     (tmp_path / "test.arff").write_text(header + "5,a>b\n6,b>a\n")
     data = load_dataset(tmp_path / "train.arff", test=tmp_path / "test.arff")
     assert (len(data.y), len(data.test.y)) == (4, 2)
+
+
+def test_only_the_test_file_may_have_weights(tmp_path):
+    header = "@relation r\n@attribute x numeric\n@attribute L RANKING {a,b}\n@data\n"
+    train, test = tmp_path / "train.arff", tmp_path / "test.arff"
+    train.write_text(header + "1,a>b\n2,b>a\n")
+    test.write_text(header + "5,a>b,{3}\n6,b>a\n")
+    assert_equal(load_dataset(train, test=test).test.X.ravel(), [5, 5, 5, 6])
+
+    test.write_text(header + "5,a>b,{0.5}\n6,b>a\n")
+    with pytest.raises(InputError, match=r"(?s)test\.arff, line 5.*--count none"):
+        load_dataset(train, test=test)
+    assert_equal(load_dataset(train, test=test, count="none").test.X.ravel(), [5, 6])
 
 
 def test_the_test_duels_may_leave_a_label_out(read, tmp_path):

@@ -16,8 +16,8 @@ from paths import CASES
 from mlplr import load_dataset
 from mlplr.errors import BadRows, InputError
 from mlplr.io.tables import parquet, read_sheet, source
+from mlplr.io.tables.declared import Declared
 from mlplr.io.tables.derived import with_text_column
-from mlplr.io.tables.sheet import Declared
 
 
 @pytest.fixture
@@ -140,12 +140,6 @@ def test_other_formats_are_named(write, name, content, kind):
     with pytest.raises(InputError, match=kind) as error:
         read_sheet(write(name, content))
     assert "--encoding" not in str(error.value)
-
-
-def test_weights_stay_declared_while_their_column_is_last():
-    declared = Declared(has_weights=True)
-    assert declared.only([1, 0, 2], 3).has_weights
-    assert not declared.only([0, 1], 3).has_weights
 
 
 def test_columns_can_be_selected_from_a_derived_sheet(read):

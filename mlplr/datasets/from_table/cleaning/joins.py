@@ -11,7 +11,7 @@ import pandas as pd
 from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.join_keys import find_key_columns
 from mlplr.datasets.from_table.cleaning.keys import value_key
-from mlplr.datasets.from_table.columns import find_column, select_columns
+from mlplr.datasets.from_table.columns import find_column, select_columns, without_weights
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, read_sheet
@@ -46,6 +46,7 @@ def join_file(
         date_format=options.date_format,
         header=True,
     )
+    right = without_weights(right)  # They are neither a key nor a feature.
     left_on, right_on = find_key_columns(left, right, find_id)
     # Match 1.1 with 1.10, unless that would merge two keys of the joined file.
     normalize = _read_keys(right, right_on, normalize=True).is_unique

@@ -16,7 +16,7 @@ from mlplr.datasets.from_table.cleaning.keys import with_key_column, with_one_sp
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.cleaning.units import check_one_unit
-from mlplr.datasets.from_table.columns import as_list
+from mlplr.datasets.from_table.columns import as_list, find_weight_column, without_weights
 from mlplr.datasets.from_table.counts import read_counts, repeat_rows
 from mlplr.datasets.from_table.features import (
     check_unit_as_trained,
@@ -30,6 +30,7 @@ from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.io.tables.arff import with_weights
+from mlplr.io.tables.derived import DerivedSheet, Origin
 from mlplr.io.tables.source import table_name
 from mlplr.io.writing import expand_home
 
@@ -52,11 +53,25 @@ def read_test_file(
         raise InputError(f"{path} is the training file itself: give --test other rows")
 
     def read(sheet: Sheet) -> Dataset:
-        if training_sheet.declared.has_weights and not sheet.declared.has_weights:
-            sheet = with_weights(sheet, {})
-        return _read_sheet(_align_columns(sheet, training_sheet), layout, training, options)
+        sheet, own_weights = _align_weights(sheet, training_sheet)
+        sheet = _align_columns(sheet, training_sheet)
+        return _read_sheet(sheet, own_weights, layout, training, options)
 
     return open_and_read(path, options, read)
+
+
+def _align_weights(sheet: Sheet, training_sheet: Sheet) -> tuple[Sheet, Origin | None]:
+    """Return the sheet with a column of ARFF weights only if the training sheet has one.
+
+    If that takes the sheet's weights away, return them too.
+    """
+    column = find_weight_column(sheet)
+    training_has_weights = find_weight_column(training_sheet) is not None
+    if column is None and training_has_weights:
+        return with_weights(sheet, {}), None
+    if column is not None and not training_has_weights:
+        return without_weights(sheet), Origin(sheet, column, np.arange(len(sheet)))
+    return sheet, None
 
 
 def _align_columns(sheet: Sheet, training_sheet: Sheet) -> Sheet:
@@ -73,7 +88,13 @@ def _align_columns(sheet: Sheet, training_sheet: Sheet) -> Sheet:
     return sheet.select_columns([sheet.names.index(name) for name in training_sheet.names])
 
 
-def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOptions) -> Dataset:
+def _read_sheet(
+    sheet: Sheet,
+    own_weights: Origin | None,
+    layout: Layout,
+    training: Dataset,
+    options: ReadOptions,
+) -> Dataset:
     row_numbers = None if layout.is_long else sheet.row_numbers
     sheet = with_joined_files(sheet, options)
     sheet = _with_key_columns(sheet, layout)
@@ -83,6 +104,10 @@ def _read_sheet(sheet: Sheet, layout: Layout, training: Dataset, options: ReadOp
         check_one_unit(sheet, layout.target)
         for column in layout.target:
             check_unit_as_trained(sheet, column, sheet.names[column], training.schema)
+    if own_weights and options.count is None:
+        # The weights come last, so that the other columns stay where `layout` has them.
+        layout = replace(layout, count=len(sheet.names))
+        sheet = DerivedSheet(sheet, added=[own_weights])
     counts = read_counts(sheet, layout)
     target = _read_test_target(sheet, layout, training.label_names, options, counts)
     test = replace(
