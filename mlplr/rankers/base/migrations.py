@@ -5,6 +5,7 @@ are now the fields of a class in `mlplr._stored`.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from mlplr._stored import restore
@@ -28,7 +29,9 @@ def upgraded_state(ranker_class: type, state: dict[str, Any]) -> dict[str, Any]:
     state = {"unobserved_labels_": [], **state}
     # A third party's class may use the same attribute names for things of its own.
     is_ours = ranker_class.__module__.startswith("mlplr.")
-    state["schema_"] = _pop_schema(state) if is_ours else TableSchema()
+    schema = _pop_schema(state) if is_ours else TableSchema()
+    release = "1.1.0" if state["preparation_"].has_fixed_units else "1.0.0"
+    state["schema_"] = replace(schema, old_release=release)
     for base in ranker_class.__mro__:
         if base.__module__.startswith("mlplr."):
             for name, upgrade in _UPGRADES.get(base.__name__, {}).items():
