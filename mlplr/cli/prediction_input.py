@@ -9,7 +9,7 @@ import numpy as np
 
 from mlplr._arrays import Floats
 from mlplr._names import default_feature_names, format_names
-from mlplr.datasets.from_table.label_features import read_new_labels
+from mlplr.datasets.from_table.new_labels import read_new_labels
 from mlplr.datasets.from_table.new_rows import ModelColumns, NewRows, read_new_rows
 from mlplr.datasets.from_table.observed import read_observed
 from mlplr.datasets.from_table.options import ReadOptions
@@ -31,8 +31,7 @@ def with_new_labels(model: Any, file: Path | None, options: ReadOptions) -> Any:
     labels = label_set_of(model)
     if labels is None:
         raise InputError(NO_LABEL_FEATURES)
-    features = list(labels.table.columns)
-    new = read_new_labels(file, features, labels.categorical_features, model.schema_, options)
+    new = read_new_labels(file, labels.table, labels.categorical_features, model.schema_, options)
     try:
         model = model.with_labels(new)
     except InputError as error:
@@ -58,11 +57,18 @@ def read_rows(model: Any, file: Path, options: ReadOptions) -> NewRows:
 
 
 def read_scores(model: Any, rows: NewRows) -> Floats:
-    """Return the measured scores of the rows, with the signs that `fit` was given."""
+    """Return the measured scores of the rows, in the units and the direction of their file."""
     residuals = getattr(predicting_ranker(model), "residuals_", None)
     if residuals is None:
         raise InputError(f"--observed: {NO_RESIDUALS}")
-    return read_observed(rows, _model_columns(model), residuals.score_range.bounds)
+    scores = read_observed(rows, _model_columns(model), residuals.score_range.bounds)
+    return -scores if model.schema_.low_is_best else scores
+
+
+def note_finished_rows(scores: Floats) -> None:
+    n_finished = np.isfinite(scores).all(axis=1).sum()
+    if n_finished:
+        logger.info("%d of the rows are measured in full, and have nothing to rank", n_finished)
 
 
 def note_unused_scores(model: Any, rows: NewRows) -> None:

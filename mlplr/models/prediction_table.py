@@ -56,8 +56,9 @@ def predict_table(
     exclude : str or sequence of str, default=()
         The names of labels that are not available. Positions and probabilities are among the rest.
     observed : array-like or data frame of shape (n_samples, n_labels), default=None
-        The scores that have been measured already, as for `predict_expected`. They inform the other
-        labels, and only those are ranked. A measured label has no position and no other number.
+        The scores that have been measured already, in the same units as "expected", with NaN
+        elsewhere. They inform the other labels, and only those are ranked. A measured label has no
+        position and no other number.
     long : bool, default=False
         Whether to return a line for each row and label, best first. `top` then keeps the first
         lines of each row, and `expected` comes with an 80% interval, if the model has one.
@@ -101,7 +102,8 @@ def predict_table(
     by_label = {}
     if probability:
         is_top_choice = positions == np.fmin.reduce(positions, axis=1, keepdims=True)
-        by_row["probability"] = np.where(is_top_choice, predictions.chances, 0).sum(axis=1)
+        of_top_choice = np.where(is_top_choice, predictions.chances, 0).sum(axis=1)
+        by_row["probability"] = np.where(is_top_choice.any(axis=1), of_top_choice, np.nan)
     if scores:
         by_label["score"] = predictions.scores
     if expected:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mlplr._arrays import Features, Floats, Mask
 from mlplr.errors import InputError
+from mlplr.io.frames import check_row_order
 from mlplr.rankers.base.names import match_observed
 from mlplr.rankers.base.top_pick import NO_RESIDUALS
 from mlplr.rankers.dyads.ranker import label_set_of
@@ -22,18 +23,22 @@ class Predictions:
     ranker: Any
     X: Features
     kept: list[int]  # the labels that are available
-    observed: Any = None  # the measured scores of all labels, as `predict_expected` takes them
+    observed: Any = None  # the measured scores of all labels, in the units of `expected`
 
     def __post_init__(self) -> None:
-        if self.observed is not None and not self._has_residuals:
+        if self.observed is None:
+            return
+        if not self._has_residuals:
             raise InputError(NO_RESIDUALS)
+        scores = match_observed(self.ranker.label_names_, self.observed, len(self.X))
+        check_row_order(X=self.X, observed=self.observed)
+        self.observed = self._in_users_units(scores)  # Negating costs again gives the ranker's.
 
     @cached_property
     def positions(self) -> Any:
         """Return integers or, with `observed`, floats with NaN for the measured labels."""
         if self.observed is not None:
-            measured = match_observed(self.ranker.label_names_, self.observed, len(self.scores))
-            is_open = np.isnan(measured[:, self.kept])
+            is_open = np.isnan(self.observed[:, self.kept])
             return dense_positions(np.where(is_open, strict_positions(self.scores), np.nan))
         positions = np.asarray(self.ranker.predict(self.X))
         if len(self.kept) == positions.shape[1]:
@@ -64,8 +69,8 @@ class Predictions:
         """Return the expected scores, or costs if the model was trained on those."""
         if not hasattr(self.ranker, "predict_expected"):
             raise InputError(
-                "this model has no expected scores: train auto, deep or forest with --objective "
-                "regret"
+                "this model has no expected scores: train auto, deep, gp or forest on --scores, "
+                "with --objective regret"
             )
         expected = self.ranker.predict_expected(self.X, **self._observed_argument)
         return self._in_users_units(expected[:, self.kept])

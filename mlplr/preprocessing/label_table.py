@@ -39,6 +39,7 @@ def as_label_table(
 
 def new_label_table(label_features: Any) -> pd.DataFrame:
     """Return the features of labels to add, with their names and those of the columns as text."""
-    if not isinstance(label_features, pd.DataFrame) or not label_features.index.is_unique:
+    index = label_features.index if isinstance(label_features, pd.DataFrame) else None
+    if index is None or isinstance(index, pd.RangeIndex) or not index.is_unique:
         raise InputError("new labels need a pandas DataFrame whose index names each of them once")
     return label_features.rename(index=str, columns=str)

@@ -22,7 +22,7 @@ def importance_table(table: pd.DataFrame, method: str, metric: str, protocol: st
     """Return the output of `mlplr explain`. `protocol` describes the folds and the seed."""
     title = (
         f"Permutation importance: how much worse the {metric_name(metric)} of {method} gets on "
-        "held-out rows when a feature is shuffled, and the standard deviation over folds and "
+        "held-out data when a feature is shuffled, and the standard deviation over folds and "
         f"shuffles: {protocol}."
     )
     header = ["attribute", "importance", "sd"]  # CSV and JSON call a feature `attribute`.

@@ -9,7 +9,7 @@ import pytest
 from commands import json_of, mlplr
 from synthetic import screen
 
-from mlplr import load_dataset
+from mlplr import load_dataset, load_model, predict_table
 
 LONG = "--scores cost --best low --id id --label-column ligand,solvent --label-join ligands.csv"
 WIDE = "--scores 'cost *' --best low --id id --label-join labels.csv"
@@ -117,7 +117,7 @@ def test_a_long_table_replaces_only_its_own_kind():
 def test_measured_scores_are_read_alike_from_both_layouts_and_leave_the_ranking():
     write(
         "tried-long.csv",
-        "id,bulk,mass,ligand,solvent,cost\na,1,0,P,wet,80\na,1,0,p,dry,45\nb,-1,0,,,\n",
+        "id,bulk,mass,ligand,solvent,cost\na,1,0,P,wet,70\na,1,0,p,wet,90\na,1,0,p,dry,45\nb,-1,0,,,\n",
     )
     write("tried-wide.csv", "id,bulk,mass,cost p/dry,cost p/wet\na,1,0,45,80\nb,-1,0,,\n")
     before = predict("long.mlplr rows.csv --expected")
@@ -147,11 +147,6 @@ def test_a_row_that_is_measured_in_full_has_nothing_left_to_rank():
     ("model", "text", "parts"),
     [
         ("long", "id,bulk,mass,ligand,solvent,cost\na,1,0,r,wet,50\n", ["line 2", "--add-labels"]),
-        (
-            "long",
-            "id,bulk,mass,ligand,solvent,cost\na,1,0,p,wet,5\na,1,0,p,wet,6\n",
-            ["line 3", "--replicates"],
-        ),
         ("long", "id,bulk,mass,ligand,solvent,cost\na,1,0,p,wet,5\na,2,0,p,dry,6\n", ["--id"]),
         ("long", "id,bulk,mass,ligand,solvent\na,1,0,p,wet\n", ["'cost'"]),
         (
@@ -181,6 +176,38 @@ def test_a_new_label_needs_its_descriptors_and_a_model_with_label_features():
     table = predict("forest.mlplr rows.csv --long --expected")
     assert table["expected"].notna().all()
     assert table["low"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("lines", "parts"),
+    [
+        ("p,oil,7", ["line 2", "'p'", "-1.5"]),
+        ("z,wet,1\nz,dry,2", ["line 3", "'z'"]),
+        ("z,wet,1\ny,wet,2\nx,wet,4\nTotal,,7", ["line 5"]),
+    ],
+)
+def test_new_labels_that_contradict_what_is_known_are_refused(lines, parts):
+    write("new.csv", f"ligand,solvent,size\n{lines}\n")
+    message = mlplr("predict long.mlplr rows.csv --add-labels new.csv", status=1).stderr
+    assert all(part in message for part in ["new.csv", *parts]), message
+
+
+def test_another_spelling_of_a_known_label_is_no_new_one():
+    write("new.csv", "ligand,solvent\nP,Wet\n")
+    assert predict("long.mlplr rows.csv --add-labels new.csv").equals(
+        predict("long.mlplr rows.csv")
+    )
+
+
+def test_a_table_of_predictions_takes_costs_as_it_gives_them():
+    write("tried.csv", "id,bulk,mass,cost p/wet\na,1,0,80\n")
+    model = load_model("wide.mlplr")
+    observed = pd.DataFrame(np.nan, [0], model.label_names_).assign(**{"p/wet": 80.0})
+    table = predict_table(
+        model, pd.read_csv("tried.csv"), observed=observed, expected=True, long=True
+    )
+    expected = predict("wide.mlplr tried.csv --observed --expected --long")["expected"]
+    assert table["expected"].tolist() == pytest.approx(expected.tolist(), rel=1e-5)
 
 
 def test_a_label_that_nothing_supports_gets_no_number():

@@ -183,6 +183,8 @@ def test_measured_scores_improve_the_ranking_of_the_rest():
     truth = scores_to_ranks(NEW.scores[:, 2:])
     before = kendall_tau(truth, scores_to_ranks(ranker.predict_expected(X_NEW)[:, 2:]))
     assert kendall_tau(truth, scores_to_ranks(expected[:, 2:])) > before + 0.2
+    with pytest.raises(InputError, match="negate"):
+        ranker.predict_expected(X_NEW[:1], -observed[:1])
     chances = ranker.predict_first_proba(X_NEW, observed=observed)
     assert not chances[:, :2].any()
     assert chances.sum(axis=1) == pytest.approx(1)
@@ -258,7 +260,7 @@ def test_a_label_that_is_added_again_must_have_the_same_features():
     with pytest.raises(InputError, match="'p/wet'"):
         ranker.with_labels(DATA.label_features.assign(size=9.0))
     with pytest.raises(InputError, match="2,000"):
-        ranker.with_labels(DATA.label_features.iloc[[0] * 2000].reset_index(drop=True))
+        ranker.with_labels(DATA.label_features.iloc[[0] * 2000].set_axis(map(str, range(2000))))
 
 
 def test_damaged_label_preprocessing_never_reaches_the_compiled_trees():

@@ -109,6 +109,7 @@ def predict(
     matched by name, or - for standard input.
     """
     from mlplr.cli.prediction_input import (
+        note_finished_rows,
         note_unused_scores,
         read_rows,
         read_scores,
@@ -131,8 +132,11 @@ def predict(
     STATUS_LINE.set_activity("Reading")
     rows = read_rows(model, file, read_options)
     X = rows.X
-    scores = read_scores(model, rows) if observed else None
-    if not observed:
+    scores = None
+    if observed:
+        scores = read_scores(model, rows)
+        note_finished_rows(scores)
+    else:
         note_unused_scores(model, rows)
 
     STATUS_LINE.set_activity("Predicting")

@@ -1,5 +1,6 @@
 """Read the scores that new rows have been measured to have, laid out as in the training table."""
 
+import logging
 from difflib import get_close_matches
 
 import numpy as np
@@ -7,10 +8,11 @@ import pandas as pd
 
 from mlplr._arrays import Floats
 from mlplr._names import format_names
-from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR, value_key
+from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR
 from mlplr.datasets.from_table.cleaning.markers import without_markers
-from mlplr.datasets.from_table.columns import find_column, missing_column_hint, normalize_name
+from mlplr.datasets.from_table.columns import find_column, missing_column_hint
 from mlplr.datasets.from_table.features import check_unit_as_trained
+from mlplr.datasets.from_table.label_features import label_key
 from mlplr.datasets.from_table.new_rows import ModelColumns, NewRows
 from mlplr.datasets.from_table.targets.replicates import combine_replicates
 from mlplr.errors import InputError
@@ -77,26 +79,21 @@ def _read_long(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) 
 
     parts = [sheet.text(column)[lines] for column in label_columns]
     names = [KEY_SEPARATOR.join(cells) for cells in zip(*parts, strict=True)]
-    label_of_name = {_label_key(label): index for index, label in enumerate(model.labels)}
+    label_of_name = {label_key(label): index for index, label in enumerate(model.labels)}
     label_of_name |= {label: index for index, label in enumerate(model.labels)}
     labels = np.empty(len(lines), np.intp)
     for index, (line, name) in enumerate(zip(lines.tolist(), names, strict=True)):
-        key = name if name in label_of_name else _label_key(name)
+        key = name if name in label_of_name else label_key(name)
         if key not in label_of_name:
             raise InputError(f"{sheet.place(line)}: the model has no label {name!r}: {_ADD_LABEL}")
         labels[index] = label_of_name[key]
 
     cells = rows.samples[lines] * len(model.labels) + labels
     values = values[lines]
-    is_replicate = pd.Index(cells).duplicated()
-    if model.schema.replicates:
-        values = combine_replicates(values, cells, model.schema.replicates, low_is_best=False)
-    elif is_replicate.any():
-        index = int(is_replicate.argmax())
-        raise InputError(
-            f"{sheet.place(lines[index])} is a second score of {names[index]!r} for its id: keep "
-            "one, or train with --replicates"
-        )
+    if not pd.Index(cells).is_unique:
+        method = model.schema.replicates or "mean"
+        values = combine_replicates(values, cells, method, low_is_best=False)
+        logging.getLogger(__name__).info("%s: replicates count by their %s", sheet.path, method)
     scores = np.full((len(rows.X), len(model.labels)), np.nan)
     scores.flat[cells] = values
     return scores
@@ -137,9 +134,3 @@ def _required_column(sheet: Sheet, name: str) -> int:
             f"training table; {missing_column_hint(sheet, name)}"
         )
     return column
-
-
-def _label_key(label: str) -> str:
-    """Return a key that ignores letter case, spacing, and how a number in a part is written."""
-    parts = label.split(KEY_SEPARATOR)
-    return KEY_SEPARATOR.join(normalize_name(value_key(part)) for part in parts)

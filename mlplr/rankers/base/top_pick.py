@@ -18,7 +18,7 @@ from mlplr.rankers.base.ranker import LabelRanker
 
 NO_RESIDUALS = (
     "this model has no held-out errors, which intervals and measured scores need: train auto, "
-    "deep, gp or long-forest anew, with --objective regret and on at least 5 rows"
+    "deep, gp or long-forest anew, on --scores of at least 5 rows and with --objective regret"
 )
 _if_regret = available_if(lambda self: self._training_objective.needs_scores)
 
@@ -38,8 +38,9 @@ class TopPickRanker(LabelRanker):
         X : array-like or data frame of shape (n_samples, n_features)
             The features.
         observed : array-like or data frame of shape (n_samples, n_labels), default=None
-            The scores that have been measured already, with NaN elsewhere. They inform the others,
-            and are returned as they are. Only for the rankers that `predict_interval` names.
+            The scores that have been measured already, with NaN elsewhere. As in `fit`, higher is
+            better. They inform the others, and are returned as they are.
+            Only for the rankers that `predict_interval` names.
 
         Returns
         -------
@@ -132,6 +133,7 @@ class TopPickRanker(LabelRanker):
         if observed is not None:
             check_row_order(X=X, observed=observed)
             observed = match_observed(self.label_names_, observed, len(expected))
+            _check_sign(observed, *self.residuals_.score_range.bounds)
         return expected, self.residuals_.posterior(expected, observed)
 
     def _with_observed(self, predictions: Floats, observed: ArrayLike | None) -> Floats:
@@ -147,3 +149,15 @@ class TopPickRanker(LabelRanker):
     @abstractmethod
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
         """Return the probabilities of being first, of shape (n_samples, len(among))."""
+
+
+def _check_sign(observed: Floats, low: float, high: float) -> None:
+    """Refuse scores that all lie far from the training range, and within it once negated."""
+    scores = observed[np.isfinite(observed)]
+    is_far = np.abs(scores - scores.clip(low, high)) > (high - low) / 2
+    is_negated = (low <= -scores) & (-scores <= high)
+    if len(scores) and (is_far & is_negated).all():
+        raise InputError(
+            f"observed holds {scores[0]:g}, but the training scores ran from {low:g} to {high:g}: "
+            "negate costs, as for `fit`"
+        )

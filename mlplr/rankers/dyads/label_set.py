@@ -152,7 +152,7 @@ class LabelSet(Stored):
             columns = format_names(map(repr, is_lacking.columns[is_lacking.any()]), limit=3)
             raise InputError(
                 f"the new labels {labels} lack label features that the model needs, {columns}: "
-                "add those columns, or bring them with --label-join"
+                "bring them with --label-join, or add those columns, empty where unknown"
             )
 
 

@@ -122,10 +122,11 @@ class ResidualModel(Stored):
         known = slice(labels.n_known)
         regression = np.linalg.solve(total[known, known], total[known]).T
         unexplained = total - regression @ total[known]
-        # Imputed descriptors make a label look average, although it may be like any other.
+        # Imputed descriptors make a label look average, although it may be like any other. So it
+        # gets the variance of the difference between two labels.
         variance_among_labels = total[known, known].diagonal().mean() - total[known, known].mean()
         new = np.arange(labels.n_known, len(total))
-        unexplained[new, new] += labels.imputed_shares * variance_among_labels
+        unexplained[new, new] += labels.imputed_shares * 2 * variance_among_labels
         of_known = self.updater.covariance[np.ix_(is_known, is_known)]
         covariance = regression @ of_known @ regression.T + unexplained
 
