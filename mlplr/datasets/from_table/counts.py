@@ -27,10 +27,13 @@ from mlplr.questions import ask
 
 logger = logging.getLogger(__name__)
 
-# `count`, `votes`, `number of voters`. Names such as `n` and `weight` are too often features.
+# `count`, `votes`, `number of voters`
 _COUNT_NAME = re.compile(
     r"((n|num|number of|vote|ballot) )?(counts?|votes|voters|ballots|respondents)"
 )
+# These are often features, so they suggest counts only in a table that looks like a tally.
+_POSSIBLE_COUNT_NAME = re.compile(r"n|num|number|total|freq|frequency|weights?|wt")
+MIN_ROWS_PER_GROUP = 2  # on average, among the rows of a tally that have the same features
 
 
 def read_counts(sheet: Sheet, layout: Layout) -> Ints | None:
@@ -71,7 +74,7 @@ def ask_about_count_columns(
         is_joined = column >= sheet.n_file_columns
         if is_joined or column in layout.kept or values.dtype == object:
             continue
-        if not _COUNT_NAME.fullmatch(normalize_name(sheet.names[column])):
+        if not _may_be_counts(sheet, layout, features, column):
             continue
         if np.nanmax(values, initial=0) > 0 and not (values == 1).all():
             name = as_flag_value(sheet, [column])
@@ -114,6 +117,43 @@ def repeat_rows(dataset: Dataset, counts: Ints | None, place: str) -> Dataset:
         times=repeat(dataset.times),
         folds=repeat(dataset.folds),
     )
+
+
+def _may_be_counts(
+    sheet: Sheet, layout: Layout, features: Mapping[int, NDArray[Any]], column: int
+) -> bool:
+    name = normalize_name(sheet.names[column])
+    if not _POSSIBLE_COUNT_NAME.fullmatch(name):
+        return bool(_COUNT_NAME.fullmatch(name))
+    values = features[column]
+    has_fractions = (values % 1 > 0).any()
+    if (values < 0).any() or (has_fractions and not _are_shares(values)):
+        return False
+    others = [features[other] for other in features if other != column]
+    return _looks_like_tally(sheet, layout, others)
+
+
+def _looks_like_tally(sheet: Sheet, layout: Layout, features: list[NDArray[Any]]) -> bool:
+    """Return whether the features form groups of rows, and no group has a ranking twice.
+
+    The rows of an ordinary table have an id, scores or features of their own, or else they repeat.
+    """
+    has_named_id = layout.id is not None and sheet.names[layout.id] != ""  # unlike R's row numbers
+    if has_named_id or layout.is_long or layout.coding == "scores":
+        return False
+    # A tally may give each count as a percentage too.
+    factors = [values for values in features if not _are_shares(values)]
+    n_groups = len(pd.DataFrame(dict(enumerate(factors))).drop_duplicates()) if factors else 1
+    if len(sheet) < MIN_ROWS_PER_GROUP * n_groups:
+        return False
+    sheet.load_text(layout.target)
+    rankings = [sheet.text(column) for column in layout.target]
+    return not pd.DataFrame(dict(enumerate(factors + rankings))).duplicated().any()
+
+
+def _are_shares(values: NDArray[Any]) -> bool:
+    """Return whether the values add up to 1 or to 100, but for rounding."""
+    return values.dtype != object and bool(np.isclose(values.sum(), [1, 100], rtol=0.02).any())
 
 
 def _ask_about_fraction(sheet: Sheet, row: int, column: int) -> None:

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.from_table.checks.duel_leaks import find_duel_leaks
 from mlplr.datasets.from_table.checks.features import check_features
 from mlplr.datasets.from_table.checks.leaks import find_leaks
 from mlplr.datasets.from_table.cleaning.joins import with_joined_files
@@ -104,6 +105,8 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
         left_out[column] = REPEATS_TARGET
         del features[column]
     log_left_out(sheet, left_out)
+    if target.outcomes is not None:
+        leaks.near_copies.update(find_duel_leaks(features, target.outcomes))
     check_features(sheet, layout, features, leaks.near_copies, target.y)
     if layout.count is None and options.count is None:
         ask_about_count_columns(sheet, layout, features)

@@ -146,3 +146,31 @@ def test_each_voter_gets_a_held_out_prediction(tmp_path):
     flags = f"--count count --method constant --folds 2 --repeats 1 --predictions {path}"
     mlplr(f"run --dataset {CASES}/counts.csv {flags}")
     assert pd.read_csv(path)["row"].value_counts().sort_index().tolist() == [90, 2, 1, 70, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        *[(f"r,{name}\na>b,90\nb>a,2\n", name) for name in ("n", "N", "frequency", "weight")],
+        (",site,r,Freq\n1,u,a>b,9\n2,u,b>a,0\n3,v,a>b,4\n4,v,b>a,4\n", "Freq"),
+        ("r,n,percent\na>b,30,75\nb>a,10,25\n", "n"),
+        ("r,freq\na>b,0.75\nb>a,0.25\n", "freq"),
+    ],
+)
+def test_a_vaguely_named_count_is_a_question_in_a_tally(read, content, name):
+    with pytest.raises(InputError, match=f"(?s)--count {name}.*--keep {name}"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "age,weight,r\n31,70,a>b\n45,82,b>a\n52,64,a>b\n",
+        "sex,weight,r\nf,70,a>b\nf,82,a>b\nm,64,a>b\nm,91,b>a\n",
+        "id,weight,r\np,70,a>b\nq,82,b>a\n",
+        "weight,r\n70.5,a>b\n82.1,b>a\n",
+    ],
+    ids=["own features", "repeats", "id", "fractions"],
+)
+def test_a_vaguely_named_count_is_a_feature_of_an_ordinary_table(read, content):
+    assert "weight" in read(content).feature_names

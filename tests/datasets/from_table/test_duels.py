@@ -1,5 +1,7 @@
 """Rows that compare two labels: `--pair` and `--winner`."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from commands import json_of, mlplr
 from paths import CASES
@@ -118,3 +120,68 @@ def test_duels_are_not_taken_for_orderings(flags):
 def test_options_that_do_not_suit_duels_are_refused(read, options, flag):
     with pytest.raises(InputError, match=flag):
         read(table("ash,oak,ash", "oak,elm,tie"), **options)
+
+
+@pytest.mark.parametrize(
+    ("pair", "first", "second"),
+    [("model_a,model_b", "A", "B"), ("home team,away team", "home", "Away"), ("p2,p1", "2", "1")],
+)
+def test_the_winner_may_be_the_word_that_tells_the_columns_apart(read, pair, first, second):
+    content = table(f"oak,elm,{first}", f"ash,oak,{second}", header=f"{pair},winner")
+    assert rankings_of(read(content, pair=pair, winner="winner")) == ["oak>elm", "oak>ash"]
+
+
+def test_a_label_is_not_taken_for_the_short_name_of_a_column(read):
+    assert rankings_of(read(table("B,A,A", "A,B,B"), **DUELS)) == ["A>B", "B>A"]
+    with pytest.raises(InputError, match="line 3, column 'winner'"):
+        read(table("A,B,A", "C,A,B"), **DUELS)
+
+
+@pytest.mark.parametrize("pair", ["model_a,model_b", "model_0,model_1"])
+def test_winners_written_as_1_and_0_must_be_replaced(read, pair):
+    first, second = pair.split(",")
+    content = table("oak,elm,1", "ash,oak,0", header=f"{pair},winner")
+    with pytest.raises(InputError, match=f"line 2.*'1', '0'.*'{first}', '{second}'"):
+        read(content, pair=pair, winner="winner")
+
+
+def matches(n_rows=120):
+    """Return duels with ordinary features, and the goals that decided them."""
+    rng = np.random.default_rng(0)
+    sides = rng.permuted(np.tile(["oak", "elm", "ash"], (n_rows, 1)), axis=1)
+    form = rng.uniform(0.5, 3, (2, n_rows))
+    home, away = rng.poisson(form)
+    columns = {
+        "form_a": form[0],
+        "form_b": form[1],
+        "pitch": rng.choice(["wet", "dry", ""], n_rows),
+        "model_a": sides[:, 0],
+        "model_b": sides[:, 1],
+        "winner": np.select([home > away, home < away], ["model_a", "model_b"], "tie"),
+    }
+    return pd.DataFrame(columns), home, away
+
+
+@pytest.mark.parametrize(
+    "outcomes",
+    [
+        lambda home, away: {"a_won": (home > away) * 1},
+        lambda home, away: {"level": (home == away) * 1},
+        lambda home, away: {"margin": away - home},
+        lambda home, away: {"result": np.select([home > away, home < away], ["H", "A"], "D")},
+        lambda home, away: {"hg": home, "ag": away},
+    ],
+)
+def test_a_feature_that_tells_the_outcome_is_a_question(read, outcomes):
+    duels, home, away = matches()
+    leaks = outcomes(home, away)
+    names = ",".join(leaks)
+    with pytest.raises(InputError, match=f"(?s)--ignore {names} .*--keep {names} "):
+        read(duels.assign(**leaks), **DUELS)
+    assert set(leaks) < set(read(duels.assign(**leaks), **DUELS, keep=names).feature_names)
+
+
+@pytest.mark.parametrize("n_rows", [5, 30, 700])
+def test_forecasts_of_duels_get_no_question(read, n_rows):
+    duels, _, _ = matches(n_rows)
+    assert read(duels, **DUELS).feature_names == ["form_a", "form_b", "pitch"]

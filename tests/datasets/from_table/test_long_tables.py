@@ -76,7 +76,7 @@ def test_two_messages_lead_through_the_results_of_a_race():
 
 def test_only_the_values_of_the_id_at_fault_are_quoted():
     error = mlplr(f"{RACE} --unranked NC --ignore club,lane", 1).stderr
-    assert "61, 64, 20" in error and "110" not in error
+    assert "'61', '64', '20'" in error and "110" not in error
 
 
 def test_a_blank_part_of_an_id_is_a_value_of_its_own():
@@ -104,3 +104,10 @@ def test_a_model_predicts_for_an_id_with_a_blank_part(tmp_path):
     mlplr(f"train --dataset {table} {flags} --method constant --folds 2 --out {model}")
     lines = mlplr(f"predict {model} {table}").stdout.splitlines()
     assert [line.split(",")[0] for line in lines[1:]] == ["h1/", "h1/salt", "h2/", "h2/salt"]
+
+
+def test_the_values_that_differ_within_an_id_are_quoted(read):
+    content = 'who,note,drink,liking\np,"a\x1b[1m\nb",tea,3\np,c,milk,4\n'
+    with pytest.raises(InputError, match="column 'note'") as error:
+        read(content, scores="liking", best="high", label_column="drink", id="who")
+    assert str(error.value).isprintable()

@@ -52,3 +52,13 @@ def test_the_test_replicates_are_combined(read, tmp_path):
     content = header + "s,1,a,3\ns,1,b,4\nt,2,a,6\nt,2,b,5\n"
     data = read(content, **options, replicates="mean", test=test)
     assert_equal(data.test.scores, [[-2.5, -2]])
+
+
+def test_a_test_file_without_counts_counts_each_row_once(read, tmp_path):
+    test, joined = tmp_path / "test.csv", tmp_path / "sites.csv"
+    test.write_text("r,site\nb>a,v\na>b,u\n")
+    joined.write_text("site,height\nu,1.5\nv,2.5\n")
+    data = read("n,site,r\n3,u,a>b\n4,v,b>a\n", count="n", test=test, join=joined)
+    assert len(data.y) == 7
+    assert_equal(data.test.y, [[2, 1], [1, 2]])
+    assert data.test.frames()[0]["height"].tolist() == [2.5, 1.5]

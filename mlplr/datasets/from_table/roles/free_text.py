@@ -1,4 +1,4 @@
-"""Recognise columns of free text, such as prompts or comments, whose words no method reads."""
+"""Recognise cells that no method looks into: free text, and lists of numbers such as embeddings."""
 
 import re
 from statistics import median
@@ -11,6 +11,8 @@ MIN_WORDS = 4  # in the median cell
 MAX_FIXED_ANSWERS = 20
 # Chinese and Japanese have no spaces, so there two characters count as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\W\d]+")
+_NUMBER = r"[-+]?\d[\d.eE+-]*"
+_NUMBER_LIST = re.compile(rf"\[\s*{_NUMBER}([,\s]+{_NUMBER})+\s*\]")  # NumPy writes no commas.
 
 
 def holds_free_text(sheet: Sheet, column: int) -> bool:
@@ -24,3 +26,10 @@ def holds_free_text(sheet: Sheet, column: int) -> bool:
         return False
     n_words = median(len(_WORD.findall(text)) for text in texts)
     return n_words >= MIN_WORDS and not sheet.holds_dates(column)
+
+
+def holds_number_lists(sheet: Sheet, column: int) -> bool:
+    """Return whether most of a column's first cells are lists such as `[0.4, 0.1]`."""
+    cells = [cell.strip() for cell in sheet.head(column) if not is_missing(cell)]
+    lists = [cell for cell in cells if _NUMBER_LIST.fullmatch(cell)]
+    return len(lists) > len(cells) / 2

@@ -4,7 +4,7 @@ import logging
 
 from mlplr._names import format_names
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.datasets.from_table.roles.free_text import holds_free_text
+from mlplr.datasets.from_table.roles.free_text import holds_free_text, holds_number_lists
 from mlplr.datasets.from_table.roles.ids import find_long_table_id, identifies_rows
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.from_table.roles.target_columns import holds_rankings
@@ -32,7 +32,8 @@ def find_id_and_left_out(
         column for column in candidates if column not in left_out and identifies_rows(sheet, column)
     ]
     left_out |= dict.fromkeys(id_like, IDENTIFIES_ROWS)
-    _log_free_text(sheet, layout, left_out)
+    _log_unused_contents(sheet, layout, left_out)
+    id_like = [column for column in id_like if not holds_number_lists(sheet, column)]
 
     if options.group and layout.split is not None:  # The --group column may also be the id.
         candidates = sorted([*candidates, layout.split])
@@ -64,12 +65,20 @@ def log_left_out(sheet: Sheet, left_out: dict[int, str]) -> None:
         logger.info(message, sheet.path, reason, format_names(names))
 
 
-def _log_free_text(sheet: Sheet, layout: Layout, left_out: dict[int, str]) -> None:
-    """Log each column of free text, since a user may expect a model to learn from its words."""
+def _log_unused_contents(sheet: Sheet, layout: Layout, left_out: dict[int, str]) -> None:
+    """Log each column of free text or lists of numbers, which a user may expect a model to use."""
     for column in layout.candidate_features(sheet):
         is_explained = column in layout.text or left_out.get(column) == HOLDS_RANKINGS
-        if is_explained or not holds_free_text(sheet, column):
+        if is_explained:
             continue
-        use = "" if column in left_out else ", except that each whole text is a category"
-        message = "%s: free text is not used%s. --join can bring features made from it"
+        if holds_number_lists(sheet, column):
+            message = (
+                "%s: the numbers in its lists are not used%s. To use them, give each a column of "
+                "its own, in this file or in one for --join"
+            )
+        elif holds_free_text(sheet, column):
+            message = "%s: free text is not used%s. --join can bring features made from it"
+        else:
+            continue
+        use = "" if column in left_out else ", except that each whole cell is a category"
         logger.info(message, sheet.place(column=column), use)

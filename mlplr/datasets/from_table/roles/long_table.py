@@ -13,6 +13,7 @@ from mlplr._names import format_names
 from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.rankings.notation import excerpt
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class IdGroups:
         cells = pd.unique(sheet.text(column)[self.codes == id_code])
         return (
             f"{sheet.place(row, column)} differs from the other rows of {self.ids[id_code]!r} "
-            f"(they hold {format_names(filter(None, cells), limit=5)})"
+            f"(they hold {format_names(map(excerpt, filter(None, cells)), limit=5)})"
         )
 
 

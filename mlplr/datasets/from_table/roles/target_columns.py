@@ -9,9 +9,16 @@ import numpy as np
 
 from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
-from mlplr.datasets.from_table.columns import normalize_name, select_columns, select_one_column
+from mlplr.datasets.from_table.columns import (
+    as_flag_value,
+    normalize_name,
+    select_columns,
+    select_one_column,
+)
 from mlplr.datasets.from_table.options import ReadOptions
+from mlplr.datasets.from_table.roles.free_text import holds_number_lists
 from mlplr.datasets.from_table.roles.winners import suggest_duel_flags
+from mlplr.datasets.from_table.targets.bracketed_lists import are_lists
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.questions import ask
@@ -132,9 +139,22 @@ def _detect_position_columns(sheet: Sheet, unassigned: list[int]) -> list[int]:
     columns = [column for column in unassigned if _KEBI_LABEL_NAME.fullmatch(sheet.names[column])]
     if len(columns) > 1:
         return columns
-    raise InputError(
-        f"{sheet.path} has no column of rankings such as a>b>c: {_suggest_target_flags(sheet)}"
-    )
+    # A list is not taken for a ranking unasked, since it may be tags, or the order of display.
+    cures = [
+        f"if {sheet.names[column]!r} lists the labels from best to worst, pass "
+        f"--ranking {as_flag_value(sheet, [column])}"
+        for column in unassigned
+        if _may_list_labels(sheet, column)
+    ]
+    cures.append(_suggest_target_flags(sheet))
+    raise InputError(f"{sheet.path} has no column of rankings such as a>b>c: {'; or '.join(cures)}")
+
+
+def _may_list_labels(sheet: Sheet, column: int) -> bool:
+    """Return whether a column holds lists, other than lists of fractions such as embeddings."""
+    cells = [cell.strip() for cell in sheet.head(column)]
+    has_fractions = holds_number_lists(sheet, column) and any("." in cell for cell in cells)
+    return are_lists(cells, None) and not has_fractions
 
 
 def _may_be_orderings(sheet: Sheet, columns: list[int]) -> bool:

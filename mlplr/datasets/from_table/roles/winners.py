@@ -1,6 +1,7 @@
 """Tell what the winner column of a duel says. A duel is a row that compares two labels.
 
 A winner is written as one of the two labels, as the name of the column that holds it, or as a tie.
+The name may be short, such as `A` for `model_a` beside `model_b`.
 """
 
 import re
@@ -14,6 +15,7 @@ from mlplr.io.tables import Sheet
 
 # Arenas tell two kinds of tie apart, as `tie` and `tie (bothbad)`, or `tie` and `both_bad`.
 _TIE = re.compile(r"(tied?|drawn?)( ?\(.*\))?|both ?(bad|good)")
+_WORD_OR_NUMBER = re.compile(r"[^\W\d_]+|\d+")
 
 
 class Outcome(Enum):
@@ -37,6 +39,17 @@ def named_side(winner: str, names: Sequence[str]) -> Outcome | None:
     return Outcome.FIRST_WINS if winner == names[0] else Outcome.SECOND_WINS
 
 
+def short_names(column_names: Sequence[str], labels: Collection[str]) -> list[str]:
+    """Return the one word of each column's name that the other lacks, or [] if it is ambiguous."""
+    first, second = (set(_WORD_OR_NUMBER.findall(name.casefold())) for name in column_names)
+    if len(first - second) != 1 or len(second - first) != 1:
+        return []
+    words = [*(first - second), *(second - first)]
+    # Beside `model_0` and `model_1`, a 1 may also mean that the first one won.
+    other_meanings = {"0", *map(_loose_key, labels)}
+    return words if other_meanings.isdisjoint(words) else []
+
+
 def is_tie(winner: str) -> bool:
     """Return whether a cell of the winner column is a usual word for a tie."""
     return bool(_TIE.fullmatch(_loose_key(winner)))
@@ -46,10 +59,13 @@ def suggest_duel_flags(sheet: Sheet, pair: Sequence[int], others: Collection[int
     """Return `--pair` and `--winner`, if one of `others` says that `pair[1]` may win."""
     column_names = [sheet.names[column] for column in pair]
     first_pairs = list(zip(*(sheet.head(column) for column in pair), strict=True))
+    sides = short_names(column_names, {label for labels in first_pairs for label in labels})
     for column in others:
         winners = [cell.strip() for cell in sheet.head(column)]
         outcomes = {
-            named_side(winner, labels) or named_side(winner, column_names)
+            named_side(winner, labels)
+            or named_side(winner, column_names)
+            or named_side(winner, sides)
             for winner, labels in zip(winners, first_pairs, strict=True)
             if winner and not is_tie(winner)
         }

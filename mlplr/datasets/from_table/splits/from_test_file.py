@@ -30,7 +30,7 @@ from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.io.tables.arff import with_weights
-from mlplr.io.tables.derived import DerivedSheet, Origin
+from mlplr.io.tables.derived import DerivedSheet, Origin, with_text_column
 from mlplr.io.tables.source import table_name
 from mlplr.io.writing import expand_home
 
@@ -54,6 +54,7 @@ def read_test_file(
 
     def read(sheet: Sheet) -> Dataset:
         sheet, own_weights = _align_weights(sheet, training_sheet)
+        sheet = _with_count_column(sheet, training_sheet, layout)
         sheet = _align_columns(sheet, training_sheet)
         return _read_sheet(sheet, own_weights, layout, training, options)
 
@@ -72,6 +73,14 @@ def _align_weights(sheet: Sheet, training_sheet: Sheet) -> tuple[Sheet, Origin |
     if column is not None and not training_has_weights:
         return without_weights(sheet), Origin(sheet, column, np.arange(len(sheet)))
     return sheet, None
+
+
+def _with_count_column(sheet: Sheet, training_sheet: Sheet, layout: Layout) -> Sheet:
+    """Return the sheet with a count of 1 for each row, if only the training sheet has counts."""
+    if layout.count is None or layout.count >= len(training_sheet.names):  # It may be joined.
+        return sheet
+    name = training_sheet.names[layout.count]
+    return sheet if name in sheet.names else with_text_column(sheet, name, ["1"] * len(sheet))
 
 
 def _align_columns(sheet: Sheet, training_sheet: Sheet) -> Sheet:

@@ -11,15 +11,17 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Ints, Mask
+from mlplr._names import format_names
 from mlplr.datasets.from_table.checks.typos import ask_about_label_typos
 from mlplr.datasets.from_table.cleaning.markers import marker_matcher
 from mlplr.datasets.from_table.labels import LabelVocabulary, Ranking, check_target_size
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.datasets.from_table.roles.winners import Outcome, is_tie, named_side
+from mlplr.datasets.from_table.roles.winners import Outcome, is_tie, named_side, short_names
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.questions import ask
+from mlplr.rankings.notation import excerpt
 
 logger = logging.getLogger(__name__)
 
@@ -75,7 +77,8 @@ def read_duels(
     outcomes = _find_outcomes(sheet, columns, [duel for duel in duels if is_contest[duel]])
     is_undecided = rows_where(lambda duel: is_contest[duel] and duel not in outcomes)
     has_no_winner = is_undecided & rows_where(lambda duel: is_missing(duel.winner))
-    _check_winners_are_known(sheet, columns, is_undecided & ~has_no_winner)
+    is_won = rows_where(lambda duel: outcomes.get(duel, Outcome.TIE) != Outcome.TIE)
+    _check_winners_are_known(sheet, columns, is_undecided & ~has_no_winner, int(is_won.sum()))
     if has_no_winner.any() and options.unlisted is None:
         _ask_about_missing_winners(sheet, columns[-1], has_no_winner)
 
@@ -89,12 +92,13 @@ def read_duels(
 def _find_outcomes(sheet: Sheet, columns: list[int], duels: list[_Duel]) -> dict[_Duel, Outcome]:
     """Return the outcome of each duel whose winner is a label, a column's name or a tie."""
     column_names = [sheet.names[column] for column in columns[:2]]
+    sides = short_names(column_names, {label for duel in duels for label in duel.labels})
     ties = {duel: Outcome.TIE for duel in duels if is_tie(duel.winner)}
     by_label = {}
     by_column = {}
     for duel in duels:
         label_side = named_side(duel.winner, duel.labels)
-        column_side = named_side(duel.winner, column_names)
+        column_side = named_side(duel.winner, column_names) or named_side(duel.winner, sides)
         if label_side:
             by_label[duel] = label_side
         if column_side:
@@ -116,12 +120,22 @@ def _find_outcomes(sheet: Sheet, columns: list[int], duels: list[_Duel]) -> dict
     return ties | by_column | by_label
 
 
-def _check_winners_are_known(sheet: Sheet, columns: list[int], is_unknown: Mask) -> None:
+def _check_winners_are_known(
+    sheet: Sheet, columns: list[int], is_unknown: Mask, n_won: int
+) -> None:
+    """Refuse the rows whose winner is not understood. `n_won` other rows have a winner."""
     if not is_unknown.any():
         return
     row = int(is_unknown.argmax())
     duel = _Duel(*(sheet.text(column)[row] for column in columns))
     first_name, second_name, _ = (sheet.names[column] for column in columns)
+    if is_unknown.sum() > n_won:  # These are the results, so leaving them out is no cure.
+        codes = format_names(map(excerpt, pd.unique(sheet.text(columns[-1])[is_unknown])), limit=5)
+        raise InputError(
+            f"{sheet.place(row, columns[-1])}: it is not clear which label won where the winner is "
+            f"{codes}: in the file, replace each with {first_name!r}, {second_name!r} or 'tie'. "
+            "Only a value that means no result belongs in --unranked"
+        )
     complaint = (
         f": {duel.winner!r} is not a winner: write a label ({duel.first!r} or {duel.second!r}), "
         f"its column ({first_name!r} or {second_name!r}) or 'tie', or pass it to --unranked if "
@@ -175,4 +189,5 @@ def _to_target(
             positions[code] = list(ranking.values())
     y = np.full((len(codes), n_labels), np.nan)
     np.put_along_axis(y, labels[codes], positions[codes], axis=1)
-    return Target(y, vocabulary.names)
+    outcomes = positions[:, 1] - positions[:, 0]
+    return Target(y, vocabulary.names, outcomes=outcomes[codes])
