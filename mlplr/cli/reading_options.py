@@ -151,16 +151,18 @@ _FILE_FORMAT_FLAGS: Flags = {
         "metavar": "N",
         "help": "Number of rows in the file's header.  [default: 1, if there is a header]",
     },
+    "--date-format": {
+        "metavar": "FORMAT",
+        "multiple": True,
+        "help": "How the file writes dates or durations, as in strptime, such as %d/%m/%Y or %M:%S."
+        " Repeat the flag for several.  [default: detected]",
+    },
 }
 
-# A table of methods' scores has a header and no dates, and is read whole: `stats` lacks these.
+# A table of methods' scores has a header, and is read whole: `stats` lacks these.
 _ROW_FLAGS: Flags = {
     "--header/--no-header": {
         "help": "Whether the file's first row holds the column names.  [default: detected]",
-    },
-    "--date-format": {
-        "metavar": "FORMAT",
-        "help": "How the file writes dates, as in strptime, such as %d/%m/%Y.  [default: detected]",
     },
     "--skip-bad-rows": {
         "is_flag": True,

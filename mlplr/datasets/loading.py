@@ -105,8 +105,9 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
         The encoding of a text file, such as "cp1252".
     decimal : {"point", "comma"}
         The decimal mark.
-    date_format : str
-        How dates are written, as in `datetime.datetime.strptime`, such as "%d/%m/%Y".
+    date_format : str or list of str
+        How dates or durations are written, as in `datetime.datetime.strptime`, such as "%d/%m/%Y".
+        Each format applies to the columns that it fits.
     group : str
         A column, which is then no feature. Rows that share its value stay in one fold.
     fold_column : str

@@ -28,9 +28,10 @@ class TableSchema(Stored):
     replicates : str
         How repeated measurements were combined, as given to ``--replicates``, or else empty.
     date_formats : dict of str to str
-        The format, as in `strptime`, of each feature that held dates or durations.
+        The format, as in `strptime`, of each feature that held dates or durations. It is empty if
+        several fitted. One with a two-digit year ends as in "%d/%m/%y up to 2049".
     units : dict of str to str
-        The unit of each feature or column of scores that had one, such as "mg".
+        The unit of each feature or column of scores but dates, such as "mg", or "" for none.
     old_release : str
         "1.0.0" or "1.1.0" for a model of those releases, which read ARFF's dates in other ways.
     """

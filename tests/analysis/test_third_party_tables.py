@@ -119,3 +119,28 @@ def test_the_weights_of_an_arff_file_are_no_method(tmp_path):
     attributes = "@attribute dataset string\n@attribute a numeric\n@attribute b numeric\n"
     path.write_text(f"@relation r\n{attributes}@data\nx,0.5,0.6,{{2}}\ny,0.7,0.6\n")
     assert list(read_source(path).scores.table) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "scores"),
+    [
+        ("dataset,A,B\nx,12 ms,14 ms", [12, 14]),
+        ("dataset,A,B\nx,1:30,2:00", [90, 120]),
+        ("dataset,A,B\nx,True,False", [1, 0]),
+        ("dataset,model,correct\nx,A,True\nx,B,False", [1, 0]),
+        ("dataset,model,size\nx,A,3 MB\nx,B,4 MB", [3, 4]),
+    ],
+)
+def test_scores_may_be_quantities_durations_or_booleans(read, text, scores):
+    table = read(text, lower_is_better=True, date_format=["%M:%S"]).table
+    assert table.loc["x"].tolist() == scores
+
+
+def test_times_need_a_direction(read):
+    with pytest.raises(InputError, match="--lower-is-better"):
+        read("dataset,A,B\nx,12 ms,14 ms")
+
+
+def test_the_odd_score_among_those_with_a_unit_is_named(read):
+    with pytest.raises(InputError, match="line 4, column 'A'"):
+        read("dataset,A,B\nx,12 ms,14 ms\ny,13 ms,9 ms\nz,2 s,8 ms")

@@ -14,6 +14,7 @@ import pandas as pd
 from mlplr.datasets.from_table.cleaning.units import check_one_unit
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.cells import is_numeral
+from mlplr.io.tables.quantities import commonest_unit
 from mlplr.io.tables.records import CELL_SEPARATOR
 
 # What marks a score as the best, or as significant.
@@ -79,6 +80,11 @@ def is_numeric(sheet: Sheet, column: int) -> bool:
     return n_numbers >= n_unreadable
 
 
+def spells_numbers(sheet: Sheet, column: int) -> bool:
+    """Return whether a column holds booleans, durations, or numbers with one unit."""
+    return sheet.column_type(column).kind in ("boolean", "duration", "quantity")
+
+
 def may_hold_scores(sheet: Sheet, column: int) -> bool:
     """Return whether a column has any score, or mostly text that starts like one."""
     if sheet.is_numeric(column):
@@ -98,11 +104,12 @@ def read_scores(sheet: Sheet, columns: Sequence[int]) -> list[pd.DataFrame]:
     The frames have the columns `score`, `spread`, `is_percentage`, `is_unreadable` and `column`.
     An unreadable cell is no error yet, because its row or its column may still be left out.
     """
-    if all(_is_plain(sheet, column) for column in columns):
+    if all(_is_plain(sheet, column) for column in columns) or _have_units(sheet, columns):
+        scores = {column: sheet.numbers(column) for column in columns}
         check_one_unit(sheet, columns)
         defaults = {"spread": np.nan, "is_percentage": False, "is_unreadable": False}
         return [
-            pd.DataFrame({"score": sheet.numbers(column), **defaults, "column": column})
+            pd.DataFrame({"score": scores[column], **defaults, "column": column})
             for column in columns
         ]
 
@@ -118,12 +125,18 @@ def read_scores(sheet: Sheet, columns: Sequence[int]) -> list[pd.DataFrame]:
 
 
 def _is_plain(sheet: Sheet, column: int) -> bool:
-    """Return whether a column holds nothing but bare numbers or durations, and missing values."""
-    if sheet.is_parsed_as_numbers(column) or sheet.column_type(column).kind == "duration":
+    """Return whether a column holds only bare numbers, booleans, durations or missing values."""
+    is_spelt_out = sheet.column_type(column).kind in ("boolean", "duration")
+    if is_spelt_out or sheet.is_parsed_as_numbers(column):
         return True
     _, values = sheet.distinct(column)
     is_numeric_throughout = all(is_numeral(value) or is_missing(value) for value in values)
     return is_numeric_throughout and not sheet.holds_percentages(column)
+
+
+def _have_units(sheet: Sheet, columns: Sequence[int]) -> bool:
+    """Return whether in each of the columns, most of the numbers have a unit, as in `12 ms`."""
+    return all(commonest_unit(sheet.distinct(column)[1]) for column in columns)
 
 
 def _split_cells(sheet: Sheet, column: int) -> pd.DataFrame:

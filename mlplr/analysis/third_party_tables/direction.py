@@ -14,6 +14,7 @@ from mlplr.analysis.third_party_tables.layouts import Layout
 from mlplr.analysis.third_party_tables.options import TableOptions
 from mlplr.analysis.third_party_tables.questions import ask_whether_compared
 from mlplr.analysis.third_party_tables.summaries import is_average_name
+from mlplr.io.tables.durations import seconds_per
 from mlplr.metrics.registry import is_cost
 from mlplr.questions import ask
 
@@ -67,7 +68,12 @@ def find_direction(
     names = list(loss_by_dataset.values())
     if is_leaderboard:
         names.extend(filter(is_average_name, all_datasets))
-    return _guess_lower_is_better(place, names)
+    if _guess_lower_is_better(place, names):
+        return True
+    are_times = _are_times(scored, layouts)
+    if are_times:
+        ask(place, "the scores are times, which suggests a cost", _DIRECTIONS)
+    return are_times
 
 
 def ask_about_ranks(place: str, table: pd.DataFrame) -> None:
@@ -75,6 +81,14 @@ def ask_about_ranks(place: str, table: pd.DataFrame) -> None:
     n_datasets, n_methods = table.shape
     if n_datasets > 1 and n_methods > 2 and (table == table.rank(axis=1)).all(axis=None):
         ask(place, "the scores on every dataset look like ranks", _DIRECTIONS)
+
+
+def _are_times(records: pd.DataFrame, layouts: Sequence[Layout]) -> bool:
+    """Return whether any scores are durations, or have a unit of time."""
+    columns = records[["file", "column"]].drop_duplicates().itertuples(index=False)
+    return any(
+        seconds_per(layouts[file].sheet.column_type(column).unit) for file, column in columns
+    )
 
 
 def _guess_lower_is_better(place: str, metrics: Collection[str]) -> bool:

@@ -18,6 +18,7 @@ from mlplr.analysis.third_party_tables.cells import (
     may_hold_scores,
     plain_name,
     read_scores,
+    spells_numbers,
 )
 from mlplr.analysis.third_party_tables.columns import (
     COUNTER_ROLES,
@@ -131,7 +132,21 @@ def _split_columns(sheet: Sheet, used_columns: Collection[int]) -> tuple[list[in
             score_columns.append(column)
         elif name:
             text_columns.append(name)
+    if not score_columns:  # Beside numbers, a column of booleans more likely describes the rows.
+        score_columns = list(_spelt_columns(sheet, used_columns).values())
+        text_columns = [
+            name for name in text_columns if sheet.names.index(name) not in score_columns
+        ]
     return score_columns, text_columns
+
+
+def _spelt_columns(sheet: Sheet, used_columns: Collection[int]) -> dict[str, int]:
+    """Return by name the unused columns of booleans, durations, or numbers with a unit."""
+    return {
+        name: column
+        for column, name in enumerate(sheet.names)
+        if name and column not in used_columns and spells_numbers(sheet, column)
+    }
 
 
 def _find_score_column(layout: Layout, metric: str | None) -> int:
@@ -140,6 +155,8 @@ def _find_score_column(layout: Layout, metric: str | None) -> int:
     if metric in sheet.names and is_numeric(sheet, sheet.names.index(metric)):
         return sheet.names.index(metric)
     candidates = layout.numeric_columns
+    if metric or not candidates:
+        candidates |= _spelt_columns(sheet, layout.name_columns)
     if not candidates:
         raise InputError(f"{sheet.path} has no column of scores: {LAYOUT_ADVICE}")
     if metric:

@@ -27,6 +27,7 @@ _LIST_OPTIONS = {
     "keep",
     "text",
     "labels",
+    "date_format",
 }
 _BOOLEAN_OPTIONS = {"orderings", "letters", "header", "skip_bad_rows", "shuffle"}
 _CHOICES = {
@@ -71,7 +72,7 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None
-    date_format: str | None = None
+    date_format: str | Sequence[str] | None = None
     group: str | None = None
     fold_column: str | None = None
     time: str | None = None
@@ -177,8 +178,8 @@ def _validate(option: str, value: object) -> object:
         return value
     if option == "unlisted":
         return _parse_unlisted(_as_text(option, value))
-    # A single path must not be split at its commas.
-    if option in ("join", "label_join") and not isinstance(value, list | tuple):
+    # A single path or format must not be split at its commas.
+    if option in ("join", "label_join", "date_format") and not isinstance(value, list | tuple):
         value = [value]
     if option in _LIST_OPTIONS and isinstance(value, list | tuple):
         return tuple(_as_text(option, item) for item in value)

@@ -77,7 +77,7 @@ def read_arff(
     path: Path,
     lines: list[str],
     decimal: str | None,
-    date_format: str | None,
+    named_formats: tuple[str, ...],
     skip: Collection[int],
 ) -> Sheet:
     """Return the table in the lines of an ARFF file. The options are those of `read_sheet`.
@@ -97,7 +97,7 @@ def read_arff(
     records = Records.from_cells(path, numbered_rows, file_separator=",")
     names = [attribute.name for attribute in attributes]
     declared = _declared_types(attributes)
-    sheet = Sheet(records, names, decimal=decimal, declared=declared, date_format=date_format)
+    sheet = Sheet(records, names, decimal=decimal, declared=declared, named_formats=named_formats)
     make_rectangular(sheet)
     weights = _find_weights(data_lines)
     if weights:

@@ -11,11 +11,12 @@ from functools import lru_cache
 
 from mlplr.errors import InputError
 from mlplr.io.tables.cells import N_HEAD_CELLS, is_date, is_numeral, to_seconds
+from mlplr.io.tables.centuries import DEFAULT_LAST_YEAR, full_year
 from mlplr.io.tables.durations import HOURS_AND_MINUTES, duration_to_seconds
 
 ISO_FORMAT = "%Y-%m-%d"
 _MAX_DATE_LENGTH = 80
-_LAST_TWO_DIGIT_YEAR = 2049  # As in spreadsheets, 50 is 1950. For `strptime`, it is 2050.
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 _NUMERIC_ORDERS = ("%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d")
 _MONTH_ORDERS = ("%Y %m", "%m %Y")
@@ -32,6 +33,14 @@ _DAY = re.compile(
     r"|(19|20)\d\d[-/]\d\d|\d\d[-/](19|20)\d\d"  # a month
     r"|(\d+[-/. ])?[a-z]{3}([-/. ]\d+){0,2}|\d\d[a-z]{3}\d{4}",  # with the name of a month
     re.IGNORECASE,
+)
+# Dates that no detected format describes.
+_OTHER_DATE = re.compile(
+    r"(\w+\.?,? )?\d\d?[-/. ]+(de )?[^\W\d_]{3,}[-/., ]+(de )?(19|20)\d\d"  # 1. März 2024
+    r"|(19|20)\d\d[年년].+"  # 2024年3月1日
+    r"|(19|20)\d{6}T\d{4,6}Z?"  # 20240301T1504
+    r"|(\w+ )?[^\W\d_]{3} +\d\d?"  # Fri Mar 1, whose year follows its time
+    r"(?= \d\d:\d\d).* (19|20)\d\d"
 )
 _SEASON = re.compile(r"\d\d(\d\d)[-/](\d\d)")  # such as 2011-12, if the numbers are consecutive
 _START_OF_TIME = re.compile(r"(?:,?\s+(?:at )?|(?<=\d)T)(?=\d\d?:\d\d)")
@@ -62,39 +71,65 @@ def check_date_format(date_format: str) -> None:
         )
 
 
-def date_formats(cells: list[str], named_format: str | None) -> tuple[str, ...]:
+def date_formats(cells: list[str], named_formats: tuple[str, ...]) -> tuple[str, ...]:
     """Return the formats that fit a column best, or nothing if it is not mostly dates.
 
-    `cells` are its distinct values that are not missing. `named_format` wins if it fits any date.
+    `cells` are its distinct values that are not missing. A named format wins if it fits any date.
     """
     detected = _detect_formats(cells)
-    if not named_format:
-        return detected
-    fits = (date_to_seconds(cell, named_format) is not None for cell in cells)
-    if detected:
-        return (named_format,) if any(fits) else detected
-    head = cells[:N_HEAD_CELLS]
-    if all(date_to_seconds(cell, named_format) is None for cell in head):
-        return ()
-    # Some ordinary numbers fit a format such as %Y%m%d by chance.
-    holds_dates = all(fits) if all(map(is_numeral, head)) else sum(fits) > len(cells) / 2
-    return (named_format,) if holds_dates else ()
+    fitting = [name for name in dict.fromkeys(named_formats) if _fits(cells, name, bool(detected))]
+    if len(fitting) < 2:
+        return tuple(fitting) or detected
+    n_dates = {name: sum(_is_in_format(cell, name) for cell in cells) for name in fitting}
+    return tuple(name for name in fitting if n_dates[name] == max(n_dates.values()))
 
 
-def date_to_seconds(cell: str, date_format: str) -> float | None:
+def date_to_seconds(
+    cell: str, date_format: str, last_year: int = DEFAULT_LAST_YEAR
+) -> float | None:
     """Return a date as seconds since 1970, or None if it is no date in this format.
 
-    The default zone is UTC.
+    The default zone is UTC. A two-digit year is one of the hundred up to `last_year`.
     """
-    seconds = to_seconds(cell) if date_format == ISO_FORMAT else None
+    # `fromisoformat` would take the timestamp 1701011200000 for a day in 1701.
+    may_be_iso = date_format == ISO_FORMAT and not cell[: len("YYYYMMDDT")].isdigit()
+    seconds = to_seconds(cell) if may_be_iso else None
     if seconds is not None:
         return seconds
     day, time = _split(cell)
-    midnight = _day_to_seconds(day, date_format)
+    midnight = _day_to_seconds(day, date_format, last_year)
     if midnight is None:
-        return _strptime(cell, date_format)
+        return _strptime(cell, date_format, last_year)
     since_midnight = _time_to_seconds(time) if time else 0
     return None if since_midnight is None else midnight + since_midnight
+
+
+def years_of(cells: list[str], date_format: str) -> set[int]:
+    """Return the years of those cells that are dates in this format."""
+    one_of_each_day = {_split(cell)[0]: cell for cell in cells}.values()
+    moments = {date_to_seconds(cell, date_format) for cell in one_of_each_day}
+    return {(_EPOCH + timedelta(seconds=moment)).year for moment in moments if moment is not None}
+
+
+def has_unreadable_time(cell: str) -> bool:
+    """Tell whether a date is followed by a time of day that cannot be read, such as 9:30 EST."""
+    _, time = _split(cell)
+    return bool(time) and _time_to_seconds(time) is None
+
+
+def swaps_day_and_month(first_format: str, second_format: str) -> bool:
+    """Tell whether one format starts with the day and the month, and the other the other way."""
+    starts = {"".join(re.findall("%(.)", name)[:2]) for name in (first_format, second_format)}
+    return starts == {"dm", "md"}
+
+
+def resemble_dates(cells: list[str]) -> bool:
+    """Tell whether most of the first cells look like dates, in a format that is not detected."""
+    head = [cell[:_MAX_DATE_LENGTH] for cell in cells[:N_HEAD_CELLS]]
+    matches = [
+        _OTHER_DATE.fullmatch(cell) or _OTHER_DATE.fullmatch(_split(cell)[0]) for cell in head
+    ]
+    return sum(map(bool, matches)) > len(head) / 2
 
 
 def split_zone(time: str) -> tuple[str, timedelta | None]:
@@ -106,6 +141,22 @@ def split_zone(time: str) -> tuple[str, timedelta | None]:
         return local_time, None
     offset = timedelta(hours=int(zone["hours"]), minutes=int(zone["minutes"] or 0))
     return local_time, -offset if zone["sign"] == "-" else offset
+
+
+def _fits(cells: list[str], named_format: str, are_dates: bool) -> bool:
+    """Tell whether a named format applies to a column. `are_dates` says that any cell will do."""
+    fits = (_is_in_format(cell, named_format) for cell in cells)
+    if are_dates:
+        return any(fits)
+    head = cells[:N_HEAD_CELLS]
+    if not any(_is_in_format(cell, named_format) for cell in head):
+        return False
+    # Some ordinary numbers fit a format such as %Y%m%d by chance.
+    return all(fits) if all(map(is_numeral, head)) else sum(fits) > len(cells) / 2
+
+
+def _is_in_format(cell: str, date_format: str) -> bool:
+    return date_to_seconds(cell, date_format) is not None
 
 
 def _detect_formats(cells: list[str]) -> tuple[str, ...]:
@@ -134,7 +185,8 @@ def _detect_formats(cells: list[str]) -> tuple[str, ...]:
 
 def _likely_formats(days: list[str]) -> list[str]:
     """Return the formats that fit any of a sample of the days."""
-    sample = days[:: 1 + len(days) // N_HEAD_CELLS]
+    # Even steps alone would miss one of two formats that alternate.
+    sample = days[:N_HEAD_CELLS] + days[:: 1 + len(days) // N_HEAD_CELLS]
     formats = [
         date_format
         for date_format in _FORMATS
@@ -171,8 +223,8 @@ def _plain(day: str) -> str:
 
 # Timestamps are nearly all distinct, but their days are not.
 @lru_cache(maxsize=2**16)
-def _day_to_seconds(day: str, date_format: str) -> float | None:
-    return _strptime(_plain(day), date_format)
+def _day_to_seconds(day: str, date_format: str, last_year: int = DEFAULT_LAST_YEAR) -> float | None:
+    return _strptime(_plain(day), date_format, last_year)
 
 
 def _time_to_seconds(time: str) -> float | None:
@@ -184,11 +236,11 @@ def _time_to_seconds(time: str) -> float | None:
     return seconds - offset.total_seconds() if offset else seconds
 
 
-def _strptime(text: str, date_format: str) -> float | None:
+def _strptime(text: str, date_format: str, last_year: int = DEFAULT_LAST_YEAR) -> float | None:
     try:
         moment = datetime.strptime(text, date_format)
+        if "%y" in date_format:
+            moment = moment.replace(year=full_year(moment.year, last_year))
     except (ValueError, re.error):
         return None
-    if "%y" in date_format and moment.year > _LAST_TWO_DIGIT_YEAR:
-        moment = moment.replace(year=moment.year - 100)
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

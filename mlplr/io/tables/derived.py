@@ -52,7 +52,7 @@ class DerivedSheet(Sheet):
         declared.rankings = base.declared.only(kept).rankings
         names = [origin.sheet.names[origin.column] for origin in self._origins]
         super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
-        self.date_format = base.date_format
+        self.named_formats = base.named_formats
         if base.headings:
             self.headings = [base.headings[column] for column in kept] + [[] for _ in added]
 
@@ -75,9 +75,9 @@ class DerivedSheet(Sheet):
         origin = self._origins[column]
         return origin.sheet.column_type(origin.column)
 
-    def expect_date_format(self, column: int, date_format: str) -> None:
+    def expect_type(self, column: int, expected: ColumnType) -> None:
         origin = self._origins[column]
-        origin.sheet.expect_date_format(origin.column, date_format)
+        origin.sheet.expect_type(origin.column, expected)
 
     def head(self, column: int) -> list[str]:
         origin = self._origins[column]

@@ -7,6 +7,7 @@ import pandas as pd
 # The two readings of 3:45.
 HOURS_AND_MINUTES = "%H:%M"
 MINUTES_AND_SECONDS = "%M:%S"
+_TWO_READINGS = (HOURS_AND_MINUTES, MINUTES_AND_SECONDS)
 _UNAMBIGUOUS = "%H:%M:%S"
 
 _CLOCK = re.compile(
@@ -29,18 +30,19 @@ def is_duration(cell: str) -> bool:
     return bool(_CLOCK.fullmatch(cell) or _IN_WORDS.fullmatch(cell))
 
 
-def duration_formats(cells: list[str], named_format: str | None) -> tuple[str, ...]:
+def duration_formats(cells: list[str], named_formats: tuple[str, ...]) -> tuple[str, ...]:
     """Return what 3:45 may mean among these cells, or nothing if they are not mostly durations."""
     durations = list(filter(is_duration, cells))
     if len(durations) <= len(cells) / 2:
         return ()
     # Without a cell such as 1m 30s, the m of 5m may as well be metres.
-    if named_format != _UNAMBIGUOUS and all(map(_ONE_FIELD.fullmatch, durations)):
+    if _UNAMBIGUOUS not in named_formats and all(map(_ONE_FIELD.fullmatch, durations)):
         return ()
-    if named_format in (HOURS_AND_MINUTES, MINUTES_AND_SECONDS):
-        return (named_format,)
+    named = tuple(name for name in _TWO_READINGS if name in named_formats)
+    if named:
+        return named
     if any(map(_TWO_FIELDS.fullmatch, durations)):
-        return HOURS_AND_MINUTES, MINUTES_AND_SECONDS
+        return _TWO_READINGS
     return (_UNAMBIGUOUS,)
 
 
@@ -53,6 +55,11 @@ def duration_to_seconds(cell: str, clock_format: str) -> float | None:
         return None
     duration = pd.to_timedelta(cell, errors="coerce")
     return None if pd.isna(duration) else float(duration.total_seconds())
+
+
+def seconds_per(unit: str) -> float | None:
+    """Return 60 for "min", and so on, or None if this is no unit of time. "m" may be metres."""
+    return None if unit == "m" else duration_to_seconds(f"1 {unit}", _UNAMBIGUOUS)
 
 
 def _clock_to_seconds(clock: re.Match[str], clock_format: str) -> float | None:

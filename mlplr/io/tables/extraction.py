@@ -24,7 +24,7 @@ from mlplr.io.tables.sheet import Sheet
 def extract_table(
     records: Records,
     decimal: str | None,
-    date_format: str | None,
+    named_formats: tuple[str, ...],
     header: bool | None,
     header_rows: int | None,
     skip: Collection[int],
@@ -47,7 +47,7 @@ def extract_table(
         body = body.without_lines(skip)
 
     sheet = Sheet(
-        body, names, has_header, decimal, counts, headings=headings, date_format=date_format
+        body, names, has_header, decimal, counts, headings=headings, named_formats=named_formats
     )
     make_rectangular(sheet)
     sheet = _drop_empty_columns(sheet)

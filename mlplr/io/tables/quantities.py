@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
+
+from mlplr.io.tables.cells import is_numeral
 
 _NUMBER = r"(?:\d++(?:[.,]\d++|['\s]\d{3})*+|[.,]\d++)(?:[eE][+-]?\d++)?+"
 _SIGN = r"[+\-\N{MINUS SIGN}]?"
@@ -22,6 +25,13 @@ def split_quantity(cell: str) -> tuple[str, str]:
     # Normalising makes the micro sign and the Greek mu one letter.
     unit = unicodedata.normalize("NFKC", match["unit"])
     return match["sign"] + match["number"], _PLURAL.sub("", unit)
+
+
+def commonest_unit(cells: Iterable[str]) -> str:
+    """Return the commonest unit of the cells that are numbers, which is "" for plain ones."""
+    quantities = map(split_quantity, cells)
+    counts = Counter(unit for number, unit in quantities if is_numeral(number))
+    return max(counts, key=lambda unit: counts[unit], default="")
 
 
 def shared_unit(cells: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """Choose the reader for a file's format. Every table is opened through `read_sheet`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from mlplr.io.tables.arff import is_arff, read_arff
@@ -25,7 +25,7 @@ def read_sheet(
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
-    date_format: str | None = None,
+    date_format: str | Sequence[str] | None = None,
     header: bool | None = None,
     header_rows: int | None = None,
     skip: Collection[int] = (),
@@ -38,17 +38,18 @@ def read_sheet(
     encoding defaults to UTF-8, and any other option that is None is detected from the file.
     """
     check_suffix(path)
-    if date_format:
-        check_date_format(date_format)
+    named_formats = (date_format,) if isinstance(date_format, str) else tuple(date_format or ())
+    for named_format in named_formats:
+        check_date_format(named_format)
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         records = read_spreadsheet(path, sheet, DECIMAL_MARKS[decimal or "point"])
-        return extract_table(records, decimal, date_format, header, header_rows, skip)
+        return extract_table(records, decimal, named_formats, header, header_rows, skip)
 
     suffix = unpacked_path(path).suffix.lower()
     content = read_content(path)
     path = shown_path(path)
     if suffix == ".parquet" or is_parquet(content):
-        return sheet_from_columns(path, read_parquet(path, content), decimal, date_format, skip)
+        return sheet_from_columns(path, read_parquet(path, content), decimal, named_formats, skip)
     check_not_zip(path, content)
     lines = decode_lines(path, content, encoding)
     del content  # It may take gigabytes.
@@ -56,8 +57,8 @@ def read_sheet(
     check_not_json_document(path, lines)
     if suffix in (".jsonl", ".ndjson") or is_json_lines(lines):
         columns = read_json_lines(path, lines, skip)
-        return sheet_from_columns(path, columns, decimal, date_format, skip)
+        return sheet_from_columns(path, columns, decimal, named_formats, skip)
     if is_arff(lines):
-        return read_arff(path, lines, decimal, date_format, skip)
+        return read_arff(path, lines, decimal, named_formats, skip)
     records = parse_delimited(path, lines)
-    return extract_table(records, decimal, date_format, header, header_rows, skip)
+    return extract_table(records, decimal, named_formats, header, header_rows, skip)

@@ -30,11 +30,18 @@ from mlplr.io.tables.cells import (
     is_numeral,
     to_number,
 )
-from mlplr.io.tables.column_types import BOOLEANS, ColumnType, ask_if_ambiguous, infer_type
+from mlplr.io.tables.column_types import (
+    BOOLEANS,
+    ColumnType,
+    as_expected_dates,
+    ask_if_ambiguous,
+    infer_type,
+)
 from mlplr.io.tables.counts_line import Counts
+from mlplr.io.tables.dates import has_unreadable_time
 from mlplr.io.tables.decimal_mark import detect_decimal_mark
 from mlplr.io.tables.declared import Declared
-from mlplr.io.tables.quantities import split_quantity
+from mlplr.io.tables.quantities import commonest_unit, split_quantity
 from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
 
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
@@ -73,8 +80,8 @@ class Sheet:
         several rows, or names that span several columns.
     skipped : collection of int
         The line numbers of the bad rows that were left out.
-    date_format : str or None
-        The format of dates that the user named. It applies to the columns that it fits.
+    named_formats : tuple of str
+        The formats of dates that the user named. Each applies to the columns that it fits.
     """
 
     records: Records
@@ -85,7 +92,7 @@ class Sheet:
     declared: Declared = field(default_factory=Declared)
     headings: list[list[str]] = field(default_factory=list)
     skipped: Collection[int] = ()
-    date_format: str | None = None
+    named_formats: tuple[str, ...] = ()
     _distinct_cache: dict[int, tuple[Ints, list[str]]] = field(default_factory=dict, init=False)
     _is_numeric_cache: dict[int, bool] = field(default_factory=dict, init=False)
     _type_cache: dict[int, ColumnType] = field(default_factory=dict, init=False)
@@ -192,22 +199,29 @@ class Sheet:
     def column_type(self, column: int) -> ColumnType:
         """Return whether a column holds dates, durations, quantities, booleans or none of those."""
         if column not in self._type_cache:
-            self._type_cache[column] = self._infer_type(column, self.date_format)
+            self._type_cache[column] = self._infer_type(column, self.named_formats)
         return self._type_cache[column]
 
-    def expect_date_format(self, column: int, date_format: str) -> None:
-        """Read this column as if the user had named this format, unless the user's own fits it."""
-        if self.column_type(column).formats != (self.date_format,):
-            self._type_cache[column] = self._infer_type(column, date_format)
+    def expect_type(self, column: int, expected: ColumnType) -> None:
+        """Read this column as those dates or durations were, unless a named format fits it."""
+        found = self.column_type(column)
+        is_named = any(name in self.named_formats for name in found.formats)
+        if is_named and found.kind == expected.kind:
+            self._type_cache[column] = replace(found, last_year=expected.last_year)
+            return
+        found = self._infer_type(column, expected.formats)
+        if expected.kind == "date":
+            found = as_expected_dates(found, expected)
+        self._type_cache[column] = found
 
-    def _infer_type(self, column: int, date_format: str | None) -> ColumnType:
+    def _infer_type(self, column: int, named_formats: tuple[str, ...]) -> ColumnType:
         if self.is_parsed_as_numbers(column):
             # Only a format such as %Y%m%d makes dates of numbers. The first rows show if it may.
-            may_be_dates = date_format and infer_type(self.head(column), date_format).formats
+            may_be_dates = named_formats and infer_type(self.head(column), named_formats).formats
             if not may_be_dates:
                 return ColumnType()
         _, values = self.distinct(column)
-        return infer_type(values, date_format)
+        return infer_type(values, named_formats)
 
     def check_saved(self, column: int) -> None:
         """Raise an error if the column has a formula that was saved without its result."""
@@ -290,13 +304,9 @@ class Sheet:
         self.check_saved(column)
         codes, values = self.distinct(column)
         column_type = self.column_type(column)
-        expected = "number"
         if column_type.formats:
             ask_if_ambiguous(self.place(column=column), column_type, values)
             numbers = [column_type.seconds(value) for value in values]
-            expected = column_type.kind
-            if column_type.kind == "date":
-                expected += f" in the format {column_type.formats[0]} (see --date-format)"
         elif column_type.kind == "boolean":
             numbers = [BOOLEANS.get(value.casefold(), np.nan) for value in values]
         elif column_type.kind == "quantity":
@@ -310,9 +320,36 @@ class Sheet:
 
         is_bad = np.array([number is None for number in numbers])[codes]
         if is_bad.any():
-            bad_value = values[codes[is_bad.argmax()]][:_MAX_QUOTED_CHARACTERS]
-            raise self.row_error(is_bad, column, f": {bad_value!r} is not a {expected}: {cure}")
+            raise self._conversion_error(column, is_bad, cure)
         return np.array(numbers, np.float64)[codes]
+
+    def _conversion_error(self, column: int, is_bad: Mask, cure: str) -> InputError:
+        """Return the error for the cells that gave no number. `is_bad` has the shape (n_rows,)."""
+        codes, values = self.distinct(column)
+        column_type = self.column_type(column)
+        unit = commonest_unit(values) if column_type.kind == "plain" else ""
+        if unit:  # No cell with a unit was converted, but only those without this one are to blame.
+            is_fine = [split_quantity(value)[1] == unit or is_missing(value) for value in values]
+            is_bad = ~np.array(is_fine)[codes]
+        cell = values[codes[is_bad.argmax()]]
+
+        if unit and is_numeral(split_quantity(cell)[0]):
+            problem = f"is not in {unit}, as other cells are: write them all in one unit"
+        elif column_type.kind == "date" and has_unreadable_time(cell):
+            problem = (
+                "has a time or a zone that cannot be read: write a zone as an offset, such as "
+                "-05:00, or name the whole format with --date-format"
+            )
+        elif column_type.kind == "date":
+            problem = (
+                f"is not a date in the column's format, {column_type.formats[0]} "
+                f"(see --date-format): {cure}"
+            )
+        elif column_type.kind == "duration":
+            problem = f"is not a duration: {cure}"
+        else:
+            problem = f"is not a number: {cure}"
+        return self.row_error(is_bad, column, f": {cell[:_MAX_QUOTED_CHARACTERS]!r} {problem}")
 
     def _to_numbers(self, column: int, values: list[str]) -> list[float | None]:
         """Parse a column's distinct values. Give None for one that neither decimal mark can parse.

@@ -28,7 +28,7 @@ def sheet_from_columns(
     path: Path,
     columns: TypedColumns,
     decimal: str | None,
-    date_format: str | None,
+    named_formats: tuple[str, ...],
     skip: Collection[int],
 ) -> Sheet:
     """Return the sheet of these columns. The options are those of `read_sheet`."""
@@ -40,7 +40,7 @@ def sheet_from_columns(
     numbered_rows = zip(columns.lines, rows, strict=True)
     records = Records.from_cells(path, numbered_rows, columns.file_separator).without_lines(skip)
     names = [clean(name) for name in columns.names]
-    sheet = Sheet(records, names, decimal=decimal, date_format=date_format)
+    sheet = Sheet(records, names, decimal=decimal, named_formats=named_formats)
     make_rectangular(sheet)
 
     # Every numeric column is declared before any is parsed, since that settles the decimal mark.

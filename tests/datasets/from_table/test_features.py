@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from commands import mlplr
 from numpy.testing import assert_array_equal
 from paths import CASES
 
@@ -131,6 +132,10 @@ def read_later(request, read, tmp_path):
         (["1h 30m", "2h 5m"], "2h", 7200),
         (["1 mg", "2 mg"], "3 mg", 3),
         (["1 mg", "2 mg"], "3", 3),
+        (["90 min", "20 min"], "1h 20m", 80),
+        (["19/09/2024", "20/09/2024"], "1 Feb 2024", FIRST_OF_FEBRUARY),
+        (["19/09/55", "20/09/78"], "01/02/48", pd.Timestamp("1948-02-01", tz="UTC").timestamp()),
+        (["19/09/40", "20/09/53"], "01/02/39", pd.Timestamp("1939-02-01", tz="UTC").timestamp()),
     ],
 )
 def test_a_later_file_is_read_as_in_training(read_later, cells, new, number):
@@ -168,3 +173,75 @@ def test_new_rows_of_a_long_table_may_hold_replicates(write_table):
     rows = read_new_rows(path, model, ReadOptions())
     assert rows.X.index.tolist() == ["p", "q"]
     assert rows.samples.tolist() == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("cells", [["2024-01-31", "2024-02-01"], ["03/03/2024", "04/04/2024"]])
+@pytest.mark.parametrize("new", ["1701011200000", "45992", "3 mg", "2:00:00", "True"])
+def test_only_dates_may_stand_where_training_had_dates(read_later, cells, new):
+    with pytest.raises(InputError, match=f"line 2, column 'x': '{new}'"):
+        read_later(cells, new)
+
+
+@pytest.mark.parametrize("cells", [["1 mg", "2 mg"], ["1", "2"], ["1h 30m", "2h 5m"]])
+def test_a_date_may_not_stand_where_training_had_numbers(read_later, cells):
+    with pytest.raises(InputError, match=r"new\.csv, column 'x'"):
+        read_later(cells, "2024-02-01")
+
+
+@pytest.mark.parametrize("new", ["12/13/2025", "12-13-25"])
+def test_the_other_order_of_day_and_month_needs_the_flag(read_later, new):
+    with pytest.raises(InputError, match=r"line 2, column 'x'.*--date-format"):
+        read_later(["19/09/2024", "20/09/2024"], new)
+
+
+@pytest.mark.parametrize(
+    ("schema", "new", "date_format"),
+    [
+        (TableSchema(date_formats={"x": "%d/%m/%Y"}), "02/01/2024", ["%M:%S", "%m/%d/%Y"]),
+        (TableSchema(old_release="1.1.0"), "2024-02-01", None),
+        (TableSchema(old_release="1.1.0"), FIRST_OF_FEBRUARY, None),
+    ],
+)
+def test_the_flag_or_an_old_model_allows_another_spelling(tmp_path, schema, new, date_format):
+    path = tmp_path / "new.csv"
+    path.write_text(table([new]), encoding="utf-8")
+    model = ModelColumns(["x"], [], ["a", "b"], None, schema)
+    rows = read_new_rows(path, model, ReadOptions(date_format=date_format))
+    assert rows.X["x"].iloc[0] == FIRST_OF_FEBRUARY
+
+
+def test_each_named_format_settles_its_own_column(tmp_path):
+    path = tmp_path / "laps.csv"
+    rows = [f"{row % 3},{row}/2/2024,{row}:10,{row % 4},{row % 5}" for row in range(1, 13)]
+    path.write_text("\n".join(["z,day,lap,y a,y b", *rows]), encoding="utf-8")
+    mlplr(f"inspect {path} --scores 'y *' --best high --date-format %d/%m/%Y --date-format %M:%S")
+    data = load_dataset(path, **SCORES, date_format=["%d/%m/%Y", "%M:%S"])
+    assert data.X[0].tolist() == [1, FIRST_OF_FEBRUARY, 70]
+
+
+@pytest.mark.parametrize("odd", ["0.002 g", "failed", "7"])
+def test_the_odd_score_among_those_with_a_unit_is_named(read, odd):
+    with pytest.raises(InputError, match=f"line 4, column 'y a': '{odd}'"):
+        read(f"z,y a,y b\n1,1 mg,2 mg\n2,3 mg,2 mg\n3,{odd},2 mg\n", **SCORES)
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["{:02}/03/2024", "2024-03-{:02}"],
+        ["{}. März 2024"],
+        ["2024年3月{}日"],
+        ["Fri Mar {:02} 15:04:05 EST 2024"],
+        ["2024/03/{:02} 3:04 PM EST"],
+    ],
+)
+def test_unreadable_dates_do_not_become_the_id(read, spellings):
+    cells = [spellings[day % len(spellings)].format(day) for day in range(1, 25)]
+    with pytest.raises(InputError, match=r"(?s)column 'x'.*--date-format"):
+        read(table(cells), **SCORES)
+    assert read(table(cells), **SCORES, text="x").frames()[0]["x"].tolist() == cells
+
+
+def test_what_may_be_ratios_may_be_kept_as_text(read):
+    with pytest.raises(InputError, match="--text x"):
+        read(table([f"1:{part}" for part in range(10, 30)]), **SCORES)

@@ -136,3 +136,25 @@ def test_text_that_stands_for_numbers(column, cells, numbers, unit):
 def test_one_numeral_among_text_says_nothing_of_the_decimal_mark(read):
     sheet = read("mass;version\n1,5;2.1\n2,5;beta\n3,5;rc\n")
     assert sheet.numbers(0).tolist() == [1.5, 2.5, 3.5]
+
+
+@pytest.mark.parametrize(
+    "years", [range(1940, 1964), range(1935, 2006), range(1955, 2026), [1955, 2020], [2030, 2045]]
+)
+def test_two_digit_years_stay_together(column, years):
+    cells = "|".join(f"19/09/{year % 100:02}" for year in years)
+    assert list(pd.to_datetime(column(cells).numbers(0), unit="s").year) == list(years)
+
+
+def test_two_digit_years_without_a_break_are_a_question(column):
+    with collecting() as questions:
+        column("|".join(f"19/09/{year:02}" for year in range(0, 100, 5))).numbers(0)
+    assert [question.place.endswith("column 'x'") for question in questions] == [True]
+
+
+def test_a_named_zone_is_read_under_a_format_that_spells_it(column):
+    cells = "2024/02/01 0:00 EST|2024/02/02 0:00 EST"
+    with pytest.raises(InputError, match=r"^[^%]*--date-format$"):
+        column(cells).numbers(0)
+    numbers = column(cells, date_format="%Y/%m/%d %H:%M EST").numbers(0)
+    assert numbers[1] - numbers[0] == 24 * 3600

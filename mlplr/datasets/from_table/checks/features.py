@@ -19,6 +19,7 @@ from mlplr.datasets.from_table.roles.ids import counts_rows
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.similarity import drifts
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.dates import resemble_dates
 from mlplr.io.tables.quantities import split_quantity
 from mlplr.preprocessing.categories import MAX_CATEGORIES
 from mlplr.questions import ask
@@ -47,6 +48,8 @@ def check_features(
         if pd.isna(values).all():
             logger.info("%s has no values", sheet.place(column=column))
         elif values.dtype == object:
+            if column not in {*layout.text, *layout.kept}:
+                _ask_if_dates(sheet, column, values)
             is_confirmed = column in {*layout.text, *layout.kept, *sheet.declared.text}
             _check_categories(sheet, column, values, is_confirmed=is_confirmed)
         elif column in unconfirmed and not sheet.column_type(column).formats:
@@ -76,6 +79,22 @@ def _check_categories(
     elif len(categories) > MAX_CATEGORIES:
         message = "%s has %d categories: all but the %d commonest count as missing"
         logger.info(message, place, len(categories), MAX_CATEGORIES)
+
+
+def _ask_if_dates(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
+    """Ask about many categories that look like dates, though no format was found for them."""
+    categories = pd.Series(values).dropna().unique().tolist()
+    if len(categories) <= MAX_LEVELS or sheet.holds_dates(column) or not resemble_dates(categories):
+        return
+    name = as_flag_value(sheet, [column])
+    answers = {
+        "--date-format FORMAT": "if they are dates that strptime can read, in English",
+        "write them as 2024-01-31": "if they are other dates",
+        f"--id {name}": "if they only name the rows",
+        f"--text {name}": "if they are categories",
+    }
+    finding = f"{categories[0]!r} looks like a date, but its format is not known"
+    ask(sheet.place(column=column), finding, answers)
 
 
 def _ask_if_row_numbers(sheet: Sheet, column: int, y: Floats) -> None:

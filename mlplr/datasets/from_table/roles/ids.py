@@ -8,6 +8,7 @@ from mlplr.datasets.from_table.cleaning.units import common_units, holds_measure
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.dates import resemble_dates
 
 # In fewer rows than this, a feature's values may all differ, or count up, by chance.
 MIN_ROWS = 10
@@ -42,7 +43,7 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
     if not sheet.is_numeric(column):
         if has_id_name:
             return _is_mostly_distinct(sheet, column)
-        if not is_first and sheet.holds_dates(column):
+        if not is_first and (sheet.holds_dates(column) or resemble_dates(sheet.head(column))):
             return False
         min_rows = MIN_ROWS_FOR_FIRST_COLUMN if is_first else MIN_ROWS
         return len(sheet) >= min_rows and _is_mostly_distinct(sheet, column)
