@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from mlplr._names import format_names
+from mlplr.datasets.from_table.cleaning.joins import read_side_file
 from mlplr.datasets.from_table.cleaning.keys import with_key_column
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.totals import check_no_totals
@@ -16,7 +17,7 @@ from mlplr.datasets.from_table.label_features import NAME_COLUMN, label_key, wit
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.io.schema import TableSchema
-from mlplr.io.tables import Sheet, read_sheet
+from mlplr.io.tables import Sheet
 
 
 def read_new_labels(
@@ -31,13 +32,7 @@ def read_new_labels(
     `known` holds the features of the model's own labels. A label is named as in training: by the
     label columns, or else by the file's first column.
     """
-    sheet = read_sheet(
-        path,
-        encoding=options.encoding,
-        decimal=options.decimal,
-        date_format=options.date_format,
-        header=True,
-    )
+    sheet = read_side_file(path, options)
     check_no_totals(sheet)
     sheet, name_column = with_key_column(sheet, _find_name_columns(sheet, schema))
     names = _with_known_spellings(sheet.text(name_column).tolist(), list(known.index))

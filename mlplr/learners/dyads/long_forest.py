@@ -18,6 +18,7 @@ FEATURE_SHARE = 1 / 3
 MAX_FEATURES_PER_SPLIT = 50
 MAX_SAMPLED_LINES = 20_000
 MAX_SAMPLED_VALUES = 10**7  # n_lines * n_features
+MAX_CHEAP_WORK = 200_000  # n_lines * features_per_split
 
 MAX_VALUES = 2 * 10**8  # n_lines * n_features, for the random forest
 
@@ -44,10 +45,9 @@ class LongForest(Stored):
         table = _LongTable(rows, labels, _n_indicators(labels))
         n_lines = min(MAX_SAMPLED_LINES, MAX_SAMPLED_VALUES // table.n_features)
         cells = rng.permutation(np.flatnonzero(np.isfinite(targets)))[:n_lines]
-        max_features = np.clip(round(FEATURE_SHARE * table.n_features), 1, MAX_FEATURES_PER_SPLIT)
         tree = ExtraTreeRegressor(
             min_samples_leaf=1 if len(cells) <= MAX_LINES_FOR_SINGLE_LEAVES else 2,
-            max_features=int(max_features),
+            max_features=table.features_per_split,
             random_state=as_random_state(rng),
         )
         return cls._grow(tree, table, targets, cells, [(slice(None), None)] * n_trees)
@@ -112,10 +112,22 @@ class _LongTable:
         self._labels = as_float32(np.hstack([labels.one_hot(), indicators]))
         self.n_features = self._rows.shape[1] + self._labels.shape[1]
 
+    @property
+    def features_per_split(self) -> int:
+        """Return how many features the extra trees try at a split."""
+        return int(np.clip(round(FEATURE_SHARE * self.n_features), 1, MAX_FEATURES_PER_SPLIT))
+
     def lines(self, cells: Ints) -> Floats:
         """Return the features of these cells, of shape (len(cells), n_features)."""
         rows, labels = np.divmod(cells, len(self._labels))
         return np.hstack([self._rows[rows], self._labels[labels]])
+
+
+def is_costly(rows: FeatureTable, labels: FeatureTable, targets: Floats) -> bool:
+    """Tell whether the table is so large that many extra trees would take long."""
+    n_lines = int(np.isfinite(targets).sum())
+    features_per_split = _LongTable(rows, labels, _n_indicators(labels)).features_per_split
+    return n_lines >= MAX_SAMPLED_LINES or n_lines * features_per_split > MAX_CHEAP_WORK
 
 
 def _n_indicators(labels: FeatureTable) -> int:

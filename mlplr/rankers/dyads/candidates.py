@@ -9,7 +9,7 @@ import numpy as np
 from mlplr._arrays import Floats
 from mlplr.learners.dyads.features import FeatureTable
 from mlplr.learners.dyads.gaussian_process import GaussianProcess
-from mlplr.learners.dyads.long_forest import MAX_SAMPLED_LINES, LongForest
+from mlplr.learners.dyads.long_forest import LongForest, is_costly
 from mlplr.learners.dyads.prior import Prior
 from mlplr.rankers.dyads.label_set import LabelSet
 from mlplr.rankers.rescaling import ScoreRange
@@ -98,11 +98,11 @@ def gaussian_process_candidates(table: DyadTable, rng: np.random.Generator) -> l
 def extra_trees_candidates(table: DyadTable) -> list[DyadCandidate]:
     """Return extra trees on the long table for each kind of target.
 
-    Of a large table they see only a sample, and seldom earn a weight. One forest then has to do.
+    On a large table they are slow, and seldom earn a weight. One forest then has to do.
     """
     kinds = list(table.targets_by_kind())
     n_forests = N_FORESTS
-    if np.isfinite(table.targets).sum() > MAX_SAMPLED_LINES:
+    if is_costly(table.rows, table.labels, table.targets):
         kinds = kinds[:1]
         n_forests = 1
     fit = partial(LongForest.fit_extra_trees, n_trees=TREES_PER_FOREST)

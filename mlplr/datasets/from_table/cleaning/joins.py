@@ -32,6 +32,17 @@ def with_joined_files(sheet: Sheet, options: ReadOptions, id_name: str | None = 
     return sheet
 
 
+def read_side_file(path: Path, options: ReadOptions) -> Sheet:
+    """Open a file that goes with the main one. It has a header, and its cells are written alike."""
+    return read_sheet(
+        path,
+        encoding=options.encoding,
+        decimal=options.decimal,
+        date_format=options.date_format,
+        header=True,
+    )
+
+
 def join_file(
     left: Sheet, path: Path, options: ReadOptions, find_id: Callable[[], list[int]]
 ) -> tuple[Sheet, list[int]]:
@@ -39,14 +50,7 @@ def join_file(
 
     `find_id` returns the columns of `left` to look for first if the file shares none with it.
     """
-    right = read_sheet(
-        path,
-        encoding=options.encoding,
-        decimal=options.decimal,
-        date_format=options.date_format,
-        header=True,
-    )
-    right = without_weights(right)  # They are neither a key nor a feature.
+    right = without_weights(read_side_file(path, options))  # Weights are no key and no feature.
     left_on, right_on = find_key_columns(left, right, find_id)
     # Match 1.1 with 1.10, unless that would merge two keys of the joined file.
     normalize = _read_keys(right, right_on, normalize=True).is_unique
