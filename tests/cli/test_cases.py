@@ -63,7 +63,7 @@ def test_a_survey_export_gives_the_drinks(arguments):
         (f"label-twice.csv {BALLOT}", ["line 3", "'Tea'", "--skip-bad-rows"]),
         (
             "crashed-runs.csv --scores runtime --best low --label-column algorithm --id 1",
-            ["ok, crash", "--ignore", "--label-column"],
+            ["'ok', 'crash'", "--ignore", "--label-column"],
         ),
         ("factorial.csv --scores yield --best high --label-column ligand", ["solvent", "--id"]),
         ("poll.toi", ["PrefLib"]),
