@@ -74,7 +74,8 @@ def test_the_order_of_the_labels_in_the_file_tells_nothing():
     assert abs(results["tau"].mean()) < 0.4
 
 
-def test_metrics_are_among_the_held_out_labels_and_the_baseline_is_a_random_order():
+def test_metrics_are_among_held_out_labels_and_the_baseline_is_random(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     dataset = screen(hold_out_labels="ligand")
     keys = {
         "objective": "regret",

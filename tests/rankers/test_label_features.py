@@ -36,6 +36,11 @@ X_NEW, _ = NEW.frames()
 R = ["r/wet", "r/dry"]
 
 
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def fit(ranker_class, objective="regret", data=DATA, labels=None, **parameters):
     X, _ = data.frames()
     labels = labels or data.label_names
