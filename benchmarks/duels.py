@@ -21,6 +21,7 @@ from tests.support.synthetic import quick_ranker
 
 # The numbers of rows, labels and leagues.
 SHAPES = [(1000, 5, 1), (2000, 20, 1), (3000, 60, 1), (3000, 10, 2)]
+WITHOUT_TIES = ("gp", "long-forest")
 TIE_RATE = 0.05
 N_TEST_ROWS = 40
 
@@ -42,7 +43,7 @@ def rankers(methods):
     """Yield the name and the ranker of each method, under tau and, if it can tie, under tau_x."""
     for method in methods:
         yield method, quick_ranker(method)
-        if "objective" in quick_ranker(method).get_params():
+        if "objective" in quick_ranker(method).get_params() and method not in WITHOUT_TIES:
             yield f"{method}, tau_x", quick_ranker(method).set_params(objective="tau_x")
 
 

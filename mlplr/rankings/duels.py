@@ -116,19 +116,6 @@ def bradley_terry(duels: Duels) -> Floats:
     return np.asarray(best.x.round(DECIMALS))
 
 
-def schedule_corrections(y: Floats) -> Floats:
-    """Return what to add to each win share, for it to hold against all labels and not just its row.
-
-    It is how much more often the model expects the label to beat any other than its row's others.
-    """
-    utilities = bradley_terry(Duels.from_positions(y))
-    beats = expit(utilities[:, None] - utilities)
-    np.fill_diagonal(beats, 0)
-    is_observed = np.isfinite(y)
-    n_rivals = np.maximum(is_observed.sum(axis=1, keepdims=True) - 1, 1)
-    return np.asarray(beats.sum(axis=1) / (len(beats) - 1) - is_observed @ beats.T / n_rivals)
-
-
 def duel_outcomes(utilities: Floats, tie_rate: float) -> Floats:
     """Return win, tie and loss probabilities, of shape (n_samples, 3, n_pairs).
 

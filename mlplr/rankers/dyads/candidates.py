@@ -11,11 +11,12 @@ from mlplr.learners.dyads.features import FeatureTable
 from mlplr.learners.dyads.gaussian_process import GaussianProcess
 from mlplr.learners.dyads.long_forest import LongForest, is_costly
 from mlplr.learners.dyads.prior import Prior
+from mlplr.rankers.base.duels import completed_rankings
 from mlplr.rankers.dyads.label_set import LabelSet
 from mlplr.rankers.rescaling import ScoreRange
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankings.aggregation import win_shares
-from mlplr.rankings.duels import are_duels, schedule_corrections
+from mlplr.rankings.duels import are_duels
 
 N_FORESTS = 4  # in a final fit. A validation fold has one.
 TREES_PER_FOREST = 15
@@ -37,7 +38,9 @@ class DyadTable(NamedTuple):
         shares = win_shares(data.y)
         if data.scores is None:
             if are_duels(data.y):
-                shares += schedule_corrections(data.y)
+                # A share of wins in one duel would depend on the strength of the opponent.
+                against_all = win_shares(completed_rankings(data, ties=False))
+                shares = np.where(np.isnan(shares), np.nan, against_all)
             return cls(rows, labels.known_features, shares, None, ScoreRange())
         score_range = ScoreRange.fit(data.scores)
         return cls(

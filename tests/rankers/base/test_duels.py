@@ -11,7 +11,8 @@ from mlplr.splitting.inner import FoldRows
 
 WITH_TIES = ["RPC", "labelwise", "forest", "constant"]
 METHODS = ["CC", "IBLR", "LRT", "EW", "ME", "NB", "IB-PL", *WITH_TIES]
-CASES = [(method, {}) for method in METHODS]
+CASES = [(method, {}) for method in (*METHODS, "gp", "long-forest")]
+CASES += [("auto", {"label_features": np.arange(8.0)[:, None] % 3})]
 CASES += [(method, {"objective": "tau_x"}) for method in WITH_TIES]
 
 
