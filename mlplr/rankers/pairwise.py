@@ -20,11 +20,15 @@ from mlplr.rankers.parameters import (
     integer,
     one_of,
 )
-from mlplr.rankings.pairs import expected_wins, log_odds
+from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.pairs import expected_wins, log_odds, whole_votes
 
 # With `trees="auto"`, the forests of a label's pairs have TREES_PER_LABEL trees together.
 TREES_PER_LABEL = 500
+# A whole vote rests on one forest, whose noise the other pairs do not average out.
+TREES_PER_LABEL_FOR_WHOLE_VOTES = 3000
 MAX_AUTO_TREES_PER_PAIR = 100
+WHOLE_VOTES_REVISION = 3
 # The outcome of a pair for its first label: a win, a tie and a loss.
 OUTCOMES = (1, 0.5, 0)
 
@@ -44,11 +48,12 @@ class PairwiseRanker(DuelAwareRanker):
         times the squared weights, is added to the summed loss.
     trees : "auto" or int, default="auto"
         The number of trees in each forest. "auto" is 100. With more than 6 labels it is fewer, so
-        that about 500 trees vote on each label.
+        that about 500 trees vote on each label. Under "regret" that number is 3,000.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et
-        al.). Under "regret" each row is weighted by the difference between the pair's `scores`,
-        as in SATzilla 2011.
+        al.). Under "regret" each row is weighted by the difference between the pair's `scores`.
+        Forests then follow SATzilla 2011 [2]_: they draw their rows in proportion to the weights,
+        and each pair gives a whole vote to its likelier winner.
     random_state : int, RandomState instance or None, default=None
         Seeds the forests.
 
@@ -58,11 +63,15 @@ class PairwiseRanker(DuelAwareRanker):
         With ``learner="logistic"``, the weights and the bias of each pair.
     forests_ : list of RegressionForest or None
         With ``learner="forest"``, the trees of each pair, as plain arrays.
+    counts_whole_votes_ : bool
+        Whether the labels are sorted by whole votes, with the expected wins to break ties.
 
     References
     ----------
     .. [1] E. Huellermeier, J. Fuernkranz, W. Cheng and K. Brinker, "Label ranking by learning
            pairwise preferences", Artificial Intelligence, 172(16-17), 1897-1916, 2008.
+    .. [2] L. Xu, F. Hutter, H. Hoos and K. Leyton-Brown, "Evaluating component solver
+           contributions to portfolio-based algorithm selectors", SAT, 228-241, 2012.
 
     Examples
     --------
@@ -83,7 +92,8 @@ class PairwiseRanker(DuelAwareRanker):
         "objective": OBJECTIVE,
     }
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {"penalty": (0.01, 0.1, 1.0, 10.0, 100.0)}
-    # Defaults for a ranker that was pickled before these parameters existed.
+    # Defaults for a ranker that was stored before these attributes existed.
+    counts_whole_votes_ = False
     learner = "logistic"
     random_state = None
     trees: int | str = "auto"
@@ -106,12 +116,20 @@ class PairwiseRanker(DuelAwareRanker):
     def _unused_parameters(self) -> set[str]:
         return {"penalty" if self.learner == "forest" else "trees"}
 
+    @property
+    def _follows_satzilla(self) -> bool:
+        return self.learner == "forest" and self._training_objective.needs_scores
+
+    def _revision_on(self, data: TrainingData) -> int:
+        return WHOLE_VOTES_REVISION if self._follows_satzilla else super()._revision_on(data)
+
     def _fit(self, X: Floats, y: Floats) -> None:
         y = self._complete_duels(X, y)
         objective = self._training_objective
         pairs = objective.pair_targets(self._training_data(X, y))
         self.regressions_: PairwiseLogistic | None = None
         self.forests_: list[RegressionForest] | None = None
+        self.counts_whole_votes_ = self._follows_satzilla
         if self.learner == "forest":
             rng = check_generator(self.random_state)
             self.forests_ = [
@@ -146,18 +164,20 @@ class PairwiseRanker(DuelAwareRanker):
             rng,
             n_trees=1 if is_constant else self._n_trees(),
             max_features=math.isqrt(X.shape[1]),
-            sample_weight=weights,
+            sample_weight=weights if self._follows_satzilla else None,
         )
 
     def _n_trees(self) -> int:
         if self.trees != "auto":
             return int(self.trees)
         pairs_per_label = len(self.label_names_) - 1
-        return min(MAX_AUTO_TREES_PER_PAIR, math.ceil(TREES_PER_LABEL / pairs_per_label))
+        per_label = TREES_PER_LABEL_FOR_WHOLE_VOTES if self.counts_whole_votes_ else TREES_PER_LABEL
+        return min(MAX_AUTO_TREES_PER_PAIR, math.ceil(per_label / pairs_per_label))
 
     def _scores(self, X: Floats) -> Floats:
         n_labels = len(self.label_names_)
-        return in_blocks(lambda rows: expected_wins(self._log_odds(rows), n_labels), X, n_labels**2)
+        count_wins = whole_votes if self.counts_whole_votes_ else expected_wins
+        return in_blocks(lambda rows: count_wins(self._log_odds(rows), n_labels), X, n_labels**2)
 
     def _log_odds(self, X: Floats) -> Floats:
         """Return the log-odds that each pair's first label wins, of shape (n_samples, n_pairs)."""

@@ -121,6 +121,17 @@ def expected_wins(pair_log_odds: Floats, n_labels: int) -> Floats:
     return wins
 
 
+def whole_votes(pair_log_odds: Floats, n_labels: int) -> Floats:
+    """Return how many labels each label probably precedes, of shape (n_samples, n_labels).
+
+    An even pair gives each of its labels half a vote. The `expected_wins` only break ties.
+    """
+    signs = np.sign(pair_matrix(pair_log_odds, n_labels))
+    votes = (signs.sum(axis=2) + n_labels - 1) / 2
+    tie_break = expected_wins(pair_log_odds, n_labels) / (2 * n_labels)  # below half a vote
+    return np.asarray(votes + tie_break)
+
+
 def majority_scores(pair_log_odds: Floats, n_labels: int) -> Floats:
     """Return a smoothed count of the labels that each label is more likely than not to precede.
 

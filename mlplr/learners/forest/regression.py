@@ -35,13 +35,15 @@ class RegressionForest(Stored):
         max_features: int,
         sample_weight: Floats | None = None,
     ) -> Self:
-        """Grow the trees on targets of shape (n_samples, n_outputs)."""
+        """Grow the trees on targets of shape (n_samples, n_outputs).
+
+        With `sample_weight`, each tree draws its rows in proportion to their weights.
+        """
         values, table_rows = np.unique(targets, axis=0, return_inverse=True)
         tree = DecisionTreeRegressor(
             max_features=max(max_features, 1), random_state=as_random_state(rng)
         )
-        weights = np.ones(len(X)) if sample_weight is None else sample_weight
-        samples = _bootstrap_samples(weights, n_trees, rng)
+        samples = _bootstrap_samples(len(X), n_trees, rng, sample_weight)
         return cls(Forest.fit(tree, X, targets, table_rows.ravel(), samples), values)
 
     def predict(self, X: Floats) -> Floats:
@@ -54,9 +56,10 @@ class RegressionForest(Stored):
         self.forest.check(n_features, self.values)
 
 
-def _bootstrap_samples(weights: Floats, n_trees: int, rng: np.random.Generator) -> Iterator[Sample]:
-    n_samples = len(weights)
+def _bootstrap_samples(
+    n_samples: int, n_trees: int, rng: np.random.Generator, weights: Floats | None
+) -> Iterator[Sample]:
     for _ in range(n_trees):
-        drawn = draw_bootstrap(n_samples, rng)
+        drawn = draw_bootstrap(n_samples, rng, weights)
         rows, counts = np.unique(drawn, return_counts=True)
-        yield rows, counts * weights[rows]
+        yield rows, counts.astype(np.float64)

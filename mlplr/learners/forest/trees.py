@@ -94,9 +94,13 @@ def check_splits(feature: Ints, threshold: Floats, children: Ints, n_features: i
     require_indices(children[splits], splits[:, None] + 1, n_nodes)
 
 
-def draw_bootstrap(n_samples: int, rng: np.random.Generator) -> Ints:
-    """Draw the rows of one tree with replacement, at most `MAX_ROWS_PER_TREE` of them."""
-    return rng.integers(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE))
+def draw_bootstrap(n_samples: int, rng: np.random.Generator, weights: Floats | None = None) -> Ints:
+    """Draw the rows of one tree with replacement, at most `MAX_ROWS_PER_TREE` of them.
+
+    The rows are equally likely, or likely in proportion to their `weights`.
+    """
+    probabilities = None if weights is None else weights / weights.sum()
+    return rng.choice(n_samples, size=min(n_samples, MAX_ROWS_PER_TREE), p=probabilities)
 
 
 def row_samples(
