@@ -68,6 +68,12 @@ def without_weights(sheet: Sheet) -> Sheet:
     return sheet if column is None else sheet.select_columns(range(column))
 
 
+def n_visible_columns(sheet: Sheet) -> int:
+    """Return how many columns the user sees in the file: neither joined ones nor ARFF's weights."""
+    has_weights = find_weight_column(sheet) is not None
+    return sheet.n_file_columns - 1 if has_weights else sheet.n_file_columns
+
+
 def select_columns(
     sheet: Sheet, names: Names | None, flag: str, taken: Collection[int] = ()
 ) -> list[int]:
@@ -133,9 +139,7 @@ def _without_spaces(name: str) -> str:
 
 def _match_numbers(sheet: Sheet, item: str) -> list[int]:
     """Return the columns that `5`, `5-7` or `last:3` names. Users count columns from 1."""
-    n_columns = sheet.n_file_columns
-    if find_weight_column(sheet) is not None:  # The user does not see the weights as a column.
-        n_columns -= 1
+    n_columns = n_visible_columns(sheet)
     span = _NUMBER_OR_RANGE.fullmatch(item)
     tail = _LAST_COLUMNS.fullmatch(item)
     if span:

@@ -84,7 +84,7 @@ def _sheet_of_labels(sheet: Sheet, layout: Layout, labels: list[str]) -> Sheet:
             parts = _split_label(label, names[:-1])
         numbered_rows.append((line, [*parts, label]))
     records = Records.from_cells(sheet.path, numbered_rows, sheet.records.file_separator)
-    return Sheet(records, names, decimal=sheet.decimal)
+    return Sheet(records, names, decimal=sheet.decimal, named_formats=sheet.named_formats)
 
 
 def _split_label(label: str, part_names: list[str]) -> list[str]:

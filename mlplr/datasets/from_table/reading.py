@@ -128,7 +128,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
         scores=target.scores,
         id_name=layout.id_name(sheet),
         ids=layout.ids(sheet),
-        row_numbers=None if id_groups else original.row_numbers,
+        row_numbers=None if id_groups else sheet.row_numbers,
         percentages=tuple(percentages),
         low_is_best=options.best == "low",
         label_features=label_features,

@@ -52,6 +52,7 @@ class DerivedSheet(Sheet):
         declared.rankings = base.declared.only(kept).rankings
         names = [origin.sheet.names[origin.column] for origin in self._origins]
         super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
+        self.skipped = base.skipped
         self.named_formats = base.named_formats
         if base.headings:
             self.headings = [base.headings[column] for column in kept] + [[] for _ in added]

@@ -243,7 +243,7 @@ class Sheet:
         return np.array(values, dtype=object)[codes]
 
     def head(self, column: int) -> list[str]:
-        """Return a column's first few cells, without parsing the table."""
+        """Return a column's first few cells in the file that it is from, without parsing that."""
         return [row[column] for row in self._first_rows]
 
     def distinct(self, column: int) -> tuple[Ints, list[str]]:

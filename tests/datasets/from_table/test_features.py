@@ -242,6 +242,38 @@ def test_unreadable_dates_do_not_become_the_id(read, spellings):
     assert read(table(cells), **SCORES, text="x").frames()[0]["x"].tolist() == cells
 
 
+def test_a_first_column_of_unreadable_dates_is_the_id_only_if_named_so(read):
+    rows = [f"{day}. März 2024,{day % 3},a>b" for day in range(1, 13)]
+    content = "\n".join(["made,z,ranking", *rows])
+    with pytest.raises(InputError, match=r"(?s)column 'made'.*--date-format.*--id made"):
+        read(content)
+    assert read(content, id="made").feature_names == ["z"]
+    assert read(content, date_format="%d. März %Y").id_name == "made"
+    assert read(content.replace(". März", " March")).id_name == "made"
+    assert read("\n".join(["made,z,ranking", *rows[:6]])).id_name == "made"
+
+
+@pytest.mark.parametrize("marker", ["NA", "-"])
+def test_a_usual_missing_value_in_the_target_may_also_be_a_marker(read, marker):
+    data = read(f"z,y a,y b,y c\n1,1,2,{marker}\n2,4,3,5\n", **SCORES, missing=marker)
+    assert_array_equal(data.scores, [[1, 2, np.nan], [4, 3, 5]])
+
+
+def test_a_marker_in_the_target_may_have_any_spelling(read):
+    content = "z,y a,y b\n1,1,\N{MINUS SIGN}5\n2,4,3\n"
+    with pytest.raises(InputError, match=r"--keep -5\.0"):
+        read(content, **SCORES, missing="-5")
+    assert read(content, **SCORES, missing="-5", keep="-5.0").scores[0, 1] == -5
+
+
+def test_a_named_format_applies_to_a_part_of_the_label(read):
+    rows = [f"s,1,{day}/02/2024,{base},{day}" for day in (1, 3) for base in "ab"]
+    content = "\n".join(["id,z,day,base,yield", *rows])
+    options = {"scores": "yield", "best": "high", "id": "id", "label_column": "day,base"}
+    data = read(content, **options, date_format="%d/%m/%Y")
+    assert data.label_features["day"].iloc[0] == FIRST_OF_FEBRUARY
+
+
 def test_what_may_be_ratios_may_be_kept_as_text(read):
     with pytest.raises(InputError, match="--text x"):
         read(table([f"1:{part}" for part in range(10, 30)]), **SCORES)

@@ -57,3 +57,14 @@ def test_a_key_that_is_incomplete_or_in_doubt_is_refused(read, other, table, joi
         read(table, join=other(joined), id="sample")
     for text in ["other.csv", *must_name]:
         assert text in str(raised.value)
+
+
+def test_an_ordering_of_two_labels_may_be_joined(read, other):
+    table = "salt,won,lost\nKCl,a,b\nLiF,b,a\nKCl,a,b\n"
+    data = read(table, ranks="won,lost", orderings=True, join=other("salt,mass\nKCl,7\nLiF,2\n"))
+    assert data.y.tolist() == [[1, 2], [2, 1], [1, 2]]
+
+
+def test_the_last_columns_that_are_suggested_as_the_target_are_the_files_own(read, other):
+    with pytest.raises(InputError, match="--ranks last:2"):
+        read("salt,a,b\nKCl,1,2\nLiF,2,1\nKCl,1,2\n", join=other("salt,mass\nKCl,7\nLiF,2\n"))

@@ -62,3 +62,17 @@ def test_a_test_file_without_counts_counts_each_row_once(read, tmp_path):
     assert len(data.y) == 7
     assert_equal(data.test.y, [[2, 1], [1, 2]])
     assert data.test.frames()[0]["height"].tolist() == [2.5, 1.5]
+
+
+def test_a_test_row_keeps_its_number_if_a_bad_one_is_skipped(read, tmp_path):
+    test = tmp_path / "test.csv"
+    test.write_text("x,r\n5,a>b\n6,a>a\n7,b>a\n")
+    data = read("x,r,n\n1,a>b,3\n2,b>a,4\n", count="n", test=test, skip_bad_rows=True)
+    assert data.test.row_numbers.tolist() == [0, 2]
+
+
+def test_a_duration_of_999_seconds_is_no_sentinel(read, tmp_path):
+    test = tmp_path / "test.csv"
+    test.write_text("lap,r\n0:00:05,a>b\n0:00:06,b>a\n0:16:39,a>b\n")
+    data = read("lap,r\n0:00:01,a>b\n0:00:02,b>a\n", test=test)
+    assert_equal(data.test.X.ravel(), [5, 6, 999])

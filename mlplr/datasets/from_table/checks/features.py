@@ -15,11 +15,10 @@ from mlplr.datasets.from_table.checks.outcomes import ask_about_outcomes
 from mlplr.datasets.from_table.checks.sentinels import ask_about_feature_sentinels
 from mlplr.datasets.from_table.cleaning.units import MAX_LEVELS, check_one_unit, common_units
 from mlplr.datasets.from_table.columns import as_flag_value
-from mlplr.datasets.from_table.roles.ids import counts_rows
+from mlplr.datasets.from_table.roles.ids import counts_rows, holds_unknown_dates
 from mlplr.datasets.from_table.roles.layout import Layout
 from mlplr.datasets.similarity import drifts
 from mlplr.io.tables import Sheet
-from mlplr.io.tables.dates import resemble_dates
 from mlplr.io.tables.quantities import split_quantity
 from mlplr.preprocessing.categories import MAX_CATEGORIES
 from mlplr.questions import ask
@@ -48,11 +47,12 @@ def check_features(
         if pd.isna(values).all():
             logger.info("%s has no values", sheet.place(column=column))
         elif values.dtype == object:
-            if column not in {*layout.text, *layout.kept}:
+            is_confirmed = column in layout.text or column in layout.kept
+            if not is_confirmed and holds_unknown_dates(sheet, column):
                 _ask_if_dates(sheet, column, values)
-            is_confirmed = column in {*layout.text, *layout.kept, *sheet.declared.text}
-            _check_categories(sheet, column, values, is_confirmed=is_confirmed)
-        elif column in unconfirmed and not sheet.column_type(column).formats:
+            is_declared = column in sheet.declared.text
+            _check_categories(sheet, column, values, is_confirmed=is_confirmed or is_declared)
+        elif column in unconfirmed:
             numeric[column] = values
     ask_about_feature_sentinels(sheet, numeric, layout.real_values)
     first_column = 0
@@ -82,10 +82,7 @@ def _check_categories(
 
 
 def _ask_if_dates(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
-    """Ask about many categories that look like dates, though no format was found for them."""
-    categories = pd.Series(values).dropna().unique().tolist()
-    if len(categories) <= MAX_LEVELS or sheet.holds_dates(column) or not resemble_dates(categories):
-        return
+    example = pd.Series(values).dropna().iloc[0]
     name = as_flag_value(sheet, [column])
     answers = {
         "--date-format FORMAT": "if they are dates that strptime can read, in English",
@@ -93,7 +90,7 @@ def _ask_if_dates(sheet: Sheet, column: int, values: NDArray[Any]) -> None:
         f"--id {name}": "if they only name the rows",
         f"--text {name}": "if they are categories",
     }
-    finding = f"{categories[0]!r} looks like a date, but its format is not known"
+    finding = f"{example!r} looks like a date, but its format is not known"
     ask(sheet.place(column=column), finding, answers)
 
 

@@ -45,6 +45,8 @@ def ask_about_feature_sentinels(
     columns_by_sentinel: dict[float, list[int]] = defaultdict(list)
     outliers_by_column: dict[int, set[float]] = {}
     for column, values in features.items():
+        if sheet.column_type(column).formats:  # No cell spells the seconds of a date or a duration.
+            continue
         sentinels, outliers = _feature_sentinels_and_outliers(values)
         for sentinel in sentinels - real_values:
             columns_by_sentinel[sentinel].append(column)

@@ -4,10 +4,15 @@ import re
 
 import numpy as np
 
-from mlplr.datasets.from_table.cleaning.units import common_units, holds_measurements, may_be_codes
+from mlplr.datasets.from_table.cleaning.units import (
+    MAX_LEVELS,
+    common_units,
+    holds_measurements,
+    may_be_codes,
+)
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.errors import InputError
-from mlplr.io.tables import Sheet
+from mlplr.io.tables import Sheet, is_missing
 from mlplr.io.tables.dates import resemble_dates
 
 # In fewer rows than this, a feature's values may all differ, or count up, by chance.
@@ -45,6 +50,8 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
             return _is_mostly_distinct(sheet, column)
         if not is_first and (sheet.holds_dates(column) or resemble_dates(sheet.head(column))):
             return False
+        if holds_unknown_dates(sheet, column):  # As an id, they would hide a drift over time.
+            return False
         min_rows = MIN_ROWS_FOR_FIRST_COLUMN if is_first else MIN_ROWS
         return len(sheet) >= min_rows and _is_mostly_distinct(sheet, column)
 
@@ -60,6 +67,13 @@ def holds_codes(sheet: Sheet, column: int) -> bool:
     if is_named_as_subject(sheet, column):
         return True
     return any(_ZERO_PADDED.fullmatch(cell) for cell in sheet.head(column))
+
+
+def holds_unknown_dates(sheet: Sheet, column: int) -> bool:
+    """Return whether a column has many values that look like dates, but in no known format."""
+    _, cells = sheet.distinct(column)
+    values = [cell for cell in cells if not is_missing(cell)]
+    return len(values) > MAX_LEVELS and not sheet.holds_dates(column) and resemble_dates(values)
 
 
 def is_named_as_subject(sheet: Sheet, column: int) -> bool:

@@ -11,6 +11,7 @@ from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
 from mlplr.datasets.from_table.columns import (
     as_flag_value,
+    n_visible_columns,
     normalize_name,
     select_columns,
     select_one_column,
@@ -105,9 +106,10 @@ def _select_duel_columns(sheet: Sheet, options: ReadOptions, taken: Collection[i
 
 def _check_not_duels(sheet: Sheet, columns: list[int], taken: Collection[int]) -> None:
     """Refuse two columns of labels as `--ranks`, if another column says that the second may win."""
-    if len(columns) != 2 or any(sheet.is_numeric(column) for column in columns):
+    n_columns = n_visible_columns(sheet)  # The first cells of a joined column are of other rows.
+    if len(columns) != 2 or max(columns) >= n_columns or any(map(sheet.is_numeric, columns)):
         return
-    others = [column for column in range(len(sheet.names)) if column not in {*taken, *columns}]
+    others = [column for column in range(n_columns) if column not in {*taken, *columns}]
     duel_flags = suggest_duel_flags(sheet, columns, others)
     if duel_flags:
         raise InputError(
@@ -221,7 +223,7 @@ def _commonest_first_word(names: list[str]) -> str | None:
 def _n_trailing_position_columns(sheet: Sheet) -> int:
     """Return k if the last k columns hold 1 to k, or 0 to k-1, in the first rows. Else return 0."""
     trailing: list[list[str]] = []
-    for column in reversed(range(len(sheet.names))):
+    for column in reversed(range(n_visible_columns(sheet))):
         cells = sheet.head(column)
         if not all(cell.isdecimal() for cell in cells):
             break

@@ -104,7 +104,6 @@ def _read_sheet(
     training: Dataset,
     options: ReadOptions,
 ) -> Dataset:
-    row_numbers = None if layout.is_long else sheet.row_numbers
     sheet = with_joined_files(sheet, options)
     sheet = _with_key_columns(sheet, layout)
     sheet = without_markers(sheet, layout.candidate_features(sheet), options.missing)
@@ -126,7 +125,7 @@ def _read_sheet(
         y=target.y,
         scores=target.scores,
         ids=layout.ids(sheet),
-        row_numbers=row_numbers,
+        row_numbers=None if layout.is_long else sheet.row_numbers,
     )
     return repeat_rows(test, counts, sheet.place())
 

@@ -5,6 +5,7 @@ and `--unranked` those in the target.
 """
 
 from dataclasses import replace
+from itertools import filterfalse
 from shlex import quote
 
 import numpy as np
@@ -127,9 +128,9 @@ def _clean_target_cells(sheet: Sheet, layout: Layout, options: ReadOptions) -> S
 
     If the target holds a marker of `--missing`, ask about it, and meanwhile take it for missing.
     """
-    column_and_marker = _find_feature_marker(sheet, layout, options)
-    if column_and_marker:
-        _ask_about_feature_marker(sheet, *column_and_marker)
+    marked_cell = _find_feature_marker(sheet, layout, options)
+    if marked_cell:
+        _ask_about_feature_marker(sheet, *marked_cell)
         sheet = without_markers(sheet, layout.target, options.missing)
     if not holds_ordinals(sheet, layout.target):
         return sheet
@@ -148,7 +149,7 @@ def _find_feature_marker(
     sheet.load_text(layout.target)  # One pass over the file, and not one for each column.
     for column in layout.target:
         _, cells = sheet.distinct(column)
-        for cell in cells:
+        for cell in filterfalse(is_missing, cells):
             if is_marker(cell) and to_number(cell, ".") not in layout.real_values:
                 return column, cell
     return None
@@ -156,8 +157,9 @@ def _find_feature_marker(
 
 def _ask_about_feature_marker(sheet: Sheet, column: int, marker: str) -> None:
     answers = {f"--unranked {quote(marker)}": "if it marks a missing score too"}
-    if to_number(marker, ".") is not None:
-        answers[f"--keep {float(marker)}"] = "if it is a real score"
+    number = to_number(marker, ".")
+    if number is not None:
+        answers[f"--keep {number}"] = "if it is a real score"
     first_row = int((sheet.text(column) == marker).argmax())
     finding = f"the target holds {marker}, and --missing is for features only"
     ask(sheet.place(first_row, column), finding, answers)
