@@ -23,7 +23,8 @@ from mlplr.errors import InputError
 from mlplr.io.schema import TableSchema
 from mlplr.io.tables import Sheet, read_sheet
 from mlplr.io.tables.arff import WEIGHT_COLUMN
-from mlplr.io.tables.records import read_lines
+from mlplr.io.tables.records import decode_lines
+from mlplr.io.tables.source import read_content
 from mlplr.rankings.positions import scores_to_ranks
 
 PAR_FACTOR = 10  # In the penalised average runtime PAR10, a failed run costs ten times the cutoff.
@@ -127,8 +128,9 @@ def _required_file(folder: Path, name: str) -> Path:
 
 
 def _read_description(path: Path) -> _Description:
+    lines = decode_lines(path, read_content(path), encoding=None)
     try:
-        fields = yaml.safe_load("\n".join(read_lines(path, None)))
+        fields = yaml.safe_load("\n".join(lines))
     except yaml.YAMLError as error:
         reason = " ".join(str(error).split())
         raise InputError(f"{path} is not YAML ({reason}): {_ADVICE}") from error

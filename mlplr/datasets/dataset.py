@@ -1,7 +1,7 @@
 """`Dataset`: features and rankings with their names, and how the rows are split into folds."""
 
 import hashlib
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -359,6 +359,18 @@ class Dataset:
         )
         if not has_same_columns:
             raise InputError(f"{self.name}: give its test rows the same features and labels")
+
+
+def take_rows(dataset: Dataset, rows: Ints) -> Dataset:
+    """Return a dataset of these rows, which may repeat. Each keeps its number in the file."""
+    X = pd.DataFrame(dataset.X, copy=False).take(rows).reset_index(drop=True)
+    ids = None if dataset.ids is None else [dataset.ids[row] for row in rows]
+    arrays: dict[str, Any] = {}
+    for field in ("y", "scores", "feature_costs", "presolved", "groups", "times", "folds"):
+        values = getattr(dataset, field)
+        if values is not None:
+            arrays[field] = np.asarray(values)[rows]
+    return replace(dataset, X=X, ids=ids, row_numbers=dataset.rows_in_file[rows], **arrays)
 
 
 def _canonical_bytes(column: pd.Series) -> bytes:

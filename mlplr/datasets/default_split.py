@@ -19,6 +19,7 @@ from mlplr._names import format_names
 from mlplr.datasets.dataset import SAME_FEATURES, Dataset
 from mlplr.datasets.duplicates import find_duplicates
 from mlplr.datasets.recurring import (
+    MIN_CASES,
     RecurringColumn,
     coarsest,
     group_by_value,
@@ -29,7 +30,6 @@ from mlplr.datasets.recurring import (
 from mlplr.datasets.similarity import drifts, groups_agree
 from mlplr.questions import Question
 
-MIN_CASES = 10
 # A column with more rows for each value is an ordinary categorical feature, and no identifier.
 MAX_ROWS_PER_IDENTIFIER = 6
 
@@ -76,7 +76,7 @@ def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
         dataset = replace(dataset, split_questions=_split_questions(dataset, X, recurring, hints))
 
     if case_column is not None:
-        _log_grouping(hints.place, shared=f"a value of {case_column.name!r}")
+        log_grouping(hints.place, shared=f"a value of {case_column.name!r}")
         return replace(dataset, groups=case_column.groups, split_name=case_column.name)
     if dataset.split_questions:
         return dataset
@@ -84,7 +84,7 @@ def with_default_split(dataset: Dataset, hints: Hints | None = None) -> Dataset:
     if duplicates is None:
         return dataset
     but_one = f" but {duplicates.varying_feature!r}" if duplicates.varying_feature else ""
-    _log_grouping(hints.place, shared=f"all their features{but_one}")
+    log_grouping(hints.place, shared=f"all their features{but_one}")
     return replace(dataset, groups=duplicates.groups, split_name=SAME_FEATURES)
 
 
@@ -129,7 +129,8 @@ def _hints_without_a_file(dataset: Dataset, X: pd.DataFrame) -> Hints:
     return Hints(dataset.name, dataset.id_name or "id", ids=ids, dates=dates)
 
 
-def _log_grouping(place: str, shared: str) -> None:
+def log_grouping(place: str, shared: str) -> None:
+    """Log that the default split keeps together the rows that have `shared` in common."""
     message = "%s: rows that share %s stay in one fold (--shuffle turns this off)"
     logging.getLogger(__name__).info(message, place, shared)
 

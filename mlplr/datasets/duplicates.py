@@ -10,10 +10,9 @@ import pandas as pd
 
 from mlplr._arrays import Floats, Ints
 from mlplr.datasets.overlap import has_continuous_column
+from mlplr.datasets.recurring import MIN_CASES, MIN_RECURRING_SHARE, recurring_share, recurs_often
 from mlplr.datasets.similarity import groups_agree
 
-MIN_GROUPS = 10
-MIN_REPEATED_SHARE = 1 / 5  # At least this share of the rows must have a duplicate.
 # Rows must repeat this many times as often as they would if the features were independent.
 MIN_RATIO_TO_CHANCE = 5
 # The feature that varies within a group is a setting, such as a temperature, and has few values.
@@ -42,7 +41,7 @@ def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
         return None
     # A shortcut: if one feature is nearly unique, too few rows can have a duplicate, since at most
     # 2 * (n_samples - n_values) rows share their value of it.
-    if max(n_values.values()) > (1 - MIN_REPEATED_SHARE / 2) * len(X):
+    if max(n_values.values()) > (1 - MIN_RECURRING_SHARE / 2) * len(X):
         return None
 
     # Each value gets a random integer, and a row's hash is the sum of those of its values. A
@@ -60,14 +59,12 @@ def find_duplicates(X: pd.DataFrame, y: Floats) -> Duplicates | None:
 
     may_vary = [name for name in codes if n_values[name] <= MAX_VALUES_OF_VARYING_FEATURE]
     for left_out in [None, *may_vary]:
-        keys = pd.Series(row_hashes - hashes.get(left_out, 0))  # None leaves nothing out.
-        repeated_share = _repeated_share(keys)
-        if repeated_share < MIN_REPEATED_SHARE or keys.nunique() < MIN_GROUPS:
+        groups, _ = pd.factorize(row_hashes - hashes.get(left_out, 0))  # None leaves nothing out.
+        if not recurs_often(groups) or groups.max() + 1 < MIN_CASES:
             continue
-        shuffled_keys = pd.Series(shuffled_row_hashes - shuffled_hashes.get(left_out, 0))
-        if repeated_share < MIN_RATIO_TO_CHANCE * _repeated_share(shuffled_keys):
+        chance_groups, _ = pd.factorize(shuffled_row_hashes - shuffled_hashes.get(left_out, 0))
+        if recurring_share(groups) < MIN_RATIO_TO_CHANCE * recurring_share(chance_groups):
             continue
-        groups = keys.factorize()[0]
         if groups_agree(y, groups):
             return Duplicates(groups, left_out)
     return None
@@ -86,10 +83,6 @@ def group_counted_rows(X: pd.DataFrame, counts: Ints) -> Ints | None:
     n_rows_by_group = np.bincount(groups, weights=counts > 0)
     is_singled_out = (n_rows_by_group[groups] == 1) | has_continuous_column(X)
     n_exposed_copies = counts[is_singled_out & (counts > 1)].sum()
-    has_enough_groups = np.count_nonzero(n_rows_by_group) >= MIN_GROUPS
-    is_common = n_exposed_copies >= MIN_REPEATED_SHARE * counts.sum()
+    has_enough_groups = np.count_nonzero(n_rows_by_group) >= MIN_CASES
+    is_common = n_exposed_copies >= MIN_RECURRING_SHARE * counts.sum()
     return groups if has_enough_groups and is_common else None
-
-
-def _repeated_share(keys: pd.Series) -> float:
-    return float(keys.duplicated(keep=False).mean())

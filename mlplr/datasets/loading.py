@@ -29,8 +29,8 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     Parameters
     ----------
     name_or_path : str or path-like
-        A name that ``mlplr datasets`` lists, the path of a CSV, ARFF or spreadsheet file, or the
-        folder of an ASlib scenario.
+        A name that ``mlplr datasets`` lists, the path of a CSV, ARFF, Parquet, JSON Lines or
+        spreadsheet file, or the folder of an ASlib scenario.
     **options : dict
         How to read a file. The options are listed below, and are named like the flags of the
         command line. Each defaults to None, which leaves the matter to the file.

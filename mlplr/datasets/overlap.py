@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Mask
-from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.dataset import Dataset, take_rows
 from mlplr.errors import InputError
 from mlplr.splitting.codes import UNTESTED
 
@@ -36,15 +36,7 @@ def _without_overlap_in_test_set(dataset: Dataset, test: Dataset) -> Dataset:
         return dataset
     if is_copy.all():
         raise InputError(f"every row of {test.name} is a row of {dataset.name}: test on other rows")
-    kept = np.flatnonzero(~is_copy)
-    smaller_test = replace(
-        test,
-        X=test.X.take(kept, axis=0),
-        y=test.y[kept],
-        scores=None if test.scores is None else test.scores[kept],
-        ids=None if test.ids is None else [test.ids[row] for row in kept],
-        row_numbers=test.rows_in_file[kept],
-    )
+    smaller_test = take_rows(test, np.flatnonzero(~is_copy))
     return replace(dataset, test=smaller_test, test_overlap=int(is_copy.sum()))
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 
 from mlplr._arrays import Floats, Ints
 
+MIN_CASES = 10  # Rows are kept together by entity only if there are this many entities.
 MIN_DISTINCT_VALUES = 5
 MIN_RECURRING_SHARE = 1 / 5  # At least this share of the rows must have a value that recurs.
 MIN_DETERMINED_FEATURES = 2
@@ -73,10 +74,15 @@ def group_by_value(values: Any) -> Ints:
     return groups
 
 
+def recurring_share(groups: Ints) -> float:
+    """Return the share of the rows whose group, which is a code from 0, has another row."""
+    group_size_of_row = np.bincount(groups)[groups]
+    return float((group_size_of_row > 1).mean())
+
+
 def recurs_often(groups: Ints) -> bool:
     """Tell whether enough of the rows share their group with another row."""
-    group_size_of_row = np.bincount(groups)[groups]
-    return bool((group_size_of_row > 1).mean() >= MIN_RECURRING_SHARE)
+    return recurring_share(groups) >= MIN_RECURRING_SHARE
 
 
 def recurring_id(name: str, ids: Any) -> RecurringColumn | None:

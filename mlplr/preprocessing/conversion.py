@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 from mlplr._arrays import Features, Floats, as_kernel_floats
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas, is_decimal
-from mlplr.io.tables.cells import is_date
+from mlplr.io.tables.cells import is_iso_date
 
 # Values of `dtype.kind`.
 _NUMERIC_KINDS = "biuf"  # boolean, signed, unsigned and floating
@@ -103,7 +103,7 @@ def _times_to_seconds(column: pd.Series) -> pd.Series:
         return column
     values = column.astype(object)
     first_value = column.dropna().iloc[0]
-    is_date_text = isinstance(first_value, str) and is_date(first_value)
+    is_date_text = isinstance(first_value, str) and is_iso_date(first_value)
     if is_date_text or isinstance(first_value, date | np.datetime64):
         timestamps = pd.to_datetime(values, utc=True, format="ISO8601", errors="coerce")
         unix_epoch = pd.Timestamp(0, tz="UTC").as_unit("s")

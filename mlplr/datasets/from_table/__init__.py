@@ -9,8 +9,9 @@ none imports a later one:
     targets/    reads the target as each label's position, and as scores if it has them
     splits/     reads or chooses the groups, folds, times or test rows
 
-The subpackages share `options.py`, `columns.py`, `labels.py` and `features.py`. Once a table
-has been read, `counts.py` repeats the rows that stand for several.
+The subpackages share `options.py`, `columns.py`, `labels.py`, `bracketed_lists.py` and
+`features.py`. Once a table has been read, `label_features.py` describes its labels, and
+`counts.py` repeats the rows that stand for several.
 
 These terms are used throughout:
 

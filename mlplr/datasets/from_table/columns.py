@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from io import StringIO
@@ -50,7 +50,7 @@ def find_column(sheet: Sheet, name: str) -> int | None:
         column for column, other in enumerate(sheet.names) if _without_spaces(other) == wanted
     ]
     if len(matches) > 1:
-        candidates = format_names(repr(sheet.names[column]) for column in matches)
+        candidates = quoted_names(sheet, matches)
         raise InputError(f"{sheet.path}: {name!r} could be any of {candidates}: spell it exactly")
     return matches[0] if matches else None
 
@@ -118,6 +118,11 @@ def as_flag_value(sheet: Sheet, columns: Collection[int]) -> str:
     if all(names) and (len(names) == 1 or not has_comma):
         return quote(",".join(names))
     return ",".join(str(column + 1) for column in columns)
+
+
+def quoted_names(sheet: Sheet, columns: Iterable[int], limit: int = 8) -> str:
+    """List columns for a message, as in "'a', 'b' and 3 more". One without a name is its number."""
+    return format_names((repr(sheet.names[column] or column + 1) for column in columns), limit)
 
 
 def missing_column_hint(sheet: Sheet, name: str) -> str:

@@ -7,7 +7,6 @@ the checks do not take the copies for evidence, and everything downstream sees o
 import logging
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
-from mlplr.datasets.dataset import Dataset
+from mlplr.datasets.dataset import Dataset, take_rows
 from mlplr.datasets.from_table.columns import as_flag_value, normalize_name
 from mlplr.datasets.from_table.labels import MAX_TARGET_SIZE
 from mlplr.datasets.from_table.roles.layout import Layout
@@ -101,22 +100,7 @@ def repeat_rows(dataset: Dataset, counts: Ints | None, place: str) -> Dataset:
             "factor, and round them"
         )
     logger.info("%s: its %d rows stand for %d", place, len(counts), n_rows)
-    rows = np.repeat(np.arange(len(counts)), counts)
-
-    def repeat(values: Any) -> Any:
-        return None if values is None else np.asarray(values)[rows]
-
-    return replace(
-        dataset,
-        X=pd.DataFrame(dataset.X, columns=dataset.feature_names).take(rows).reset_index(drop=True),
-        y=dataset.y[rows],
-        scores=repeat(dataset.scores),
-        ids=None if dataset.ids is None else [dataset.ids[row] for row in rows],
-        row_numbers=dataset.rows_in_file[rows],
-        groups=repeat(dataset.groups),
-        times=repeat(dataset.times),
-        folds=repeat(dataset.folds),
-    )
+    return take_rows(dataset, np.repeat(np.arange(len(counts)), counts))
 
 
 def _may_be_counts(

@@ -39,26 +39,25 @@ def read_feature(sheet: Sheet, column: int, *, as_text: bool) -> NDArray[Any]:
         )
     if as_text or column in sheet.declared.text:
         return read_text(sheet, column)
-    cure = (
-        "correct it; --missing names a marker for missing values, and --text a column of categories"
-    )
     if holds_measurements(sheet, column):
         message = "%s is read as numbers in %s (--text makes it categorical)"
         logger.info(message, sheet.place(column=column), sheet.column_type(column).unit)
-        return _read_numbers(sheet, column, cure)
+        return _read_numbers(sheet, column)
     if column in sheet.declared.numeric or sheet.is_numeric(column) or sheet.holds_dates(column):
-        return _read_numbers(sheet, column, cure)
+        return _read_numbers(sheet, column)
     return read_categories(sheet, column)
 
 
-def _read_numbers(sheet: Sheet, column: int, cure: str) -> Floats:
-    """Return a feature's numbers. Any question about its format also offers `--text`."""
+def _read_numbers(sheet: Sheet, column: int) -> Floats:
+    """Return a feature's numbers. A question about its durations also offers `--text`."""
+    cure = (
+        "correct it; --missing names a marker for missing values, and --text a column of categories"
+    )
     column_type = sheet.column_type(column)
     if column_type.kind != "duration":
         return sheet.numbers(column, cure)
-    _, cells = sheet.distinct(column)
     as_text = {f"--text {as_flag_value(sheet, [column])}": "if they are categories, such as ratios"}
-    ask_if_ambiguous(sheet.place(column=column), column_type, cells, as_text)
+    ask_if_ambiguous(sheet.place(column=column), column_type, sheet.values(column), as_text)
     with not_asking():
         return sheet.numbers(column, cure)
 

@@ -9,10 +9,7 @@ from mlplr.datasets.from_table.cleaning.joins import join_file
 from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR, value_key
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.columns import normalize_name
-from mlplr.datasets.from_table.features import (
-    formats_and_units,
-    read_feature,
-)
+from mlplr.datasets.from_table.features import formats_and_units, read_feature
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.ids import holds_codes
 from mlplr.datasets.from_table.roles.layout import Layout

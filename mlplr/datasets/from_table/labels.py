@@ -15,6 +15,7 @@ from mlplr.rankings.notation import natural_key
 MAX_LABELS = 500
 # The limit on n_samples * n_labels. A small file of short rankings can still give a huge y.
 MAX_TARGET_SIZE = 500_000_000
+MAX_SAMPLED_CELLS = 1000  # How a column writes its rankings is judged from this many cells.
 # Keyboards for East Asian scripts type ASCII characters in full width, at code points of their own.
 _FULL_WIDTH_TO_ASCII = dict(zip(range(0xFF01, 0xFF5F), range(0x21, 0x7F), strict=True))
 

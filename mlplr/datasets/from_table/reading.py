@@ -4,6 +4,7 @@ Where the file is ambiguous, a step records a question for the user and goes on 
 guess. The questions are then reported as one error (`mlplr.questions`).
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -21,11 +22,7 @@ from mlplr.datasets.from_table.cleaning.keys import value_key, with_one_spelling
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.columns import as_list
-from mlplr.datasets.from_table.counts import (
-    ask_about_count_columns,
-    read_counts,
-    repeat_rows,
-)
+from mlplr.datasets.from_table.counts import ask_about_count_columns, read_counts, repeat_rows
 from mlplr.datasets.from_table.features import formats_and_units, read_feature
 from mlplr.datasets.from_table.label_features import read_label_features
 from mlplr.datasets.from_table.options import ReadOptions
@@ -89,10 +86,10 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
     )
 
     id_column, left_out = find_id_and_left_out(sheet, layout, options)
-    # Make 3 and 3.0 one id. `find_layout` has done so already if `--id` names the column.
-    if layout.is_long and layout.id is None and id_column is not None:
-        sheet = with_one_spelling(sheet, {id_column} - set(layout.text))
-    layout = replace(layout, id=id_column)
+    if layout.id is None and id_column is not None:
+        layout = replace(layout, id=id_column, id_parts=[id_column])
+        if layout.is_long:  # Make 3 and 3.0 one id, as `find_layout` does under `--id`.
+            sheet = with_one_spelling(sheet, {id_column} - set(layout.text))
     id_groups = layout.id_groups(sheet)
 
     declared_labels = as_list(options.labels) or sheet.declared.rankings.get(layout.target[0], [])
@@ -113,12 +110,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
 
     values_by_name = {sheet.names[column]: values for column, values in features.items()}
     percentages = [sheet.names[column] for column in features if sheet.holds_percentages(column)]
-    label_features, of_labels = read_label_features(sheet, layout, target.label_names, options)
-    of_rows = formats_and_units(sheet, [*features, *layout.target])
-    formats = TableSchema(
-        date_formats=of_labels.date_formats | of_rows.date_formats,
-        units=of_labels.units | of_rows.units,
-    )
+    label_features, label_schema = read_label_features(sheet, layout, target.label_names, options)
     dataset = Dataset(
         name=table_name(sheet.path),
         X=pd.DataFrame(values_by_name, index=range(len(target.y))),
@@ -132,7 +124,7 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
         percentages=tuple(percentages),
         low_is_best=options.best == "low",
         label_features=label_features,
-        schema=formats,
+        schema=_table_schema(sheet, layout, features, label_schema, options),
         shuffle=bool(options.shuffle),
         hold_out_labels=options.hold_out_labels,
     )
@@ -150,7 +142,8 @@ def _read_sheet(original: Sheet, options: ReadOptions) -> Reading:
             dataset = with_split_for_copies(sheet, dataset, features, counts)
     dataset = without_overlap(repeat_rows(dataset, counts, sheet.place()))
 
-    dataset = replace(dataset, schema=_table_schema(sheet, layout, dataset, options))
+    schema = replace(dataset.schema, id_values=_id_values(sheet, layout, dataset))
+    dataset = replace(dataset, schema=schema)
     return Reading(dataset, _describe_roles(sheet, layout, features, left_out, dataset.split))
 
 
@@ -176,28 +169,38 @@ def _read_features(
 
 
 def _table_schema(
-    sheet: Sheet, layout: Layout, dataset: Dataset, options: ReadOptions
+    sheet: Sheet,
+    layout: Layout,
+    features: Iterable[int],
+    label_schema: TableSchema,
+    options: ReadOptions,
 ) -> TableSchema:
     """Return what a model must remember of this table in order to read new rows in the same way."""
-    # The values of a combined id's columns are stored so that prediction can report unseen ones.
-    # Categorical features are skipped, since the model stores their values anyway.
-    categorical = pd.DataFrame(dataset.X).select_dtypes(exclude="number").columns
-    id_values = {}
-    for column in layout.combined_id_parts:
-        if sheet.names[column] not in categorical:
-            _, cells = sheet.distinct(column)
-            id_values[sheet.names[column]] = sorted({value_key(cell) for cell in cells})
+    row_schema = formats_and_units(sheet, [*features, *layout.target])
     score_columns = sorted(layout.target) if layout.coding == "scores" else []
-    return replace(
-        dataset.schema,
-        low_is_best=dataset.low_is_best,
+    return TableSchema(
+        low_is_best=options.best == "low",
         missing=tuple(as_list(options.missing)),
         label_columns=tuple(sheet.names[column] for column in layout.label_parts),
-        id_values=id_values,
         score_columns=tuple(sheet.names[column] for column in score_columns),
         unranked=tuple(as_list(options.unranked)),
         replicates=options.replicates or "",
+        date_formats=label_schema.date_formats | row_schema.date_formats,
+        units=label_schema.units | row_schema.units,
     )
+
+
+def _id_values(sheet: Sheet, layout: Layout, dataset: Dataset) -> dict[str, list[str]]:
+    """Return the values in each part of a combined id, so that prediction can report new ones.
+
+    Categorical features are skipped, since the model stores their values anyway.
+    """
+    categorical = pd.DataFrame(dataset.X).select_dtypes(exclude="number").columns
+    return {
+        sheet.names[column]: sorted(set(map(value_key, sheet.values(column))))
+        for column in layout.combined_id_parts
+        if sheet.names[column] not in categorical
+    }
 
 
 def _describe_roles(

@@ -79,13 +79,13 @@ def is_numeral(cell: str) -> bool:
     return bool(_POINTS_AS_THOUSANDS.fullmatch(cell)) and not _IP_ADDRESS.fullmatch(cell)
 
 
-def is_date(cell: str) -> bool:
+def is_iso_date(cell: str) -> bool:
     """Tell whether the cell is an ISO 8601 date. `dates.py` reads the other spellings."""
     return bool(_ISO_DATE.fullmatch(cell))
 
 
-def to_seconds(cell: str) -> float | None:
-    """Return a date as seconds since 1970, or None if it is no date. The default zone is UTC."""
+def iso_date_to_seconds(cell: str) -> float | None:
+    """Return an ISO 8601 date as seconds since 1970, or else None. The default zone is UTC."""
     try:
         moment = datetime.fromisoformat(_SPACE_BEFORE_ZONE.sub("", cell))
     except ValueError:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from mlplr.errors import InputError
-from mlplr.io.tables.cells import N_HEAD_CELLS, is_date, is_numeral, to_seconds
+from mlplr.io.tables.cells import N_HEAD_CELLS, is_iso_date, is_numeral, iso_date_to_seconds
 from mlplr.io.tables.centuries import DEFAULT_LAST_YEAR, full_year
 from mlplr.io.tables.durations import HOURS_AND_MINUTES, duration_to_seconds
 
@@ -93,7 +93,7 @@ def date_to_seconds(
     """
     # `fromisoformat` would take the timestamp 1701011200000 for a day in 1701.
     may_be_iso = date_format == ISO_FORMAT and not cell[: len("YYYYMMDDT")].isdigit()
-    seconds = to_seconds(cell) if may_be_iso else None
+    seconds = iso_date_to_seconds(cell) if may_be_iso else None
     if seconds is not None:
         return seconds
     day, time = _split(cell)
@@ -161,7 +161,7 @@ def _is_in_format(cell: str, date_format: str) -> bool:
 
 def _detect_formats(cells: list[str]) -> tuple[str, ...]:
     head = cells[:N_HEAD_CELLS]
-    if any(map(is_date, head)) and sum(map(is_date, cells)) > len(cells) / 2:
+    if any(map(is_iso_date, head)) and sum(map(is_iso_date, cells)) > len(cells) / 2:
         return (ISO_FORMAT,)
     if not any(_is_day(_split(cell)[0]) for cell in head) or _are_seasons(cells):
         return ()

@@ -22,7 +22,7 @@ _QUOTED_TEXT = re.compile(r'"[^"]*"')
 
 def parse_delimited(path: Path, lines: list[str]) -> Records:
     """Return the records of delimited text, whose separator is declared or else detected."""
-    hint = _SEPARATOR_HINT.fullmatch(lines[0].rstrip("\r"))
+    hint = _SEPARATOR_HINT.fullmatch(lines[0])
     if hint:
         separator = hint[1]
         lines = ["", *lines[1:]]  # Removing the line would change the others' numbers.

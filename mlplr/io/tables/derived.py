@@ -51,11 +51,20 @@ class DerivedSheet(Sheet):
         # Only the base sheet may declare the target, and never a joined one.
         declared.rankings = base.declared.only(kept).rankings
         names = [origin.sheet.names[origin.column] for origin in self._origins]
-        super().__init__(base.records, names, base.has_header, base.decimal, base.counts, declared)
-        self.skipped = base.skipped
-        self.named_formats = base.named_formats
+        headings = []
         if base.headings:
-            self.headings = [base.headings[column] for column in kept] + [[] for _ in added]
+            headings = [base.headings[column] for column in kept] + [[] for _ in added]
+        super().__init__(
+            base.records,
+            names,
+            base.has_header,
+            base.decimal,
+            base.declared_shape,
+            declared,
+            headings,
+            base.skipped,
+            base.named_formats,
+        )
 
     @property
     def n_file_columns(self) -> int:

@@ -8,7 +8,6 @@ from collections.abc import Collection
 
 from mlplr._names import default_feature_names
 from mlplr.errors import InputError
-from mlplr.io.tables.counts_line import read_counts_line
 from mlplr.io.tables.header import column_headings, names_from_headings
 from mlplr.io.tables.header_detection import (
     Header,
@@ -16,8 +15,9 @@ from mlplr.io.tables.header_detection import (
     detect_header,
     starts_with_types_or_units,
 )
-from mlplr.io.tables.records import MAX_COLUMNS, Records
+from mlplr.io.tables.records import MAX_COLUMNS, Records, check_size
 from mlplr.io.tables.shape import make_rectangular
+from mlplr.io.tables.shape_line import read_shape_line
 from mlplr.io.tables.sheet import Sheet
 
 
@@ -30,9 +30,11 @@ def extract_table(
     skip: Collection[int],
 ) -> Sheet:
     """Return the table that these records hold. The options are those of `read_sheet`."""
-    _check_not_empty_or_too_wide(records)
-    counts = read_counts_line(records)  # A first line such as 150,4,3 gives the table's shape.
-    if counts:
+    if not records.rows:
+        raise InputError(f"{records.path} is empty: check that it was saved or copied whole")
+    check_size(records.path, records.rows[-1].count(records.separator) + 1, MAX_COLUMNS, "columns")
+    shape = read_shape_line(records)
+    if shape:
         records = records.without_first(1)
 
     detected = detect_header(records, header, header_rows)
@@ -47,15 +49,15 @@ def extract_table(
         body = body.without_lines(skip)
 
     sheet = Sheet(
-        body, names, has_header, decimal, counts, headings=headings, named_formats=named_formats
+        body, names, has_header, decimal, shape, headings=headings, named_formats=named_formats
     )
     make_rectangular(sheet)
     sheet = _drop_empty_columns(sheet)
     if not has_header:
         sheet.names = default_feature_names(len(sheet.names))
-    if counts and counts.n_rows != len(sheet) + len(skip):
+    if shape and shape.n_rows != len(sheet) + len(skip):
         raise InputError(
-            f"{records.path} has {len(sheet)} rows, but its first line promises {counts.n_rows}: "
+            f"{records.path} has {len(sheet)} rows, but its first line promises {shape.n_rows}: "
             "copy the file again, or correct that line"
         )
     if detected.start > 0:
@@ -66,17 +68,6 @@ def extract_table(
             records.lines[detected.start],
         )
     return sheet
-
-
-def _check_not_empty_or_too_wide(records: Records) -> None:
-    if not records.rows:
-        raise InputError(f"{records.path} is empty: check that it was saved or copied whole")
-    n_columns = records.rows[-1].count(records.separator) + 1
-    if n_columns > MAX_COLUMNS:
-        raise InputError(
-            f"{records.path} has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}: "
-            "remove some"
-        )
 
 
 def _read_names_and_headings(records: Records, header: Header) -> tuple[list[str], list[list[str]]]:

@@ -222,9 +222,7 @@ def _column_type(cells: tuple[str, ...]) -> str:
     """Return the most common type of the cells, which is "missing" only if all are missing."""
     # The order is reversed so that the lowest cell, which is least likely a name, wins a tie.
     type_counts = Counter(_cell_type(cell) for cell in reversed(cells) if not is_missing(cell))
-    if not type_counts:
-        return "missing"
-    return max(type_counts, key=lambda cell_type: type_counts[cell_type])
+    return max(type_counts, key=lambda cell_type: type_counts[cell_type], default="missing")
 
 
 def _cell_type(cell: str) -> str:

@@ -7,6 +7,7 @@ for it: it lacks several fields, and gives a two-digit year another century.
 import re
 from datetime import date, datetime, time, timezone
 
+from mlplr.io.tables.centuries import full_year
 from mlplr.io.tables.dates import split_zone
 
 _MAX_YEARS_AHEAD = 20  # A two-digit year is at most this far in the future.
@@ -74,7 +75,7 @@ def _date(fields: dict[str, str]) -> date:
         return _date_in_year(int(year_digits), fields)
     today = date.today()
     last_year = today.year + _MAX_YEARS_AHEAD
-    year = last_year - (last_year - int(year_digits)) % 100
+    year = full_year(int(year_digits), last_year)
     day = _date_in_year(year, fields)
     is_too_late = (day.year, day.month, day.day) > (last_year, today.month, today.day)
     return _date_in_year(year - 100, fields) if is_too_late else day

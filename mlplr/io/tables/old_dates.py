@@ -7,13 +7,14 @@ two-digit year or none. Release 1.0.0 ignored the pattern, and learnt each date 
 from collections.abc import Collection
 
 from mlplr.errors import InputError
-from mlplr.io.tables.cells import is_date
+from mlplr.io.tables.cells import is_iso_date
+from mlplr.io.tables.centuries import full_year
 from mlplr.io.tables.derived import rewrite_columns
 from mlplr.io.tables.sheet import Sheet
 
 _ISO_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"  # Only these dates keep their spelling in a sheet.
 _DEFAULT_YEAR = 1900
-_FIRST_TWO_DIGIT_YEAR = 1969  # so that 68 is 2068
+_LAST_YEAR_OF_STRPTIME = 2068  # It reads 69 as 1969.
 
 
 def with_dates_of_release(sheet: Sheet, columns: Collection[int], release: str) -> Sheet:
@@ -34,11 +35,11 @@ def with_dates_of_release(sheet: Sheet, columns: Collection[int], release: str) 
 
 
 def _in_default_year(cell: str) -> str:
-    return f"{_DEFAULT_YEAR}{cell[4:]}" if is_date(cell) else cell
+    return f"{_DEFAULT_YEAR}{cell[4:]}" if is_iso_date(cell) else cell
 
 
 def _in_strptime_century(cell: str) -> str:
-    if not is_date(cell):
+    if not is_iso_date(cell):
         return cell
-    year = _FIRST_TWO_DIGIT_YEAR + (int(cell[:4]) - _FIRST_TWO_DIGIT_YEAR) % 100
+    year = full_year(int(cell[:4]), _LAST_YEAR_OF_STRPTIME)
     return f"{year}{cell[4:]}"

@@ -84,14 +84,8 @@ class Records:
         return replace(self, rows=rows, lines=lines)
 
 
-def read_lines(path: Path, encoding: str | None) -> list[str]:
-    """Return the lines of a text file, without their line ends. The default encoding is UTF-8."""
-    check_size(path, path.stat().st_size, MAX_BYTES, "bytes")
-    return decode_lines(path, path.read_bytes(), encoding)
-
-
 def decode_lines(path: Path, content: bytes, encoding: str | None) -> list[str]:
-    """Return the lines in the content of the file at `path`, as `read_lines` does."""
+    """Return the lines of a text file, without their line ends. The default encoding is UTF-8."""
     other_encodings = [name for name in _COMMON_ENCODINGS if name != str(encoding).lower()]
     suggestions = " or ".join(other_encodings)
     cure = f"save it as CSV in UTF-8, or name its encoding, as in --encoding {suggestions}"
@@ -121,4 +115,5 @@ def cell_text(value: object, decimal_mark: str) -> str:
 def check_size(path: Path, size: int, limit: int, unit: str) -> None:
     """Raise an error if the file's size, in a `unit` such as "rows", is above the limit."""
     if size > limit:
-        raise InputError(f"{path} has {size:,} {unit}, and the limit is {limit:,}: use a sample")
+        cure = "remove some" if unit == "columns" else "use a sample"
+        raise InputError(f"{path} has {size:,} {unit}, and the limit is {limit:,}: {cure}")

@@ -37,12 +37,12 @@ from mlplr.io.tables.column_types import (
     ask_if_ambiguous,
     infer_type,
 )
-from mlplr.io.tables.counts_line import Counts
 from mlplr.io.tables.dates import has_unreadable_time
 from mlplr.io.tables.decimal_mark import detect_decimal_mark
 from mlplr.io.tables.declared import Declared
 from mlplr.io.tables.quantities import commonest_unit, split_quantity
 from mlplr.io.tables.records import CELL_SEPARATOR, ROW_SEPARATOR, Records
+from mlplr.io.tables.shape_line import DeclaredShape
 
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
 MAX_BAD_ROW_SHARE = 1 / 3
@@ -71,7 +71,7 @@ class Sheet:
         Whether the names come from the file.
     decimal : {"point", "comma"} or None
         The decimal mark that the user named. None detects it from the numbers.
-    counts : Counts or None
+    declared_shape : DeclaredShape or None
         The numbers of rows, features and labels, if a first line such as 150,4,3 declares them.
     declared : Declared
         The column types that the file declares.
@@ -88,7 +88,7 @@ class Sheet:
     names: list[str]
     has_header: bool = True
     decimal: str | None = None
-    counts: Counts | None = None
+    declared_shape: DeclaredShape | None = None
     declared: Declared = field(default_factory=Declared)
     headings: list[list[str]] = field(default_factory=list)
     skipped: Collection[int] = ()
@@ -187,10 +187,7 @@ class Sheet:
 
     def holds_percentages(self, column: int) -> bool:
         """Tell whether any cell of the column ends in a percent sign."""
-        if self.is_parsed_as_numbers(column):
-            return False
-        _, values = self.distinct(column)
-        return any(value.endswith("%") for value in values)
+        return any(value.endswith("%") for value in self.unparsed_values(column))
 
     def holds_dates(self, column: int) -> bool:
         """Tell whether most of a column's distinct values are dates, including an early one."""
@@ -220,14 +217,11 @@ class Sheet:
             may_be_dates = named_formats and infer_type(self.head(column), named_formats).formats
             if not may_be_dates:
                 return ColumnType()
-        _, values = self.distinct(column)
-        return infer_type(values, named_formats)
+        return infer_type(self.values(column), named_formats)
 
     def check_saved(self, column: int) -> None:
         """Raise an error if the column has a formula that was saved without its result."""
-        if self.is_parsed_as_numbers(column):
-            return
-        _, values = self.distinct(column)
+        values = self.unparsed_values(column)
         if UNSAVED_FORMULA in values:
             place = self.place_of_value(column, values.index(UNSAVED_FORMULA))
             raise InputError(
@@ -254,6 +248,15 @@ class Sheet:
         """
         self.load_text([column])
         return self._distinct_cache[column]
+
+    def values(self, column: int) -> list[str]:
+        """Return a column's distinct cells, in order of appearance."""
+        _, values = self.distinct(column)
+        return values
+
+    def unparsed_values(self, column: int) -> list[str]:
+        """Return `values`, or none if the column was parsed as numbers, which saves a pass."""
+        return [] if self.is_parsed_as_numbers(column) else self.values(column)
 
     def place_of_value(self, column: int, code: int) -> str:
         """Return the place of the first cell that holds the distinct value with this code."""
@@ -312,8 +315,7 @@ class Sheet:
         elif column_type.kind == "quantity":
             numbers = self._to_numbers(column, [split_quantity(value)[0] for value in values])
         elif all(value.endswith("%") or is_missing(value) for value in values):
-            values = [_strip_percent_sign(value) for value in values]
-            percentages = self._to_numbers(column, values)
+            percentages = self._to_numbers(column, [_strip_percent_sign(value) for value in values])
             numbers = [_percentage_to_fraction(percentage) for percentage in percentages]
         else:
             numbers = self._to_numbers(column, values)
@@ -352,9 +354,10 @@ class Sheet:
         return self.row_error(is_bad, column, f": {cell[:_MAX_QUOTED_CHARACTERS]!r} {problem}")
 
     def _to_numbers(self, column: int, values: list[str]) -> list[float | None]:
-        """Parse a column's distinct values. Give None for one that neither decimal mark can parse.
+        """Parse `values`, which are the column's distinct cells without any unit or percent sign.
 
-        Raise an error for a number that is ambiguous, or that needs the other decimal mark.
+        Give None for one that neither decimal mark can parse. Raise an error for a number that is
+        ambiguous, or that needs the other decimal mark.
         """
         numbers: list[float | None] = []
         for code, value in enumerate(values):

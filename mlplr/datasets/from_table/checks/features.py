@@ -1,7 +1,4 @@
-"""Check the features that were read, and ask about those that may not be what they seem.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
-"""
+"""Check the features that were read, and ask about those that may not be what they seem."""
 
 import logging
 from typing import Any

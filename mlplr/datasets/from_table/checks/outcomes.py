@@ -1,14 +1,10 @@
-"""Ask about features that may be outcomes: measured with the target, so unknown for a new row.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
-"""
+"""Ask about features that may be outcomes: measured with the target, so unknown for a new row."""
 
 import re
 from collections.abc import Collection
 from typing import TypeAlias
 
-from mlplr._names import format_names
-from mlplr.datasets.from_table.columns import as_flag_value, normalize_name
+from mlplr.datasets.from_table.columns import as_flag_value, normalize_name, quoted_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 
@@ -77,7 +73,7 @@ def _ask_if_outcomes(sheet: Sheet, suspects: set[int], finding: str) -> None:
     if not suspects:
         return
     columns = sorted(suspects)
-    names = format_names(repr(sheet.names[column]) for column in columns)
+    names = quoted_names(sheet, columns)
     subject = f"the feature {names}" if len(columns) == 1 else f"each of the features {names}"
     answers = {
         f"--ignore {as_flag_value(sheet, columns)}": "if it is an outcome",

@@ -1,7 +1,6 @@
 """Ask about words such as `undervote`, which fill an empty position of an ordering.
 
 An ordering is a row of cells that name the best label, the second best, and so on.
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 import re

@@ -1,7 +1,4 @@
-"""Check that columns said to hold positions (1 is best) do not hold ratings or several rankings.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
-"""
+"""Check that columns said to hold positions (1 is best) do not hold ratings or several rankings."""
 
 import logging
 import re
@@ -37,8 +34,7 @@ _ANSWERS_FOR_RATINGS = {
 def ask_about_rating_captions(sheet: Sheet, columns: list[int]) -> None:
     """Ask about cells such as `1 - Poor`, unless their words say that 1 is best."""
     for column in columns:
-        _, cells = sheet.distinct(column)
-        for code, cell in enumerate(cells):
+        for code, cell in enumerate(sheet.values(column)):
             if _ONE_WITH_CAPTION.match(cell) and not _BEST_WORD.search(cell):
                 finding = f"{cell!r} looks like a rating, not like the best place"
                 ask(sheet.place_of_value(column, code), finding, _ANSWERS_FOR_RATINGS)

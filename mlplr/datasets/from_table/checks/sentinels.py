@@ -2,8 +2,6 @@
 
 Throughout, `distinct` holds the distinct values in ascending order, `counts` says how often each
 occurs, and `real_values` are the numbers that `--keep` says are not sentinels.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 import logging
@@ -15,7 +13,7 @@ import numpy as np
 
 from mlplr._arrays import Floats
 from mlplr._names import format_names
-from mlplr.datasets.from_table.columns import as_flag_value
+from mlplr.datasets.from_table.columns import as_flag_value, quoted_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 
@@ -179,7 +177,7 @@ def _log_outliers(sheet: Sheet, outliers_by_column: dict[int, set[float]]) -> No
     row = int(is_outlier.argmax())
     message = f"the outlier {sheet.text(column)[row]} is read as it is written"
     if other_columns:
-        names = format_names((repr(sheet.names[other]) for other in other_columns), limit=3)
+        names = quoted_names(sheet, other_columns, limit=3)
         message += f", as are those in {names}"
     logger.info("%s: %s", sheet.place(row, column), message)
 

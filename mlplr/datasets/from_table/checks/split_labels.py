@@ -2,14 +2,11 @@
 
 Its pieces look like labels that are always adjacent. So do two real labels in a small or nearly
 unanimous file, and therefore the pair must also move as one among the other labels.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 from itertools import pairwise
 
-from mlplr.datasets.from_table.checks.separators import MAX_SAMPLED_CELLS
-from mlplr.datasets.from_table.labels import Ranking
+from mlplr.datasets.from_table.labels import MAX_SAMPLED_CELLS, Ranking
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 

@@ -1,8 +1,6 @@
 """Ask about score columns that summarise other scores, and so are not labels.
 
 A glob such as `yield *` easily takes in a column such as `yield max` or `yield a sd`.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 import re

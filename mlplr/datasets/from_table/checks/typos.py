@@ -1,7 +1,4 @@
-"""Ask about labels and ids that may be typos, and so would be read as new labels or ids.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
-"""
+"""Ask about labels and ids that may be typos, and so would be read as new labels or ids."""
 
 import logging
 import re
@@ -82,13 +79,12 @@ def ask_about_id_typos(
     for suspect, other in _similar_ids(ids, has_row):
         share_a_label = (has_row[suspect] & has_row[other]).any()
         if not share_a_label:
-            first_row = int((id_groups.codes == suspect).argmax())
             finding = f"{ids[suspect]!r} looks like a typo for {ids[other]!r}"
             answers = {
                 "correct it": "if they are the same id",
                 f"--text {as_flag_value(sheet, id_parts)}": "if they are different ids",
             }
-            ask(sheet.place(first_row, id_groups.column), finding, answers)
+            ask(sheet.place_of_value(id_groups.column, suspect), finding, answers)
             return
     has_one_row = has_row.sum(axis=1) == 1
     if has_one_row.any():

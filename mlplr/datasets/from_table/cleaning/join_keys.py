@@ -7,9 +7,8 @@ from collections.abc import Callable
 from itertools import filterfalse
 from typing import NamedTuple
 
-from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.keys import value_key
-from mlplr.datasets.from_table.columns import find_column
+from mlplr.datasets.from_table.columns import find_column, quoted_names
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
@@ -88,12 +87,11 @@ def _find_matches(
     if not any(left.is_numeric(column) for column in left_columns):
         right_columns = list(filterfalse(right.is_parsed_as_numbers, right_columns))
     right.load_text(right_columns)
-    left_values = {column: _values(left, column) for column in left_columns}
+    left_values = {column: _keys(left, column) for column in left_columns}
     matches = []
     for right_column in right_columns:
-        right_values = _values(right, right_column)
-        _, cells = right.distinct(right_column)
-        is_unique = len(cells) == len(right)
+        right_values = _keys(right, right_column)
+        is_unique = len(right.values(right_column)) == len(right)
         for left_column, values in left_values.items():
             n_found = len(values & right_values)
             if n_found:
@@ -106,28 +104,27 @@ def _reorderings(right: Sheet, match: _Match, columns: list[int]) -> list[_Match
 
     A column that numbers the rows from 1 has the same values as ids from 1 in any order.
     """
-    keys = _values(right, match.right)
+    keys = _keys(right, match.right)
     reorderings = []
     for column in columns:
-        starts_with_keys = all(value_key(cell.strip()) in keys for cell in right.head(column))
-        if not starts_with_keys or _values(right, column) != keys:
+        starts_with_keys = all(value_key(cell) in keys for cell in right.head(column))
+        if not starts_with_keys or _keys(right, column) != keys:
             continue
         if (right.text(column) != right.text(match.right)).any():
             reorderings.append(match._replace(right=column))
     return reorderings
 
 
-def _values(sheet: Sheet, column: int) -> set[str]:
-    _, cells = sheet.distinct(column)
-    return {value_key(cell) for cell in cells if cell}
+def _keys(sheet: Sheet, column: int) -> set[str]:
+    return {value_key(cell) for cell in sheet.values(column) if cell}
 
 
 def _ask_which_key(left: Sheet, right: Sheet, matches: list[_Match]) -> None:
     answers = {}
     for match in matches:
-        left_name = repr(left.names[match.left] or match.left + 1)
-        right_name = repr(right.names[match.right] or match.right + 1)
+        left_name = quoted_names(left, [match.left])
+        right_name = quoted_names(right, [match.right])
         answers[f"give {right_name} the name of {left_name}"] = "if they are the key"
-    columns = dict.fromkeys(repr(right.names[match.right]) for match in matches)
-    finding = f"it can be joined to {left.path} in several ways, on {format_names(columns)}"
+    columns = quoted_names(right, dict.fromkeys(match.right for match in matches))
+    finding = f"it can be joined to {left.path} in several ways, on {columns}"
     ask(right.place(), finding, answers)

@@ -11,7 +11,12 @@ import pandas as pd
 from mlplr._names import format_names
 from mlplr.datasets.from_table.cleaning.join_keys import find_key_columns
 from mlplr.datasets.from_table.cleaning.keys import value_key
-from mlplr.datasets.from_table.columns import find_column, select_columns, without_weights
+from mlplr.datasets.from_table.columns import (
+    find_column,
+    quoted_names,
+    select_columns,
+    without_weights,
+)
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, read_sheet
@@ -84,8 +89,8 @@ def join_file(
 
 def _describe_key(left: Sheet, left_on: list[int], right: Sheet, right_on: list[int]) -> str:
     """Return the key's names for a message, with those in the joined file if they differ."""
-    left_names = format_names(repr(left.names[column] or column + 1) for column in left_on)
-    right_names = format_names(repr(right.names[column] or column + 1) for column in right_on)
+    left_names = quoted_names(left, left_on)
+    right_names = quoted_names(right, right_on)
     return left_names if left_names == right_names else f"{right_names} (for {left_names})"
 
 

@@ -4,12 +4,12 @@ Numbers and dates are normalised, so that 3 equals 3.0. One key may be made of s
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import UTC, datetime, time
 
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
-from mlplr.io.tables.cells import is_date, to_seconds
+from mlplr.io.tables.cells import is_iso_date, iso_date_to_seconds
 from mlplr.io.tables.derived import rewrite_columns, with_text_column
 
 KEY_SEPARATOR = "/"  # A combined key is `B1/water`, in a column named `base/solvent`.
@@ -24,8 +24,8 @@ def value_key(cell: str) -> str:
     if number:
         fraction = number["fraction"].rstrip("0")
         return f"{number['whole']}.{fraction}" if fraction else number["whole"]
-    has_time_of_day = ":" in cell and is_date(cell)
-    seconds = to_seconds(cell) if has_time_of_day else None
+    has_time_of_day = ":" in cell and is_iso_date(cell)
+    seconds = iso_date_to_seconds(cell) if has_time_of_day else None
     if seconds is None:
         return cell
     moment = datetime.fromtimestamp(seconds, UTC)
@@ -33,10 +33,16 @@ def value_key(cell: str) -> str:
     return moment.date().isoformat() if is_midnight else moment.isoformat()
 
 
-def with_one_spelling(sheet: Sheet, columns: Iterable[int]) -> Sheet:
-    """Return the sheet with equal values, such as 3 and 3.0, all spelt as the first of them is."""
+def with_one_spelling(
+    sheet: Sheet, columns: Iterable[int], key: Callable[[str], Hashable] = value_key
+) -> Sheet:
+    """Return the sheet with cells of equal `key`, such as 3 and 3.0, spelt as the first of them."""
     for column in columns:
-        sheet = _with_first_spellings(sheet, column)
+        first_spellings: dict[Hashable, str] = {}
+        spellings = {
+            cell: first_spellings.setdefault(key(cell), cell) for cell in sheet.values(column)
+        }
+        sheet = rewrite_columns(sheet, [column], spellings.__getitem__)
     return sheet
 
 
@@ -65,10 +71,3 @@ def with_key_column(sheet: Sheet, parts: list[int]) -> tuple[Sheet, int]:
         )
     key_column = len(sheet.names)
     return with_text_column(sheet, name, keys), key_column
-
-
-def _with_first_spellings(sheet: Sheet, column: int) -> Sheet:
-    first_spelling: dict[str, str] = {}
-    return rewrite_columns(
-        sheet, [column], lambda cell: first_spelling.setdefault(value_key(cell), cell)
-    )

@@ -23,7 +23,6 @@ def marker_matcher(markers: Names | None, *, with_units: bool = False) -> Callab
 
     Letter case is ignored, and numbers compare as values, so -99 also matches -99.0. With
     `with_units`, it matches `-99 mg` too.
-
     """
     spellings = {marker.casefold() for marker in as_list(markers)}
     numbers = {to_number(spelling, ".") for spelling in spellings} - {None}

@@ -20,12 +20,8 @@ _NUMBER_WITH_CAPTION = re.compile(r"(\d+)(?:\.|\.?\s[-(=]\D*)")  # `1.`, `1 (bes
 
 def holds_ordinals(sheet: Sheet, columns: Collection[int]) -> bool:
     """Return whether most of the distinct texts in these columns are ordinals."""
-    distinct_cells: set[str] = set()
-    for column in columns:
-        if not sheet.is_parsed_as_numbers(column):
-            _, cells = sheet.distinct(column)
-            distinct_cells.update(cells)
-    texts = [cell for cell in distinct_cells if not (is_missing(cell) or cell.isdecimal())]
+    cells = {cell for column in columns for cell in sheet.unparsed_values(column)}
+    texts = [cell for cell in cells if not (is_missing(cell) or cell.isdecimal())]
     ordinals = [text for text in texts if _position_in(text)]
     return len(ordinals) > len(texts) / 2
 

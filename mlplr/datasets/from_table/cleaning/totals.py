@@ -36,7 +36,6 @@ def _is_summary_caption(sheet: Sheet, row: int, column: int, cell: str) -> bool:
     n_occurrences = (sheet.text(column) == cell).sum()
     if n_occurrences != 1:
         return False
-    _, distinct_cells = sheet.distinct(column)
-    values_recur = len(distinct_cells) < row / 2  # `row` is also the number of rows above.
+    values_recur = len(sheet.values(column)) < row / 2  # `row` is also the number of rows above.
     is_categorical = values_recur and not sheet.is_numeric(column)
     return not is_categorical or "total" in cell.casefold()

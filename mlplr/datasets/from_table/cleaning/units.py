@@ -20,7 +20,7 @@ def holds_measurements(sheet: Sheet, column: int) -> bool:
     column_type = sheet.column_type(column)
     if not column_type.unit:
         return False
-    _, cells = sheet.distinct(column)
+    cells = sheet.values(column)
     if column_type.kind == "duration":
         may_be_names = len(column_type.formats) > 1  # 70:30 may be a ratio.
     else:
@@ -49,7 +49,7 @@ def check_one_unit(sheet: Sheet, columns: Collection[int]) -> None:
         return
     first = with_unit[0]
     for column, unit in units.items():
-        if unit != units[first] and not all(map(is_missing, sheet.distinct(column)[1])):
+        if unit != units[first] and not all(map(is_missing, sheet.values(column))):
             raise InputError(
                 f"{sheet.place(column=first)} is in {units[first]}, but {sheet.names[column]!r} "
                 f"is {f'in {unit}' if unit else 'not'}: write all the scores in one unit"

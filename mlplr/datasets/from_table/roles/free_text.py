@@ -17,10 +17,8 @@ _NUMBER_LIST = re.compile(rf"\[\s*{_NUMBER}([,\s]+{_NUMBER})+\s*\]")  # NumPy wr
 
 def holds_free_text(sheet: Sheet, column: int) -> bool:
     """Return whether a column's cells have several words, and are not a few fixed answers."""
-    if sheet.is_parsed_as_numbers(column):
-        return False
-    _, cells = sheet.distinct(column)
-    texts = [cell for cell in cells[:MAX_SAMPLED_CELLS] if not is_missing(cell)]
+    sample = sheet.unparsed_values(column)[:MAX_SAMPLED_CELLS]
+    texts = [cell for cell in sample if not is_missing(cell)]
     are_varied = len(texts) > min(MAX_FIXED_ANSWERS, len(sheet) / 2)
     if not are_varied:
         return False
@@ -30,6 +28,6 @@ def holds_free_text(sheet: Sheet, column: int) -> bool:
 
 def holds_number_lists(sheet: Sheet, column: int) -> bool:
     """Return whether most of a column's first cells are lists such as `[0.4, 0.1]`."""
-    cells = [cell.strip() for cell in sheet.head(column) if not is_missing(cell)]
+    cells = [cell for cell in sheet.head(column) if not is_missing(cell)]
     lists = [cell for cell in cells if _NUMBER_LIST.fullmatch(cell)]
     return len(lists) > len(cells) / 2

@@ -42,8 +42,7 @@ def identifies_rows(sheet: Sheet, column: int) -> bool:
     has_id_name = bool(_ROW_NAME.fullmatch(name)) or is_named_as_subject(sheet, column)
 
     if holds_measurements(sheet, column):
-        _, cells = sheet.distinct(column)
-        may_be_ids = is_first and (has_id_name or may_be_codes(cells))
+        may_be_ids = is_first and (has_id_name or may_be_codes(sheet.values(column)))
         return may_be_ids and _is_mostly_distinct(sheet, column)
     if not sheet.is_numeric(column):
         if has_id_name:
@@ -71,8 +70,7 @@ def holds_codes(sheet: Sheet, column: int) -> bool:
 
 def holds_unknown_dates(sheet: Sheet, column: int) -> bool:
     """Return whether a column has many values that look like dates, but in no known format."""
-    _, cells = sheet.distinct(column)
-    values = [cell for cell in cells if not is_missing(cell)]
+    values = [cell for cell in sheet.values(column) if not is_missing(cell)]
     return len(values) > MAX_LEVELS and not sheet.holds_dates(column) and resemble_dates(values)
 
 
@@ -103,14 +101,10 @@ def find_long_table_id(sheet: Sheet, columns: list[int]) -> int:
     ]
     if columns and not any("." in cell for cell in sheet.head(columns[0])):
         candidates.insert(0, columns[0])
-    n_distinct = {}
-    for column in candidates:
-        _, cells = sheet.distinct(column)
-        if len(cells) < len(sheet):
-            n_distinct[column] = len(cells)
-    if not n_distinct:
+    recurring = [column for column in candidates if len(sheet.values(column)) < len(sheet)]
+    if not recurring:
         raise InputError(f"{sheet.path}: name the column that groups a long table's rows with --id")
-    return max(n_distinct, key=lambda column: n_distinct[column])
+    return max(recurring, key=lambda column: len(sheet.values(column)))
 
 
 def _is_mostly_distinct(sheet: Sheet, column: int) -> bool:
@@ -122,6 +116,5 @@ def _is_mostly_distinct(sheet: Sheet, column: int) -> bool:
     may_be_ids = column == 0 and all(map(str.isalnum, first_cells))  # such as 001AB
     if common_units(first_cells) and not may_be_ids:
         return False
-    _, cells = sheet.distinct(column)
-    n_distinct = len([cell for cell in cells if cell])
+    n_distinct = len([cell for cell in sheet.values(column) if cell])
     return n_distinct >= MIN_DISTINCT_SHARE * len(sheet)

@@ -36,7 +36,7 @@ class Layout:
     label: int | None  # in a long table, the column that names each row's label
     label_parts: list[int]  # the columns of --label-column, which `label` combines
     id: int | None
-    id_parts: list[int]  # the columns of --id, which `id` combines
+    id_parts: list[int]  # the columns that `id` combines: those of --id, or one that is detected
     split: int | None  # the column of groups, folds or times, which may also be the id
     ignored: list[int]  # the columns of --ignore, and an ARFF file's weights if they are not used
     kept: list[int]  # always features: the columns of --keep, and of an id made of several
@@ -119,14 +119,7 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
         _check_n_target_columns(sheet, len(target), is_long=bool(label_parts))
     text = select_columns(sheet, options.text, "--text", {*target, *ignored})
 
-    label_column = None
-    if label_parts:
-        sheet, label_column = with_key_column(sheet, label_parts)
-    if label_parts or has_combined_id:
-        sheet = with_one_spelling(sheet, set(id_parts) - set(text))
-    id_column = None
-    if id_parts:
-        sheet, id_column = with_key_column(sheet, id_parts)
+    sheet, label_column, id_column = with_key_columns(sheet, label_parts, id_parts, text)
     if options.group and has_combined_id and split in id_parts:
         sheet = rewrite_columns(sheet, [split], lambda cell: cell or _BLANK_GROUP)
 
@@ -145,6 +138,24 @@ def find_layout(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, Layout]:
         real_values=real_values,
     )
     return sheet, layout
+
+
+def with_key_columns(
+    sheet: Sheet, label_parts: list[int], id_parts: list[int], text: list[int]
+) -> tuple[Sheet, int | None, int | None]:
+    """Return the sheet, its column of labels and its column of ids, if there are such columns.
+
+    Where ids group rows or combine columns, 3 and 3.0 become one, except in the `text` columns.
+    """
+    label_column = None
+    if label_parts:
+        sheet, label_column = with_key_column(sheet, label_parts)
+    if label_parts or len(id_parts) > 1:
+        sheet = with_one_spelling(sheet, set(id_parts) - set(text))
+    id_column = None
+    if id_parts:
+        sheet, id_column = with_key_column(sheet, id_parts)
+    return sheet, label_column, id_column
 
 
 def _select_count_column(sheet: Sheet, options: ReadOptions, taken: Collection[int]) -> int | None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
 from mlplr._names import format_names
-from mlplr.datasets.from_table.columns import as_flag_value
+from mlplr.datasets.from_table.columns import as_flag_value, quoted_names
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 from mlplr.rankings.notation import excerpt
@@ -62,7 +62,7 @@ class IdGroups:
         first, *others = differing_rows
         difference = self._describe_difference(sheet, differing_rows[first], first)
         if others:
-            names = format_names(repr(sheet.names[column]) for column in others)
+            names = quoted_names(sheet, others)
             difference += f", and there are such differences in {names} too"
         raise InputError(
             f"{difference}, but the rows of one id must agree: leave such columns out with "

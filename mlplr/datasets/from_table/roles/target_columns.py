@@ -7,19 +7,19 @@ from typing import Literal
 
 import numpy as np
 
-from mlplr._names import format_names
+from mlplr.datasets.from_table.bracketed_lists import are_lists
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
 from mlplr.datasets.from_table.columns import (
     as_flag_value,
     n_visible_columns,
     normalize_name,
+    quoted_names,
     select_columns,
     select_one_column,
 )
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.free_text import holds_number_lists
 from mlplr.datasets.from_table.roles.winners import suggest_duel_flags
-from mlplr.datasets.from_table.targets.bracketed_lists import are_lists
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.questions import ask
@@ -80,10 +80,8 @@ def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> b
 
     Neither a bound such as >100 nor a chemical reaction such as A>>B is one.
     """
-    if sheet.is_parsed_as_numbers(column):
-        return False
-    _, distinct_cells = sheet.distinct(column)
-    cells = [cell for cell in distinct_cells[:MAX_SAMPLED_CELLS] if not is_missing(cell)]
+    sample = sheet.unparsed_values(column)[:MAX_SAMPLED_CELLS]
+    cells = [cell for cell in sample if not is_missing(cell)]
     if separator:
         cells = [cell.replace(separator, ">") for cell in cells]
     rankings = {cell for cell in cells if _SINGLE_GREATER_SIGN.search(cell) and "<" not in cell}
@@ -97,7 +95,7 @@ def _select_duel_columns(sheet: Sheet, options: ReadOptions, taken: Collection[i
     """Return the two columns of `--pair`, and then that of `--winner`, which may be one of them."""
     pair = select_columns(sheet, options.pair, "--pair", taken)
     if len(pair) != 2:
-        names = format_names(repr(sheet.names[column]) for column in pair)
+        names = quoted_names(sheet, pair)
         raise InputError(f"{sheet.path}: --pair names {names}: name exactly two columns")
     winner = select_one_column(sheet, options.winner, "--winner", taken)
     assert winner is not None
@@ -129,15 +127,15 @@ def _detect_ranking_column(
     if not columns:
         columns = [column for column in unassigned if holds_rankings(sheet, column, separator)]
     if len(columns) > 1:
-        names = format_names(repr(sheet.names[column]) for column in columns)
+        names = quoted_names(sheet, columns)
         raise InputError(f"{sheet.path} has rankings in {names}: choose one with --ranking")
     return columns[0] if columns else None
 
 
 def _detect_position_columns(sheet: Sheet, unassigned: list[int]) -> list[int]:
     """Return the columns of positions in scikit-lr's format or KEBI's, and refuse other files."""
-    if sheet.counts:  # scikit-lr's first line gives the number of features, which come first.
-        return [column for column in unassigned if column >= sheet.counts.n_features]
+    if sheet.declared_shape:  # In scikit-lr's files, the features come first.
+        return [column for column in unassigned if column >= sheet.declared_shape.n_features]
     columns = [column for column in unassigned if _KEBI_LABEL_NAME.fullmatch(sheet.names[column])]
     if len(columns) > 1:
         return columns
@@ -154,7 +152,7 @@ def _detect_position_columns(sheet: Sheet, unassigned: list[int]) -> list[int]:
 
 def _may_list_labels(sheet: Sheet, column: int) -> bool:
     """Return whether a column holds lists, other than lists of fractions such as embeddings."""
-    cells = [cell.strip() for cell in sheet.head(column)]
+    cells = sheet.head(column)
     has_fractions = holds_number_lists(sheet, column) and any("." in cell for cell in cells)
     return are_lists(cells, None) and not has_fractions
 
@@ -177,7 +175,7 @@ def _may_be_orderings(sheet: Sheet, columns: list[int]) -> bool:
 
 
 def _ask_if_orderings(sheet: Sheet, columns: list[int]) -> None:
-    names = format_names((repr(sheet.names[column]) for column in columns), limit=3)
+    names = quoted_names(sheet, columns, limit=3)
     answers = {
         "--orderings": "if each holds the label in that place",
         "--no-orderings": "if each is a label, and holds its position",

@@ -61,12 +61,11 @@ def suggest_duel_flags(sheet: Sheet, pair: Sequence[int], others: Collection[int
     first_pairs = list(zip(*(sheet.head(column) for column in pair), strict=True))
     sides = short_names(column_names, {label for labels in first_pairs for label in labels})
     for column in others:
-        winners = [cell.strip() for cell in sheet.head(column)]
         outcomes = {
             named_side(winner, labels)
             or named_side(winner, column_names)
             or named_side(winner, sides)
-            for winner, labels in zip(winners, first_pairs, strict=True)
+            for winner, labels in zip(sheet.head(column), first_pairs, strict=True)
             if winner and not is_tie(winner)
         }
         if Outcome.SECOND_WINS in outcomes and None not in outcomes:
@@ -76,4 +75,4 @@ def suggest_duel_flags(sheet: Sheet, pair: Sequence[int], others: Collection[int
 
 @lru_cache(maxsize=4096)  # A few hundred names recur in many distinct duels.
 def _loose_key(name: str) -> str:
-    return normalize_name(value_key(name.strip()))
+    return normalize_name(value_key(name))

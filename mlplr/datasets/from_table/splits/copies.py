@@ -1,6 +1,5 @@
 """Choose the split for a table of counted rows, each of which stands for several copies."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,13 +10,12 @@ from numpy.typing import NDArray
 
 from mlplr._arrays import Floats, Ints
 from mlplr.datasets.dataset import SAME_FEATURES, Dataset
+from mlplr.datasets.default_split import log_grouping
 from mlplr.datasets.duplicates import group_counted_rows
 from mlplr.datasets.from_table.columns import as_flag_value
 from mlplr.datasets.similarity import drifts
 from mlplr.io.tables import Sheet
 from mlplr.questions import Question
-
-logger = logging.getLogger(__name__)
 
 MAX_SAMPLED_COPIES = 20_000
 
@@ -38,8 +36,7 @@ def with_split_for_copies(
     groups = group_counted_rows(pd.DataFrame(dataset.X), counts)
     if groups is None:
         return replace(dataset, shuffle=True)
-    message = "%s: rows that share all their features stay in one fold (--shuffle turns this off)"
-    logger.info(message, sheet.place())
+    log_grouping(sheet.place(), shared="all their features")
     return replace(dataset, groups=groups, split_name=SAME_FEATURES)
 
 

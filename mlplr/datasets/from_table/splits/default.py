@@ -10,17 +10,18 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Floats
 from mlplr.datasets.dataset import Dataset
-from mlplr.datasets.default_split import MIN_CASES, Hints, with_default_split
+from mlplr.datasets.default_split import Hints, with_default_split
 from mlplr.datasets.from_table.cleaning.keys import value_key
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.datasets.from_table.roles.ids import holds_codes, is_named_as_subject
 from mlplr.datasets.from_table.roles.layout import Layout
-from mlplr.datasets.recurring import group_by_value
+from mlplr.datasets.recurring import MIN_CASES, group_by_value
 from mlplr.datasets.similarity import groups_agree
 from mlplr.io.tables import Sheet, is_missing
 
@@ -98,7 +99,7 @@ def _find_recurring_id(
     for column in features:
         if column in layout.kept or not is_named_as_subject(sheet, column):
             continue
-        _, cells = sheet.distinct(column)
+        cells = sheet.values(column)
         has_fractions = any("." in value_key(cell) for cell in cells)
         is_measurement = has_fractions and sheet.is_numeric(column)
         if len(cells) < MIN_CASES or is_measurement:
@@ -112,13 +113,9 @@ def _find_recurring_id(
 def _read_ids(sheet: Sheet, column: int, *, as_text: bool) -> Any:
     """Return the ids, of shape (n_rows,), with None if missing. Unless `as_text`, 3.0 becomes 3."""
     codes, cells = sheet.distinct(column)
-    keys: list[str | None] = []
-    for cell in cells:
-        if is_missing(cell):
-            keys.append(None)
-        else:
-            keys.append(cell if as_text else value_key(cell))
-    return pd.Series(keys, dtype=object).to_numpy()[codes]
+    keys = cells if as_text else map(value_key, cells)
+    ids = [None if is_missing(key) else key for key in keys]
+    return np.array(ids, dtype=object)[codes]
 
 
 def _find_dates(

@@ -13,7 +13,6 @@ from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.long_table import IdGroups
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
-from mlplr.io.tables.derived import rewrite_columns
 from mlplr.rankings.notation import natural_key
 from mlplr.splitting.codes import tested_folds
 
@@ -58,13 +57,12 @@ def _with_one_spelling_of_dates(sheet: Sheet, column: int) -> Sheet:
     Which dates are equal does not depend on whether the day or the month comes first.
     """
     column_type = sheet.column_type(column)
-    first_spelling: dict[float | str, str] = {}
 
-    def respell(cell: str) -> str:
+    def key(cell: str) -> float | str:
         seconds = column_type.seconds(cell)
-        return first_spelling.setdefault(cell if seconds is None else seconds, cell)
+        return cell if seconds is None else seconds
 
-    return rewrite_columns(sheet, [column], respell)
+    return with_one_spelling(sheet, [column], key)
 
 
 def _value_per_sample(
@@ -91,7 +89,7 @@ def _read_times(sheet: Sheet, column: int) -> Floats:
     cure = "write times as numbers or as dates such as 2024-01-31, or name their --date-format"
     if sheet.holds_dates(column):
         return sheet.numbers(column, "correct it")
-    _, cells = sheet.distinct(column)
+    cells = sheet.values(column)
     for code, cell in enumerate(cells):
         if _STARTS_WITH_PADDED_MONTH.fullmatch(cell):
             place = sheet.place_of_value(column, code)

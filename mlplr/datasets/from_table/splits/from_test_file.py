@@ -12,7 +12,6 @@ from mlplr._names import format_names
 from mlplr.datasets.dataset import Dataset
 from mlplr.datasets.from_table.checks.sentinels import ask_about_feature_sentinels
 from mlplr.datasets.from_table.cleaning.joins import with_joined_files
-from mlplr.datasets.from_table.cleaning.keys import with_key_column, with_one_spelling
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.cleaning.opening import open_and_read
 from mlplr.datasets.from_table.cleaning.units import check_one_unit
@@ -24,7 +23,7 @@ from mlplr.datasets.from_table.features import (
     read_text,
 )
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.datasets.from_table.roles.layout import Layout
+from mlplr.datasets.from_table.roles.layout import Layout, with_key_columns
 from mlplr.datasets.from_table.targets.reading import read_target
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
@@ -105,7 +104,7 @@ def _read_sheet(
     options: ReadOptions,
 ) -> Dataset:
     sheet = with_joined_files(sheet, options)
-    sheet = _with_key_columns(sheet, layout)
+    sheet, _, _ = with_key_columns(sheet, layout.label_parts, layout.id_parts, layout.text)
     sheet = without_markers(sheet, layout.candidate_features(sheet), options.missing)
     features = _read_features(sheet, layout, training)
     if layout.coding == "scores":
@@ -128,17 +127,6 @@ def _read_sheet(
         row_numbers=None if layout.is_long else sheet.row_numbers,
     )
     return repeat_rows(test, counts, sheet.place())
-
-
-def _with_key_columns(sheet: Sheet, layout: Layout) -> Sheet:
-    """Return the sheet with its ids and labels prepared as the training sheet's were."""
-    if layout.id is not None and (layout.is_long or layout.combined_id_parts):
-        id_parts = layout.id_parts or [layout.id]
-        sheet = with_one_spelling(sheet, set(id_parts) - set(layout.text))
-    for parts in (layout.label_parts, layout.id_parts):
-        if parts:
-            sheet, _ = with_key_column(sheet, parts)
-    return sheet
 
 
 def _read_features(sheet: Sheet, layout: Layout, training: Dataset) -> dict[str, NDArray[Any]]:

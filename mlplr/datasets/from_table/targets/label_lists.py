@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from mlplr._arrays import Ints
+from mlplr.datasets.from_table.bracketed_lists import are_lists, parse_list
 from mlplr.datasets.from_table.checks.placeholders import ask_about_placeholders
 from mlplr.datasets.from_table.checks.separators import (
     check_no_arrows,
@@ -29,7 +30,6 @@ from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
 from mlplr.datasets.from_table.columns import normalize_name
 from mlplr.datasets.from_table.labels import LabelVocabulary, Ranking, check_target_size
 from mlplr.datasets.from_table.options import ReadOptions
-from mlplr.datasets.from_table.targets.bracketed_lists import are_lists, parse_list
 from mlplr.datasets.from_table.targets.numbered_lists import are_numbered, without_numbering
 from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import chain
 from typing import NamedTuple
 
-from mlplr.datasets.from_table.checks.separators import MAX_SAMPLED_CELLS
+from mlplr.datasets.from_table.labels import MAX_SAMPLED_CELLS
 from mlplr.rankings.notation import in_quotes
 
 _NUMBERED_ITEM = re.compile(

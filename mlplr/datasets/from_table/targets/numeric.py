@@ -76,10 +76,9 @@ def read_long_target(
     pivot = pivot_rows(
         sheet, id_groups, layout.label, declared_labels, allow_replicates=bool(options.replicates)
     )
-    id_parts = layout.id_parts or [id_groups.column]
-    ids_are_confirmed = set(id_parts) <= set(layout.text)  # by --text
+    ids_are_confirmed = set(layout.id_parts) <= set(layout.text)  # by --text
     if not ids_are_confirmed:
-        ask_about_id_typos(sheet, id_groups, pivot.rows >= 0, id_parts)
+        ask_about_id_typos(sheet, id_groups, pivot.rows >= 0, layout.id_parts)
 
     [column] = layout.target
     numbers = sheet.numbers(column, _advice_for_non_number(sheet, layout, options))
@@ -148,8 +147,7 @@ def _find_feature_marker(
     is_marker = marker_matcher(options.missing)
     sheet.load_text(layout.target)  # One pass over the file, and not one for each column.
     for column in layout.target:
-        _, cells = sheet.distinct(column)
-        for cell in filterfalse(is_missing, cells):
+        for cell in filterfalse(is_missing, sheet.values(column)):
             if is_marker(cell) and to_number(cell, ".") not in layout.real_values:
                 return column, cell
     return None
@@ -177,11 +175,8 @@ def _advice_for_non_number(sheet: Sheet, layout: Layout, options: ReadOptions) -
 
 def _suggest_unranked_flag(sheet: Sheet, columns: list[int], options: ReadOptions) -> str:
     """Return `--unranked` with the values that it has, and the words in these columns."""
-    words: dict[str, None] = {}
-    for column in columns:
-        if not sheet.is_parsed_as_numbers(column):
-            _, cells = sheet.distinct(column)
-            words |= dict.fromkeys(cell for cell in cells if _is_word(cell))
+    cells = (cell for column in columns for cell in sheet.unparsed_values(column))
+    words = dict.fromkeys(filter(_is_word, cells))
     if not 0 < len(words) <= MAX_SUGGESTED_MARKERS:
         return "it to --unranked"
     markers = ",".join([*as_list(options.unranked), *words])

@@ -32,7 +32,7 @@ def pivot_rows(
     label_column: int,
     declared_labels: list[str],
     *,
-    allow_replicates: bool = False,
+    allow_replicates: bool,
 ) -> Pivot:
     """Return the labels, and the sheet's row for each id and label."""
     # Raw labels are as the cells write them. `LabelVocabulary` may merge some, such as Tea and tea.
@@ -44,8 +44,7 @@ def pivot_rows(
     has_raw_label[id_groups.codes, codes] = True
 
     def locate(raw_label: str) -> str:
-        first_row = int((codes == raw_labels.index(raw_label)).argmax())
-        return sheet.place(first_row, label_column)
+        return sheet.place_of_value(label_column, raw_labels.index(raw_label))
 
     label_sets, n_ids_by_set = _distinct_label_sets(has_raw_label, raw_labels)
     vocabulary = LabelVocabulary(label_sets, n_ids_by_set, declared_labels, locate)

@@ -25,7 +25,7 @@ def read_target(
     id_groups: IdGroups | None,
     declared_labels: list[str],
     options: ReadOptions,
-    counts: Ints | None = None,
+    counts: Ints | None,
 ) -> Target:
     """Return the target of a sheet. `id_groups` is None unless the table is long.
 
@@ -61,7 +61,7 @@ def _format_defines_unlisted(sheet: Sheet, layout: Layout, options: ReadOptions)
     """Return whether the file's format says that a label that is left out is unobserved."""
     # Without --ranks, positions are only detected in the KEBI benchmark's files and scikit-lr's.
     is_kebi = layout.coding == "positions" and not options.ranks
-    is_scikit_lr = bool(sheet.counts)  # Its first line declares the shape, such as 150,4,3.
+    is_scikit_lr = sheet.declared_shape is not None
     is_xarff = layout.target[0] in sheet.declared.rankings  # ARFF with a ranking type
     return is_kebi or is_scikit_lr or is_xarff
 

@@ -1,7 +1,4 @@
-"""Decide what it means that a row leaves a label out: ask, or apply `--unlisted last`.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
-"""
+"""Decide what it means that a row leaves a label out: ask, or apply `--unlisted last`."""
 
 import logging
 from dataclasses import replace

@@ -8,7 +8,7 @@ from mlplr.io.tables.records import Records
 _WHOLE_NUMBER = re.compile(r"\d{1,9}(\.0)?")  # such as 150 or 150.0
 
 
-class Counts(NamedTuple):
+class DeclaredShape(NamedTuple):
     """The numbers of rows, features and labels. The labels' columns follow the features'."""
 
     n_rows: int
@@ -16,8 +16,8 @@ class Counts(NamedTuple):
     n_labels: int
 
 
-def read_counts_line(records: Records) -> Counts | None:
-    """Return the counts in the first row, or None if that row is anything else."""
+def read_shape_line(records: Records) -> DeclaredShape | None:
+    """Return the shape in the first row, or None if that row is anything else."""
     first_row = records.cells(0)
     values = [cell for cell in first_row if cell]
     if len(records.rows) < 2 or len(values) != 3 or not all(map(_WHOLE_NUMBER.fullmatch, values)):
@@ -31,4 +31,4 @@ def read_counts_line(records: Records) -> Counts | None:
     # If the first row is as wide as the table, it may well be data, so its row count must be right.
     if len(first_row) >= len(second_row) and n_rows != len(records.rows) - 1:
         return None
-    return Counts(n_rows, n_features, n_labels)
+    return DeclaredShape(n_rows, n_features, n_labels)

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from unicodedata import normalize
 
-from mlplr.datasets.from_table.checks.separators import MAX_SAMPLED_CELLS
+from mlplr.datasets.from_table.labels import MAX_SAMPLED_CELLS
 from mlplr.errors import InputError
 from mlplr.io.tables import is_missing
 from mlplr.rankings.notation import excerpt, positions_of_groups
