@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from io import StringIO
@@ -50,7 +50,7 @@ def find_column(sheet: Sheet, name: str) -> int | None:
         column for column, other in enumerate(sheet.names) if _without_spaces(other) == wanted
     ]
     if len(matches) > 1:
-        candidates = format_names(repr(sheet.names[column]) for column in matches)
+        candidates = quoted_names(sheet, matches)
         raise InputError(f"{sheet.path}: {name!r} could be any of {candidates}: spell it exactly")
     return matches[0] if matches else None
 
@@ -66,6 +66,12 @@ def without_weights(sheet: Sheet) -> Sheet:
     """Return the sheet without the sample weights of an ARFF file."""
     column = find_weight_column(sheet)
     return sheet if column is None else sheet.select_columns(range(column))
+
+
+def n_visible_columns(sheet: Sheet) -> int:
+    """Return how many columns the user sees in the file: neither joined ones nor ARFF's weights."""
+    has_weights = find_weight_column(sheet) is not None
+    return sheet.n_file_columns - 1 if has_weights else sheet.n_file_columns
 
 
 def select_columns(
@@ -114,6 +120,11 @@ def as_flag_value(sheet: Sheet, columns: Collection[int]) -> str:
     return ",".join(str(column + 1) for column in columns)
 
 
+def quoted_names(sheet: Sheet, columns: Iterable[int], limit: int = 8) -> str:
+    """List columns for a message, as in "'a', 'b' and 3 more". One without a name is its number."""
+    return format_names((repr(sheet.names[column] or column + 1) for column in columns), limit)
+
+
 def missing_column_hint(sheet: Sheet, name: str) -> str:
     """Return advice for a user who gave a `name` that no column has."""
     if not sheet.has_header:
@@ -133,9 +144,7 @@ def _without_spaces(name: str) -> str:
 
 def _match_numbers(sheet: Sheet, item: str) -> list[int]:
     """Return the columns that `5`, `5-7` or `last:3` names. Users count columns from 1."""
-    n_columns = sheet.n_file_columns
-    if find_weight_column(sheet) is not None:  # The user does not see the weights as a column.
-        n_columns -= 1
+    n_columns = n_visible_columns(sheet)
     span = _NUMBER_OR_RANGE.fullmatch(item)
     tail = _LAST_COLUMNS.fullmatch(item)
     if span:

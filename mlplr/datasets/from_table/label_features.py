@@ -9,10 +9,7 @@ from mlplr.datasets.from_table.cleaning.joins import join_file
 from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR, value_key
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.columns import normalize_name
-from mlplr.datasets.from_table.features import (
-    formats_and_units,
-    read_feature,
-)
+from mlplr.datasets.from_table.features import formats_and_units, read_feature
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.datasets.from_table.roles.ids import holds_codes
 from mlplr.datasets.from_table.roles.layout import Layout
@@ -84,7 +81,7 @@ def _sheet_of_labels(sheet: Sheet, layout: Layout, labels: list[str]) -> Sheet:
             parts = _split_label(label, names[:-1])
         numbered_rows.append((line, [*parts, label]))
     records = Records.from_cells(sheet.path, numbered_rows, sheet.records.file_separator)
-    return Sheet(records, names, decimal=sheet.decimal)
+    return Sheet(records, names, decimal=sheet.decimal, named_formats=sheet.named_formats)
 
 
 def _split_label(label: str, part_names: list[str]) -> list[str]:

@@ -2,8 +2,6 @@
 
 Throughout, `distinct` holds the distinct values in ascending order, `counts` says how often each
 occurs, and `real_values` are the numbers that `--keep` says are not sentinels.
-
-Nothing is interactive: a question is reported as an error (`mlplr.questions`).
 """
 
 import logging
@@ -15,7 +13,7 @@ import numpy as np
 
 from mlplr._arrays import Floats
 from mlplr._names import format_names
-from mlplr.datasets.from_table.columns import as_flag_value
+from mlplr.datasets.from_table.columns import as_flag_value, quoted_names
 from mlplr.io.tables import Sheet
 from mlplr.questions import ask
 
@@ -45,6 +43,8 @@ def ask_about_feature_sentinels(
     columns_by_sentinel: dict[float, list[int]] = defaultdict(list)
     outliers_by_column: dict[int, set[float]] = {}
     for column, values in features.items():
+        if sheet.column_type(column).formats:  # No cell spells the seconds of a date or a duration.
+            continue
         sentinels, outliers = _feature_sentinels_and_outliers(values)
         for sentinel in sentinels - real_values:
             columns_by_sentinel[sentinel].append(column)
@@ -177,7 +177,7 @@ def _log_outliers(sheet: Sheet, outliers_by_column: dict[int, set[float]]) -> No
     row = int(is_outlier.argmax())
     message = f"the outlier {sheet.text(column)[row]} is read as it is written"
     if other_columns:
-        names = format_names((repr(sheet.names[other]) for other in other_columns), limit=3)
+        names = quoted_names(sheet, other_columns, limit=3)
         message += f", as are those in {names}"
     logger.info("%s: %s", sheet.place(row, column), message)
 
