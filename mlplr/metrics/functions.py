@@ -179,9 +179,9 @@ def top_k_accuracy(y_true: ArrayLike, y_pred: ArrayLike, k: int = 1) -> float:
     >>> from mlplr import top_k_accuracy
     >>> y_true = [[1, 2, 3], [1, 2, 3]]
     >>> y_pred = [[1, 3, 2], [2, 1, 3]]
-    >>> print(top_k_accuracy(y_true, y_pred))
+    >>> top_k_accuracy(y_true, y_pred)
     0.5
-    >>> print(top_k_accuracy(y_true, y_pred, k=2))
+    >>> top_k_accuracy(y_true, y_pred, k=2)
     1.0
     """
     return RowMetrics(y_true, y_pred).top(_check_k(k))

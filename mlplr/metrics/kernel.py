@@ -99,7 +99,9 @@ def _cosine(dot: float, true_norm: float, predicted_norm: float) -> float:
     if not predicted_norm:
         # A prediction that ties everything scores 0: skipping it would reward not answering.
         return 0.0
-    return float(dot / (true_norm * predicted_norm) ** 0.5)
+    # As integers, Spearman's two norms would overflow in their product from about 2,100 labels.
+    squared_lengths = float(true_norm) * float(predicted_norm)
+    return float(dot / squared_lengths**0.5)
 
 
 @inlined

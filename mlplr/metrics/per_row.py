@@ -45,7 +45,7 @@ class RowMetrics:
         """Return the share of rows in which a truly best label is among the first `k`."""
         n_defined = np.count_nonzero(self._place_of_best > 0)  # NaN compares as False.
         n_hits = np.count_nonzero(self._place_of_best <= k)
-        return n_hits / n_defined if n_defined else np.nan
+        return float(n_hits / n_defined) if n_defined else np.nan
 
     def regret_by_row(self, k: int = 1) -> Floats:
         """Return the regret of the best of `k` picks, of shape (n_samples,).
@@ -71,9 +71,11 @@ def all_metrics(y_true: Floats, y_pred: ArrayLike, scores: Floats | None) -> dic
 def picked_scores(scores: Floats, predicted: Floats, k: int = 1) -> Floats:
     """Return each row's best score among its `k` picks, of shape (n_samples,).
 
-    Of two labels that are predicted to tie, the earlier one is tried first.
+    Of two labels that are predicted to tie, the earlier one is tried first. An observed label that
+    the prediction leaves out comes after the predicted ones.
     """
-    positions = np.where(np.isfinite(scores), predicted, np.inf)
+    positions = np.fmin(predicted, np.finfo(np.float64).max)  # Otherwise NaN would sort after inf.
+    positions = np.where(np.isfinite(scores), positions, np.inf)
     picks = positions.argsort(axis=1, kind="stable")[:, :k]
     scores_of_picks = np.take_along_axis(scores, picks, axis=1)
     return np.asarray(np.fmax.reduce(scores_of_picks, axis=1))

@@ -54,6 +54,13 @@ def test_correlations_look_only_at_observed_labels(metric):
     assert metric(y, predicted) == pytest.approx(np.mean(expected))
 
 
+def test_spearman_does_not_overflow_on_thousands_of_labels():
+    truth = np.arange(1, 2501)
+    predicted = np.roll(truth, 100)
+    expected = stats.spearmanr(truth, predicted)[0]
+    assert mlplr.spearman_rho([truth], [predicted]) == pytest.approx(expected)
+
+
 def test_weighted_tau_is_scipys_with_the_truth_as_the_ranking():
     truth = np.array([1, 2, 2, 3, 4])
     for predicted in map(np.array, permutations(range(1, 6))):
@@ -76,6 +83,11 @@ def test_any_of_the_tied_best_is_a_hit_but_a_predicted_tie_is_not():
 def test_regret_takes_the_top_observed_prediction():
     scores = [[90, 70, np.nan], [10, 50, 20], [5, np.nan, np.nan]]
     assert mlplr.regret(scores, [[3, 2, 1], [2, 1, 3], [1, 2, 3]]) == (20 + 0) / 2
+
+
+def test_regret_counts_a_row_whose_prediction_ranks_no_observed_label():
+    scores = [[1, 5, np.nan], [1, 5, np.nan]]
+    assert mlplr.regret(scores, [[np.nan, np.nan, 1], [np.nan, 1, np.nan]]) == (4 + 0) / 2
 
 
 def test_undefined_rows_are_skipped_and_counted():
