@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from mlplr.io.csv_output import unescape_formula
 from mlplr.results.schema import KEY
@@ -69,7 +69,7 @@ def _is_model(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return "mlplr" in json.loads(archive.read("model.json"))
-    except (BadZipFile, KeyError, TypeError, ValueError):
+    except Exception:  # A damaged or encrypted archive may raise an exception of any type.
         return False
 
 
