@@ -67,7 +67,7 @@ class Heading:
     text: str
 
 
-Block: TypeAlias = str | Heading | Table  # A string is a paragraph.
+Block: TypeAlias = str | Heading | Table  # A string is a paragraph of plain text, without markup.
 
 
 @dataclass

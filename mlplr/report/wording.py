@@ -119,18 +119,18 @@ def estimate_target(split: str, folds: int) -> str:
     """Return the kind of new data for which a split estimates the score, such as "a new row"."""
     kind, _, source = split.partition(" ")
     if kind == "group":
-        return f"a new `{source}`" if source else "a new group"
+        return f"a new {source!r}" if source else "a new group"
     if kind == "time":
-        return f"a later time, by `{source}`" if source else "a later time"
+        return f"a later time, by {source!r}" if source else "a later time"
     if kind == "hold-out-labels":
-        labels = "new labels" if source == "each" else f"labels with a new `{source}`"
+        labels = "new labels" if source == "each" else f"labels with a new {source!r}"
         return f"{labels}, ranked among each other in the rows that were trained on"
     if kind == "test":
         return f"the rows of the test file {source}" if source else "the test rows"
     if kind == "fold-column" and folds == 1:
-        return f"the test rows, as marked in `{source}`" if source else "the test rows"
+        return f"the test rows, as marked in {source!r}" if source else "the test rows"
     if kind == "fold-column" and source:
-        return f"the rows of a new fold, like those given in `{source}`"
+        return f"the rows of a new fold, like those given in {source!r}"
     return "a new row"
 
 

@@ -1,5 +1,6 @@
 """What `run`, `study`, `train` and `explain` conclude about a method against the constant."""
 
+import html
 import shutil
 from pathlib import Path
 
@@ -58,10 +59,11 @@ def test_train_learns_for_regret_unless_something_implies_another(flags, objecti
 def test_explain_judges_by_regret_and_says_what_is_held_out():
     flags = f"--dataset {copy_case('halides.csv')} {QUICK} --best high --group halide"
     shown = json_of(f"explain {flags} --method constant")
-    assert shown["metric"] == "regret" and "`halide`" in " ".join(shown["text"])
-    assert "`halide`" in prose(mlplr(f"run {flags} --method CA --out r.csv").stdout)
+    assert shown["metric"] == "regret" and "'halide'" in " ".join(shown["text"])
+    assert "'halide'" in prose(mlplr(f"run {flags} --method CA --out r.csv").stdout)
     mlplr("report r.csv")
-    assert "`halide`" in Path("report/index.html").read_text(encoding="utf-8")
+    page = html.unescape(Path("report/index.html").read_text(encoding="utf-8"))
+    assert "'halide'" in page and "`" not in page
 
 
 def test_train_names_a_label_that_no_row_observes():
