@@ -1,5 +1,6 @@
 """Regression trees on the long table, which has a line for each observed pair of row and label."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +11,14 @@ from mlplr._arrays import Floats, Ints, in_blocks
 from mlplr._stored import Stored, require
 from mlplr.errors import InputError
 from mlplr.learners.dyads.features import FeatureTable
-from mlplr.learners.forest.trees import Forest, Sample, as_float32, as_random_state, draw_bootstrap
+from mlplr.learners.forest.trees import (
+    Forest,
+    Sample,
+    as_float32,
+    as_random_state,
+    bootstrap_samples,
+    row_samples,
+)
 
 # The extra trees. Their cost is bounded, since they are grown on a sample of a large table.
 MAX_LINES_FOR_SINGLE_LEAVES = 5_000  # With more lines, a leaf has at least two.
@@ -18,7 +26,7 @@ FEATURE_SHARE = 1 / 3
 MAX_FEATURES_PER_SPLIT = 50
 MAX_SAMPLED_LINES = 20_000
 MAX_SAMPLED_VALUES = 10**7  # n_lines * n_features
-MAX_CHEAP_WORK = 200_000  # n_lines * features_per_split
+MAX_CHEAP_WORK = 200_000  # n_lines * features_per_split, beyond which a table `is_costly`
 
 MAX_VALUES = 2 * 10**8  # n_lines * n_features, for the random forest
 
@@ -42,6 +50,7 @@ class LongForest(Stored):
         rng: np.random.Generator,
         n_trees: int,
     ) -> Self:
+        """Grow extra trees, all on the same sample of the observed cells."""
         table = _LongTable(rows, labels, _n_indicators(labels))
         n_lines = min(MAX_SAMPLED_LINES, MAX_SAMPLED_VALUES // table.n_features)
         cells = rng.permutation(np.flatnonzero(np.isfinite(targets)))[:n_lines]
@@ -50,7 +59,8 @@ class LongForest(Stored):
             max_features=table.features_per_split,
             random_state=as_random_state(rng),
         )
-        return cls._grow(tree, table, targets, cells, [(slice(None), None)] * n_trees)
+        samples = row_samples(len(cells), n_trees, rng, bootstrap=False)
+        return cls._grow(tree, table, targets, cells, samples)
 
     @classmethod
     def fit_random_forest(
@@ -69,16 +79,13 @@ class LongForest(Stored):
                 f"the long table has {len(cells):,} lines of {table.n_features:,} features, and "
                 f"the limit on their product is {MAX_VALUES:,}: use auto, or a sample"
             )
-        samples: list[Sample] = []
-        for _ in range(n_trees):
-            lines, counts = np.unique(draw_bootstrap(len(cells), rng), return_counts=True)
-            samples.append((lines, counts.astype(np.float64)))
+        samples = list(bootstrap_samples(len(cells), n_trees, rng))
         tree = DecisionTreeRegressor(random_state=as_random_state(rng))
         return cls._grow(tree, table, targets, cells, samples)
 
     @classmethod
     def _grow(
-        cls, tree: Any, table: "_LongTable", targets: Floats, cells: Ints, samples: list[Sample]
+        cls, tree: Any, table: "_LongTable", targets: Floats, cells: Ints, samples: Iterable[Sample]
     ) -> Self:
         values = targets.ravel()[cells, None]
         forest = Forest.fit(tree, table.lines(cells), values, np.arange(len(cells)), samples)
@@ -131,5 +138,7 @@ def is_costly(rows: FeatureTable, labels: FeatureTable, targets: Floats) -> bool
 
 
 def _n_indicators(labels: FeatureTable) -> int:
-    n_distinct = len(np.unique(labels.one_hot(), axis=0)) if labels.one_hot().size else 0
+    """Return 0 if the features tell all labels apart, and otherwise the number of labels."""
+    features = labels.one_hot()
+    n_distinct = len(np.unique(features, axis=0)) if features.size else 0
     return 0 if n_distinct == len(labels) else len(labels)

@@ -110,6 +110,13 @@ def row_samples(
             yield slice(None), None
 
 
+def bootstrap_samples(n_samples: int, n_trees: int, rng: np.random.Generator) -> Iterator[Sample]:
+    """Yield a bootstrap sample for each tree: its distinct rows, and how often each was drawn."""
+    for _ in range(n_trees):
+        rows, counts = np.unique(draw_bootstrap(n_samples, rng), return_counts=True)
+        yield rows, counts.astype(np.float64)
+
+
 def as_random_state(rng: np.random.Generator) -> np.random.RandomState:
     """Return a `RandomState` for scikit-learn. An integer seed would make every tree alike."""
     return np.random.RandomState(rng.integers(2**31))
