@@ -66,6 +66,15 @@ def test_every_parameter_is_documented_and_the_manual_has_the_name(name):
     assert f"`{name}" in (ROOT / "docs" / "python.md").read_text("utf-8")
 
 
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_the_documented_defaults_are_the_real_ones(name):
+    estimator = getattr(mlplr, name)
+    stated = re.findall(r"^(\w+) : .*, default=(.+)$", inspect.getdoc(estimator), re.MULTILINE)
+    parameters = inspect.signature(estimator).parameters.values()
+    defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
+    assert {parameter: ast.literal_eval(text) for parameter, text in stated} == defaults
+
+
 @each_name
 def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

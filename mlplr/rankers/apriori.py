@@ -34,9 +34,13 @@ class AprioriRanker(DuelAwareRanker):
         How the features are binned. "width" (the method EW) makes bins of equal width. "entropy"
         (the method ME) makes minimum-entropy cuts, and finds their number itself.
     bins : int, default=4
-        The number of bins for each feature, if ``discretization="width"``.
+        The number of bins for each feature, from 2 to 10,000. Only ``discretization="width"`` uses
+        it.
     min_support : float, default=0.001
-        The fraction of the training rows that must support a rule, from 0 to 1.
+        The least support of a rule, from 0 to 1. Higher values leave fewer and more general rules.
+        A rule's support is the summed similarity of the rows that it matches to its ranking,
+        divided by the number of all rows. The similarity is Kendall's tau, or 0 if that is
+        negative.
 
     Attributes
     ----------

@@ -28,7 +28,8 @@ class NaiveBayesRanker(DuelAwareRanker):
     Parameters
     ----------
     bins : int, default=10
-        The number of equal-width bins for each feature.
+        The number of equal-width bins for each feature, from 2 to 10,000. More bins follow a
+        feature more closely, but leave fewer rows in each.
 
     Attributes
     ----------

@@ -24,7 +24,8 @@ class ConstraintRanker(DuelAwareRanker):
     Parameters
     ----------
     epochs : int, default=30
-        The number of passes over the training rows, each in a new random order.
+        The number of passes over the training rows, from 1 to 1,000,000. Each is in a new random
+        order.
     random_state : int, RandomState instance or None, default=None
         Seeds the order of the rows.
 

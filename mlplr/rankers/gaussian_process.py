@@ -22,7 +22,7 @@ class GaussianProcessRanker(DyadRanker):
     ----------
     label_features : array-like or data frame of shape (n_labels, n_label_features), default=None
         What describes each label, as text or numbers. If `y` names its labels, they are looked up
-        in the index.
+        in the index. Without them, all labels are equally alike, and no new one can be ranked.
     objective : {"tau", "regret"}, default="tau"
         "tau" learns each label's win share: the share of the row's other labels that it beats.
         "regret" also learns the scores, and needs ``fit(X, y, scores=...)``.

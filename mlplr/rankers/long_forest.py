@@ -25,7 +25,8 @@ class LongForestRanker(DyadRanker):
     Parameters
     ----------
     trees : int, default=100
-        The number of trees. It is rounded up, so that they grow in equal batches.
+        The number of trees, from 1 to 100,000. It is rounded up, so that they grow in equal batches
+        of at most 20.
     label_features : array-like or data frame of shape (n_labels, n_label_features), default=None
         What describes each label, as text or numbers. If `y` names its labels, they are looked up
         in the index. Without them, the labels are one-hot encoded.

@@ -23,9 +23,11 @@ class NeighborsRanker(InstanceBasedRanker):
 
     Parameters
     ----------
-    neighbors : int, default=None
-        The number of neighbours. None chooses the best of 15 values from 1 to 320, by
-        leave-one-out Kendall's tau. With `groups` or `times`, whole folds are left out.
+    neighbors : int or None, default=None
+        The number of neighbours, from 1 up. More give smoother predictions, and a number beyond
+        that of the training rows means all of them. None chooses the best of 15 values from 1 to
+        320, by leave-one-out Kendall's tau on at most 1,000 rows. With `groups` or `times`, whole
+        folds are left out.
 
     Attributes
     ----------

@@ -18,9 +18,11 @@ class PlackettLuceRanker(InstanceBasedRanker):
 
     Parameters
     ----------
-    neighbors : int, default=None
-        The number of neighbours. None chooses the best of 5, 10, 15 and 20, by leave-one-out
-        Kendall's tau. With `groups` or `times`, whole folds are left out.
+    neighbors : int or None, default=None
+        The number of neighbours, from 1 up. They all weigh the same, and a number beyond that of
+        the training rows means all of them. None chooses the best of 5, 10, 15 and 20, by
+        leave-one-out Kendall's tau on at most 1,000 rows. With `groups` or `times`, whole folds are
+        left out.
 
     Attributes
     ----------

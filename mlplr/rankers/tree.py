@@ -19,8 +19,9 @@ class TreeRanker(DuelAwareRanker):
 
     Parameters
     ----------
-    min_split : int, default=None
-        The fewest rows that a node needs in order to be split. None means twice the number of
+    min_split : int or None, default=None
+        The fewest rows that a node needs in order to be split, from 2 up, like scikit-learn's
+        `min_samples_split`. Higher values give a smaller tree. None means twice the number of
         labels.
 
     Attributes
