@@ -1,7 +1,7 @@
 """What a ranker can be trained for. An objective holds its targets, its decoder and its metric.
 
 Rankers ask the objective for these, and never compare its name. A new objective must also be listed
-in `objective_named` below, and in `OBJECTIVES` in `mlplr.metrics.registry`.
+in `OBJECTIVES_BY_NAME` below, and in `OBJECTIVES` in `mlplr.metrics.registry`.
 """
 
 from collections.abc import Iterator

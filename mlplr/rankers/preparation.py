@@ -64,7 +64,7 @@ class Preparation(Stored):
         For each quantile-transformed feature, its index among the numeric ones, and the inputs and
         outputs between which the transform interpolates.
     ranges : ndarray of shape (2, n_numeric) or None
-        The lowest and the highest training values.
+        The lowest and the highest training values. Models of releases before 2.0 have None.
     """
 
     mean: Floats
@@ -92,10 +92,14 @@ class Preparation(Stored):
         )
 
     @property
+    def n_categories(self) -> list[int]:
+        """The number of one-hot columns of each categorical feature."""
+        return [len(categories) for categories in self.categories]
+
+    @property
     def n_features_out(self) -> int:
         """The number of columns that `transform` returns."""
-        n_one_hot = sum(len(categories) for categories in self.categories)
-        return len(self.mean) + n_one_hot
+        return len(self.mean) + sum(self.n_categories)
 
     def transform(self, X: Features) -> Floats:
         """Return the preprocessed features, of shape (n_samples, n_features_out)."""

@@ -22,7 +22,7 @@ _MAX_SUMMARY_LENGTH = 41  # of the text in the column `values`
 
 
 def describe(
-    dataset: Dataset, roles: list[tuple[str, str]] | None = None, questions: Sequence[Question] = ()
+    dataset: Dataset, roles: list[tuple[str, str]] | None, questions: Sequence[Question]
 ) -> Document:
     """Return a dataset's size, columns, first rankings, labels and consensus ranking.
 

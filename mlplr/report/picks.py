@@ -61,7 +61,8 @@ def unmeasured_picks(results: pd.DataFrame) -> Document:
     if affected_datasets.empty:
         return Document()
     affected_rows = scored[scored["dataset"].isin(affected_datasets)]
-    totals = affected_rows.groupby(DATASET_AND_METHOD, sort=False)[count_columns].sum()
+    by_cell = affected_rows.groupby(DATASET_AND_METHOD, sort=False, observed=True)
+    totals = by_cell[count_columns].sum()
     short_names = aliases(results)
     phrases = []
     for (dataset, method), n_unmeasured, n_rows in totals.itertuples():

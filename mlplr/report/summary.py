@@ -42,7 +42,7 @@ _SCENARIO_SPLIT = f"fold-column {SCENARIO_SPLIT_NAME}"
 
 def run_summary(
     results: pd.DataFrame,
-    metric: str = "tau",
+    metric: str,
     *,
     baseline: pd.DataFrame | None = None,
     objective: str = "tau",

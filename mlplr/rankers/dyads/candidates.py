@@ -43,9 +43,8 @@ class DyadTable(NamedTuple):
                 shares = np.where(np.isnan(shares), np.nan, against_all)
             return cls(rows, labels.known_features, shares, None, ScoreRange())
         score_range = ScoreRange.fit(data.scores)
-        return cls(
-            rows, labels.known_features, shares, score_range.to_unit(data.scores), score_range
-        )
+        unit_scores = score_range.to_unit(data.scores)
+        return cls(rows, labels.known_features, shares, unit_scores, score_range)
 
     @property
     def targets(self) -> Floats:

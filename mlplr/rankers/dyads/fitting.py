@@ -64,7 +64,7 @@ def fit_dyad_ensemble(
         for candidate in candidates
         for fold in validation.folds
     ]
-    if not has_targets or not all(has_targets):
+    if not validation.folds or not all(has_targets):
         return ensemble, HeldOut.empty(data)
     outputs = [_cross_predict(candidate, table, validation.folds, rng) for candidate in candidates]
     return _calibrate(ensemble, np.array(outputs), table, validation)

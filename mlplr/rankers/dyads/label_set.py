@@ -38,9 +38,10 @@ class LabelSet(Stored):
     @classmethod
     def _encode(cls, table: pd.DataFrame, is_known: Mask, preparation: Preparation) -> Self:
         known_first = table.iloc[np.argsort(~is_known, kind="stable")]
-        n_categories = [len(categories) for categories in preparation.categories]
+        n_categories = preparation.n_categories
         features = FeatureTable.from_one_hot(preparation.transform(known_first), n_categories)
         for feature, column in enumerate(preparation.text_columns):
+            # A category without a one-hot column gets a code too, since labels may share it.
             codes = features.codes[:, feature]
             other_codes, _ = pd.factorize(as_text(known_first.iloc[:, column]))
             is_other = (codes == MISSING) & (other_codes != MISSING)
@@ -87,14 +88,7 @@ class LabelSet(Stored):
                 f"that makes {len(self.table) + len(new):,} labels, and the limit is "
                 f"{MAX_LABELS:,}: add them in batches"
             )
-        completed = new.reindex(columns=self.table.columns)
-        parts = self.categorical_features if completed.isna().any(axis=None) else []
-        for part in parts:
-            examples = self.table.dropna(subset=part).drop_duplicates(part)
-            rows = category_codes(completed[part], as_text(examples[part]).tolist())
-            for name in self.determined_by(part):
-                values = examples[name].reset_index(drop=True).reindex(rows).to_numpy()
-                completed[name] = np.where(completed[name].isna(), values, completed[name])
+        completed = self._fill_in_descriptors(new)
         self._check_no_absent_column(completed, given=new.columns)
         is_known = np.append(self.is_known, np.zeros(len(new), bool))
         table = pd.concat([self.table, completed])
@@ -125,6 +119,19 @@ class LabelSet(Stored):
         self.features.check()
         require(len(self.table) == len(self.features) == n_labels)
         require(self.is_known.shape == self.is_supported.shape == (n_labels,))
+
+    def _fill_in_descriptors(self, new: pd.DataFrame) -> pd.DataFrame:
+        """Copy the features that new labels lack from a label that has the same part."""
+        completed = new.reindex(columns=self.table.columns)
+        if completed.notna().all(axis=None):
+            return completed
+        for part in self.categorical_features:
+            examples = self.table.dropna(subset=part).drop_duplicates(part)
+            rows = category_codes(completed[part], as_text(examples[part]).tolist())
+            for name in self.determined_by(part):
+                values = examples[name].reset_index(drop=True).reindex(rows).to_numpy()
+                completed[name] = np.where(completed[name].isna(), values, completed[name])
+        return completed
 
     def _check_same_features(self, repeated: pd.DataFrame) -> None:
         """Refuse a label that the model has already, if it is now described in another way."""

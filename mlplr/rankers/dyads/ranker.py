@@ -94,21 +94,13 @@ class DyadRanker(EnsembleRanker):
             return super()._fit_ensemble(data, rng)
         data, labels = self._known_labels(data)
         base = self._fit_base_ensemble(data, rng)
-        n_categories = [len(categories) for categories in self.preparation_.categories]
-        table = DyadTable.from_data(data, n_categories, labels)
+        table = DyadTable.from_data(data, self.preparation_.n_categories, labels)
         candidates = self._dyad_candidates(table, rng)
         self.dyads_, held_out = fit_dyad_ensemble(data, table, labels, candidates, base, rng)
         if self._training_objective.needs_scores:
             prior = score_prior(self.dyads_, table)
             self.residuals_ = ResidualModel.fit_to_labels(held_out, rng, labels, prior)
-
-        shares = self.dyads_.weights.tolist()
-        weights = {}
-        if base:
-            share_of_base = shares.pop()
-            weights = {name: share_of_base * weight for name, weight in base.weights.items()}
-        names = [candidate.name for candidate in candidates]
-        return dict(zip(names, shares, strict=True)) | weights
+        return _weights_by_name(self.dyads_, candidates, base)
 
     def _known_labels(self, data: TrainingData) -> tuple[TrainingData, LabelSet]:
         """Return the rows and the labels that have a target, and the set of all labels."""
@@ -152,6 +144,18 @@ def label_set_of(model: Any) -> LabelSet | None:
     if ensemble is None or ensemble.labels.table.empty:
         return None
     return ensemble.labels
+
+
+def _weights_by_name(
+    ensemble: DyadEnsemble, candidates: list[DyadCandidate], base: BaseEnsemble | None
+) -> dict[str, float]:
+    """Return the weight of each member. Those of a base ensemble divide its weight among them."""
+    weights = ensemble.weights.tolist()
+    by_name = {candidate.name: weights[index] for index, candidate in enumerate(candidates)}
+    if base:
+        weight_of_base = weights[-1]
+        by_name |= {name: weight_of_base * share for name, share in base.weights.items()}
+    return by_name
 
 
 def _imputation_hurts(scores: Floats) -> bool:
