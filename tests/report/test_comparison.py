@@ -15,7 +15,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 
 
 def test_stats_tests_one_dataset_with_holms_correction():
-    cells = json_of("run --dataset iris --method LA,CA,constant --out r.csv")["scores"]
+    cells = json_of("run --dataset iris --method LA,CA,constant --jobs 1 --out r.csv")["scores"]
     output = json_of("stats r.csv --control constant --alpha 0.05 --alpha 0.000001")
     assert sorted(output["differences"]) == [["CA", "constant"], ["LA", "constant"]]
     assert [set(group) for group in output["groups"]] == [{"CA", "LA"}]
