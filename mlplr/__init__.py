@@ -6,5 +6,5 @@ does not wait for numba and scikit-learn.
 
 import lazy_loader
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

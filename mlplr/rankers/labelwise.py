@@ -28,7 +28,8 @@ class LabelwiseRanker(DuelAwareRanker):
     Parameters
     ----------
     trees : int, default=100
-        The number of trees in each forest.
+        The number of trees in each forest, up to 100,000. A split tries a third of the features,
+        but at least 10.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         What each forest predicts.
 

@@ -42,13 +42,15 @@ class PairwiseRanker(DuelAwareRanker):
     Parameters
     ----------
     learner : {"logistic", "forest"}, default="logistic"
-        The classifier: logistic regression, or a random forest.
+        The classifier: logistic regression, or a random forest whose splits try the square root
+        of the number of features.
     penalty : float, default=0.01
-        The L2 penalty of each logistic regression, like ``1 / C`` in scikit-learn: half of it,
-        times the squared weights, is added to the summed loss.
+        The L2 penalty of each logistic regression, above 0. It is like ``1 / C`` in scikit-learn:
+        half of it, times the squared weights, is added to the summed loss.
     trees : "auto" or int, default="auto"
-        The number of trees in each forest. "auto" is 100. With more than 6 labels it is fewer, so
-        that about 500 trees vote on each label. Under "regret" that number is 3,000.
+        The number of trees in each forest, up to 100,000. "auto" is 100, or fewer if over 500 trees
+        would then vote on each label (under "regret", over 3,000). That keeps the time linear in
+        the number of labels.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et
         al.). Under "regret" each row is weighted by the difference between the pair's `scores`.

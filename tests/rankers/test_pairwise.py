@@ -9,7 +9,9 @@ from scipy.special import expit
 from scipy.stats import zscore
 from synthetic import rankings
 
+from mlplr import scores_to_ranks
 from mlplr.rankers.pairwise import PairwiseRanker
+from mlplr.rankers.training_data import TrainingData
 
 
 def literal_probabilities(X, first, second, penalty):
@@ -42,3 +44,41 @@ def test_one_sided_and_unseen_pairs_follow_laplaces_rule():
     y = [[2, 1, np.nan]] * 3
     scores = PairwiseRanker().fit(X, y).decision_function(X)
     np.testing.assert_allclose(scores, [[0.2 + 0.5, 0.8 + 0.5, 1]] * 3)
+
+
+def regret_forests(X, scores, trees):
+    ranker = PairwiseRanker(learner="forest", objective="regret", trees=trees, random_state=0)
+    return ranker.fit(X, scores_to_ranks(scores), scores=scores)
+
+
+def test_under_regret_whole_votes_decide_and_probabilities_break_ties():
+    rng = np.random.default_rng(0)
+    ranker = regret_forests(rng.normal(size=(40, 3)), rng.normal(size=(40, 5)), trees=4)
+    rows = rng.normal(size=(60, 3))
+    votes, wins = np.zeros((2, 60, 5))
+    for (a, b), forest in zip(combinations(range(5), 2), ranker.forests_, strict=True):
+        for row, [probability] in enumerate(forest.predict(ranker.preparation_.transform(rows))):
+            vote = 0.5 if probability == 0.5 else float(probability > 0.5)
+            votes[row, [a, b]] += vote, 1 - vote
+            wins[row, [a, b]] += probability, 1 - probability
+    expected = np.lexsort((-wins, -votes)).argsort() + 1
+    scores = ranker.decision_function(rows)
+    in_order = np.take_along_axis(scores, expected.argsort(), axis=1)
+    assert (np.diff(in_order) < 1e-9).all()
+    assert (expected != (-wins).argsort(kind="stable").argsort() + 1).any()
+
+
+def test_under_regret_a_tree_draws_its_rows_in_proportion_to_their_weights():
+    # The first row holds 99% of the weight, so a tree seldom sees the others.
+    X = np.arange(20.0)[:, None]
+    scores = np.array([[1881.0, 0]] + [[0, 1]] * 19)
+    assert (regret_forests(X, scores, trees=50).predict(X) == [1, 2]).all()
+
+
+@pytest.mark.parametrize(
+    ("learner", "objective", "revision"),
+    [("forest", "regret", 3), ("forest", "tau", 1), ("logistic", "regret", 1)],
+)
+def test_only_the_forests_under_regret_have_a_new_revision(learner, objective, revision):
+    ranker = PairwiseRanker(learner=learner, objective=objective)
+    assert ranker._revision_on(TrainingData(*rankings(20))) == revision

@@ -1,6 +1,5 @@
 """A random forest for multi-output regression (Breiman 2001)."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,12 +8,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from mlplr._arrays import Floats
 from mlplr._stored import Stored, require
-from mlplr.learners.forest.trees import (
-    Forest,
-    Sample,
-    as_random_state,
-    draw_bootstrap,
-)
+from mlplr.learners.forest.trees import Forest, as_random_state, bootstrap_samples
 
 
 @dataclass(eq=False)
@@ -43,7 +37,7 @@ class RegressionForest(Stored):
         tree = DecisionTreeRegressor(
             max_features=max(max_features, 1), random_state=as_random_state(rng)
         )
-        samples = _bootstrap_samples(len(X), n_trees, rng, sample_weight)
+        samples = bootstrap_samples(len(X), n_trees, rng, sample_weight)
         return cls(Forest.fit(tree, X, targets, table_rows.ravel(), samples), values)
 
     def predict(self, X: Floats) -> Floats:
@@ -54,12 +48,3 @@ class RegressionForest(Stored):
         """Raise an error unless the arrays fit together."""
         require(self.values.ndim == 2)
         self.forest.check(n_features, self.values)
-
-
-def _bootstrap_samples(
-    n_samples: int, n_trees: int, rng: np.random.Generator, weights: Floats | None
-) -> Iterator[Sample]:
-    for _ in range(n_trees):
-        drawn = draw_bootstrap(n_samples, rng, weights)
-        rows, counts = np.unique(drawn, return_counts=True)
-        yield rows, counts.astype(np.float64)

@@ -114,10 +114,13 @@ def row_samples(
             yield slice(None), None
 
 
-def bootstrap_samples(n_samples: int, n_trees: int, rng: np.random.Generator) -> Iterator[Sample]:
+def bootstrap_samples(
+    n_samples: int, n_trees: int, rng: np.random.Generator, weights: Floats | None = None
+) -> Iterator[Sample]:
     """Yield a bootstrap sample for each tree: its distinct rows, and how often each was drawn."""
     for _ in range(n_trees):
-        rows, counts = np.unique(draw_bootstrap(n_samples, rng), return_counts=True)
+        drawn = draw_bootstrap(n_samples, rng, weights)
+        rows, counts = np.unique(drawn, return_counts=True)
         yield rows, counts.astype(np.float64)
 
 
