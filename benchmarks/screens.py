@@ -1,9 +1,13 @@
-"""Kendall's tau on five datasets whose labels have features, for the figures in docs/screens.md.
+"""Kendall's tau on five datasets whose labels have features, for the figures in docs/results.md.
 
     python benchmarks/screens.py FOLDER... --test new-rows sparse new-labels new-ligands
 
-The folders must hold the files that DATASETS names: docs/screens.md gives their sources. With
+The folders must hold the files that DATASETS names: data/README.md gives their sources. With
 --out, results files are kept in that folder, and a later run reuses them.
+
+New rows are tested in ten folds, the amination's by halide, and Suzuki's one at a time. New labels
+are tested in five folds, the amination's in four. The screens run under `regret`, but their regret
+is mostly noise, so they are compared by tau.
 """
 
 import argparse
