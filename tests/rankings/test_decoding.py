@@ -3,10 +3,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from mlplr import tau_x
 from mlplr.rankings.decoding import decode_with_ties, outcome_scores
-from mlplr.rankings.pairs import half_tie_log_odds, three_class_outcomes
+from mlplr.rankings.pairs import half_tie_log_odds, pair_differences, three_class_outcomes
 from mlplr.rankings.positions import strict_positions
 
 
@@ -53,3 +54,14 @@ def test_no_bucket_order_that_agrees_with_the_scores_has_a_higher_expected_tau_x
             n_checked += 1
     assert n_checked > 25
     assert np.mean(shortfalls) < 0.01
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("n_labels", [2, 7, 40])
+def test_the_order_is_that_of_the_scores_even_where_only_rounding_parts_them(n_labels, dtype):
+    rng = np.random.default_rng(0)
+    utilities = rng.normal(size=(200, n_labels))
+    utilities[:100] = utilities[:100].round()  # These rows have labels with equal utilities.
+    win = expit(pair_differences(utilities))
+    outcomes = np.stack([win, np.zeros_like(win), 1 - win], axis=1).astype(dtype)
+    assert np.array_equal(decode_with_ties(outcomes), strict_positions(outcome_scores(outcomes)))

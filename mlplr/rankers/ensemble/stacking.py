@@ -21,6 +21,7 @@ from mlplr.rankers.ensemble.calibration import (
     Scale,
     first_place_logits,
 )
+from mlplr.rankings.davidson import davidson_outcomes
 from mlplr.rankings.pairs import majority_scores, pair_matrix
 from mlplr.rankings.utilities import utility_logits
 
@@ -89,8 +90,9 @@ class StackedEnsemble(NamedTuple):
 
     def outcomes(self, X: Floats) -> Floats:
         """Return win, tie and loss probabilities, of shape (n_samples, 3, n_pairs)."""
-        logits = self.pooling.pair_logits(self._average(X))
-        return self.pooling.calibration.probabilities(logits, self.pair_scale)
+        if self.pooling.by_utilities:
+            return davidson_outcomes(self._average(X), *self.pair_scale)
+        return self.pooling.calibration.probabilities(self._average(X), self.pair_scale)
 
     def pairwise_probabilities(self, X: Floats) -> Floats:
         """Return P(a precedes b), of shape (n_samples, n_labels, n_labels). A tie counts half."""
