@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from mlplr._names import format_names
 from mlplr.analysis.leads import PairedScores
-from mlplr.analysis.scores import DATASET_AND_METHOD, by_dataset_and_method
+from mlplr.analysis.scores import DATASET_AND_METHOD, by_dataset_and_method, format_dataset_methods
 from mlplr.analysis.third_party_tables.columns import has_role_after_prefix
 from mlplr.io.tables import Sheet
 
@@ -19,7 +18,7 @@ def mean_scores(records: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     incomplete = means.where(table.isna()).stack().dropna().index
     notes = []
     if len(incomplete):
-        names = format_names(f"{method} on {dataset}" for dataset, method in incomplete)
+        names = format_dataset_methods(incomplete.to_frame())
         notes.append(f"Counted as missing, for lack of some folds or runs: {names}.")
     datasets = list(records["dataset"].unique())
     methods = list(records["method"].unique())

@@ -116,7 +116,7 @@ def _raw_copies(names: list[str]) -> list[str]:
 
 def _count_columns(table: pd.DataFrame) -> list[str]:
     """Return the columns of whole numbers that number the rows, or exceed all fractional scores."""
-    holds_whole_numbers = (table.fillna(0) % 1 == 0).all()
+    holds_whole_numbers = _holds_whole_numbers(table)
     fractional_scores = table.loc[:, ~holds_whole_numbers]
     if fractional_scores.empty:
         return []
@@ -139,11 +139,16 @@ def _oversized_columns(table: pd.DataFrame, lower_is_better: bool) -> list[str]:
     if lower_is_better:
         # A bad method's loss or runtime can be that large, so suspect only a column of whole
         # numbers in a table that has fractions too.
-        holds_whole_numbers = (table.fillna(0) % 1 == 0).all()
+        holds_whole_numbers = _holds_whole_numbers(table)
         if holds_whole_numbers.all():
             return []
         is_oversized &= holds_whole_numbers
     return list(magnitudes.index[is_oversized])
+
+
+def _holds_whole_numbers(table: pd.DataFrame) -> pd.Series:
+    """Return a mask of the columns without any fraction."""
+    return (table.fillna(0) % 1 == 0).all()
 
 
 def _ignore_flag(names: Sequence[str]) -> str:
