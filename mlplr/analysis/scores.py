@@ -17,7 +17,7 @@ from mlplr.errors import InputError
 from mlplr.metrics.registry import METRICS, is_cost
 from mlplr.results.method_names import split_method_name
 from mlplr.results.reading import predates_metric
-from mlplr.results.schema import PICK_COLUMNS
+from mlplr.results.schema import PICK_COLUMNS, ROW_DIGEST_COLUMN, USER_UNIT_COLUMNS
 
 DATASET_AND_METHOD = ["dataset", "method"]
 _SIGNIFICANT_DIGITS = 9  # Later digits of a score count as rounding error.
@@ -119,10 +119,11 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     Unfinished repeats, and rows from before the metric was recorded, are left out with a note.
     """
     is_finished = _is_finished(results)
-    finished_rows = results[is_finished]
+    finished_rows = _columns_to_score(results, metric)[is_finished]
     is_outdated = predates_metric(finished_rows, metric)
-    # Leaving out the old rows may leave further repeats unfinished.
-    usable_rows = finished_repeats(finished_rows[~is_outdated])
+    usable_rows = finished_rows
+    if is_outdated.any():  # Leaving out the old rows may leave further repeats unfinished.
+        usable_rows = finished_repeats(finished_rows[~is_outdated])
     table = _mean_scores(usable_rows, metric).reindex(
         index=list(results["dataset"].unique()), columns=list(results["method"].unique())
     )
@@ -148,7 +149,7 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     sd = by_dataset_and_method(finished_rows, metric, "std") if metric in finished_rows else None
 
     def paired(dataset: str) -> PairedScores | None:
-        rows = usable_rows[usable_rows["dataset"] == dataset]
+        rows = results.loc[usable_rows.index[usable_rows["dataset"] == dataset]]
         return pair_results(rows, metric) if len(rows) else None
 
     return Scores(table, metric, is_cost(metric), tuple(notes), sd, paired)
@@ -215,6 +216,13 @@ def format_dataset_methods(rows: pd.DataFrame) -> str:
     """List these rows' methods and datasets for a message, as in `CA on iris, LA on wine`."""
     pairs = rows[DATASET_AND_METHOD].drop_duplicates().to_numpy()
     return format_names(f"{method} on {dataset}" for dataset, method in pairs)
+
+
+def _columns_to_score(results: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Return only what the table of a metric needs, since all columns would be slow to copy."""
+    scores = USER_UNIT_COLUMNS if METRICS[metric].needs_scores else [metric]
+    columns = [*DATASET_AND_METHOD, "repeat", "folds", "test_rows", ROW_DIGEST_COLUMN, *scores]
+    return results[columns]
 
 
 def _drop_rate(method: str) -> float:

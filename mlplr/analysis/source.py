@@ -128,19 +128,23 @@ def _source_from_results(
     methods: Sequence[str],
     ignore: Sequence[str],
 ) -> ScoreSource:
-    """Score the requested results, in an order that does not depend on that of the files."""
+    """Score the requested results, in an order that does not depend on that of the files.
+
+    This uses up `results`, which may be too large to hold twice.
+    """
     if results.empty:
         raise InputError(f"{place} holds no results yet: run the command that writes it again")
     short_names = aliases(results)
-    results = _select_results(results, datasets, methods, short_names)
-    if results.empty:
+    selected = _select_results(results, datasets, methods, short_names)
+    if selected.empty:
         raise InputError(f"{place} has none of these methods on these datasets: choose others")
 
     ignored_columns = []
     for names in ignore:
         ignored_columns += [match_name(name, results, "column") for name in split_names(names)]
-    outdated = results[_is_outdated(results)]
-    results = results.drop(outdated.index).sort_values(KEY, ignore_index=True)
+    outdated = selected[_is_outdated(selected)]
+    selected = selected.drop(outdated.index).sort_values(KEY)
+    results = _move_rows(results, selected)
     # The column `seal` holds the row digest, which shows whether a row was edited.
     if ROW_DIGEST_COLUMN not in ignored_columns:
         _ask_about_edited_rows(results, place)
@@ -163,7 +167,10 @@ def _select_results(
     methods: Sequence[str],
     short_names: dict[str, str],
 ) -> pd.DataFrame:
-    """Return the requested rows, with `dataset` and `method` as categories in display order."""
+    """Return the key and the version of the requested rows.
+
+    `dataset` and `method` become categories, in display order.
+    """
     dataset_of_row = results["dataset"].astype("category")
     all_datasets = sorted(dataset_of_row.cat.categories, key=natural_key)
     selected_datasets = select_datasets(datasets, all_datasets)
@@ -172,12 +179,21 @@ def _select_results(
     all_methods = sorted(method_of_row.cat.categories, key=_method_sort_key)
     selected_methods = select_methods(methods, all_methods, short_names)
 
+    columns = {name: results[name] for name in [*KEY, "revision", "source_digest"]}
     # A name that is not among the new categories becomes NaN.
-    results = results.assign(
-        dataset=dataset_of_row.cat.set_categories(selected_datasets),
-        method=method_of_row.cat.set_categories(selected_methods),
-    )
-    return results.dropna(subset=DATASET_AND_METHOD)
+    columns["dataset"] = dataset_of_row.cat.set_categories(selected_datasets)
+    columns["method"] = method_of_row.cat.set_categories(selected_methods)
+    return pd.DataFrame(columns, copy=False).dropna(subset=DATASET_AND_METHOD)
+
+
+def _move_rows(results: pd.DataFrame, selected: pd.DataFrame) -> pd.DataFrame:
+    """Return `selected` with the other columns of its rows, which leave `results` one at a time."""
+    columns = {}
+    for name in list(results):
+        column = results.pop(name)
+        values = selected[name] if name in selected else column.loc[selected.index]
+        columns[name] = values.reset_index(drop=True)
+    return pd.DataFrame(columns, copy=False)
 
 
 def _method_sort_key(method: str) -> tuple[int, Any]:

@@ -22,6 +22,7 @@ _COLUMN_WEIGHTS = np.array(
     [2 * zlib.crc32(name.encode()) + 1 for name in SCORE_COLUMNS], dtype=np.uint64
 )
 _DIGEST_MODULUS = 999_983  # the largest prime of six digits
+_ROWS_PER_BLOCK = 2**14  # Hashing makes several copies of the scores, so it takes few at a time.
 
 
 def with_row_digest(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -53,9 +54,13 @@ def row_digests(scores: Any) -> list[str]:
 
 def is_edited(rows: pd.DataFrame) -> pd.Series:
     """Return a mask of the rows whose scores no longer match their row digest."""
-    expected = pd.Series(row_digests(rows[SCORE_COLUMNS]), index=rows.index, dtype=object)
-    has_digest = rows[ROW_DIGEST_COLUMN] != ""
-    return has_digest & (rows[ROW_DIGEST_COLUMN].astype(object) != expected)
+    mask = np.zeros(len(rows), bool)
+    for start in range(0, len(rows), _ROWS_PER_BLOCK):
+        block = rows.iloc[start : start + _ROWS_PER_BLOCK]
+        stored = block[ROW_DIGEST_COLUMN].to_numpy(object)
+        expected = np.array(row_digests(block[SCORE_COLUMNS]), object)
+        mask[start : start + len(block)] = (stored != "") & (stored != expected)
+    return pd.Series(mask, rows.index)
 
 
 def is_unverified(rows: pd.DataFrame) -> pd.Series:

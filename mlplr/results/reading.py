@@ -7,7 +7,10 @@ the last line at most. That line is ignored when reading, and cut off by the nex
 import csv
 import io
 import re
+from collections import deque
+from functools import reduce
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -32,6 +35,8 @@ _MAX_HEADER_LENGTH = 10_000
 _MAX_HEADER_LINES = 5  # Another program may have put a few lines above the header.
 # Versions 1 and 2 of the file rounded to 12 decimals, which leaves a smaller score few digits.
 _MIN_PRECISE_SCORE = 1e-6
+# The memory of smaller chunks is hard to reuse, and larger ones take much of it to parse.
+_LINES_PER_CHUNK = 2**17
 _DAMAGED_LINE_ADVICE = "delete that line, and the next run computes it again"
 
 
@@ -54,6 +59,23 @@ class ResavedFileError(UnsuitableFileError):
             f"{path} is a results file that a spreadsheet has saved again ({evidence}), which "
             "'mlplr stats' reads but no run can add to"
         )
+
+
+class _LimitedStream(io.RawIOBase):
+    """A stream of only the next `n_bytes` of another."""
+
+    def __init__(self, stream: BinaryIO, n_bytes: int) -> None:
+        self._stream = stream
+        self._n_bytes_left = n_bytes
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        content = self._stream.read(min(len(buffer), self._n_bytes_left))
+        buffer[: len(content)] = content
+        self._n_bytes_left -= len(content)
+        return len(content)
 
 
 def is_results_file(path: Path) -> bool:
@@ -83,20 +105,28 @@ def read_header(path: Path) -> list[str]:
 
 
 def read_results(path: Path) -> pd.DataFrame:
-    """Return a file's complete rows. After `COLUMNS` come any that the user added, as text."""
+    """Return a file's complete rows. After `COLUMNS` come any that the user added, as text.
+
+    Text has the dtype `object`, so that equal cells share one string. With pyarrow, pandas' own
+    dtype for text would hold a copy in every row.
+    """
     if not is_results_file(path):
         raise InputError(f"{path} is not a results file: line 1 should be {','.join(COLUMNS)}")
-    rows = _read_cells(path)
-    for name in rows:
-        cells = rows[name]
+    chunks = _read_chunks(path)
+    columns = {}
+    for name in list(chunks[0]):
+        # Removing the parts from their chunks keeps the table from being held twice.
+        cells = pd.concat([chunk.pop(name) for chunk in chunks])
         dtype = COLUMNS.get(name, str)
         values, is_damaged = _parse_column(cells, dtype, is_required=name in REQUIRED_COLUMNS)
         if is_damaged.any():
             raise _damaged_cell_error(path, name, cells, is_damaged)
-        rows[name] = values
+        columns[name] = values if dtype is str else values.astype(dtype)
+    rows = pd.DataFrame(columns, copy=False)
     _check_unique_keys(rows, path)
     _check_one_checksum_per_dataset(rows, path)
-    return rows.astype(COLUMNS).reset_index(drop=True)
+    rows.index = pd.RangeIndex(len(rows))
+    return rows
 
 
 def predates_metric(rows: pd.DataFrame, metric: str) -> pd.Series:
@@ -112,42 +142,54 @@ def predates_metric(rows: pd.DataFrame, metric: str) -> pd.Series:
         return is_unrecorded
     # Before version 3, scores in the user's units were rounded, however small they all were.
     is_before_version_3 = rows["test_rows"].isna()
-    largest_in_row = rows[USER_UNIT_COLUMNS].abs().max(axis=1).where(is_before_version_3)
+    magnitudes = (rows[name].abs() for name in USER_UNIT_COLUMNS)
+    largest_in_row = reduce(np.fmax, magnitudes).where(is_before_version_3)
     largest_in_dataset = largest_in_row.groupby(rows["dataset"], observed=True).transform("max")
     has_lost_digits = is_before_version_3 & (largest_in_dataset < _MIN_PRECISE_SCORE)
     return is_unrecorded | has_lost_digits
 
 
-def complete_lines(content: bytes) -> bytes:
-    """Return a file's content without any half-written last line, and ending in a line break."""
-    start_of_last_line = content.rfind(b"\n") + 1
-    is_header_alone = start_of_last_line == 0
-    if is_header_alone or _END_OF_COMPLETE_ROW.search(content, start_of_last_line):
-        return content + b"\n"
-    return content[:start_of_last_line]
+def complete_size(path: Path) -> int:
+    """Return the number of bytes in a results file, without any half-written last line."""
+    with path.open("rb") as stream:
+        [last_line] = deque(stream, maxlen=1)
+        size = stream.tell()
+    is_header_alone = len(last_line) == size
+    if is_header_alone or last_line.endswith(b"\n") or _END_OF_COMPLETE_ROW.search(last_line):
+        return size
+    return size - len(last_line)
 
 
-def _read_cells(path: Path) -> pd.DataFrame:
-    """Return the unchecked cells. The index counts blank lines too, so it gives line numbers."""
+def _read_chunks(path: Path) -> list[dict[str, pd.Series]]:
+    """Return the unchecked cells of a file's complete lines, as the columns of each chunk of lines.
+
+    The index counts blank lines too, so it gives line numbers.
+    """
     text_columns = [name for name in read_header(path) if COLUMNS.get(name, str) is str]
-    content = complete_lines(path.read_bytes())
     try:
-        lines = pd.read_csv(
-            io.BytesIO(content),
-            dtype=dict.fromkeys(text_columns, object),
-            keep_default_na=False,
-            na_values=[""],
-            skip_blank_lines=False,
-            **EXACT_DIGITS,
-        )
+        with path.open("rb") as stream:
+            chunks = pd.read_csv(
+                io.BufferedReader(_LimitedStream(stream, complete_size(path))),
+                dtype=dict.fromkeys(text_columns, object),
+                keep_default_na=False,
+                na_values=[""],
+                skip_blank_lines=False,
+                chunksize=_LINES_PER_CHUNK,
+                **EXACT_DIGITS,
+            )
+            return list(map(_split_into_columns, chunks))
     except UnicodeError as error:
         raise ResavedFileError(path, "it is no longer UTF-8") from error
     except ValueError as error:
         problem = str(error).strip()
         raise InputError(f"{path} is damaged ({problem}): {_DAMAGED_LINE_ADVICE}") from error
-    rows = lines.dropna(how="all")
-    user_columns = [name for name in rows if name not in COLUMNS]
-    return rows.reindex(columns=[*COLUMNS, *user_columns])
+
+
+def _split_into_columns(lines: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return `COLUMNS` and then the user's own, without blank lines. Each can be freed alone."""
+    user_columns = [name for name in lines if name not in COLUMNS]
+    rows = lines.dropna(how="all").reindex(columns=[*COLUMNS, *user_columns])
+    return {name: cells.copy() for name, cells in rows.items()}
 
 
 def _parse_column(
@@ -168,10 +210,10 @@ def _parse_column(
 
 def _parse_text(cells: pd.Series) -> pd.Series:
     # A column has few distinct texts, so it is faster to unescape each of them once.
-    codes, distinct_cells = cells.factorize()
+    codes, distinct_cells = pd.factorize(cells.to_numpy())
     texts = [unescape_formula(str(cell)) for cell in distinct_cells]
     texts.append("")  # An empty cell has the code -1.
-    return pd.Series(np.array(texts, object)[codes], cells.index)
+    return pd.Series(np.array(texts, object)[codes], cells.index, dtype=object)
 
 
 def _damaged_cell_error(

@@ -5,6 +5,7 @@ The file is a CSV with a row of metrics for each dataset, method, repeat and fol
 
 import json
 import logging
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ from mlplr.results.protocol import Plan
 from mlplr.results.reading import (
     ResavedFileError,
     UnsuitableFileError,
-    complete_lines,
+    complete_size,
     holds_results,
     is_results_file,
     read_header,
@@ -202,9 +203,12 @@ class ResultsStore:
 
     def _prepare_to_append(self, path: Path) -> None:
         """Leave the file with this release's columns, no discarded row and no incomplete line."""
-        content = csv_text(self.rows).encode() if self._needs_rewrite else path.read_bytes()
-        if self._needs_rewrite or not content.endswith(b"\n"):
-            _replace_content(path, complete_lines(content))
+        if self._needs_rewrite:
+            _replace_content(path, csv_text(self.rows).encode())
+        elif not _ends_with_line_break(path):
+            with path.open("rb") as stream:
+                content = stream.read(complete_size(path))
+            _replace_content(path, content if content.endswith(b"\n") else content + b"\n")
         self._is_ready_to_append = True
 
 
@@ -226,7 +230,13 @@ def _read_for_appending(path: Path) -> pd.DataFrame:
         # A spreadsheet may take a checksum for a number, and save it as 1.2E+15.
         if len(checksum) != _CHECKSUM_LENGTH or not checksum.isalnum():
             raise ResavedFileError(path, f"a checksum has become {checksum}")
-    return rows
+    return rows.astype(COLUMNS)
+
+
+def _ends_with_line_break(path: Path) -> bool:
+    with path.open("rb") as stream:
+        stream.seek(-1, os.SEEK_END)
+        return stream.read() == b"\n"
 
 
 def _replace_content(path: Path, content: bytes) -> None:

@@ -6,7 +6,8 @@ from paths import FIXTURES
 
 from mlplr import InputError, run_study
 from mlplr.analysis.source import read_source
-from mlplr.results.integrity import is_unverified, row_digests
+from mlplr.results import integrity
+from mlplr.results.integrity import is_edited, is_unverified, row_digests
 from mlplr.results.reading import read_results
 from mlplr.results.schema import SCORE_COLUMNS
 
@@ -25,6 +26,14 @@ def store_warnings(caplog):
 def test_row_digests_are_those_that_stored_files_hold(version):
     rows = read_results(FIXTURES / f"results-{version}.csv")
     assert row_digests(rows[SCORE_COLUMNS]) == rows["seal"].tolist()
+
+
+def test_an_edited_row_is_found_in_any_block(monkeypatch):
+    monkeypatch.setattr(integrity, "_ROWS_PER_BLOCK", 2)
+    rows = read_results(FIXTURES / "results-3.csv")
+    edited = [0, 3, len(rows) - 1]
+    rows.loc[edited, "tau"] += 0.01
+    assert rows.index[is_edited(rows)].tolist() == edited
 
 
 @pytest.mark.parametrize("decimals", [3, 9, {"tau": 2}])

@@ -5,6 +5,7 @@ from paths import FIXTURES
 
 from mlplr import InputError
 from mlplr.analysis.source import read_source
+from mlplr.results import reading
 from mlplr.results.reading import read_results
 
 FORMAT_1 = FIXTURES / "results-1.csv"
@@ -39,6 +40,19 @@ def test_a_damaged_line_is_named(results_file, damage, place):
     lines[3] = damage(lines[3])
     results_file.write_text("\n".join(lines), encoding="utf-8")
     with pytest.raises(InputError, match=place):
+        read_results(results_file)
+
+
+def test_reading_in_chunks_keeps_the_rows_and_the_line_numbers(results_file, monkeypatch):
+    expected = read_results(results_file)
+    monkeypatch.setattr(reading, "_LINES_PER_CHUNK", 5)
+    lines = results_file.read_text(encoding="utf-8").splitlines()
+    lines.insert(2, "")
+    results_file.write_text("\n".join([*lines, lines[1][:40]]), encoding="utf-8")
+    assert read_results(results_file).equals(expected)
+    lines[12] = lines[12].replace(",0,", ",zero,", 1)
+    results_file.write_text("\n".join(lines), encoding="utf-8")
+    with pytest.raises(InputError, match=r"line 13.*repeat"):
         read_results(results_file)
 
 
