@@ -1,8 +1,9 @@
 """Measure the time and memory of an mlplr command, in a new process and an empty folder.
 
-    python benchmarks/commands.py ARGUMENT ...
+    python benchmarks/commands.py OUTPUT PYTHON ARGUMENT ...
 
-This prints [seconds, megabytes]. The other benchmarks call it through `cost`. It needs POSIX.
+This prints [seconds, megabytes], and writes the command's standard output to the file OUTPUT. The
+other benchmarks call it through `cost`. It needs POSIX.
 """
 
 import json
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 
@@ -27,12 +29,12 @@ def peak_megabytes(who=resource.RUSAGE_SELF):
     return resource.getrusage(who).ru_maxrss / units_per_megabyte
 
 
-def cost(*arguments, **environment):
+def cost(*arguments, python=sys.executable, output=os.devnull, **environment):
     """Return the cost of running mlplr with these arguments and extra environment variables."""
     # A child's peak memory starts at its parent's, so a small process does the measuring.
-    command = [sys.executable, __file__, *map(str, arguments)]
-    output = subprocess.check_output(command, env=os.environ | environment)
-    return Cost(*json.loads(output))
+    command = [sys.executable, __file__, output, python, *map(str, arguments)]
+    figures = subprocess.check_output(command, env=os.environ | environment)
+    return Cost(*json.loads(figures))
 
 
 def median_cost(*arguments, n_runs=5):
@@ -41,14 +43,18 @@ def median_cost(*arguments, n_runs=5):
     return costs[n_runs // 2]
 
 
-def main(arguments):
-    command = [sys.executable, "-m", "mlplr", *arguments]
-    with tempfile.TemporaryDirectory() as folder:
+def main(output, python, *arguments):
+    command = [python, "-m", "mlplr", *arguments]
+    with tempfile.TemporaryDirectory() as folder, Path(output).open("wb") as stream:
         start = time.perf_counter()
-        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        process = subprocess.run(
+            command, cwd=folder, stdout=stream, stderr=subprocess.PIPE, check=False
+        )
         seconds = time.perf_counter() - start
+    if process.returncode:
+        sys.exit(process.stderr.decode(errors="replace"))
     print(json.dumps([seconds, peak_megabytes(resource.RUSAGE_CHILDREN)]))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(*sys.argv[1:])

@@ -5,7 +5,7 @@
 Each fit has 2,000 rows of noisy, smooth scores, and predicts 200 more. It runs on one thread in a
 new process, and its memory is that process's peak. Needs POSIX.
 
-Name some jobs, such as forest:50:10, to run only those, as with an older release.
+Name some jobs, such as forest:50:10, to run only those.
 """
 
 import time
