@@ -136,7 +136,8 @@ def estimate_target(split: str, folds: int) -> str:
 
 def _repeats_phrase(results: pd.DataFrame) -> str:
     """Return "3 repeats", or "1 to 3 repeats" if datasets or methods differ in their number."""
-    finished = finished_repeats(results)
+    keys = results[[*DATASET_AND_METHOD, "repeat", "folds"]]  # A copy of every column can be large.
+    finished = finished_repeats(keys)
     n_repeats = finished.groupby(DATASET_AND_METHOD, observed=True)["repeat"].nunique()
     if n_repeats.empty:
         return count_phrase(0, "repeat")
