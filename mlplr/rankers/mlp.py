@@ -155,6 +155,7 @@ class MLPLabelRanker(LabelRanker):
         """
         rankers = []
         networks = []
+        rng = np.random.RandomState()  # Seeding it again is much faster than making another.
         for fold, seed in seeds.items():
             preparation = Preparation.fit(X.compress(fold_of_row != fold, axis=0))
             ranker = copy(self)
@@ -164,8 +165,9 @@ class MLPLabelRanker(LabelRanker):
             ranker.preparation_ = preparation
             rankers.append(ranker)
             inverse_scale = preparation.gain  # 1 / standard deviation
+            rng.seed(seed)
             networks += self._initial_networks(
-                check_random_state(seed), fold, preparation.mean, inverse_scale, y.shape[1]
+                rng, fold, preparation.mean, inverse_scale, y.shape[1]
             )
 
         trained = self._train(X, y, fold_of_row, networks)

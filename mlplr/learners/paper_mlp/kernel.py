@@ -62,7 +62,7 @@ class Networks(NamedTuple):
     outputs: Lanes  # (n_labels,)
     positions: Lanes  # (n_labels,)
     signals: Lanes  # (n_labels, n_hidden + 1). Only IWSGA uses more than the first column.
-    sorted_weights: Lanes  # (n_labels * (n_hidden + 1),)
+    split_weights: Lanes  # (n_labels * (n_hidden + 1),)
 
 
 @kernel
@@ -71,7 +71,7 @@ def run_epoch(
 ) -> None:
     """Learn from every row once, and then add up `cost`, which falls as the training tau rises.
 
-    `comparators` lists the compare-and-swap steps that sort the output weights, for IWSGA.
+    `comparators` lists the compare-and-swap steps of `_split_output_weights`, for IWSGA.
     """
     net = as_lanes(arrays)
     has_signal_per_weight = approach == IWSGA
@@ -238,21 +238,22 @@ def _set_weight_signals(
     """Set IWSGA's signals: +error for the lower half of the output weights, -error for the rest."""
     n_labels, n_weights = net.output_weights.shape
     n_lower = n_labels * n_weights // 2
-    _sort_output_weights(net, comparators)
-    median = net.sorted_weights[n_lower]
+    _split_output_weights(net, comparators)
+    median = net.split_weights[n_lower]
+    for i in range(n_lower + 1, len(net.split_weights)):
+        median = minimum(median, net.split_weights[i])
 
     # Weights equal to the median take the free places in the lower half, earliest first.
     n_free_places = float32_lanes(n_lower)
     for i in range(n_lower):
-        n_free_places -= net.sorted_weights[i] < median
+        n_free_places -= net.split_weights[i] < median
     for label in range(n_labels):
         is_observed = data.doubled_positions[row, label] > 0
         magnitude = global_error * is_observed
         for i in range(n_weights):
             is_below = net.output_weights[label, i] < median
-            is_above = net.output_weights[label, i] > median
-            is_equal = 1 - is_below - is_above
-            takes_free_place = is_equal * (n_free_places > 0)
+            is_equal = net.output_weights[label, i] == median
+            takes_free_place = minimum(is_equal, n_free_places)
             n_free_places -= takes_free_place
             is_in_lower_half = is_below + takes_free_place
             sign = 2 * is_in_lower_half - 1
@@ -260,16 +261,17 @@ def _set_weight_signals(
 
 
 @inlined
-def _sort_output_weights(net: Networks, comparators: Ints) -> None:
+def _split_output_weights(net: Networks, comparators: Ints) -> None:
+    """Copy the output weights to `split_weights`, with the lower half of them first."""
     n_labels, n_weights = net.output_weights.shape
     for label in range(n_labels):
         for i in range(n_weights):
-            net.sorted_weights[label * n_weights + i] = net.output_weights[label, i]
+            net.split_weights[label * n_weights + i] = net.output_weights[label, i]
     for step in range(len(comparators)):
         low, high = comparators[step, 0], comparators[step, 1]
-        a, b = net.sorted_weights[low], net.sorted_weights[high]
-        net.sorted_weights[low] = minimum(a, b)
-        net.sorted_weights[high] = maximum(a, b)
+        a, b = net.split_weights[low], net.split_weights[high]
+        net.split_weights[low] = minimum(a, b)
+        net.split_weights[high] = maximum(a, b)
 
 
 @inlined

@@ -3,7 +3,7 @@
 Each network takes one lane, or element, of the SIMD vectors on which the compiled kernel works.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -68,39 +68,72 @@ def train(
     epochs: int,
 ) -> list[TrainedNetwork]:
     """Train the networks, `WIDTH` at a time, and return the weights of each one's best epoch."""
+    # Each array has the networks on its last axis, as the kernel's arrays have the lanes.
+    held_out_fold, mean, inverse_scale, hidden, output = (
+        np.stack(values, axis=-1) for values in zip(*initial_networks, strict=True)
+    )
+    n_networks = len(initial_networks)
+    best_cost = np.full(n_networks, np.inf)
+    best_hidden = hidden.astype(np.float32)
+    best_output = output.astype(np.float32)
+
+    in_lanes = _allocate_lanes(n_features=len(mean), n_hidden=len(hidden), n_labels=len(output))
     approach_index = APPROACHES.index(approach)
     mix_index = MIXES.index(mix)
-    n_weights_to_sort = initial_networks[0].output_weights.size if approach == "IWSGA" else 0
-    comparators = sorting_network(n_weights_to_sort)
+    comparators = partition_network(len(in_lanes.split_weights) if approach == "IWSGA" else 0)
+    for batch in schedule(n_networks, epochs):
+        used = np.s_[..., : len(batch)]
+        in_lanes.held_out_fold[used] = held_out_fold[batch]
+        in_lanes.mean[used] = mean[..., batch]
+        in_lanes.inverse_scale[used] = inverse_scale[..., batch]
+        in_lanes.hidden_weights[used] = hidden[..., batch]
+        in_lanes.output_weights[used] = output[..., batch]
+        in_lanes.cost[:] = 0
+        run_epoch(data, in_lanes, approach_index, mix_index, float(rate), comparators)
+        hidden[..., batch] = in_lanes.hidden_weights[used]
+        output[..., batch] = in_lanes.output_weights[used]
+        [cost] = in_lanes.cost[used]
 
-    trained = []
-    for first in range(0, len(initial_networks), WIDTH):
-        batch = initial_networks[first : first + WIDTH]
-        networks = _pack_into_lanes(batch)
-        best_cost = np.full(WIDTH, np.inf)
-        best_hidden = networks.hidden_weights.copy()
-        best_output = networks.output_weights.copy()
-        for _ in range(epochs):
-            networks.cost[:] = 0
-            run_epoch(data, networks, approach_index, mix_index, float(rate), comparators)
-            improved = networks.cost[0] < best_cost
-            np.copyto(best_cost, networks.cost[0], where=improved)
-            np.copyto(best_hidden, networks.hidden_weights, where=improved)
-            np.copyto(best_output, networks.output_weights, where=improved)
-        for lane in range(len(batch)):
-            trained.append(
-                TrainedNetwork(best_cost[lane], best_hidden[..., lane], best_output[..., lane])
-            )
-    return trained
+        improved = batch[cost < best_cost[batch]]
+        best_cost[batch] = np.minimum(cost, best_cost[batch])
+        best_hidden[..., improved] = hidden[..., improved]
+        best_output[..., improved] = output[..., improved]
+    return [
+        TrainedNetwork(best_cost[index], best_hidden[..., index], best_output[..., index])
+        for index in range(n_networks)
+    ]
+
+
+def schedule(n_networks: int, epochs: int) -> Iterator[Ints]:
+    """Yield the indices of the networks that share the lanes for one epoch, batch after batch.
+
+    The networks take turns, so a batch may mix those in one epoch with those in the next. That
+    leaves few lanes idle: five epochs of 50 networks take 8 batches of 32, and not 10.
+    """
+    batch_size = min(WIDTH, n_networks)  # A network cannot run two of its epochs at once.
+    n_turns = n_networks * epochs
+    for first in range(0, n_turns, batch_size):
+        turns = np.arange(first, min(first + batch_size, n_turns))
+        yield turns % n_networks
 
 
 @cache
-def sorting_network(size: int) -> Ints:
-    """Return the pairs of indices to compare and swap to sort `size` values, of shape (n_steps, 2).
+def partition_network(size: int) -> Ints:
+    """Return the pairs of indices to compare and swap to put the `size // 2` lowest values first.
 
-    This is Batcher's merge exchange, a sorting network and not a neural one. Its steps do not
-    depend on the values, so all lanes sort at once.
+    The shape is (n_steps, 2). This is a comparator network and not a neural one. Its steps do not
+    depend on the values, so all lanes take them at once.
     """
+    middle = size // 2
+    comparators = _sorting_network(middle)
+    comparators += [(middle + low, middle + high) for low, high in _sorting_network(size - middle)]
+    # With both halves sorted, the highest of the first meets the lowest of the second, and so on.
+    comparators += [(middle - 1 - i, middle + i) for i in range(middle)]
+    return np.array(comparators, dtype=np.uint32).reshape(-1, 2)
+
+
+def _sorting_network(size: int) -> list[tuple[int, int]]:
+    """Return the pairs of indices to compare and swap to sort values: Batcher's merge exchange."""
     n_bits = (size - 1).bit_length()
     bits = [1 << power for power in reversed(range(n_bits))]
     comparators = []
@@ -112,14 +145,11 @@ def sorting_network(size: int) -> Ints:
             for i in range(size - distance):
                 if (i & bit) == required:
                     comparators.append((i, i + distance))
-    return np.array(comparators, dtype=np.uint32).reshape(-1, 2)
+    return comparators
 
 
-def _pack_into_lanes(initial_networks: Sequence[InitialNetwork]) -> Networks:
+def _allocate_lanes(n_features: int, n_hidden: int, n_labels: int) -> Networks:
     """Return the kernel's arrays, which have one lane on their last axis for each network."""
-    n_features = len(initial_networks[0].mean)
-    n_hidden = len(initial_networks[0].hidden_weights)
-    n_labels = len(initial_networks[0].output_weights)
     networks = Networks(
         held_out_fold=allocate(1, dtype=np.float64),
         mean=allocate(n_features, dtype=np.float64),
@@ -132,15 +162,9 @@ def _pack_into_lanes(initial_networks: Sequence[InitialNetwork]) -> Networks:
         outputs=allocate(n_labels),
         positions=allocate(n_labels),
         signals=allocate(n_labels, n_hidden + 1),
-        sorted_weights=allocate(n_labels * (n_hidden + 1)),
+        split_weights=allocate(n_labels * (n_hidden + 1)),
     )
     networks.inputs[-1] = networks.hidden[-1] = 1  # These are what the biases multiply.
-    for lane, initial in enumerate(initial_networks):
-        networks.held_out_fold[..., lane] = initial.held_out_fold
-        networks.mean[..., lane] = initial.mean
-        networks.inverse_scale[..., lane] = initial.inverse_scale
-        networks.hidden_weights[..., lane] = initial.hidden_weights
-        networks.output_weights[..., lane] = initial.output_weights
     return networks
 
 
