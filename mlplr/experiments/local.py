@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 import warnings
+from collections import deque
 from collections.abc import Generator, Mapping
 from concurrent.futures import BrokenExecutor
 
@@ -21,17 +22,21 @@ from mlplr.rankers.fitting.folds import trains_folds_together
 
 _LOG = logging.getLogger("mlplr")
 _SECONDS_BETWEEN_PARENT_CHECKS = 0.5
+_SMALL_TASKS_PER_LARGE_TASK = 2
 
 
 def run_locally(
     tasks: list[Task], datasets: Mapping[str, Dataset], jobs: int | None
 ) -> Generator[Outcome]:
-    """Yield each task's outcome as it finishes.
+    """Yield each task's outcome as it finishes. The tasks must come with the largest first.
 
     Each task is limited to one thread, so that no score depends on `jobs`.
     """
+    n_workers = min(jobs or cpu_count(), len(tasks))
     if _should_use_threads(tasks):
         backend = parallel_config("threading")
+        if n_workers > 1:
+            tasks = _mix_small_with_large(tasks)
     else:
         backend = parallel_config(
             "loky", inner_max_num_threads=1, initializer=_set_up_worker, initargs=(_LOG.level,)
@@ -40,7 +45,6 @@ def run_locally(
         # When a run is cut short, joblib's count of the cancelled tasks would bury the reason.
         warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
         warnings.simplefilter("ignore", SlowFitWarning)  # The runner has given this warning once.
-        n_workers = min(jobs or cpu_count(), len(tasks))
         pool = Parallel(n_workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
         try:
             yield from pool(delayed(execute)(task, datasets[task.dataset]) for task in tasks)
@@ -59,6 +63,21 @@ def _should_use_threads(tasks: list[Task]) -> bool:
     # Threads start at once, but run in parallel only while compiled code releases the GIL. The
     # methods that train all their folds in one batch spend their time in such code.
     return all(trains_folds_together(method.estimator()) for method in methods)
+
+
+def _mix_small_with_large(largest_first: list[Task]) -> list[Task]:
+    """Return the tasks with a few of the smallest after each of the largest.
+
+    A small task spends most of its time in Python, where threads take turns. Left to the end, the
+    small tasks would use one core. Here they run while a large one is in compiled code.
+    """
+    remaining = deque(largest_first)
+    mixed = []
+    while remaining:
+        mixed.append(remaining.popleft())
+        for _ in range(min(_SMALL_TASKS_PER_LARGE_TASK, len(remaining))):
+            mixed.append(remaining.pop())
+    return mixed
 
 
 def _set_up_worker(log_level: int) -> None:
