@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from mlplr.datasets import Dataset
     from mlplr.experiments.study import Study
 
-# The commands share a results file, so that each reuses the rows of the others.
-RESULTS_FILE = Path("results.csv")
 CLAIMS_FILE = Path("claims.csv")
 CLAIMS_REPEATS = 20
 
@@ -50,7 +48,7 @@ _curves_option = click.option(
     "The table", _paper_datasets_option, options.alpha_option(0.01, 0.10), options.format_option
 )
 @options.protocol_options()
-@options.runner_options(default_out=RESULTS_FILE)
+@options.runner_options(default_out=options.RESULTS_FILE)
 @options.download_options
 def reproduce_table2(
     dataset_names: tuple[str, ...],
@@ -65,7 +63,7 @@ def reproduce_table2(
     from mlplr.paper.studies import study_of
     from mlplr.paper.tables import table2
 
-    runner_flags.setdefault("out", RESULTS_FILE)
+    runner_flags.setdefault("out", options.RESULTS_FILE)
     datasets, missing_note = _load_paper_datasets(dataset_names, download_flags)
     results = compute_results(study_of(datasets, APPROACHES, protocol_flags), **runner_flags)
     print_document(table2(results, alphas, missing_note), format)
@@ -84,7 +82,7 @@ def reproduce_table2(
     options.format_option,
 )
 @options.protocol_options()
-@options.runner_options(default_out=RESULTS_FILE)
+@options.runner_options(default_out=options.RESULTS_FILE)
 @options.download_options
 def reproduce_table3(
     dataset_names: tuple[str, ...],
@@ -100,7 +98,7 @@ def reproduce_table3(
     from mlplr.paper.studies import study_of
     from mlplr.paper.tables import table3
 
-    runner_flags.setdefault("out", RESULTS_FILE)
+    runner_flags.setdefault("out", options.RESULTS_FILE)
     datasets, missing_note = _load_paper_datasets(dataset_names, download_flags)
     methods = BEST_APPROACHES if published else [*BEST_APPROACHES, *RIVALS]
     results = compute_results(study_of(datasets, methods, protocol_flags), **runner_flags)
@@ -130,7 +128,7 @@ def reproduce_table3(
     options.format_option,
 )
 @options.protocol_options()
-@options.runner_options(default_out=RESULTS_FILE)
+@options.runner_options(default_out=options.RESULTS_FILE)
 @options.download_options
 def reproduce_figure1(
     plot: Path,
@@ -152,7 +150,7 @@ def reproduce_figure1(
 
     check_figure_format(plot)  # Refuses an unknown suffix before the work starts.
     check_output(plot, [], FIGURE)
-    out = runner_flags.setdefault("out", RESULTS_FILE)
+    out = runner_flags.setdefault("out", options.RESULTS_FILE)
     if out.suffix.lower() in (".svg", ".pdf", ".png"):
         raise InputError(f"--out names the results file: for the figure, pass --plot {out}")
 
@@ -177,7 +175,7 @@ def reproduce_figure1(
     click.option(
         "--rivals",
         type=options.FILE,
-        default=str(RESULTS_FILE),
+        default=str(options.RESULTS_FILE),
         show_default=True,
         help="Results file for the rival methods, which are cross-validated only once.",
     ),

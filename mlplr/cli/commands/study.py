@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from mlplr.experiments.config import Config
     from mlplr.report.document import Document
 
-RESULTS_FILE = Path("results.csv")
-
 
 @cloup.command(epilog="Example: mlplr study configs/table2.toml --repeats 3 --dry-run")
 @click.argument("config_file", metavar="CONFIG", type=options.FILE)
@@ -46,7 +44,7 @@ RESULTS_FILE = Path("results.csv")
     options.drop_labels_option,
 )
 @options.protocol_options()
-@options.runner_options(default_out=RESULTS_FILE)
+@options.runner_options(default_out=options.RESULTS_FILE)
 @split_options
 @options.download_options
 def study(
@@ -77,7 +75,7 @@ def study(
     overrides["methods"] = parse_names(methods) or None
     config = read_config(config_file, overrides, DataFolder(**download_flags))
 
-    out = config.out or RESULTS_FILE
+    out = config.out or options.RESULTS_FILE
     protect_inputs(out, config.inputs)
     metric = resolve_metric(config.metric, config.study)
     if dry_run:
