@@ -103,12 +103,13 @@ class Evaluator:
 
     def fold_facts(self, fold: int) -> dict[str, Any]:
         """Return a fold's sizes, and a digest that is equal wherever the same rows are tested."""
-        test_rows = np.sort(self.test_rows(fold)).astype("<i8")
+        tested, n_training = self._tested_and_n_training(fold)
+        tested = np.sort(tested).astype("<i8")
         return {
-            "test_rows": len(test_rows),
-            "training_rows": len(self.folds.training(fold)),
+            "test_rows": len(tested),
+            "training_rows": n_training,
             # The letter keeps a spreadsheet from taking the digest for a number.
-            "test_digest": f"t{zlib.crc32(test_rows.tobytes()):08x}",
+            "test_digest": f"t{zlib.crc32(tested.tobytes()):08x}",
         }
 
     def metrics(self, method: Method, fold: int, y_pred: Floats) -> dict[str, float]:
@@ -119,6 +120,10 @@ class Evaluator:
         """Return a fold's `single_best` and `virtual_best`, if the dataset has scores."""
         _, scores = self._truth(fold, self.test_rows(fold))
         return {} if scores is None else self._reference_scores(fold, scores)
+
+    def _tested_and_n_training(self, fold: int) -> tuple[Ints, int]:
+        """Return the indices of the rows that a fold holds out, and how many it trains on."""
+        return self.test_rows(fold), len(self.folds.training(fold))
 
     def _training_rows(self, fold: int) -> Ints:
         return self._row_order[self.folds.training(fold)]
@@ -138,7 +143,7 @@ class Evaluator:
 
         achieved = picked_scores(scores, np.asarray(y_pred))
         # The baseline "constant" uses no features, so the time to compute them is not added.
-        if method.base != "constant":
+        if not method.is_constant:
             achieved = with_feature_costs(achieved, self.dataset, rows)
         metrics["achieved"] = self._mean_with_original_sign(achieved, scores)
         return metrics
@@ -180,7 +185,7 @@ class Evaluator:
         """Return the time by which presolved instances lower `achieved`, if there can be any."""
         if self.dataset.scores is None or self.dataset.presolved is None:
             return None
-        if method.base == "constant":
+        if method.is_constant:
             return None
         rows = self.test_rows(fold)
         scores = self.dataset.scores[rows]

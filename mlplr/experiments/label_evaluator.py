@@ -1,7 +1,6 @@
 """Cross-validation whose folds hold out labels, in place of rows."""
 
 import math
-import zlib
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -49,7 +48,7 @@ class LabelEvaluator(Evaluator):
         for fold, seed in seeds.items():
             model = None
             y_pred: Floats
-            if method.base == "constant":
+            if method.is_constant:
                 y_pred = np.random.default_rng(seed).random(self.dataset.y.shape)
             else:
                 model = self.fit_fold(method, fold, seed)
@@ -74,17 +73,13 @@ class LabelEvaluator(Evaluator):
     def predict(self, model: Any, X: Features) -> Floats:
         return np.asarray(model.predict(X))[:, self._label_order.argsort()]
 
-    def fold_facts(self, fold: int) -> dict[str, Any]:
-        """Return a fold's sizes, which count labels, and a digest of the labels that it tests."""
-        labels = np.flatnonzero(self._fold_of_label == fold).astype("<i8")
-        return {
-            "test_rows": len(labels),
-            "training_rows": len(self._fold_of_label) - len(labels),
-            "test_digest": f"t{zlib.crc32(labels.tobytes()):08x}",
-        }
+    def _tested_and_n_training(self, fold: int) -> tuple[Ints, int]:
+        """Return the indices of the labels that a fold holds out, and how many it trains on."""
+        labels = np.flatnonzero(self._fold_of_label == fold)
+        return labels, len(self._fold_of_label) - len(labels)
 
     def _metrics(self, method: Method, fold: int, rows: Ints, y_pred: Floats) -> dict[str, float]:
-        if method.base != "constant":
+        if not method.is_constant:
             return super()._metrics(method, fold, rows, y_pred)
         # The baseline is what a random order scores on average. Reversing each makes its tau 0.
         rng = np.random.default_rng(fold)

@@ -102,6 +102,11 @@ class Method:
         return method_name(self.base, self.settings)
 
     @property
+    def is_constant(self) -> bool:
+        """Tell whether this is the baseline that ignores the features."""
+        return self.base == "constant"
+
+    @property
     def drop_labels(self) -> float:
         """Return the probability with which each training label is hidden."""
         return float(self.settings.get("drop_labels", 0))
@@ -140,6 +145,7 @@ class Method:
         if not isinstance(ranker, LabelRanker):
             return int(getattr(ranker, "revision", 1))
         data = TrainingData(dataset.X, dataset.y, scores=dataset.scores)
+        # The revision may depend on which labels are observed, so they are hidden as in training.
         any_split = Split(len(dataset.y), n_folds=2, seed=0, repeat=0)
         return int(ranker._revision_on(any_split.drop_labels(data, self.drop_labels)))
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -163,7 +164,7 @@ class Study:
 
     def _check_that_methods_rank_new_labels(self) -> None:
         for method, dataset in product(self.methods.values(), self.datasets.values()):
-            if not dataset.hold_out_labels or method.base == "constant":
+            if not dataset.hold_out_labels or method.is_constant:
                 continue
             if not method.takes_label_features or method.objective == "tau_x":
                 raise InputError(
@@ -195,12 +196,20 @@ class Study:
         for name, method in self.methods.items():
             parameters = method.parameters
             source_digest = method.source_digest
-            for dataset in self.datasets.values():
-                revision = method.revision_on(dataset)
-                versions[dataset.name, name] = MethodVersion(revision, parameters, source_digest)
+            for dataset_name in self.datasets:
+                revision = self._revisions[dataset_name, name]
+                versions[dataset_name, name] = MethodVersion(revision, parameters, source_digest)
         store.discard_outdated(versions)
         aliases = {name: method.alias for name, method in self.methods.items() if method.alias}
         store.set_aliases(aliases)
+
+    @cached_property
+    def _revisions(self) -> dict[tuple[str, str], int]:
+        """Return each method's revision on each dataset, by their names, the dataset's first."""
+        return {
+            (dataset.name, method.name): method.revision_on(dataset)
+            for dataset, method in product(self.datasets.values(), self.methods.values())
+        }
 
     @property
     def _axes(self) -> tuple[Sequence[Any], ...]:
@@ -231,14 +240,15 @@ class Study:
     ) -> Iterator[Task]:
         """Yield one method's tasks on one dataset, given a mask of shape (n_repeats, n_folds)."""
         method = self.methods[method_name]
+        revision = self._revisions[dataset_name, method_name]
         for repeat in np.flatnonzero(is_missing.any(axis=1)).tolist():
             split = self.split(dataset_name, repeat)
             folds = np.flatnonzero(is_missing[repeat]).tolist()
             if self._trains_folds_together[method_name]:
-                yield Task(dataset_name, method, split, tuple(folds))
+                yield Task(dataset_name, method, split, tuple(folds), revision)
             else:
                 for fold in folds:
-                    yield Task(dataset_name, method, split, (fold,))
+                    yield Task(dataset_name, method, split, (fold,), revision)
 
 
 def _methods_by_name(methods: Iterable[Method]) -> dict[str, Method]:

@@ -59,6 +59,8 @@ class Task:
         The repeat of the cross-validation.
     folds : tuple of int
         Which of its folds to compute.
+    revision : int or None
+        The method's revision on the dataset, which result rows record. Other work needs none.
     keeps_predictions : bool
         Whether the results include the held-out predictions.
     """
@@ -67,6 +69,7 @@ class Task:
     method: Method
     split: Split
     folds: tuple[int, ...]
+    revision: int | None = None
     keeps_predictions: bool = False
 
     @property
@@ -121,7 +124,7 @@ def _provenance(task: Task, dataset: Dataset) -> dict[str, Any]:
         "alias": task.method.alias,
         "repeat": task.split.repeat,
         "parameters": task.method.parameters,
-        "revision": task.method.revision_on(dataset),
+        "revision": task.revision,
         "source_digest": task.method.source_digest,
         "folds": task.split.n_folds,
         "seed": task.split.seed,

@@ -9,6 +9,7 @@ from synthetic import table_with_text
 from their_rankers import Linear
 
 from mlplr import Dataset, InputError, MLPLabelRanker, load_dataset, run_study
+from mlplr.experiments.local import _mix_small_with_large
 from mlplr.results.reading import read_results
 
 STUDY = {"datasets": ["iris", "wine"], "methods": ["LA", "CA"], "folds": 3, "jobs": 1}
@@ -70,6 +71,26 @@ def test_rows_of_an_older_revision_are_computed_again(tmp_path, monkeypatch):
     assert revisions == {"CA": [99] * 6, "LA": [MLPLabelRanker.revision] * 6}
     with pytest.raises(InputError, match=r"results\.csv.*\bCA\b"):
         run_study(STUDY, out=out)
+
+
+def test_a_revision_is_found_once_for_each_dataset_and_method(monkeypatch):
+    sizes = []
+
+    def revision_on(ranker, data):
+        sizes.append(len(data.y))
+        return len(data.y)
+
+    monkeypatch.setattr(MLPLabelRanker, "_revision_on", revision_on)
+    results = run_study(STUDY, methods=["CA"], repeats=2)
+    assert sizes == [150, 178]
+    assert results["revision"].tolist() == [150] * 6 + [178] * 6
+
+
+@pytest.mark.parametrize(
+    ("n_tasks", "expected"), [(1, [0]), (2, [0, 1]), (8, [0, 7, 6, 1, 5, 4, 2, 3])]
+)
+def test_threads_get_small_tasks_between_the_large_ones(n_tasks, expected):
+    assert _mix_small_with_large(list(range(n_tasks))) == expected
 
 
 def changed_iris():
