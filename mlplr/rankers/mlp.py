@@ -11,6 +11,7 @@ from sklearn.utils import check_random_state
 from mlplr._arrays import Floats, Ints
 from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES
 from mlplr.learners.paper_mlp.training import InitialNetwork, TrainedNetwork, prepare_data, train
+from mlplr.preprocessing.scaling import mean_and_inverse_scale
 from mlplr.rankers.base.ranker import LabelRanker
 from mlplr.rankers.parameters import (
     FLAG,
@@ -149,7 +150,7 @@ class MLPLabelRanker(LabelRanker):
     ) -> list[Self]:
         """Return a fitted ranker for each fold in `seeds`, all trained in one fast batch.
 
-        Each is exactly what `fit` gives on the other folds' rows, with the fold's seed and
+        Each predicts exactly as after `fit` on the other folds' rows, with the fold's seed and
         `shuffle=False`. X holds the raw features. They must be finite numbers, so that each fold's
         preprocessing is only a scaling, which its networks can apply as they read a row.
         """
@@ -157,18 +158,18 @@ class MLPLabelRanker(LabelRanker):
         networks = []
         rng = np.random.RandomState()  # Seeding it again is much faster than making another.
         for fold, seed in seeds.items():
-            preparation = Preparation.fit(X.compress(fold_of_row != fold, axis=0))
+            mean, inverse_scale = mean_and_inverse_scale(X.compress(fold_of_row != fold, axis=0))
             ranker = copy(self)
             ranker.random_state = seed
             ranker.shuffle = False
             ranker.n_features_in_ = X.shape[1]
-            ranker.preparation_ = preparation
-            rankers.append(ranker)
-            inverse_scale = preparation.gain  # 1 / standard deviation
-            rng.seed(seed)
-            networks += self._initial_networks(
-                rng, fold, preparation.mean, inverse_scale, y.shape[1]
+            # `Preparation.fit` would also find each feature's range, which only saved models need.
+            ranker.preparation_ = Preparation(
+                mean, inverse_scale, text_columns=[], categories=[], has_fixed_units=True
             )
+            rankers.append(ranker)
+            rng.seed(seed)
+            networks += self._initial_networks(rng, fold, mean, inverse_scale, y.shape[1])
 
         trained = self._train(X, y, fold_of_row, networks)
         for index, ranker in enumerate(rankers):
