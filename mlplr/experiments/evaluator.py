@@ -196,6 +196,8 @@ class Evaluator:
     def _count_unobserved_picks(self, fold: int, y_pred: Floats) -> int:
         """Count the test rows that do not observe the label that is predicted first."""
         y_true, _ = self._truth(fold, self.test_rows(fold))
+        if not np.isnan(y_true).any():
+            return 0
         top_picks = np.nan_to_num(y_pred, nan=np.inf).argmin(axis=1)
         true_positions_of_picks = y_true[np.arange(len(y_true)), top_picks]
         return int(np.isnan(true_positions_of_picks).sum())
