@@ -1,5 +1,8 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
+from scipy.stats import rankdata
 from synthetic import rankings
 
 from mlplr.learners.paper_mlp.lanes import WIDTH
@@ -31,6 +34,15 @@ def test_the_schedule_gives_each_network_its_epochs_one_at_a_time(n_networks, ep
     assert len(batches) == n_batches
     assert all(len(set(batch)) == len(batch) <= WIDTH for batch in batches)
     assert np.bincount(np.concatenate(batches)).tolist() == [epochs] * n_networks
+
+
+def test_the_kernel_gets_mean_positions_and_the_number_of_ordered_pairs():
+    X, y = rankings(100, 1, 6, ties=True, unobserved=0.4)
+    data = prepare_data(X, y, np.zeros(100), top_weight=0.0)
+    positions = rankdata(y, axis=1, nan_policy="omit")
+    assert np.array_equal(data.doubled_positions, np.nan_to_num(2 * positions))
+    for row, n_ordered_pairs in zip(y, data.n_ordered_pairs, strict=True):
+        assert n_ordered_pairs == max(sum(a < b or a > b for a, b in combinations(row, 2)), 1)
 
 
 def test_a_network_that_changes_lanes_learns_as_it_does_alone():

@@ -74,11 +74,12 @@ def run_epoch(
     `comparators` lists the compare-and-swap steps of `_split_output_weights`, for IWSGA.
     """
     net = as_lanes(arrays)
+    uses_positions = approach in (LA, CA, SSGA)
     has_signal_per_weight = approach == IWSGA
     n_signal_columns = len(net.hidden) if has_signal_per_weight else 1
     for row in range(len(data.X)):
         is_training_row = _forward(data, row, net)
-        n_discordant = _count_discordant(data, row, net, set_positions=True)
+        n_discordant = _count_discordant(data, row, net, set_positions=uses_positions)
         global_error = is_training_row * n_discordant / data.n_ordered_pairs[row]
         if has_signal_per_weight:
             _set_weight_signals(data, row, net, global_error, comparators)

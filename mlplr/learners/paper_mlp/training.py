@@ -5,15 +5,14 @@ Each network takes one lane, or element, of the SIMD vectors on which the compil
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from mlplr._arrays import Floats, Ints, as_kernel_floats
+from mlplr._jit import kernel
 from mlplr.learners.paper_mlp.kernel import APPROACHES, MIXES, Networks, SharedData, run_epoch
 from mlplr.learners.paper_mlp.lanes import WIDTH, allocate
-from mlplr.rankings.positions import mean_positions
 
 
 class InitialNetwork(NamedTuple):
@@ -36,12 +35,13 @@ class TrainedNetwork(NamedTuple):
 
 def prepare_data(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedData:
     """Prepare the training rows for the kernel. `fold` has the number of each row's fold."""
-    n_labels = y.shape[1]
-    positions = mean_positions(y)
-    doubled_positions = np.nan_to_num(2 * positions).astype(np.int32)
-    n_observed = np.isfinite(positions).sum(axis=1)
+    n_samples, n_labels = y.shape
+    doubled_positions = np.zeros(y.shape, np.int32)
+    n_tied_pairs = np.zeros(n_samples)
+    _fill_positions_and_ties(as_kernel_floats(y), doubled_positions, n_tied_pairs)
+    n_observed = np.count_nonzero(doubled_positions, axis=1)
     n_observed_pairs = n_observed * (n_observed - 1) / 2
-    n_ordered_pairs = np.maximum(n_observed_pairs - _count_tied_pairs(doubled_positions), 1)
+    n_ordered_pairs = np.maximum(n_observed_pairs - n_tied_pairs, 1)
 
     # Tau-b loses 2 / tau_denominator for each discordant pair. That cost is scaled to exactly 1 on
     # a complete ranking, so that the totals of two epochs compare without rounding.
@@ -51,7 +51,7 @@ def prepare_data(X: Floats, y: Floats, fold: Ints, top_weight: float) -> SharedD
     return SharedData(
         X=as_kernel_floats(X),
         doubled_positions=doubled_positions,
-        label_weights=_label_weights(positions, top_weight),
+        label_weights=_label_weights(doubled_positions, top_weight),
         n_ordered_pairs=n_ordered_pairs.astype(np.float32),
         pair_cost=pair_cost.astype(np.float32),
         fold=fold.astype(np.int32),
@@ -168,25 +168,29 @@ def _allocate_lanes(n_features: int, n_hidden: int, n_labels: int) -> Networks:
     return networks
 
 
-def _label_weights(positions: Floats, top_weight: float) -> Floats:
+def _label_weights(doubled_positions: Ints, top_weight: float) -> Floats:
     """Return ``positions ** -top_weight``, scaled to average 1 over each row's observed labels."""
     if not top_weight:
-        return np.empty((0, positions.shape[1]), np.float32)
+        return np.empty((0, doubled_positions.shape[1]), np.float32)
+    positions = np.where(doubled_positions > 0, doubled_positions / 2, np.nan)
     weights = np.nan_to_num(positions**-top_weight)
     n_observed = (weights > 0).sum(axis=1, keepdims=True)
     totals = np.maximum(weights.sum(axis=1, keepdims=True), np.finfo(float).tiny)
     return np.asarray(weights * n_observed / totals, np.float32)
 
 
-def _count_tied_pairs(doubled_positions: Ints) -> Floats:
-    """Return each row's number of tied pairs of observed labels, of shape (n_samples,)."""
-    n_samples = len(doubled_positions)
-    n_tied_pairs = np.zeros(n_samples)
-    # In a sorted row, a label ties with the run of equal positions just before it.
-    run_length = np.zeros(n_samples)
-    sorted_columns = np.sort(doubled_positions, axis=1).T
-    for previous, current in pairwise(sorted_columns):
-        is_tied = (current == previous) & (current > 0)
-        run_length = np.where(is_tied, run_length + 1, 0)
-        n_tied_pairs += run_length
-    return n_tied_pairs
+@kernel
+def _fill_positions_and_ties(y: Floats, doubled_positions: Ints, n_tied_pairs: Floats) -> None:
+    """Fill arrays of zeros with twice each observed label's mean position, and each row's ties."""
+    n_samples, n_labels = y.shape
+    for row in range(n_samples):
+        for a in range(n_labels):
+            if np.isnan(y[row, a]):
+                continue
+            first = 1  # The label and those tied with it take the positions from `first` to `last`.
+            last = 0
+            for b in range(n_labels):
+                first += y[row, b] < y[row, a]
+                last += y[row, b] <= y[row, a]
+            doubled_positions[row, a] = first + last
+            n_tied_pairs[row] += (last - first) / 2  # Each pair is met from both of its labels.
