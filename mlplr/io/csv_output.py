@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable
-from itertools import chain
 from typing import Any
 
 # A spreadsheet takes text that starts with =, +, -, @, a tab or a carriage return for a formula.
@@ -30,16 +29,24 @@ def unescape_formula(text: str) -> str:
 
 def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     """Return the rows as CSV text, with formulas escaped. None becomes an empty cell."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(map(escape_formula, row) for row in rows)
-    return text.getvalue()
+    return _join_cells(map(escape_formula, row) for row in rows)
 
 
 def csv_text(frame: Any, *, header: bool = True) -> str:
     """Return a DataFrame as CSV text, with formulas escaped and without its index."""
-    cells = frame.astype(object).where(frame.notna(), None)
-    rows = cells.itertuples(index=False, name=None)
-    if header:
-        rows = chain([frame.columns], rows)
-    return csv_lines(rows)
+    columns = [_escaped_cells(column) for _, column in frame.items()]
+    header_line = csv_lines([frame.columns]) if header else ""
+    return header_line + _join_cells(zip(*columns, strict=True))
+
+
+def _escaped_cells(column: Any) -> Iterable[Any]:
+    """Return the cells of a Series, with formulas escaped and None for a missing value."""
+    cells: list[Any] = column.astype(object).where(column.notna(), None).tolist()
+    holds_only_numbers = column.dtype.kind in "iuf"
+    return cells if holds_only_numbers else map(escape_formula, cells)
+
+
+def _join_cells(rows: Iterable[Iterable[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
