@@ -84,7 +84,7 @@ class ThreeClassCalibration:
         factor, tie_shift = scale
         scaled = factor * logits
         scaled[:, 1] += tie_shift
-        return np.asarray(softmax(scaled, axis=1))
+        return _softmax_of_three(scaled)
 
     def logits(self, probabilities: Floats) -> Floats:
         return pairs.three_class_logits(probabilities)
@@ -151,6 +151,14 @@ def fit_pair_scale(utilities: Floats, y: Floats) -> float:
     logits = pairs.pair_differences(np.take_along_axis(utilities, labels, axis=1))
     truth = pairs.outcomes(np.take_along_axis(y, labels, axis=1))
     return BinaryCalibration().fit_scale(logits, truth, np.ones(len(y)))
+
+
+def _softmax_of_three(logits: Floats) -> Floats:
+    """Return ``softmax(logits, axis=1)``, whose maximum and sum are slow on so short an axis."""
+    win, tie, loss = np.split(logits, 3, axis=1)
+    weights = np.exp(logits - np.maximum(np.maximum(win, tie), loss))
+    win, tie, loss = np.split(weights, 3, axis=1)
+    return np.asarray(weights / (win + tie + loss))
 
 
 def _pair_weights(truth: Floats, weights: Floats) -> Floats:

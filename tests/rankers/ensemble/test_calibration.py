@@ -6,6 +6,7 @@ from scipy.special import softmax
 
 from mlplr.rankers.ensemble.calibration import (
     BinaryCalibration,
+    ThreeClassCalibration,
     first_place_logits,
     fit_first_place_scale,
 )
@@ -37,3 +38,9 @@ def test_coupling_is_exact_for_plackett_luce(plackett_luce):
     scores, _ = plackett_luce
     coupled = first_place_logits(pairs.pair_matrix(pairs.pair_differences(scores), 4))
     np.testing.assert_allclose(np.exp(coupled), softmax(scores, axis=1))
+
+
+def test_three_class_probabilities_are_a_softmax_even_of_huge_logits():
+    logits = np.random.default_rng(0).normal(size=(50, 3, 4)) * [0, 1, 10, 1e4]
+    expected = softmax(2 * logits + [[0], [0.5], [0]], axis=1)
+    assert ThreeClassCalibration().probabilities(logits, (2, 0.5)) == pytest.approx(expected)
