@@ -15,9 +15,8 @@ from mlplr.datasets.from_table.observed import read_observed
 from mlplr.datasets.from_table.options import ReadOptions
 from mlplr.errors import InputError
 from mlplr.questions import not_asking
-from mlplr.rankers.base.top_pick import NO_RESIDUALS
+from mlplr.rankers.base.top_pick import NO_RESIDUALS, residuals_of
 from mlplr.rankers.dyads.ranker import NO_LABEL_FEATURES, label_set_of
-from mlplr.rankers.fitting.pipelines import predicting_ranker
 
 logger = logging.getLogger(__name__)
 
@@ -58,11 +57,10 @@ def read_rows(model: Any, file: Path, options: ReadOptions) -> NewRows:
 
 def read_scores(model: Any, rows: NewRows) -> Floats:
     """Return the measured scores of the rows, in the units and the direction of their file."""
-    residuals = getattr(predicting_ranker(model), "residuals_", None)
+    residuals = residuals_of(model)
     if residuals is None:
         raise InputError(f"--observed: {NO_RESIDUALS}")
-    scores = read_observed(rows, _model_columns(model), residuals.score_range.bounds)
-    return -scores if model.schema_.low_is_best else scores
+    return read_observed(rows, _model_columns(model), residuals.score_range.bounds)
 
 
 def note_finished_rows(scores: Floats) -> None:
@@ -81,6 +79,12 @@ def note_unused_scores(model: Any, rows: NewRows) -> None:
                 "other labels, and ranks only those"
             )
             logger.info(message, rows.sheet.path, is_measured.sum())
+
+
+def note_missing_intervals(model: Any) -> None:
+    """Say why `low` and `high` stay empty, if the model has expected scores but no intervals."""
+    if hasattr(model, "predict_expected") and residuals_of(model) is None:
+        logger.info("the columns low and high are empty: %s", NO_RESIDUALS)
 
 
 def _model_columns(model: Any) -> ModelColumns:

@@ -13,6 +13,7 @@ import pandas as pd
 from mlplr._stored import require
 from mlplr.models.prediction_table import predict_table
 from mlplr.rankers.base import LabelRanker
+from mlplr.rankers.base.top_pick import residuals_of
 from mlplr.rankers.dyads.ranker import label_set_of
 from mlplr.rankers.tuning import TunedRanker
 
@@ -78,7 +79,7 @@ def _check_prediction(ranker: Any, rows: pd.DataFrame) -> None:
         chances=hasattr(ranker, "predict_first_proba"),
         expected=hasattr(ranker, "predict_expected"),
     )
-    if getattr(ranker, "residuals_", None):
+    if residuals_of(ranker):
         ranker.predict_interval(rows)
     quantities = ["expected", "score", "chance"] if label_set_of(ranker) else ["expected"]
     may_be_empty = [f"{name} {label}" for name in quantities for label in ranker.unobserved_labels_]

@@ -1,6 +1,7 @@
 """Label features, new labels and measured scores, from the command line."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ from commands import json_of, mlplr
 from synthetic import screen
 
 from mlplr import load_dataset, load_model, predict_table
+from mlplr.cli.prediction_input import read_rows, read_scores
+from mlplr.datasets.from_table.options import ReadOptions
 
 LONG = "--scores cost --best low --id id --label-column ligand,solvent --label-join ligands.csv"
 WIDE = "--scores 'cost *' --best low --id id --label-join labels.csv"
@@ -143,6 +146,20 @@ def test_a_row_that_is_measured_in_full_has_nothing_left_to_rank():
     assert predict("wide.mlplr wide.csv --observed --long").empty
 
 
+def test_positions_beside_measured_labels_are_whole_numbers():
+    write("tried.csv", "id,bulk,mass,cost p/wet\na,1,0,80\nb,-1,0,\n")
+    assert "." not in mlplr("predict wide.mlplr tried.csv --observed").stdout
+    assert "." not in mlplr("predict wide.mlplr tried.csv --observed --long").stdout
+
+
+def test_the_best_of_replicated_costs_is_the_lowest():
+    write("tried.csv", "id,bulk,mass,ligand,solvent,cost\na,1,0,p,wet,70\na,1,0,p,wet,40\n")
+    model = load_model("long.mlplr")
+    model.schema_ = replace(model.schema_, replicates="best")
+    costs = read_scores(model, read_rows(model, Path("tried.csv"), ReadOptions()))
+    assert costs[0, model.label_names_.index("p/wet")] == 40
+
+
 @pytest.mark.parametrize(
     ("model", "text", "parts"),
     [
@@ -176,6 +193,9 @@ def test_a_new_label_needs_its_descriptors_and_a_model_with_label_features():
     table = predict("forest.mlplr rows.csv --long --expected")
     assert table["expected"].notna().all()
     assert table["low"].isna().all()
+    assert "--objective regret" in mlplr("predict forest.mlplr rows.csv --long --expected").stderr
+    assert not mlplr("predict forest.mlplr rows.csv --expected").stderr
+    assert not mlplr("predict long.mlplr rows.csv --long --expected").stderr
 
 
 @pytest.mark.parametrize(

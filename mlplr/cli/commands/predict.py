@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
-from mlplr._names import split_names
 from mlplr.cli import options
 from mlplr.cli.reading_options import extra_input_files, new_rows_options
 from mlplr.cli.status import STATUS_LINE, echo
@@ -108,8 +107,10 @@ def predict(
     MODEL is a file that 'mlplr train' saved. FILE is a table of the model's features, which are
     matched by name, or - for standard input.
     """
+    from mlplr.analysis.selection import split_lists
     from mlplr.cli.prediction_input import (
         note_finished_rows,
+        note_missing_intervals,
         note_unused_scores,
         read_rows,
         read_scores,
@@ -138,9 +139,11 @@ def predict(
         note_finished_rows(scores)
     else:
         note_unused_scores(model, rows)
+    if table_flags["long"] and table_flags["expected"]:
+        note_missing_intervals(model)
 
     STATUS_LINE.set_activity("Predicting")
-    excluded_labels = _parse_labels(exclude, model.label_names_)
+    excluded_labels = split_lists(exclude, model.label_names_)
     chunks = _predict_as_csv(model, X, scores, top=top or 0, exclude=excluded_labels, **table_flags)
     if out:
         with replacing(out) as stream:
@@ -150,17 +153,6 @@ def predict(
     else:
         for chunk in chunks:
             echo(chunk, nl=False)
-
-
-def _parse_labels(values: tuple[str, ...], label_names: list[str]) -> list[str]:
-    """Return the labels in a repeated flag's comma lists. A label may itself hold a comma."""
-    labels = []
-    for value in values:
-        if value in label_names:
-            labels.append(value)
-        else:
-            labels.extend(split_names(value))
-    return labels
 
 
 def _predict_as_csv(

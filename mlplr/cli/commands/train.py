@@ -154,10 +154,10 @@ def _add_tuned_parameters(document: "Document", model: Any) -> None:
 
 
 def _add_ensemble_weights(document: "Document", model: Any) -> None:
+    from mlplr.rankers.fitting.pipelines import predicting_ranker
     from mlplr.report.document import Table
 
-    ranker = getattr(model, "best_ranker_", model)  # A TunedRanker wraps the one that predicts.
-    weights = getattr(ranker, "weights_", None)
+    weights = getattr(predicting_ranker(model), "weights_", None)
     # Only in an ensemble is `weights_` a dict, from each member's name to its weight.
     if isinstance(weights, dict):
         document.add(Table("Members of the ensemble", ["member", "weight"], list(weights.items())))

@@ -35,7 +35,7 @@ def read_new_labels(
     sheet = read_side_file(path, options)
     check_no_totals(sheet)
     sheet, name_column = with_key_column(sheet, _find_name_columns(sheet, schema))
-    names = _with_known_spellings(sheet.text(name_column).tolist(), list(known.index))
+    names = with_known_spellings(sheet.text(name_column).tolist(), list(known.index))
     if "" in names:
         raise InputError(f"{sheet.place(names.index(''))} names no label: fill it in")
     sheet, _ = with_label_joins(sheet, name_column, options)
@@ -60,6 +60,16 @@ def read_new_labels(
     return table[~table.index.duplicated()]
 
 
+def with_known_spellings(names: list[str], known_names: list[str]) -> list[str]:
+    """Spell each name as the model does, or else as it first occurs, so that 25.0 is 25."""
+    spelling_of_key = {label_key(name): name for name in known_names}
+    spelling_of_name = {name: name for name in known_names}
+    for name in names:
+        if name not in spelling_of_name:
+            spelling_of_name[name] = spelling_of_key.setdefault(label_key(name), name)
+    return [spelling_of_name[name] for name in names]
+
+
 def _find_name_columns(sheet: Sheet, schema: TableSchema) -> list[int]:
     names = schema.label_columns or (NAME_COLUMN,)
     columns = [find_column(sheet, name) for name in names]
@@ -72,15 +82,6 @@ def _find_name_columns(sheet: Sheet, schema: TableSchema) -> list[int]:
         f"{sheet.path} lacks columns that name a label, {format_names(map(repr, absent))}: add or "
         f"rename them; {missing_column_hint(sheet, absent[0])}"
     )
-
-
-def _with_known_spellings(names: list[str], known_names: list[str]) -> list[str]:
-    """Spell each name as the model does, or else as it first occurs, so that 25.0 is 25."""
-    spellings = {label_key(name): name for name in known_names}
-    return [
-        name if name in known_names else spellings.setdefault(label_key(name), name)
-        for name in names
-    ]
 
 
 def _check_one_value(

@@ -12,7 +12,7 @@ from mlplr.datasets.from_table.cleaning.keys import KEY_SEPARATOR
 from mlplr.datasets.from_table.cleaning.markers import without_markers
 from mlplr.datasets.from_table.columns import find_column, missing_column_hint
 from mlplr.datasets.from_table.features import check_unit_as_trained
-from mlplr.datasets.from_table.label_features import label_key
+from mlplr.datasets.from_table.new_labels import with_known_spellings
 from mlplr.datasets.from_table.new_rows import ModelColumns, NewRows
 from mlplr.datasets.from_table.targets.replicates import combine_replicates
 from mlplr.errors import InputError
@@ -25,10 +25,13 @@ _ADD_LABEL = "correct it, or describe that label in a file for --add-labels"
 
 
 def read_observed(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) -> Floats:
-    """Return higher-is-better scores, of shape (n_samples, n_labels), with NaN if not measured.
+    """Return the file's scores or costs, of shape (n_samples, n_labels), with NaN if not measured.
 
-    `bounds` are the worst and the best training score, signed in the same way.
+    `bounds` are the worst and the best training score as the model holds them: costs are negated.
     """
+    if model.schema.low_is_best:
+        worst, best = bounds
+        bounds = (0.0 - best, 0.0 - worst)  # A plain minus would turn 0 into -0.0.
     reader = _read_long if model.schema.label_columns else _read_wide
     return reader(rows, model, bounds)
 
@@ -56,10 +59,12 @@ def _read_wide(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) 
         if is_named_as_score and any(sheet.distinct(column)[1]):
             raise InputError(f"{sheet.place(column=column)} is no label of the model: {_ADD_LABEL}")
 
+    column_of_label = {label: column for label, column in enumerate(columns) if column is not None}
+    # All columns at once, since looking for markers takes a pass over the whole file.
+    sheet = without_markers(sheet, column_of_label.values(), model.schema.unranked)
     scores = np.full((len(sheet), len(model.labels)), np.nan)
-    for label, score_column in enumerate(columns):
-        if score_column is not None:
-            scores[:, label] = _read_scores(sheet, score_column, trained_names[0], model, bounds)
+    for label, column in column_of_label.items():
+        scores[:, label] = _read_scores(sheet, column, trained_names[0], model, bounds)
     return scores
 
 
@@ -74,25 +79,26 @@ def _read_long(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) 
             f"{sheet.path}: --observed needs an id for each line, and the same features in all "
             f"lines of an id: check the column {model.id_name!r}, or name the id with --id"
         )
+    sheet = without_markers(sheet, [score_column], model.schema.unranked)
     values = _read_scores(sheet, score_column, score_name, model, bounds)
     lines = np.flatnonzero(np.isfinite(values))
 
     parts = [sheet.text(column)[lines] for column in label_columns]
     names = [KEY_SEPARATOR.join(cells) for cells in zip(*parts, strict=True)]
-    label_of_name = {label_key(label): index for index, label in enumerate(model.labels)}
-    label_of_name |= {label: index for index, label in enumerate(model.labels)}
-    labels = np.empty(len(lines), np.intp)
-    for index, (line, name) in enumerate(zip(lines.tolist(), names, strict=True)):
-        key = name if name in label_of_name else label_key(name)
-        if key not in label_of_name:
-            raise InputError(f"{sheet.place(line)}: the model has no label {name!r}: {_ADD_LABEL}")
-        labels[index] = label_of_name[key]
+    labels = pd.Index(model.labels).get_indexer(with_known_spellings(names, model.labels))
+    is_unknown = labels < 0
+    if is_unknown.any():
+        first = is_unknown.argmax()
+        raise InputError(
+            f"{sheet.place(int(lines[first]))}: the model has no label {names[first]!r}: "
+            f"{_ADD_LABEL}"
+        )
 
     cells = rows.samples[lines] * len(model.labels) + labels
     values = values[lines]
     if not pd.Index(cells).is_unique:
         method = model.schema.replicates or "mean"
-        values = combine_replicates(values, cells, method, low_is_best=False)
+        values = combine_replicates(values, cells, method, low_is_best=model.schema.low_is_best)
         logging.getLogger(__name__).info("%s: replicates count by their %s", sheet.path, method)
     scores = np.full((len(rows.X), len(model.labels)), np.nan)
     scores.flat[cells] = values
@@ -102,14 +108,10 @@ def _read_long(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) 
 def _read_scores(
     sheet: Sheet, column: int, trained_name: str, model: ModelColumns, bounds: tuple[float, float]
 ) -> Floats:
-    """Return a column's scores, signed so that higher is better. Refuse those on another scale."""
+    """Return a column's numbers. Refuse those far from `bounds`, the training table's range."""
     sheet.check_saved(column)
-    sheet = without_markers(sheet, [column], model.schema.unranked)
     check_unit_as_trained(sheet, column, trained_name, model.schema)
-    sign = -1 if model.schema.low_is_best else 1
-    scores = sign * sheet.numbers(
-        column, "give it a score, or leave it empty if it was not measured"
-    )
+    scores = sheet.numbers(column, "give it a score, or leave it empty if it was not measured")
 
     low, high = bounds
     margin = MAX_EXCESS * (high - low) or np.inf
@@ -118,12 +120,11 @@ def _read_scores(
         is_implausible = np.isfinite(scores)
     if is_implausible.any():
         row = int(is_implausible.argmax())
-        first, last = sorted([sign * low, sign * high])
         raise InputError(
             f"{sheet.place(row, column)} holds {sheet.text(column)[row]}, but the training scores "
-            f"ran from {first:.6g} to {last:.6g}: write it in the same unit, or leave it empty"
+            f"ran from {low:.6g} to {high:.6g}: write it in the same unit, or leave it empty"
         )
-    return np.asarray(scores)
+    return scores
 
 
 def _required_column(sheet: Sheet, name: str) -> int:

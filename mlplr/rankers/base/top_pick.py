@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +15,41 @@ from mlplr.errors import InputError
 from mlplr.io.frames import check_row_order
 from mlplr.rankers.base.names import match_observed
 from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.fitting.pipelines import predicting_ranker
+from mlplr.rankers.rescaling import ScoreRange
+from mlplr.rankers.residuals.updating import Posterior
 
 NO_RESIDUALS = (
     "this model has no held-out errors, which intervals and measured scores need: train auto, "
     "deep, gp or long-forest anew, on --scores of at least 5 rows and with --objective regret"
 )
 _if_regret = available_if(lambda self: self._training_objective.needs_scores)
+
+
+class _Update(NamedTuple):
+    """Expected scores before and after some are measured. Arrays are (n_samples, n_labels)."""
+
+    expected: Floats  # from the features alone
+    measured: Floats  # NaN where nothing is
+    posterior: Posterior  # on the unit scale of `score_range`
+    score_range: ScoreRange
+
+    @property
+    def changes(self) -> Floats:
+        """How far the measurements move each expected score, on the unit scale."""
+        return self.posterior.mean - self.score_range.to_unit(self.expected)
+
+    @property
+    def scores(self) -> Floats:
+        """The expected scores given the measured ones."""
+        updated = self.score_range.from_unit(self.posterior.mean)
+        # A row that nothing informs keeps its scores to the last digit, and so its ranking.
+        is_unchanged = (self.changes == 0) | np.isnan(self.expected)
+        return np.where(is_unchanged, self.expected, updated)
+
+    def with_measured(self, predictions: Floats) -> Floats:
+        """Put the measured scores in the place of their predictions."""
+        return np.where(np.isnan(self.measured), predictions, self.measured)
 
 
 class TopPickRanker(LabelRanker):
@@ -49,12 +78,9 @@ class TopPickRanker(LabelRanker):
             training row observed it, and no label feature relates it to those that were.
         """
         if observed is None:
-            expected = self._mask_unsupported(self.decision_function(X))
-        else:
-            expected = self._conditional_scores(X, observed)
-        if self.residuals_:
-            expected = expected.clip(*self.residuals_.score_range.bounds)
-        return self._with_observed(expected, observed)
+            return self._clip_to_training_range(self._mask_unsupported(self.decision_function(X)))
+        update = self._update(X, observed)
+        return update.with_measured(self._clip_to_training_range(update.scores))
 
     @_if_regret  # type: ignore[untyped-decorator]
     def predict_interval(self, X: Features, observed: ArrayLike | None = None) -> Floats:
@@ -76,10 +102,8 @@ class TopPickRanker(LabelRanker):
         interval : ndarray of shape (2, n_samples, n_labels)
             The low ends and the high ends. They are NaN where the expected score is.
         """
-        expected, posterior = self._posterior(X, observed)
-        if observed is not None:
-            observed = match_observed(self.label_names_, observed, len(expected))
-        return self._with_observed(self.residuals_.interval(posterior, observed), observed)
+        update = self._update(X, observed)
+        return update.with_measured(self.residuals_.interval(update.posterior, update.measured))
 
     @available_if(lambda self: self._has_first_probabilities())  # type: ignore[untyped-decorator]
     def predict_first_proba(
@@ -107,41 +131,38 @@ class TopPickRanker(LabelRanker):
         probabilities = self._map_rows(partial(self._first_probabilities, among=competing), X)
         if observed is None:
             return probabilities
-        expected, posterior = self._posterior(X, observed)
-        is_open = np.isnan(match_observed(self.label_names_, observed, len(expected)))
-        changes = posterior.mean - self.residuals_.score_range.to_unit(expected)
+        update = self._update(X, observed)
+        changes = update.changes[:, competing]
+        is_open = np.isnan(update.measured[:, competing])
         return np.asarray(
-            self.residuals_.update_first_probabilities(
-                probabilities, changes[:, competing], is_open[:, competing]
-            )
+            self.residuals_.update_first_probabilities(probabilities, changes, is_open)
         )
 
     def _conditional_scores(self, X: Features, observed: ArrayLike) -> Floats:
         """Return the expected scores given `observed`. Unclipped, they order the labels."""
-        expected, posterior = self._posterior(X, observed)
-        score_range = self.residuals_.score_range
-        # A row that nothing informs keeps its scores to the last digit, and so its ranking.
-        is_unchanged = (posterior.mean == score_range.to_unit(expected)) | np.isnan(expected)
-        return np.where(is_unchanged, expected, score_range.from_unit(posterior.mean))
+        return self._update(X, observed).scores
 
-    def _posterior(self, X: Features, observed: ArrayLike | None) -> tuple[Floats, Any]:
-        """Return the expected scores from the features alone, and the `Posterior`."""
+    def _update(self, X: Features, observed: ArrayLike | None) -> _Update:
+        """Validate `observed`, and condition the expected scores on it."""
         check_is_fitted(self)
         if self.residuals_ is None:
             raise InputError(NO_RESIDUALS)
+        score_range = self.residuals_.score_range
         expected = self._mask_unsupported(self.decision_function(X))
-        if observed is not None:
-            check_row_order(X=X, observed=observed)
-            observed = match_observed(self.label_names_, observed, len(expected))
-            _check_sign(observed, *self.residuals_.score_range.bounds)
-        return expected, self.residuals_.posterior(expected, observed)
-
-    def _with_observed(self, predictions: Floats, observed: ArrayLike | None) -> Floats:
-        """Put the measured scores in the place of their predictions."""
         if observed is None:
-            return predictions
-        scores = match_observed(self.label_names_, observed, n_samples=predictions.shape[-2])
-        return np.where(np.isnan(scores), predictions, scores)
+            measured = np.full(expected.shape, np.nan)
+            posterior = self.residuals_.posterior(expected, None)
+        else:
+            check_row_order(X=X, observed=observed)
+            measured = match_observed(self.label_names_, observed, len(expected))
+            _check_sign(measured, *score_range.bounds)
+            posterior = self.residuals_.posterior(expected, measured)
+        return _Update(expected, measured, posterior, score_range)
+
+    def _clip_to_training_range(self, expected: Floats) -> Floats:
+        if self.residuals_ is None:
+            return expected
+        return expected.clip(*self.residuals_.score_range.bounds)
 
     def _has_first_probabilities(self) -> bool:
         return self._training_objective.needs_scores
@@ -149,6 +170,11 @@ class TopPickRanker(LabelRanker):
     @abstractmethod
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
         """Return the probabilities of being first, of shape (n_samples, len(among))."""
+
+
+def residuals_of(model: Any) -> Any:
+    """Return a fitted model's `ResidualModel`, or None. The model may be tuned, or a pipeline."""
+    return getattr(predicting_ranker(model), "residuals_", None)
 
 
 def _check_sign(observed: Floats, low: float, high: float) -> None:
