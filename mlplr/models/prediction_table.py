@@ -1,7 +1,7 @@
 """`predict_table`: a model's predictions as a data frame, with the labels' names."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -96,7 +96,9 @@ def predict_table(
     if top > len(labels):
         raise InputError(f"there are {len(labels)} labels: ask for the top {len(labels)} at most")
 
-    predictions = Predictions(ranker, X, kept, observed)
+    predictions = Predictions(
+        ranker, X, kept, observed, needs_scores=scores, needs_chances=chances or probability
+    )
     positions = predictions.positions
     by_row = {}
     by_label = {}
@@ -117,52 +119,56 @@ def predict_table(
         by_label = {
             name: np.where(has_numbers, values, np.nan) for name, values in by_label.items()
         }
-    make_table = _long_table if long else _wide_table
-    return make_table(positions, labels, top, by_row, by_label, index)
+    has_measured_labels = observed is not None
+    content = _Content(positions, labels, by_row, by_label, index, has_measured_labels)
+    return _long_table(content, top) if long else _wide_table(content, top)
 
 
-def _wide_table(
-    positions: Floats,
-    labels: list[str],
-    top: int,
-    by_row: dict[str, Floats],
-    by_label: dict[str, Floats],
-    index: pd.Index | None,
-) -> pd.DataFrame:
+class _Content(NamedTuple):
+    """What a table of predictions holds, in either layout."""
+
+    positions: Floats  # (n_samples, n_labels)
+    labels: list[str]
+    by_row: dict[str, Floats]  # each of shape (n_samples,)
+    by_label: dict[str, Floats]  # each of shape (n_samples, n_labels)
+    ids: pd.Index | None
+    has_measured_labels: bool  # Their positions are NaN, which makes floats of the others.
+
+
+def _wide_table(content: _Content, top: int) -> pd.DataFrame:
+    positions, labels = content.positions, content.labels
     summary_columns: dict[str, Any] = {"ranking": write_rankings(positions, labels)}
-    summary_columns |= _top_columns(positions, labels, top) | by_row
+    summary_columns |= _top_columns(positions, labels, top) | content.by_row
     value_columns: dict[str, Any] = {}
-    for name, values in by_label.items():
+    for name, values in content.by_label.items():
         value_columns |= _label_columns(f"{name} ", labels, values)
 
-    other_names = {*summary_columns, *value_columns, getattr(index, "name", None)}
+    other_names = {*summary_columns, *value_columns, getattr(content.ids, "name", None)}
     prefix = "" if other_names.isdisjoint(labels) else "position "
     position_columns = _label_columns(prefix, labels, positions)
-    table = pd.DataFrame(summary_columns | position_columns | value_columns, index=index)
-    has_measured_labels = positions.dtype.kind == "f"
-    return table.astype(dict.fromkeys(position_columns, "Int64")) if has_measured_labels else table
+    table = pd.DataFrame(summary_columns | position_columns | value_columns, index=content.ids)
+    if content.has_measured_labels:
+        return table.astype(dict.fromkeys(position_columns, "Int64"))
+    return table
 
 
-def _long_table(
-    positions: Floats,
-    labels: list[str],
-    top: int,
-    by_row: dict[str, Floats],
-    by_label: dict[str, Floats],
-    index: pd.Index | None,
-) -> pd.DataFrame:
+def _long_table(content: _Content, top: int) -> pd.DataFrame:
+    positions = content.positions
     best_first = positions.argsort(axis=1, kind="stable")[:, : top or None]  # NaN sorts last.
     rows, places = np.nonzero(np.isfinite(np.take_along_axis(positions, best_first, axis=1)))
-    cells = rows, best_first[rows, places]
+    labels = best_first[rows, places]
     columns = {
-        "position": positions[cells].astype(np.intp),
-        "label": np.array(labels, object)[cells[1]],
+        "position": positions[rows, labels],
+        "label": np.array(content.labels, object)[labels],
     }
-    columns |= {
-        name: np.where(places == 0, values[rows], np.nan) for name, values in by_row.items()
-    }
-    columns |= {name: values[cells] for name, values in by_label.items()}
-    return pd.DataFrame(columns, index=rows if index is None else index[rows])
+    for name, values in content.by_row.items():
+        columns[name] = np.where(places == 0, values[rows], np.nan)
+    for name, values in content.by_label.items():
+        columns[name] = values[rows, labels]
+    table = pd.DataFrame(columns, index=rows if content.ids is None else content.ids[rows])
+    if content.has_measured_labels:
+        return table.astype({"position": np.intp})
+    return table
 
 
 def _check_has_label_names(ranker: Any) -> None:

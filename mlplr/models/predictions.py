@@ -9,10 +9,10 @@ import numpy as np
 from mlplr._arrays import Features, Floats, Mask
 from mlplr.errors import InputError
 from mlplr.io.frames import check_row_order
+from mlplr.rankers.base.joint import JointPrediction
 from mlplr.rankers.base.names import match_observed
-from mlplr.rankers.base.top_pick import NO_RESIDUALS
+from mlplr.rankers.base.top_pick import NO_RESIDUALS, residuals_of
 from mlplr.rankers.dyads.ranker import label_set_of
-from mlplr.rankers.fitting.pipelines import predicting_ranker
 from mlplr.rankings.positions import dense_positions, strict_positions
 
 
@@ -24,23 +24,28 @@ class Predictions:
     X: Features
     kept: list[int]  # the labels that are available
     observed: Any = None  # the measured scores of all labels, in the units of `expected`
+    # What will be asked for beside the positions, so that one run of the model can serve it too.
+    needs_scores: bool = False
+    needs_chances: bool = False
 
     def __post_init__(self) -> None:
         if self.observed is None:
             return
-        if not self._has_residuals:
+        if residuals_of(self.ranker) is None:
             raise InputError(NO_RESIDUALS)
         scores = match_observed(self.ranker.label_names_, self.observed, len(self.X))
         check_row_order(X=self.X, observed=self.observed)
-        self.observed = self._in_users_units(scores)  # Negating costs again gives the ranker's.
+        self.observed = self._negated_if_costs(scores)
 
     @cached_property
     def positions(self) -> Any:
-        """Return integers or, with `observed`, floats with NaN for the measured labels."""
+        """Return the positions. With `observed` they are floats, with NaN for a measured label."""
         if self.observed is not None:
             is_open = np.isnan(self.observed[:, self.kept])
             return dense_positions(np.where(is_open, strict_positions(self.scores), np.nan))
-        positions = np.asarray(self.ranker.predict(self.X))
+        positions = (
+            self._joint.positions if self._joint else np.asarray(self.ranker.predict(self.X))
+        )
         if len(self.kept) == positions.shape[1]:
             return positions
         return dense_positions(positions[:, self.kept]).astype(np.intp)
@@ -48,9 +53,13 @@ class Predictions:
     @cached_property
     def scores(self) -> Floats:
         """Return the scores by which the labels are ordered."""
-        if self.observed is None:
-            return np.asarray(self.ranker.decision_function(self.X)[:, self.kept])
-        return np.asarray(self.ranker._conditional_scores(self.X, self.observed)[:, self.kept])
+        if self._joint:
+            scores = self._joint.scores
+        elif self.observed is None:
+            scores = self.ranker.decision_function(self.X)
+        else:
+            scores = self.ranker._conditional_scores(self.X, self.observed)
+        return np.asarray(scores[:, self.kept])
 
     @cached_property
     def chances(self) -> Floats:
@@ -59,6 +68,8 @@ class Predictions:
             raise InputError(
                 "this model gives no probabilities: train deep or auto, or with --objective regret"
             )
+        if self._joint and self._joint.first_probabilities is not None:
+            return self._joint.first_probabilities
         arguments = self._observed_argument
         if len(self.kept) < len(self.ranker.label_names_):
             arguments["among"] = self.kept
@@ -73,15 +84,15 @@ class Predictions:
                 "with --objective regret"
             )
         expected = self.ranker.predict_expected(self.X, **self._observed_argument)
-        return self._in_users_units(expected[:, self.kept])
+        return self._negated_if_costs(expected[:, self.kept])
 
     @property
     def interval(self) -> Floats:
         """Return the low and the high ends, of shape (2, n_samples, len(kept)), or else NaN."""
-        if not self._has_residuals:
+        if residuals_of(self.ranker) is None:
             return np.full((2, *self.positions.shape), np.nan)
         ends = self.ranker.predict_interval(self.X, **self._observed_argument)
-        return np.sort(self._in_users_units(ends[:, :, self.kept]), axis=0)
+        return np.sort(self._negated_if_costs(ends[:, :, self.kept]), axis=0)
 
     @property
     def _observed_argument(self) -> dict[str, Any]:
@@ -95,11 +106,19 @@ class Predictions:
         is_supported = True if labels is None else labels.is_supported[self.kept]
         return np.asarray(np.isfinite(self.positions) & is_supported)
 
-    @property
-    def _has_residuals(self) -> bool:
-        return getattr(predicting_ranker(self.ranker), "residuals_", None) is not None
+    @cached_property
+    def _joint(self) -> JointPrediction | None:
+        """Return what one run of the model gives, or None if each method is to be called alone."""
+        needs_several = self.needs_scores or self.needs_chances
+        is_possible = self.observed is None and getattr(self.ranker, "_can_predict_jointly", False)
+        if not (needs_several and is_possible):
+            return None
+        among = self.kept if self.needs_chances else None
+        joint: JointPrediction = self.ranker._predict_jointly(self.X, among)
+        return joint
 
-    def _in_users_units(self, scores: Floats) -> Floats:
+    def _negated_if_costs(self, values: Floats) -> Floats:
+        """Convert the ranker's scores to the units of the training file, or back."""
         if self.ranker.schema_.low_is_best:
-            return 0.0 - scores  # A plain minus would turn 0 into -0.0.
-        return scores
+            return 0.0 - values  # A plain minus would turn 0 into -0.0.
+        return values

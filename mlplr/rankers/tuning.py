@@ -288,6 +288,14 @@ class TunedRanker(LabelRanker):
         return self._delegate("_conditional_scores", X, observed=observed)
 
     @property
+    def _can_predict_jointly(self) -> bool:
+        best_ranker_can = getattr(self.best_ranker_, "_can_predict_jointly", False)
+        return super()._can_predict_jointly and best_ranker_can
+
+    def _predict_jointly(self, X: Features, among: list[int] | None) -> Any:
+        return self._delegate("_predict_jointly", X, among)
+
+    @property
     def _slow_from_n_labels(self) -> float:
         return getattr(self.ranker, "_slow_from_n_labels", math.inf)
 

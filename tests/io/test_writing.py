@@ -16,6 +16,12 @@ def test_formulas_are_escaped_and_numbers_are_not():
     assert csv_text(frame) == "'=name,n\n'=1+1,-1.0\n'-x,2.0\n'@a,3.0\n-1.5,4.0\n007,\n"
 
 
+@pytest.mark.parametrize("dtype", [object, "string", "category"])
+def test_text_is_escaped_in_every_kind_of_column(dtype):
+    frame = pd.DataFrame({"a": pd.Series(["=1", None], dtype=dtype), "n": pd.array([None, -2])})
+    assert csv_text(frame, header=False) == "'=1,\n,-2\n"
+
+
 def test_unescaping_undoes_escaping():
     rng = random.Random(0)
     for _ in range(2000):

@@ -22,6 +22,7 @@ from mlplr.io.schema import TableSchema
 from mlplr.preprocessing.conversion import as_table
 from mlplr.preprocessing.label_table import as_label_table
 from mlplr.rankers.base.atomic_fit import all_or_nothing
+from mlplr.rankers.base.joint import JointPrediction
 from mlplr.rankers.base.migrations import upgraded_state
 from mlplr.rankers.base.names import label_order, match_features
 from mlplr.rankers.base.slow_fit import SlowFitWarning, slow_fit_message
@@ -178,8 +179,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         if self._training_objective.predicts_ties:
             return np.asarray(self._map_outcomes(outcome_scores, X))
         scores = self._map_rows(self._scores, X)
-        if not np.isfinite(scores).all():
-            raise InputError("the scores overflow: lower the learning rate, or check X for typos")
+        check_no_overflow(scores)
         return scores
 
     @available_if(lambda self: self._training_objective.predicts_ties)  # type: ignore[untyped-decorator]
@@ -384,6 +384,31 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         n_labels = len(self.label_names_)
         return self._map_rows(partial(in_blocks, apply_to_block, cells_per_row=n_labels**2), X)
 
+    @property
+    def _can_predict_jointly(self) -> bool:
+        """Tell whether `_predict_jointly` may stand in for the methods whose results it returns.
+
+        A third party's subclass may override any of them, or any step that they take.
+        """
+        return type(self).__module__.startswith("mlplr.")
+
+    def _predict_jointly(self, X: Features, among: list[int] | None) -> JointPrediction:
+        """Run the model once, for both the positions and the scores.
+
+        `among` asks for the probabilities of being first among these labels. They are returned only
+        by a subclass that can derive them from the same run.
+        """
+        objective = self._training_objective
+        if not objective.predicts_ties:
+            scores = self.decision_function(X)
+            return JointPrediction(objective.decode(scores), scores)
+
+        def of_outcomes(outcomes: Floats) -> Floats:
+            return np.hstack([objective.decode(outcomes), outcome_scores(outcomes)])
+
+        columns = self._map_outcomes(of_outcomes, X)
+        return JointPrediction.from_columns(columns, len(self.label_names_))
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(upgraded_state(type(self), state))
 
@@ -394,3 +419,8 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         return tags
+
+
+def check_no_overflow(scores: Floats) -> None:
+    if not np.isfinite(scores).all():
+        raise InputError("the scores overflow: lower the learning rate, or check X for typos")

@@ -1,5 +1,6 @@
 """Base class of the ensembles, which differ only in the members they try."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from threadpoolctl import threadpool_limits
 
 from mlplr._arrays import Features, Floats
 from mlplr.learners.score_regression import SCORES
+from mlplr.rankers.base.joint import JointPrediction
+from mlplr.rankers.base.ranker import check_no_overflow
 from mlplr.rankers.base.top_pick import TopPickRanker
 from mlplr.rankers.ensemble.calibration import BinaryCalibration, ThreeClassCalibration
 from mlplr.rankers.ensemble.candidates import Candidate
@@ -19,6 +22,8 @@ from mlplr.rankers.ensemble.stacking import Member, Pooling, StackedEnsemble
 from mlplr.rankers.parameters import check_generator
 from mlplr.rankers.residuals.model import ResidualModel
 from mlplr.rankers.training_data import TrainingData
+from mlplr.rankings.decoding import outcome_scores
+from mlplr.rankings.pairs import half_tie_log_odds
 from mlplr.rankings.utilities import has_many_labels
 
 
@@ -125,6 +130,30 @@ class EnsembleRanker(TopPickRanker):
 
     def _first_probabilities(self, X: Floats, among: list[int]) -> Floats:
         return np.asarray(self._ensemble.first_probabilities(X, among))
+
+    def _predict_jointly(self, X: Features, among: list[int] | None) -> JointPrediction:
+        if among is None or not isinstance(self._ensemble, Selector | StackedEnsemble):
+            return super()._predict_jointly(X, among)
+        objective = self._training_objective
+        if objective.predicts_ties:
+            return self._predict_ties_jointly(X, among)
+        predict = partial(self._ensemble.scores_and_first_probabilities, among=among)
+        scores, probabilities = np.hsplit(self._map_rows(predict, X), [len(self.label_names_)])
+        check_no_overflow(scores)
+        return JointPrediction(objective.decode(scores), scores, probabilities)
+
+    def _predict_ties_jointly(self, X: Features, among: list[int]) -> JointPrediction:
+        if self.by_merits_:  # The probabilities come from the utilities, and not from the outcomes.
+            return super()._predict_jointly(X, among)
+
+        def of_outcomes(outcomes: Floats) -> Floats:
+            positions = self._training_objective.decode(outcomes)
+            log_odds = half_tie_log_odds(outcomes)
+            probabilities = self._stacked_ensemble.first_from_log_odds(log_odds, among)
+            return np.hstack([positions, outcome_scores(outcomes), probabilities])
+
+        columns = self._map_outcomes(of_outcomes, X)
+        return JointPrediction.from_columns(columns, len(self.label_names_))
 
     def _check_loaded(self, n_features: int) -> None:
         self._ensemble.check(n_features, len(self.label_names_))

@@ -91,27 +91,44 @@ class Selector(Stored):
 
     def scores(self, X: Floats) -> Floats:
         """Return expected scores in their own units, of shape (n_samples, n_labels)."""
-        return np.asarray(self.low + self.span * self._map_blocks(self._unit_scores, X))
+        return self._map_blocks(lambda block: self._scores_from(self._predictions(block)), X)
 
     def first_probabilities(self, X: Floats, among: Sequence[int]) -> Floats:
         """Return how often each label is best in a row's leaves, of shape (n_samples, len(among)).
 
         Without trees, it is a softmax of the predicted ranks.
         """
-        models = [model for member in self.members for model in member]
-        trees = [model for model in models if isinstance(model, TreesRegressor)]
-        winners = [first_place_shares(model.table[:, SCORES][:, among]) for model in trees]
+        winners = self._winners(among)
 
         def from_leaves(block: Floats) -> Floats:
-            pairs = zip(trees, winners, strict=True)
-            wins = sum(model.forest.leaf_means(block, shares) for model, shares in pairs)
-            return np.asarray(wins / np.sum(wins, axis=1, keepdims=True))
+            wins = [trees.forest.leaf_means(block, shares) for trees, shares in winners.items()]
+            return _first_from_wins(wins)
 
         def from_ranks(block: Floats) -> Floats:
-            ranks = _average(self.weights, self._predictions(block), RANKS)
-            return np.asarray(softmax(ranks[:, among] / self.temperature, axis=1))
+            return self._first_from_ranks(self._predictions(block), among)
 
-        return self._map_blocks(from_leaves if trees else from_ranks, X)
+        return self._map_blocks(from_leaves if winners else from_ranks, X)
+
+    def scores_and_first_probabilities(self, X: Floats, among: Sequence[int]) -> Floats:
+        """Return both side by side, of shape (n_samples, n_labels + len(among)), from one run."""
+        # Finding the leaves is the costly step, so they average the targets and the wins at once.
+        tables = {
+            trees: np.hstack([trees.table[:, SCORES], trees.table[:, RANKS], shares])
+            for trees, shares in self._winners(among).items()
+        }
+
+        def of_block(block: Floats) -> Floats:
+            by_trees: dict[ScoreRegressor, Floats] = {}
+            wins = []
+            for trees, table in tables.items():
+                means = trees.forest.leaf_means(block, table)
+                by_trees[trees] = means[:, : 2 * self.labels].reshape(len(block), 2, -1)
+                wins.append(means[:, 2 * self.labels :])
+            predictions = self._predictions(block, known=by_trees)
+            first = _first_from_wins(wins) if wins else self._first_from_ranks(predictions, among)
+            return np.hstack([self._scores_from(predictions), first])
+
+        return self._map_blocks(of_block, X)
 
     def check(self, n_features: int, n_labels: int) -> None:
         """Raise an error unless the arrays fit together."""
@@ -125,14 +142,36 @@ class Selector(Stored):
         cells_per_row = 4 * self.labels  # a rough estimate of the memory that `function` needs
         return in_blocks(lambda block: function(_quantiles(self.steps, block)), X, cells_per_row)
 
-    def _predictions(self, X: Floats) -> Floats:
-        """Return each member's predictions, of shape (n_members, n_samples, 2, n_labels)."""
+    def _predictions(self, X: Floats, known: dict[ScoreRegressor, Floats] | None = None) -> Floats:
+        """Return each member's predictions, of shape (n_members, n_samples, 2, n_labels).
+
+        `known` holds those of the models that have been run on `X` already.
+        """
+
+        def predict(model: ScoreRegressor) -> Floats:
+            return known[model] if known and model in known else model.predict(X)
+
         return np.array(
-            [np.mean([model.predict(X) for model in member], axis=0) for member in self.members]
+            [np.mean([predict(model) for model in member], axis=0) for member in self.members]
         )
 
-    def _unit_scores(self, X: Floats) -> Floats:
-        return _expected_scores(self.weights, self._predictions(X))
+    def _scores_from(self, predictions: Floats) -> Floats:
+        return np.asarray(self.low + self.span * _expected_scores(self.weights, predictions))
+
+    def _winners(self, among: Sequence[int]) -> dict[TreesRegressor, Floats]:
+        """Return for each model of trees which of these labels is best in each training row."""
+        models = [model for member in self.members for model in member]
+        trees = [model for model in models if isinstance(model, TreesRegressor)]
+        return {model: first_place_shares(model.table[:, SCORES][:, among]) for model in trees}
+
+    def _first_from_ranks(self, predictions: Floats, among: Sequence[int]) -> Floats:
+        ranks = _average(self.weights, predictions, RANKS)
+        return np.asarray(softmax(ranks[:, among] / self.temperature, axis=1))
+
+
+def _first_from_wins(wins_by_model: list[Floats]) -> Floats:
+    wins = sum(wins_by_model)
+    return np.asarray(wins / np.sum(wins, axis=1, keepdims=True))
 
 
 def _expected_scores(weights: Floats, predictions: Floats) -> Floats:

@@ -7,6 +7,7 @@ calibration of logits: see calibration.py.
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -99,19 +100,34 @@ class StackedEnsemble(NamedTuple):
     def first_probabilities(self, X: Floats, among: list[int]) -> Floats:
         """Return the probabilities of being first, of shape (n_samples, len(among))."""
         if self.pooling.by_utilities:
-            return np.asarray(softmax(self.first_scale * self.scores(X)[:, among], axis=1))
+            return self._first_from_utilities(self.scores(X), among)
+        return self._map_log_odds(partial(self.first_from_log_odds, among=among), X)
+
+    def scores_and_first_probabilities(self, X: Floats, among: list[int]) -> Floats:
+        """Return both side by side, of shape (n_samples, n_labels + len(among)), from one run."""
+        if self.pooling.by_utilities:
+            scores = self.scores(X)
+            return np.hstack([scores, self._first_from_utilities(scores, among)])
 
         def from_log_odds(log_odds: Floats) -> Floats:
-            matrix = pair_matrix(log_odds, self.n_labels)[:, among][:, :, among]
-            return np.asarray(softmax(self.first_scale * first_place_logits(matrix), axis=1))
+            scores = majority_scores(log_odds, self.n_labels)
+            return np.hstack([scores, self.first_from_log_odds(log_odds, among)])
 
         return self._map_log_odds(from_log_odds, X)
+
+    def first_from_log_odds(self, log_odds: Floats, among: list[int]) -> Floats:
+        """Return `first_probabilities` from calibrated log-odds, of shape (n_samples, n_pairs)."""
+        matrix = pair_matrix(log_odds, self.n_labels)[:, among][:, :, among]
+        return np.asarray(softmax(self.first_scale * first_place_logits(matrix), axis=1))
 
     def check(self, n_features: int, n_labels: int) -> None:
         """Raise an error unless the arrays fit together."""
         for member in self.members:
             for model in member.models:
                 model.check(n_features, n_labels)
+
+    def _first_from_utilities(self, utilities: Floats, among: list[int]) -> Floats:
+        return np.asarray(softmax(self.first_scale * utilities[:, among], axis=1))
 
     def _average(self, X: Floats) -> Floats:
         return self.pooling.average(
