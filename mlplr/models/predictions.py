@@ -43,9 +43,8 @@ class Predictions:
         if self.observed is not None:
             is_open = np.isnan(self.observed[:, self.kept])
             return dense_positions(np.where(is_open, strict_positions(self.scores), np.nan))
-        positions = (
-            self._joint.positions if self._joint else np.asarray(self.ranker.predict(self.X))
-        )
+        predicted = self._joint.positions if self._joint else self.ranker.predict(self.X)
+        positions: Any = np.asarray(predicted)
         if len(self.kept) == positions.shape[1]:
             return positions
         return dense_positions(positions[:, self.kept]).astype(np.intp)

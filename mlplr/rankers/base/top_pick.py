@@ -162,7 +162,7 @@ class TopPickRanker(LabelRanker):
     def _clip_to_training_range(self, expected: Floats) -> Floats:
         if self.residuals_ is None:
             return expected
-        return expected.clip(*self.residuals_.score_range.bounds)
+        return np.asarray(expected.clip(*self.residuals_.score_range.bounds))
 
     def _has_first_probabilities(self) -> bool:
         return self._training_objective.needs_scores
