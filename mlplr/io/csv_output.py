@@ -1,9 +1,11 @@
-"""Write CSV in which text stays text when a spreadsheet opens it."""
+"""Write CSV in which text stays text when a spreadsheet opens it.
 
-import csv
-import io
+The `csv` module takes nearly twice as long on a table of numbers. In Python 3.11 it also
+leaves a carriage return unquoted, so that the rest of the cell starts a new row.
+"""
+
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 # A spreadsheet takes text that starts with =, +, -, @, a tab or a carriage return for a formula.
@@ -11,6 +13,7 @@ from typing import Any
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
 # A number such as -1.5 or +2e-3, which needs no escaping although it starts like a formula.
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 def escape_formula(cell: Any) -> Any:
@@ -29,24 +32,48 @@ def unescape_formula(text: str) -> str:
 
 def csv_lines(rows: Iterable[Iterable[Any]]) -> str:
     """Return the rows as CSV text, with formulas escaped. None becomes an empty cell."""
-    return _join_cells(map(escape_formula, row) for row in rows)
+    return _join_cells([_format_cell(cell) for cell in row] for row in rows)
 
 
 def csv_text(frame: Any, *, header: bool = True) -> str:
     """Return a DataFrame as CSV text, with formulas escaped and without its index."""
-    columns = [_escaped_cells(column) for _, column in frame.items()]
+    columns = [_format_column(column) for _, column in frame.items()]
     header_line = csv_lines([frame.columns]) if header else ""
     return header_line + _join_cells(zip(*columns, strict=True))
 
 
-def _escaped_cells(column: Any) -> Iterable[Any]:
-    """Return the cells of a Series, with formulas escaped and None for a missing value."""
-    cells: list[Any] = column.astype(object).where(column.notna(), None).tolist()
-    holds_only_numbers = column.dtype.kind in "iuf"
-    return cells if holds_only_numbers else map(escape_formula, cells)
+def _format_column(column: Any) -> list[str]:
+    if column.dtype in ("int64", "float64"):
+        return _format_numbers(column.to_numpy())
+    cells = column.astype(object).where(column.notna(), None)
+    return [_format_cell(cell) for cell in cells.tolist()]
 
 
-def _join_cells(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+def _format_numbers(numbers: Any) -> list[str]:
+    """Format each distinct number once, since positions and rounded values repeat. NaN is empty."""
+    import numpy as np  # The command line imports this module, and `--help` must not wait.
+
+    # Unlike their values, their bits tell -0.0 from 0.0.
+    distinct_bits, codes = np.unique(numbers.view(np.int64), return_inverse=True)
+    distinct = distinct_bits.view(numbers.dtype)
+    texts = np.array([str(number) for number in distinct.tolist()], dtype=object)
+    texts[np.isnan(distinct)] = ""
+    cells: list[str] = texts[codes].tolist()
+    return cells
+
+
+def _format_cell(cell: Any) -> str:
+    if cell is None:
+        return ""
+    text = str(escape_formula(cell))
+    if _NEEDS_QUOTES.search(text):
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def _join_cells(rows: Iterable[Sequence[str]]) -> str:
+    lines = []
+    for cells in rows:
+        is_one_empty_cell = len(cells) == 1 and not cells[0]  # A blank line would be skipped.
+        lines.append('""\n' if is_one_empty_cell else ",".join(cells) + "\n")
+    return "".join(lines)

@@ -1,8 +1,11 @@
 """Atomic writes, and the escaping of formulas in CSV."""
 
+import csv
+import io
 import os
 import random
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -20,6 +23,28 @@ def test_formulas_are_escaped_and_numbers_are_not():
 def test_text_is_escaped_in_every_kind_of_column(dtype):
     frame = pd.DataFrame({"a": pd.Series(["=1", None], dtype=dtype), "n": pd.array([None, -2])})
     assert csv_text(frame, header=False) == "'=1,\n,-2\n"
+
+
+def test_tables_are_written_as_by_the_csv_module():
+    rng = random.Random(0)
+    pools = [
+        [0.0, -0.0, 0.1, 1 / 3, -1e-300, 1e22, np.inf, np.nan],
+        [0, -1, 2**62 + 1],
+        [True, False],
+        ["", " a", "a,b", 'say "x"', "two\nlines", "=1,2", "-1.5", None],
+        [1, 1.0, True, (1, 2), "@x", None],
+    ]
+    for _ in range(50):
+        chosen = rng.choices(pools, k=rng.randint(1, 3))
+        frame = pd.DataFrame({n: rng.choices(pool, k=8) for n, pool in enumerate(chosen)})
+        rows = frame.astype(object).where(frame.notna(), None).to_numpy()
+        expected = io.StringIO()
+        csv.writer(expected, lineterminator="\n").writerows(map(escape_formula, r) for r in rows)
+        assert csv_text(frame, header=False) == expected.getvalue()
+
+
+def test_a_carriage_return_cannot_start_a_row_with_a_formula():
+    assert csv_text(pd.DataFrame({"id": ["x\r=1+1"]})) == 'id\n"x\r=1+1"\n'
 
 
 def test_unescaping_undoes_escaping():
