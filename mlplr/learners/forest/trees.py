@@ -153,8 +153,8 @@ def _export(tree: Any, leaves: Ints, table_rows: Ints, weights: Floats | None) -
     # The entries of node i run from bounds[i] to bounds[i + 1].
     bounds = np.searchsorted(leaf, np.arange(tree.node_count + 1))
 
-    is_leaf = tree.children_left < 0
-    links = np.where(is_leaf, [bounds[:-1], bounds[1:]], [tree.children_left, tree.children_right])
+    is_leaf = tree.children_still_walking < 0
+    links = np.where(is_leaf, [bounds[:-1], bounds[1:]], [tree.children_still_walking, tree.children_right])
     # A threshold is rounded down to float32, so that every float32 value stays on its side of it.
     nearest = tree.threshold.astype(np.float32)
     threshold = np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest)
@@ -182,15 +182,26 @@ def _concatenate(trees: list[dict[str, Any]]) -> dict[str, Any]:
 
 @kernel
 def _find_leaf_spans(X: Floats, roots: Ints, feature: Ints, threshold: Floats, links: Ints) -> Ints:
+    """Move all rows down a tree one level at a time, so that no step waits for the one before."""
     spans = np.empty((len(X), len(roots), 2), np.int32)
     for tree in range(len(roots)):
-        for row in range(len(X)):
-            node = roots[tree]
-            while feature[node] > LEAF:
+        nodes = np.full(len(X), roots[tree], np.int32)
+        walking = np.arange(len(X))  # Its first `n_walking` rows are not yet at a leaf.
+        n_walking = len(X) if feature[roots[tree]] > LEAF else 0
+        while n_walking:
+            n_still_walking = 0
+            for index in range(n_walking):
+                row = walking[index]
+                node = nodes[row]
                 goes_right = X[row, feature[node]] > threshold[node]
-                node = links[node, 1 if goes_right else 0]
-            spans[row, tree, 0] = links[node, 0]
-            spans[row, tree, 1] = links[node, 1]
+                child = links[node, int(goes_right)]
+                nodes[row] = child
+                walking[n_still_walking] = row
+                n_still_walking += int(feature[child] > LEAF)
+            n_walking = n_still_walking
+        for row in range(len(X)):
+            spans[row, tree, 0] = links[nodes[row], 0]
+            spans[row, tree, 1] = links[nodes[row], 1]
     return spans
 
 
@@ -200,10 +211,12 @@ def _average_leaves(spans: Ints, table_rows: Ints, shares: Floats, table: Floats
     n_columns = table.shape[1]
     means = np.zeros((n_samples, n_columns))
     for row in range(n_samples):
+        mean = means[row]  # With views of the rows, the innermost loop is twice as fast.
         for tree in range(n_trees):
             start, stop = spans[row, tree, 0], spans[row, tree, 1]
             for entry in range(start, stop):
                 weight = np.float64(shares[entry]) / n_trees
+                targets = table[table_rows[entry]]
                 for column in range(n_columns):
-                    means[row, column] += weight * table[table_rows[entry], column]
+                    mean[column] += weight * targets[column]
     return means
