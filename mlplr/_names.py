@@ -1,7 +1,7 @@
 """Match the names that users type, list names in messages, and name unnamed columns."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
 from mlplr.errors import InputError
@@ -35,6 +35,17 @@ def match_name(name: str, known: Iterable[str], kind: str) -> str:
 def split_names(text: str) -> list[str]:
     """Split a list of names at its commas, except within brackets as in `CA(epochs=9,hidden=2)`."""
     return [name.strip() for name in _COMMA_OUTSIDE_BRACKETS.split(text)]
+
+
+def split_lists(items: Sequence[str], known_names: Collection[str]) -> list[str]:
+    """Split each item at its commas, unless it is a known name that happens to hold a comma."""
+    names = []
+    for item in items:
+        if item in known_names:
+            names.append(item)
+        else:
+            names.extend(split_names(item))
+    return names
 
 
 def format_names(names: Iterable[object], limit: int = 8) -> str:

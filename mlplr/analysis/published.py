@@ -27,6 +27,7 @@ import pandas as pd
 from mlplr.analysis.scores import by_dataset_and_method, finished_repeats, gap_closed
 from mlplr.results.method_names import objectives_of, split_method_name
 
+PUBLISHED_DECIMALS = 3
 # The paper calls its six ways to train a multilayer perceptron "approaches".
 APPROACHES = ["GA", "LA", "CA", "WSGA", "SSGA", "IWSGA"]
 # Its Table 3 compares the best two with five earlier methods, the rivals.

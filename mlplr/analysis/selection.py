@@ -3,9 +3,9 @@
 Each requested item is one name, or a list of names with commas. Letter case is ignored.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from mlplr._names import match_name, split_names
+from mlplr._names import match_name, split_lists
 from mlplr.analysis.published import dataset_groups
 
 
@@ -42,17 +42,6 @@ def select_methods(
         known_name = match_name(name, method_by_name, "method")
         selected.append(method_by_name[known_name])
     return _without_duplicates(selected) or available
-
-
-def split_lists(items: Sequence[str], known_names: Collection[str]) -> list[str]:
-    """Split each item at its commas, unless it is a known name that happens to hold a comma."""
-    names = []
-    for item in items:
-        if item in known_names:
-            names.append(item)
-        else:
-            names.extend(split_names(item))
-    return names
 
 
 def _without_duplicates(names: list[str]) -> list[str]:

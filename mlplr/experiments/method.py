@@ -26,7 +26,7 @@ from mlplr.rankers.parameters import FLAG, Rule, check_parameters, number, searc
 from mlplr.rankers.registry import METHODS, load_estimator
 from mlplr.rankers.training_data import TrainingData
 from mlplr.rankers.tuning import TunedRanker
-from mlplr.results.method_names import method_name, objective_of, split_method_name
+from mlplr.results.method_names import is_third_party, method_name, objective_of, split_method_name
 
 
 def _is_drop_rate(value: Any) -> bool:
@@ -298,8 +298,7 @@ def _split_name(text: str) -> tuple[str, dict[str, Any]]:
     base, settings = split_method_name(text.strip())
     if "(" in base:
         raise InputError(f"cannot read the method {text!r}: write it like CA(epochs=50,hidden=10)")
-    is_third_party = ":" in base
-    if not is_third_party:
+    if not is_third_party(base):
         base = match_name(base, METHODS, "method")
     return base, settings
 

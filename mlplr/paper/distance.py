@@ -7,10 +7,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from mlplr.analysis.published import match_with_published, published_table
+from mlplr.analysis.published import PUBLISHED_DECIMALS, match_with_published, published_table
 from mlplr.analysis.scores import scores_by_repeat
-
-_PUBLISHED_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -54,6 +52,6 @@ def ranges_over_repeats(results: pd.DataFrame) -> pd.DataFrame:
     cells = pd.DataFrame(tau_by_repeat).agg(["min", "mean", "max", "count"], axis=1)
     cells = cells.assign(published=published_table("table2").stack()).dropna()
     cells = cells[cells["count"] > 1]
-    lowest = cells["min"].round(_PUBLISHED_DECIMALS)
-    highest = cells["max"].round(_PUBLISHED_DECIMALS)
+    lowest = cells["min"].round(PUBLISHED_DECIMALS)
+    highest = cells["max"].round(PUBLISHED_DECIMALS)
     return cells.assign(outside=~cells["published"].between(lowest, highest))

@@ -91,6 +91,7 @@ def invalid_positions(values: Floats, n_labels: int) -> Mask:
     Positions may count from 0. Ties may share their mean position, which is a multiple of 1/2.
     """
 
+    @np.errstate(over="ignore")  # A value that overflows is out of range anyway.
     def is_invalid(block: Floats) -> Mask:
         is_out_of_range = (block < 0) | (block > n_labels)
         is_between_halves = np.ceil(2 * block) > 2 * block

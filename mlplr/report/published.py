@@ -9,6 +9,7 @@ minus the best published one, and `plr` stands for partial label ranking.
 import pandas as pd
 
 from mlplr.analysis.published import (
+    PUBLISHED_DECIMALS,
     drops_labels,
     match_with_published,
     mean_gap_left,
@@ -21,8 +22,6 @@ from mlplr.analysis.scores import Scores, score_results
 from mlplr.analysis.source import ScoreSource
 from mlplr.errors import InputError
 from mlplr.report.document import Document, Heading, Number, Row, Table
-
-_PUBLISHED_DECIMALS = 3
 
 
 def compare_with_published(source: ScoreSource) -> Document:
@@ -162,7 +161,7 @@ def _mean_leads(table: pd.DataFrame, best: pd.Series) -> pd.DataFrame:
         "mean": table.mean(),
         "lead": table.mean() - best.mean(),
         "at_or_above": table.ge(best, axis=0).sum(),
-        "at_or_above_rounded": table.round(_PUBLISHED_DECIMALS).ge(best, axis=0).sum(),
+        "at_or_above_rounded": table.round(PUBLISHED_DECIMALS).ge(best, axis=0).sum(),
     }
     return pd.DataFrame(columns)
 

@@ -34,7 +34,7 @@ from mlplr.report.wording import (
     number_spec,
     protocol_phrase,
 )
-from mlplr.results.method_names import objective_of, split_method_name
+from mlplr.results.method_names import is_third_party, objective_of, split_method_name
 
 # The `split` of a scenario, which is an ASlib dataset and comes with its own folds.
 _SCENARIO_SPLIT = f"fold-column {SCENARIO_SPLIT_NAME}"
@@ -232,7 +232,7 @@ def _undefined_tau_note(results: pd.DataFrame) -> str | None:
 def _unsupported_objective_note(methods: Collection[str], objective: str) -> str:
     note = f"{join_names(methods)} cannot be trained for {objective}, and ran as usual."
     # Nothing is known of what a third-party estimator learns from.
-    built_in = [method for method in methods if not _is_third_party(method)]
+    built_in = [method for method in methods if not is_third_party(method)]
     if built_in:
         effect = "cannot predict ties" if objective == "tau_x" else "learnt from positions alone"
         note += f" {join_names(built_in)} {effect}."
@@ -243,7 +243,7 @@ def _not_trained_for_regret_note(methods: list[str]) -> str | None:
     trained_on_positions = []
     for method in methods:
         _, settings = split_method_name(method)
-        if not _is_third_party(method) and objective_of(settings) != "regret":
+        if not is_third_party(method) and objective_of(settings) != "regret":
             trained_on_positions.append(method)
     if not trained_on_positions:
         return None
@@ -251,9 +251,3 @@ def _not_trained_for_regret_note(methods: list[str]) -> str | None:
         f"{join_names(trained_on_positions)} learnt from positions alone. With --objective regret, "
         "the methods that have an objective learn from the size of the scores."
     )
-
-
-def _is_third_party(method: str) -> bool:
-    """Return whether a method is named as `module:Class`, and so is not one of mlplr's."""
-    name_without_settings = method.partition("(")[0]
-    return ":" in name_without_settings

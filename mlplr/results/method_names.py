@@ -23,6 +23,12 @@ def format_settings(settings: Mapping[str, Any]) -> str:
     return ",".join(f"{name}={_format_value(value)}" for name, value in sorted(settings.items()))
 
 
+def is_third_party(name: str) -> bool:
+    """Tell whether a method is named as `package.module:Class`, and so is not one of mlplr's."""
+    base = name.partition("(")[0]
+    return ":" in base
+
+
 def split_method_name(name: str) -> tuple[str, dict[str, Any]]:
     """Return the base name and the settings that `method_name` joined.
 

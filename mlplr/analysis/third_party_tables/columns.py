@@ -9,8 +9,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
-from mlplr._names import match_name
-from mlplr.analysis.selection import split_lists
+from mlplr._names import match_name, split_lists
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
 

@@ -107,7 +107,7 @@ def predict(
     MODEL is a file that 'mlplr train' saved. FILE is a table of the model's features, which are
     matched by name, or - for standard input.
     """
-    from mlplr.analysis.selection import split_lists
+    from mlplr._names import split_lists
     from mlplr.cli.prediction_input import (
         note_finished_rows,
         note_missing_intervals,

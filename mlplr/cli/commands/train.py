@@ -76,12 +76,12 @@ def train(
     from mlplr.experiments.study import Study
     from mlplr.models.format import save_model
     from mlplr.report.document import Document
+    from mlplr.results.method_names import is_third_party
 
     _check_outputs(out, predictions, [dataset_name, *extra_input_files(reading)], overwrite)
     if predictions and not estimate:
         raise InputError("--predictions needs the cross-validation: leave out --no-estimate")
-    is_third_party = ":" in method_name  # As in package.module:Class.
-    if is_third_party:
+    if is_third_party(method_name):
         raise InputError(
             f"{method_name} cannot be saved as plain data: choose from 'mlplr methods'"
         )

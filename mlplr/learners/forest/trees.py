@@ -153,8 +153,8 @@ def _export(tree: Any, leaves: Ints, table_rows: Ints, weights: Floats | None) -
     # The entries of node i run from bounds[i] to bounds[i + 1].
     bounds = np.searchsorted(leaf, np.arange(tree.node_count + 1))
 
-    is_leaf = tree.children_still_walking < 0
-    links = np.where(is_leaf, [bounds[:-1], bounds[1:]], [tree.children_still_walking, tree.children_right])
+    is_leaf = tree.children_left < 0
+    links = np.where(is_leaf, [bounds[:-1], bounds[1:]], [tree.children_left, tree.children_right])
     # A threshold is rounded down to float32, so that every float32 value stays on its side of it.
     nearest = tree.threshold.astype(np.float32)
     threshold = np.where(nearest > tree.threshold, np.nextafter(nearest, -np.inf), nearest)
