@@ -1,5 +1,6 @@
 """Type aliases for arrays, and a way to process an array in blocks of rows."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -35,10 +36,16 @@ def overflow_scale(values: Floats) -> float:
     return 2.0 ** max(int(exponent) - _MAX_SAFE_EXPONENT, 0)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def safe_mean(values: Floats) -> float:
     """Return the mean of all the values, even if their sum would overflow. NaN if none."""
+    if not values.size:
+        return np.nan
+    mean = float(values.mean())
+    if math.isfinite(mean):
+        return mean
     scale = overflow_scale(values)
-    return float((values / scale).mean() * scale) if values.size else np.nan
+    return float((values / scale).mean() * scale)
 
 
 def in_blocks(

@@ -92,6 +92,8 @@ def main() -> None:
     # walk many times during their import, and once more at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A thread needs the GIL between two short kernels, and by default would wait 5 ms for it.
+    sys.setswitchinterval(0.0002)
 
     logger = logging.getLogger("mlplr")
     logger.addHandler(_LOG_HANDLER)
