@@ -56,7 +56,7 @@ def _format_numbers(numbers: Any) -> list[str]:
     # Unlike their values, their bits tell -0.0 from 0.0.
     distinct_bits, codes = np.unique(numbers.view(np.int64), return_inverse=True)
     distinct = distinct_bits.view(numbers.dtype)
-    texts = np.array([str(number) for number in distinct.tolist()], dtype=object)
+    texts = np.array(list(map(repr, distinct.tolist())), dtype=object)
     texts[np.isnan(distinct)] = ""
     cells: list[str] = texts[codes].tolist()
     return cells
