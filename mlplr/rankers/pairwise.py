@@ -122,6 +122,11 @@ class PairwiseRanker(DuelAwareRanker):
     def _follows_satzilla(self) -> bool:
         return self.learner == "forest" and self._training_objective.needs_scores
 
+    @property
+    def _uses_quantile_transform(self) -> bool:
+        # Beside a huge outlier, the other rows' z-scores lie too close for a tree to split them.
+        return self._follows_satzilla
+
     def _revision_on(self, data: TrainingData) -> int:
         return WHOLE_VOTES_REVISION if self._follows_satzilla else super()._revision_on(data)
 

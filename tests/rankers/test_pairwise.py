@@ -82,3 +82,9 @@ def test_under_regret_a_tree_draws_its_rows_in_proportion_to_their_weights():
 def test_only_the_forests_under_regret_have_a_new_revision(learner, objective, revision):
     ranker = PairwiseRanker(learner=learner, objective=objective)
     assert ranker._revision_on(TrainingData(*rankings(20))) == revision
+
+
+def test_under_regret_an_outlier_does_not_hide_the_other_rows_from_the_trees():
+    X = np.append(np.arange(40.0), 1e15)[:, None]
+    scores = np.where(X < 20, [1.0, 0], [0, 1.0])
+    assert regret_forests(X, scores, trees=10).predict([[5], [35]]).tolist() == [[1, 2], [2, 1]]

@@ -101,7 +101,6 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     search_space: ClassVar[dict[str, tuple[Any, ...]]] = {}
     objective = "tau"  # for the rankers that have no such parameter
     _rules: ClassVar[dict[str, Rule]] = {}  # the values that each parameter may take
-    _uses_quantile_transform = False  # for the features that are dominated by outliers
     # With scikit-learn's metadata routing, these arrive without being requested.
     __metadata_request__fit: ClassVar = {"scores": True, "groups": True, "times": True}
     __metadata_request__score: ClassVar = {"scores": True}
@@ -263,6 +262,11 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         It takes the place of `_scores` under an objective that predicts ties.
         """
         raise NotImplementedError(f"{type(self).__name__} needs _outcomes(X) to predict ties")
+
+    @property
+    def _uses_quantile_transform(self) -> bool:
+        """Tell whether features that are dominated by outliers get a quantile transform."""
+        return False
 
     def _unused_parameters(self) -> set[str]:
         """Return the parameters that have no effect, given the values of the others."""
