@@ -53,5 +53,5 @@ def test_a_released_dataset_error_and_metric_open(archive):
     assert metric is mlplr.kendall_tau
 
 
-def test_both_releases_have_fixtures():
-    assert [len(ranker_names(archive)) for archive in ARCHIVES[:2]] == [14, 32]
+def test_every_release_has_fixtures():
+    assert [len(ranker_names(archive)) for archive in ARCHIVES] == [14, 32, 36]

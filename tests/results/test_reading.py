@@ -58,5 +58,7 @@ def test_reading_in_chunks_keeps_the_rows_and_the_line_numbers(results_file, mon
 
 def test_a_single_test_fold_of_format_3_can_be_paired():
     scores = read_source(FIXTURES / "results-3.csv", datasets=["held"]).scores
-    lead = scores.paired("held").lead("forest", "constant")
-    assert 0 < lead.low < lead.mean < lead.high
+    lead = scores.paired("held").lead(
+        "long-forest(objective=regret,trees=5)", "constant(objective=regret)"
+    )
+    assert [lead.low, lead.mean, lead.high] == pytest.approx([-0.181, 0.030, 0.241], abs=1e-3)

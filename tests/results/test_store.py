@@ -24,18 +24,18 @@ def test_a_released_file_opens_whole_and_takes_more_rows(results_file):
     assert read_results(results_file).head(12).equals(rows)
 
 
-@pytest.mark.parametrize("version", [2, 3])
-def test_a_later_format_opens_whole_and_takes_more_rows(results_file, version):
+@pytest.mark.parametrize(("version", "n_rows"), [(2, 6), (3, 8)])
+def test_a_later_format_opens_whole_and_takes_more_rows(results_file, version, n_rows):
     results_file.write_bytes((FIXTURES / f"results-{version}.csv").read_bytes())
     rows = read_results(results_file)
-    assert len(rows) == 6 and not is_unverified(rows).any()
+    assert len(rows) == n_rows and not is_unverified(rows).any()
     assert set(rows["alias"]) == {"", "Trees"} and rows["achieved"].notna().all()
     run_study(datasets=["iris"], methods=["LA"], folds=3, out=results_file)
     grown = read_results(results_file)
-    assert len(grown) == 9 and grown.head(6).equals(rows)
+    assert len(grown) == n_rows + 3 and grown.head(n_rows).equals(rows)
 
 
-@pytest.mark.parametrize(("version", "n_rows"), [(1, 18), (2, 6)])
+@pytest.mark.parametrize(("version", "n_rows"), [(1, 18), (2, 6), (3, 8)])
 def test_a_released_study_file_runs(version, n_rows):
     assert len(run_study(FIXTURES / f"study-{version}.toml")) == n_rows
 
