@@ -97,7 +97,7 @@ def predict_table(
         raise InputError(f"there are {len(labels)} labels: ask for the top {len(labels)} at most")
 
     predictions = Predictions(
-        ranker, X, kept, observed, needs_scores=scores, needs_chances=chances or probability
+        ranker, X, kept, observed, with_scores=scores, with_chances=chances or probability
     )
     positions = predictions.positions
     by_row = {}

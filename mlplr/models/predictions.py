@@ -25,8 +25,8 @@ class Predictions:
     kept: list[int]  # the labels that are available
     observed: Any = None  # the measured scores of all labels, in the units of `expected`
     # What will be asked for beside the positions, so that one run of the model can serve it too.
-    needs_scores: bool = False
-    needs_chances: bool = False
+    with_scores: bool = False
+    with_chances: bool = False
 
     def __post_init__(self) -> None:
         if self.observed is None:
@@ -108,11 +108,11 @@ class Predictions:
     @cached_property
     def _joint(self) -> JointPrediction | None:
         """Return what one run of the model gives, or None if each method is to be called alone."""
-        needs_several = self.needs_scores or self.needs_chances
-        is_possible = self.observed is None and getattr(self.ranker, "_can_predict_jointly", False)
-        if not (needs_several and is_possible):
+        if self.observed is not None or not (self.with_scores or self.with_chances):
             return None
-        among = self.kept if self.needs_chances else None
+        if not getattr(self.ranker, "_can_predict_jointly", False):
+            return None
+        among = self.kept if self.with_chances else None
         joint: JointPrediction = self.ranker._predict_jointly(self.X, among)
         return joint
 

@@ -89,6 +89,7 @@ def test_columns_share_a_run_of_the_model_and_keep_their_bits(
     ranker, n_labels, n_runs, monkeypatch
 ):
     model, X = fitted(ranker, n_labels)
+    monkeypatch.setattr("mlplr._arrays.BLOCK_CELLS", 2000)  # The rows then take several blocks.
     assert_table_follows_methods(model, X)
 
     transform = create_autospec(Preparation.transform, side_effect=Preparation.transform)

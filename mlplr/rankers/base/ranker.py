@@ -276,7 +276,7 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
         """Return the revision for this data. Override it if a change affected only some data.
 
         The stored results on all other data are then reused. List the raised number in
-        `PARTIAL_REVISIONS` of `mlplr.results.schema`.
+        `PARTIAL_REVISIONS` of `mlplr.results.schema`, unless it depends on the parameters alone.
         """
         return self.revision
 
@@ -426,5 +426,6 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
 
 
 def check_no_overflow(scores: Floats) -> None:
+    """Raise an error unless all the predicted scores are finite."""
     if not np.isfinite(scores).all():
         raise InputError("the scores overflow: lower the learning rate, or check X for typos")

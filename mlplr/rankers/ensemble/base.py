@@ -132,7 +132,7 @@ class EnsembleRanker(TopPickRanker):
         return np.asarray(self._ensemble.first_probabilities(X, among))
 
     def _predict_jointly(self, X: Features, among: list[int] | None) -> JointPrediction:
-        if among is None or not isinstance(self._ensemble, Selector | StackedEnsemble):
+        if among is None or self._first_probabilities_need_own_run:
             return super()._predict_jointly(X, among)
         objective = self._training_objective
         if objective.predicts_ties:
@@ -142,10 +142,13 @@ class EnsembleRanker(TopPickRanker):
         check_no_overflow(scores)
         return JointPrediction(objective.decode(scores), scores, probabilities)
 
-    def _predict_ties_jointly(self, X: Features, among: list[int]) -> JointPrediction:
-        if self.by_merits_:  # The probabilities come from the utilities, and not from the outcomes.
-            return super()._predict_jointly(X, among)
+    @property
+    def _first_probabilities_need_own_run(self) -> bool:
+        if self._training_objective.predicts_ties:
+            return self.by_merits_  # Then they come from the utilities, and not from the outcomes.
+        return not hasattr(self._ensemble, "scores_and_first_probabilities")
 
+    def _predict_ties_jointly(self, X: Features, among: list[int]) -> JointPrediction:
         def of_outcomes(outcomes: Floats) -> Floats:
             positions = self._training_objective.decode(outcomes)
             log_odds = half_tie_log_odds(outcomes)

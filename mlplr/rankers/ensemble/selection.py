@@ -118,13 +118,17 @@ class Selector(Stored):
         }
 
         def of_block(block: Floats) -> Floats:
-            by_trees: dict[ScoreRegressor, Floats] = {}
+            by_model: dict[ScoreRegressor, Floats] = {}
             wins = []
-            for trees, table in tables.items():
-                means = trees.forest.leaf_means(block, table)
-                by_trees[trees] = means[:, : 2 * self.labels].reshape(len(block), 2, -1)
-                wins.append(means[:, 2 * self.labels :])
-            predictions = self._predictions(block, known=by_trees)
+            for model in self._models:
+                if isinstance(model, TreesRegressor):
+                    means = model.forest.leaf_means(block, tables[model])
+                    targets, model_wins = np.hsplit(means, [2 * self.labels])
+                    by_model[model] = targets.reshape(len(block), 2, -1)
+                    wins.append(model_wins)
+                else:
+                    by_model[model] = model.predict(block)
+            predictions = self._by_member(by_model)
             first = _first_from_wins(wins) if wins else self._first_from_ranks(predictions, among)
             return np.hstack([self._scores_from(predictions), first])
 
@@ -133,26 +137,26 @@ class Selector(Stored):
     def check(self, n_features: int, n_labels: int) -> None:
         """Raise an error unless the arrays fit together."""
         n_varying = int(_is_varying(self.steps).sum())
-        for member in self.members:
-            for model in member:
-                model.check(n_varying, n_labels)
+        for model in self._models:
+            model.check(n_varying, n_labels)
+
+    @property
+    def _models(self) -> list[ScoreRegressor]:
+        return [model for member in self.members for model in member]
 
     def _map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
         """Apply `function` to the quantile-transformed features, a block of rows at a time."""
         cells_per_row = 4 * self.labels  # a rough estimate of the memory that `function` needs
         return in_blocks(lambda block: function(_quantiles(self.steps, block)), X, cells_per_row)
 
-    def _predictions(self, X: Floats, known: dict[ScoreRegressor, Floats] | None = None) -> Floats:
-        """Return each member's predictions, of shape (n_members, n_samples, 2, n_labels).
+    def _predictions(self, X: Floats) -> Floats:
+        """Return each member's predictions, of shape (n_members, n_samples, 2, n_labels)."""
+        return self._by_member({model: model.predict(X) for model in self._models})
 
-        `known` holds those of the models that have been run on `X` already.
-        """
-
-        def predict(model: ScoreRegressor) -> Floats:
-            return known[model] if known and model in known else model.predict(X)
-
+    def _by_member(self, by_model: dict[ScoreRegressor, Floats]) -> Floats:
+        """Average the predictions of each member's models, to give `_predictions`."""
         return np.array(
-            [np.mean([predict(model) for model in member], axis=0) for member in self.members]
+            [np.mean([by_model[model] for model in member], axis=0) for member in self.members]
         )
 
     def _scores_from(self, predictions: Floats) -> Floats:
@@ -160,8 +164,7 @@ class Selector(Stored):
 
     def _winners(self, among: Sequence[int]) -> dict[TreesRegressor, Floats]:
         """Return for each model of trees which of these labels is best in each training row."""
-        models = [model for member in self.members for model in member]
-        trees = [model for model in models if isinstance(model, TreesRegressor)]
+        trees = [model for model in self._models if isinstance(model, TreesRegressor)]
         return {model: first_place_shares(model.table[:, SCORES][:, among]) for model in trees}
 
     def _first_from_ranks(self, predictions: Floats, among: Sequence[int]) -> Floats:
