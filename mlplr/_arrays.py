@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 # Features of shape (n_samples, n_features): an array, or a DataFrame, which may hold text.
 Features: TypeAlias = Any
+# What a function gives for a block of rows: an array, or a tuple of them, with the rows on axis 0.
+ByRow = TypeVar("ByRow", NDArray[Any], tuple[NDArray[Any], ...])
 
 # The arrays for one block of rows have about this many cells (elements), so that an array of shape
 # (n_samples, n_labels, n_labels) is never held whole.
@@ -48,9 +50,7 @@ def safe_mean(values: Floats) -> float:
     return float((values / scale).mean() * scale)
 
 
-def in_blocks(
-    function: Callable[[Floats], NDArray[Any]], X: Floats, cells_per_row: int = 0
-) -> NDArray[Any]:
+def in_blocks(function: Callable[[Floats], ByRow], X: Floats, cells_per_row: int = 0) -> ByRow:
     """Apply `function` to one block of rows of `X` at a time, and concatenate the results.
 
     `cells_per_row` is how many array elements `function` allocates for each row.
@@ -60,4 +60,12 @@ def in_blocks(
     block_size = max(1, BLOCK_CELLS // cells_per_row)
     # An empty `X` is one empty block, which gives the result its shape and dtype.
     starts = range(0, max(len(X), 1), block_size)
-    return np.concatenate([function(X[start : start + block_size]) for start in starts])
+    results = [function(X[start : start + block_size]) for start in starts]
+    return concatenate_blocks(results)
+
+
+def concatenate_blocks(results: list[ByRow]) -> ByRow:
+    """Join the results for consecutive blocks of rows. Tuples are joined element by element."""
+    if isinstance(results[0], tuple):
+        return tuple(np.concatenate(parts) for parts in zip(*results, strict=True))
+    return np.concatenate(results)

@@ -117,6 +117,7 @@ def score_results(results: pd.DataFrame, metric: str = "tau") -> Scores:
     """Return the mean scores over folds and repeats. Datasets and methods keep their order.
 
     Unfinished repeats, and rows from before the metric was recorded, are left out with a note.
+    The index of `results` must be unique.
     """
     is_finished = _is_finished(results)
     finished_rows = _columns_to_score(results, metric)[is_finished]

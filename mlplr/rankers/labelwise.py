@@ -104,7 +104,8 @@ class LabelwiseRanker(DuelAwareRanker):
         return np.where(is_never_observed, worst, targets)
 
     def _scores(self, X: Floats) -> Floats:
-        return in_blocks(lambda rows: self._predict_targets(rows)[0], X, len(self.forests_))
+        scores = in_blocks(lambda rows: self._predict_targets(rows)[0], X, len(self.forests_))
+        return np.asarray(scores)
 
     def _outcomes(self, X: Floats) -> Floats:
         """Return win, tie and loss probabilities, of shape (n_samples, 3, n_pairs).

@@ -28,7 +28,7 @@ TREES_PER_LABEL = 500
 # A whole vote rests on one forest, whose noise the other pairs do not average out.
 TREES_PER_LABEL_FOR_WHOLE_VOTES = 3000
 MAX_AUTO_TREES_PER_PAIR = 100
-WHOLE_VOTES_REVISION = 3
+WHOLE_VOTES_REVISION = 3  # It outdates the rows of these settings on all data.
 # The outcome of a pair for its first label: a win, a tie and a loss.
 OUTCOMES = (1, 0.5, 0)
 

@@ -10,7 +10,7 @@ from mlplr.rankings.pairs import SHARPNESS, half_tie_log_odds, majority_scores
 from mlplr.rankings.positions import strict_positions
 
 # A score sums n_labels terms and is at most n_labels, so its rounding error grows as n_labels**2.
-_MAX_RELATIVE_ERROR = 100  # a generous bound, in units of the machine epsilon
+_MAX_ERROR_IN_EPSILONS = 100  # a generous bound
 
 
 def outcome_scores(outcomes: Floats) -> Floats:
@@ -50,7 +50,7 @@ def _positions_by_score(outcomes: Floats) -> Ints:
     """
     n_labels = _n_labels(outcomes)
     scores = _quick_scores(as_kernel_floats(outcomes), n_labels)
-    max_error = _MAX_RELATIVE_ERROR * np.finfo(outcomes.dtype).eps * n_labels**2
+    max_error = _MAX_ERROR_IN_EPSILONS * np.finfo(outcomes.dtype).eps * n_labels**2
     distances = np.diff(np.sort(scores))
     is_close = ~(distances > max_error).all(axis=1)
     if is_close.any():

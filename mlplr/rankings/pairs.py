@@ -126,7 +126,8 @@ def whole_votes(pair_log_odds: Floats, n_labels: int) -> Floats:
 
     An even pair gives each of its labels half a vote. The `expected_wins` only break ties.
     """
-    signs = np.sign(pair_matrix(pair_log_odds, n_labels))
+    rounded = pair_log_odds.round(5)  # Summing over trees leaves an even pair a little off 0.
+    signs = np.sign(pair_matrix(rounded, n_labels))
     votes = (signs.sum(axis=2) + n_labels - 1) / 2
     tie_break = expected_wins(pair_log_odds, n_labels) / (2 * n_labels)  # below half a vote
     return np.asarray(votes + tie_break)

@@ -1,8 +1,8 @@
 """The guides run as they are written, and print what they show.
 
-A block of `sh` is run, and a block of `text` is the output of the last command, where `...` stands
-for lines that are left out. A block after "Save this as `NAME`:" is that file. Any other `python`
-is run. Blocks of `console` take too long, and are only parsed.
+A block of `sh` is run. A block of `text` is a part of the last command's output, within which `...`
+stands for lines that are left out. A block after "Save this as `NAME`:" is that file. Any other
+`python` is run. Blocks of `console` take too long, so only their flags are checked.
 """
 
 import re
@@ -39,10 +39,14 @@ def is_same_line(shown, printed):
 
 
 def assert_shows(shown, printed):
-    remaining = iter(printed.splitlines())
-    for line in shown.splitlines():
-        if line != "...":
-            assert any(is_same_line(line, other) for other in remaining), f"{line}\n\n{printed}"
+    """Find each run of shown lines among the printed ones, whole and in order."""
+    remaining = printed.splitlines()
+    for run in filter(None, shown.split("...\n")):
+        lines = run.splitlines()
+        starts = range(len(remaining) - len(lines) + 1)
+        found = [start for start in starts if all(map(is_same_line, lines, remaining[start:]))]
+        assert found, f"{run}\nis not in\n\n{printed}"
+        remaining = remaining[found[0] + len(lines) :]
 
 
 def follow(page):

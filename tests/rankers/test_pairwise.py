@@ -53,12 +53,12 @@ def regret_forests(X, scores, trees):
 
 def test_under_regret_whole_votes_decide_and_probabilities_break_ties():
     rng = np.random.default_rng(0)
-    ranker = regret_forests(rng.normal(size=(40, 3)), rng.normal(size=(40, 5)), trees=4)
+    ranker = regret_forests(rng.normal(size=(40, 3)), rng.normal(size=(40, 5)), trees=20)
     rows = rng.normal(size=(60, 3))
     votes, wins = np.zeros((2, 60, 5))
     for (a, b), forest in zip(combinations(range(5), 2), ranker.forests_, strict=True):
         for row, [probability] in enumerate(forest.predict(ranker.preparation_.transform(rows))):
-            vote = 0.5 if probability == 0.5 else float(probability > 0.5)
+            vote = 0.5 if probability == pytest.approx(0.5) else float(probability > 0.5)
             votes[row, [a, b]] += vote, 1 - vote
             wins[row, [a, b]] += probability, 1 - probability
     expected = np.lexsort((-wins, -votes)).argsort() + 1

@@ -14,7 +14,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from mlplr._arrays import Features, Floats, Ints, Mask, in_blocks
+from mlplr._arrays import ByRow, Features, Floats, Ints, Mask, concatenate_blocks, in_blocks
 from mlplr._names import default_label_names
 from mlplr.errors import InputError
 from mlplr.io.frames import as_pandas, check_row_order, column_names, has_names, match_columns
@@ -370,13 +370,14 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
     def _apply_preparation(self, table: Features) -> Floats:
         return self.preparation_.transform(table)
 
-    def _map_rows(self, function: Callable[[Floats], Floats], X: Features) -> Floats:
+    def _map_rows(self, function: Callable[[Floats], ByRow], X: Features) -> ByRow:
         """Apply `function` to the preprocessed rows, in blocks, since one-hot encoding is wide."""
         table = match_features(self, X)
         rows = table.iloc if isinstance(table, pd.DataFrame) else table
         block_size = 1 + MAX_PREPROCESSED_CELLS // (1 + self.preparation_.n_features_out)
         blocks = gen_batches(len(table), block_size)
-        return np.concatenate([function(self._apply_preparation(rows[block])) for block in blocks])
+        results = [function(self._apply_preparation(rows[block])) for block in blocks]
+        return concatenate_blocks(results)
 
     def _map_outcomes(self, function: Callable[[Floats], Any], X: Features) -> Any:
         """Apply `function` to the `_outcomes` of the rows, in blocks, since pairs are many."""
@@ -407,11 +408,11 @@ class LabelRanker(BaseEstimator, ABC):  # type: ignore[misc]
             scores = self.decision_function(X)
             return JointPrediction(objective.decode(scores), scores)
 
-        def of_outcomes(outcomes: Floats) -> Floats:
-            return np.hstack([objective.decode(outcomes), outcome_scores(outcomes)])
+        def of_outcomes(outcomes: Floats) -> tuple[Ints, Floats]:
+            return objective.decode(outcomes), outcome_scores(outcomes)
 
-        columns = self._map_outcomes(of_outcomes, X)
-        return JointPrediction.from_columns(columns, len(self.label_names_))
+        positions, scores = self._map_outcomes(of_outcomes, X)
+        return JointPrediction(positions, scores)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(upgraded_state(type(self), state))

@@ -8,7 +8,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from mlplr._arrays import Features, Floats
+from mlplr._arrays import Features, Floats, Ints
 from mlplr.learners.score_regression import SCORES
 from mlplr.rankers.base.joint import JointPrediction
 from mlplr.rankers.base.ranker import check_no_overflow
@@ -64,7 +64,7 @@ class EnsembleRanker(TopPickRanker):
             and ``[i, b, a]`` sum to 1, and the diagonal is 1/2.
         """
         check_is_fitted(self)
-        return self._map_rows(self._ensemble.pairwise_probabilities, X)
+        return np.asarray(self._map_rows(self._ensemble.pairwise_probabilities, X))
 
     def _fit(self, X: Floats, y: Floats) -> None:
         data = self._training_data(X, y)
@@ -138,7 +138,7 @@ class EnsembleRanker(TopPickRanker):
         if objective.predicts_ties:
             return self._predict_ties_jointly(X, among)
         predict = partial(self._ensemble.scores_and_first_probabilities, among=among)
-        scores, probabilities = np.hsplit(self._map_rows(predict, X), [len(self.label_names_)])
+        scores, probabilities = self._map_rows(predict, X)
         check_no_overflow(scores)
         return JointPrediction(objective.decode(scores), scores, probabilities)
 
@@ -149,14 +149,13 @@ class EnsembleRanker(TopPickRanker):
         return not hasattr(self._ensemble, "scores_and_first_probabilities")
 
     def _predict_ties_jointly(self, X: Features, among: list[int]) -> JointPrediction:
-        def of_outcomes(outcomes: Floats) -> Floats:
+        def of_outcomes(outcomes: Floats) -> tuple[Ints, Floats, Floats]:
             positions = self._training_objective.decode(outcomes)
             log_odds = half_tie_log_odds(outcomes)
             probabilities = self._stacked_ensemble.first_from_log_odds(log_odds, among)
-            return np.hstack([positions, outcome_scores(outcomes), probabilities])
+            return positions, outcome_scores(outcomes), probabilities
 
-        columns = self._map_outcomes(of_outcomes, X)
-        return JointPrediction.from_columns(columns, len(self.label_names_))
+        return JointPrediction(*self._map_outcomes(of_outcomes, X))
 
     def _check_loaded(self, n_features: int) -> None:
         self._ensemble.check(n_features, len(self.label_names_))

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
-from mlplr._arrays import Floats, Mask, in_blocks
+from mlplr._arrays import ByRow, Floats, Mask, in_blocks
 from mlplr._stored import Stored
 from mlplr.learners.score_regression import RANKS, SCORES, ScoreRegressor, TreesRegressor
 from mlplr.rankers.ensemble.held_out import HeldOut
@@ -109,15 +109,15 @@ class Selector(Stored):
 
         return self._map_blocks(from_leaves if winners else from_ranks, X)
 
-    def scores_and_first_probabilities(self, X: Floats, among: Sequence[int]) -> Floats:
-        """Return both side by side, of shape (n_samples, n_labels + len(among)), from one run."""
+    def scores_and_first_probabilities(self, X: Floats, among: Sequence[int]) -> tuple[Floats, ...]:
+        """Return `scores` and `first_probabilities`, from one run of the models."""
         # Finding the leaves is the costly step, so they average the targets and the wins at once.
         tables = {
             trees: np.hstack([trees.table[:, SCORES], trees.table[:, RANKS], shares])
             for trees, shares in self._winners(among).items()
         }
 
-        def of_block(block: Floats) -> Floats:
+        def of_block(block: Floats) -> tuple[Floats, Floats]:
             by_model: dict[ScoreRegressor, Floats] = {}
             wins = []
             for model in self._models:
@@ -130,7 +130,7 @@ class Selector(Stored):
                     by_model[model] = model.predict(block)
             predictions = self._by_member(by_model)
             first = _first_from_wins(wins) if wins else self._first_from_ranks(predictions, among)
-            return np.hstack([self._scores_from(predictions), first])
+            return self._scores_from(predictions), first
 
         return self._map_blocks(of_block, X)
 
@@ -144,7 +144,7 @@ class Selector(Stored):
     def _models(self) -> list[ScoreRegressor]:
         return [model for member in self.members for model in member]
 
-    def _map_blocks(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
+    def _map_blocks(self, function: Callable[[Floats], ByRow], X: Floats) -> ByRow:
         """Apply `function` to the quantile-transformed features, a block of rows at a time."""
         cells_per_row = 4 * self.labels  # a rough estimate of the memory that `function` needs
         return in_blocks(lambda block: function(_quantiles(self.steps, block)), X, cells_per_row)

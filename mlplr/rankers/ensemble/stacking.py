@@ -14,7 +14,7 @@ import numpy as np
 from scipy.optimize import nnls
 from scipy.special import expit, softmax
 
-from mlplr._arrays import Floats, Ints, in_blocks
+from mlplr._arrays import ByRow, Floats, Ints, in_blocks
 from mlplr._stored import Stored, require
 from mlplr.rankers.ensemble.calibration import (
     BinaryCalibration,
@@ -97,7 +97,11 @@ class StackedEnsemble(NamedTuple):
 
     def pairwise_probabilities(self, X: Floats) -> Floats:
         """Return P(a precedes b), of shape (n_samples, n_labels, n_labels). A tie counts half."""
-        return self._map_log_odds(lambda log_odds: expit(pair_matrix(log_odds, self.n_labels)), X)
+
+        def from_log_odds(log_odds: Floats) -> Floats:
+            return np.asarray(expit(pair_matrix(log_odds, self.n_labels)))
+
+        return self._map_log_odds(from_log_odds, X)
 
     def first_probabilities(self, X: Floats, among: list[int]) -> Floats:
         """Return the probabilities of being first, of shape (n_samples, len(among))."""
@@ -105,15 +109,15 @@ class StackedEnsemble(NamedTuple):
             return self._first_from_utilities(self.scores(X), among)
         return self._map_log_odds(partial(self.first_from_log_odds, among=among), X)
 
-    def scores_and_first_probabilities(self, X: Floats, among: list[int]) -> Floats:
-        """Return both side by side, of shape (n_samples, n_labels + len(among)), from one run."""
+    def scores_and_first_probabilities(self, X: Floats, among: list[int]) -> tuple[Floats, ...]:
+        """Return `scores` and `first_probabilities`, from one run of the models."""
         if self.pooling.by_utilities:
             scores = self.scores(X)
-            return np.hstack([scores, self._first_from_utilities(scores, among)])
+            return scores, self._first_from_utilities(scores, among)
 
-        def from_log_odds(log_odds: Floats) -> Floats:
+        def from_log_odds(log_odds: Floats) -> tuple[Floats, Floats]:
             scores = majority_scores(log_odds, self.n_labels)
-            return np.hstack([scores, self.first_from_log_odds(log_odds, among)])
+            return scores, self.first_from_log_odds(log_odds, among)
 
         return self._map_log_odds(from_log_odds, X)
 
@@ -138,10 +142,10 @@ class StackedEnsemble(NamedTuple):
             for model, share in zip(member.models, member.shares, strict=True)
         )
 
-    def _map_log_odds(self, function: Callable[[Floats], Floats], X: Floats) -> Floats:
+    def _map_log_odds(self, function: Callable[[Floats], ByRow], X: Floats) -> ByRow:
         """Apply `function` to the calibrated log-odds of all pairs, a block of rows at a time."""
 
-        def apply_to_block(rows: Floats) -> Floats:
+        def apply_to_block(rows: Floats) -> ByRow:
             logits = self.pooling.pair_logits(self._average(rows))
             return function(self.pooling.calibration.log_odds(logits, self.pair_scale))
 
