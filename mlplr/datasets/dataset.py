@@ -44,9 +44,9 @@ _DEFAULT_SCHEMA = TableSchema()
 class Dataset:
     """Features and rankings with their names, from `load_dataset` or from data in memory.
 
-    Arrays of floats are held without a copy, so do not change them afterwards. The columns of a
-    DataFrame are put in the order of `feature_names` or `label_names`. If it has none of those
-    names, its columns are renamed instead.
+    Each parameter is also an attribute. Arrays of floats are held without a copy, so do not change
+    them afterwards. The columns of a DataFrame are put in the order of `feature_names` or
+    `label_names`. If it has none of those names, its columns are renamed instead.
 
     By default, `run_study` looks for rows that describe one entity, such as a patient, and keeps
     them in one fold. To choose the split yourself, give one of `groups`, `times`, `folds`, `test`,
@@ -75,18 +75,20 @@ class Dataset:
         What describes each label, such as its ligand and that ligand's descriptors. They are kept
         as a DataFrame, indexed by `label_names`.
     groups : array-like of shape (n_samples,), default=None
-        Rows that share a value stay in one fold.
+        Rows that share a value stay in one fold. `load_dataset` sets them where several rows
+        describe one entity.
     times : array-like of shape (n_samples,), default=None
         A number or a date for each row. Each fold is trained on earlier rows only.
     folds : array-like of shape (n_samples,), default=None
-        The name of the fold that tests each row. Rows marked "train" or -1 are not tested.
+        The name of the fold that tests each row. Rows marked "train" or -1 are not tested. If
+        others are marked "test", only those are.
     test : Dataset, default=None
         A test set with the same features and labels. Only its rows are tested.
     shuffle : bool, default=False
         Whether to use plain shuffled folds, whatever the rows have in common.
     hold_out_labels : str, default=None
-        "each", or a column of `label_features`. The folds then hold out labels in place of rows,
-        and labels that share a value of that column stay in one fold.
+        "each", or a column of `label_features`. The folds then hold out labels in place of rows, at
+        least two in each, and labels that share a value of that column stay in one fold.
 
     Other Parameters
     ----------------
@@ -117,6 +119,12 @@ class Dataset:
         The kind of split and its name, such as "group halide". It is empty for shuffled folds.
     checksum : str
         A digest of the values and the split, by which a results file recognises the data.
+    label_groups : ndarray of shape (n_labels,)
+        A code for each label, equal for those that `hold_out_labels` keeps in one fold.
+    rows_in_file : ndarray of shape (n_samples,)
+        The index of each row among those of its file, from 0.
+    with_test : Dataset
+        The training rows, followed by those of any `test`.
 
     See Also
     --------

@@ -4,6 +4,14 @@ A *case* is an entity that several rows describe, such as a patient with three v
 folds would test a model on cases that it was trained on, so the rows of one case become a group and
 stay in one fold. Where it is unclear what the cases are, the dataset carries a `Question`: a
 cross-validation then stops with an error that lists the flags to choose from.
+
+Cases are recognised by an id that recurs, by a column that determines more than half of the other
+varying features, or by rows of features that repeat. These weaker signs raise the question:
+
+- A recurring column determines a third of the other features.
+- A column of names has few rows for each, and their rankings agree.
+- The id has several columns.
+- The rankings drift along a date.
 """
 
 import logging

@@ -24,7 +24,11 @@ from mlplr.questions import ask, asking, not_asking
 def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     r"""Load a named benchmark dataset, or read a file of your own.
 
-    A named dataset is downloaded on first use. "iris" and "wine" are built in.
+    A named dataset is downloaded on first use. "iris" and "wine" are built in. The environment
+    variables MLPLR_DATA_DIR, MLPLR_OFFLINE and MLPLR_MIRROR apply, as they do to the commands.
+
+    A file's dataset is named after its stem. If that is the name of a benchmark dataset, the suffix
+    stays, as in "iris.csv", so that published results never stand beside other data.
 
     Parameters
     ----------
@@ -46,46 +50,67 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     Other Parameters
     ----------------
     ranking : str
-        The column of rankings, which are written as ``a>b=c``.
+        The column of rankings, best first. A cell is written as ``a>b=c``, as a list of JSON,
+        Python or NumPy, or as numbered items such as ``1. a``, on its lines or between separators.
     ranking_separator : str
         The separator between the labels in that column, if it is not ">".
     letters : bool
         Whether tied one-letter labels are run together in that column, as in ``a>bc``.
     ranks : str or list of str
-        The columns of positions, one for each label.
+        The columns of positions, one for each label or, in a long table, one in all. Positions
+        count from 0 or 1, and the ties 1, 2, 2, 3 and 1, 2, 2, 4 and 1, 2.5, 2.5, 4 are the same.
     orderings : bool
-        Whether the `ranks` columns list the labels instead, from best to worst.
+        Whether the `ranks` columns list the labels instead, from best to worst. Numbers cannot show
+        which they are, and so are positions unless this is true.
     scores : str or list of str
-        The columns of scores, one for each label. They need `best`.
+        The columns of scores, one for each label or, in a long table, one in all. They need `best`.
+        Durations count in seconds, and True and False as 1 and 0.
     best : {"high", "low"}
         Which scores rank first.
     label_column : str or list of str
         In a long table, which has a line for each id and label, the columns that name the label.
         If there are several, they are label features too.
     label_join : str, path-like or list of those
-        Files with label features, which are matched on the label columns or on the label's name.
+        Files with label features, which are matched on the label columns or on the label's name. A
+        number on which they are matched, such as ligand 7, is a name.
     replicates : {"mean", "median", "best"}
-        How a long table's repeated scores for one id and label become one.
+        How a long table's repeated scores for one id and label become one. "best" follows the
+        option `best`. An empty replicate is skipped, unless `unlisted` gives it a score. To combine
+        positions, read them as `scores` with ``best="low"``.
     pair : str or list of str
         If each row compares two labels, the two columns that name them. They need `winner`.
     winner : str
-        The column that says which of the two won: the label, the name of its column, or "tie".
+        The column that says which of the two won: the label, the name of its column, or the word in
+        which the two columns' names differ. A tie is "tie", "draw", "tie (bothbad)" or "both_bad".
+        For columns of winners and losers, this is the one of `pair` that has the winners. A row
+        ranks nothing if it has a label against itself, or a value of `unranked`.
     count : str
-        The column that says how many rows each one stands for. By default, these are the weights
-        of an ARFF file, which "none" ignores.
+        The column that says how many rows each one stands for, where 0 leaves it out. Each copy
+        keeps its row's id, group and number. By default, these are the weights of an ARFF file,
+        which "none" ignores. If the file of `test` lacks the column, each of its rows counts once.
     labels : str or list of str
-        All the labels, in order. Any other label is refused.
+        All the labels. Any other label is refused. Where the cells name the labels, this sets their
+        order, which is otherwise natural (L2 before L10), or that in which every id of a long table
+        lists them. Where each label has a column, the labels keep the order of those columns. This
+        then names them if there is no header, or keeps the header's whole names if it lists those.
     unlisted : {"last", "unobserved"} or float
         What it means that a row leaves a label out: it is worse than all others, it was not
-        observed, or it has this score.
+        observed, or it has this score. Without this option it is unobserved, but a label that is
+        missing from over a tenth of the rows raises a question. KEBI's format, xarff, duels and the
+        absent lines of a long table raise none.
     unranked : str or list of str
         The values that mark an unobserved label in the target.
     missing : str or list of str
-        The values that mark a missing value in the features.
+        The values that mark a missing value in the features. This is the only option for a file
+        that also applies to the folder of an ASlib scenario.
     id : str or list of str
-        The column that identifies each row. If there are several, they are features too.
+        The column that identifies each row. If there are several, their values are joined by "/",
+        and they are features too. A blank part is a value of its own in the id, and a missing value
+        in the feature.
     join : str, path-like or list of those
-        Files with more features, which are matched on the columns that they share.
+        Files with more features. They are matched on the columns that both files share or, if there
+        are none, on the column that holds the ids or the values of a text column. A row without a
+        match is refused.
     ignore : str or list of str
         The columns to leave out.
     keep : str or list of str
@@ -96,26 +121,38 @@ def load_dataset(name_or_path: str | Path, **options: Any) -> Dataset:
     header : bool
         Whether the first row holds the names of the columns.
     header_rows : int
-        How many rows the header has.
+        How many rows the header has. A heading spans the empty cells after it, and a column's name
+        is as many of its headings as make it unique. Labels come from the lowest row that tells
+        them apart by more than a number.
     skip_bad_rows : bool
-        Whether to leave out the rows that cannot be read. They are named in the log.
+        Whether to leave out the rows that cannot be read, up to a third of the file. They are named
+        in the log.
     sheet : str
-        The sheet of a spreadsheet, if it is not the first.
+        The sheet of a spreadsheet, if it is not the first visible one with a table. A merged cell
+        fills its range, except in titles and headings.
     encoding : str
         The encoding of a text file, such as "cp1252".
     decimal : {"point", "comma"}
         The decimal mark.
     date_format : str or list of str
         How dates or durations are written, as in `datetime.datetime.strptime`, such as "%d/%m/%Y".
-        Each format applies to the columns that it fits.
+        Each format applies to the columns that it fits. Two-digit years are from 1950 to 2049,
+        unless that would part a column: 40 to 63 are 1940 to 1963.
     group : str
-        A column, which is then no feature. Rows that share its value stay in one fold.
+        A column, which is then no feature. Rows that share its value stay in one fold. With fewer
+        groups than folds, each is left out in turn.
     fold_column : str
-        A column, which is then no feature. It names the fold that tests each row.
+        A column, which is then no feature. It names the fold that tests each row, whatever number
+        of folds is asked for. Rows marked "train" or -1 are not tested, and if others are marked
+        "test", only those are.
     time : str
-        A column, which is then no feature. Each fold is trained on earlier rows only.
+        A column, which is then no feature. Its distinct times are cut into one span more than there
+        are folds, and each span but the first is tested after training on the earlier ones. A year
+        and a month such as 2020.10 are refused.
     test : str or path-like
-        A second file, which is read in the same way. Only its rows are tested.
+        A second file, which is read in the same way. Only its rows are tested. A row is left out if
+        it has a training row's id with its features or its scores or, where a feature is
+        continuous, its features and its target.
     shuffle : bool
         Whether to use plain shuffled folds. By default, rows that describe one entity, such as a
         patient, stay in one fold.

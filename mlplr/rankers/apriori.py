@@ -24,9 +24,9 @@ NO_RULE = -1
 class AprioriRanker(DuelAwareRanker):
     """APRIORI-LR (EW and ME): association rules that lead from binned features to rankings.
 
-    The rules are sorted by confidence and then by support, and the first that matches a row
-    predicts its ranking. The settings of this implementation could not be checked against the
-    paper: docs/rivals.md lists them.
+    The rules are sorted by confidence, then by support, and then shortest first. The first that
+    matches a row predicts its ranking. If none does, the prediction is the Borda consensus of all
+    training rows.
 
     Parameters
     ----------
@@ -54,6 +54,35 @@ class AprioriRanker(DuelAwareRanker):
         The ranking that each rule predicts.
     default_votes_ : ndarray of shape (n_labels,)
         The mean Borda votes of the training rows, which predict where no rule matches.
+
+    Notes
+    -----
+    Only the abstract and the opening of the paper [1]_ could be consulted. They confirm that
+    support and confidence rest on a similarity between rankings, that a greedy method selects the
+    parameters, and that the prediction resolves conflicts between rules. No setting here has been
+    checked against the paper. The two that are marked (*) were chosen by comparison with the
+    published scores, so agreement with those is no independent evidence for them.
+
+    - EW's bins (*) divide the training range. Their default number was chosen from 2, 3, 4, 5 and
+      10.
+    - ME's bins come from Fayyad and Irani's (1993) recursive discretisation, with each distinct
+      ranking as a class. If no feature gets a cut, as can happen when unobserved labels multiply
+      the classes, the top label is the class instead. ME learns little where nearly every row has a
+      ranking of its own, because its cuts then follow noise.
+    - A rule's ranking is the Borda consensus of the rows that match it. It need not occur in the
+      data, and it is complete even if those rows are not.
+    - A row's similarity to that ranking is taken over the pairs that the row orders. Rows that
+      order no pair are left out.
+    - A rule's confidence is the mean similarity of its rows. The minimum confidence starts at 100%,
+      and falls in steps of 5 points until the rules cover 95% of the rows.
+    - A rule has at most 4 conditions (*).
+    - For each length above one, at most 150 sets of features are tried: the extensions of the
+      shorter sets whose rules give the rows the most confidence. With up to 9 features, that is
+      every set.
+    - Of more than 50,000 rows, a fixed sample of 50,000 is mined.
+
+    The last three bounds let the search finish on the two datasets for which the published scores
+    lack a figure.
 
     References
     ----------

@@ -52,10 +52,10 @@ class AutoRanker(DyadRanker):
     Candidate models are cross-validated on the training rows, calibrated, and combined by stacking
     [1]_ [2]_. Those that get a weight are the members. Under the objective "regret" the candidates
     are regressors of the scores instead, weighted by their held-out regret: how far the top pick's
-    score falls short of the best. docs/deep.md and docs/objectives.md give the details.
+    score falls short of the best.
 
     If the labels have features, or if scores are missing under "regret", that ensemble is stacked
-    with Gaussian processes and with extra trees on the long table: see docs/screens.md.
+    with Gaussian processes and with extra trees on the long table.
 
     Parameters
     ----------
@@ -93,6 +93,49 @@ class AutoRanker(DyadRanker):
     first_scale_ : float
         The inverse temperature that calibrates the probabilities of being first. Not under
         "regret".
+
+    Notes
+    -----
+    **Rankings.** The candidates are those of `DeepLabelRanker`, extra trees, and a random forest
+    with at least 3 rows in a leaf. Under "tau" and for up to 14 labels, there is also a logistic
+    regression for each pair, with the penalty 1, unless the data are very large.
+
+    They race on 5 inner folds, which respect any groups or times, until 500 rows have been
+    predicted. A large dataset thus costs one fold, of at most 4,000 rows. Each candidate gets its
+    own temperature scaling and, under "tau_x", a shift of the tie's logit. Non-negative least
+    squares then finds the average with the lowest Brier score, with a slight pull toward equal
+    weights, and weights under 0.04 are dropped. A candidate that has no weight, and an error 10%
+    above the best, leaves the race. With under 5 usable rows there is no race, and all candidates
+    weigh the same.
+
+    Each member is refitted to all rows, more times the greater its weight. Its models from the race
+    stay in the average, each with half the weight of a new one.
+
+    Up to 32 labels, a label's score in `decision_function` is nearly the number of labels that it
+    is more likely than not to precede. `predict_first_proba` then uses a pairwise coupling that is
+    exact for a Plackett-Luce model, with a temperature of its own. Beyond 32 labels, the ensemble
+    averages calibrated utilities, and the race scores each row on 16 of its labels.
+
+    **Regret.** The candidates are each label's mean, 120 extra trees that try 30% of the features,
+    the 32 nearest of at most 10,000 rows by Manhattan distance, and the network of
+    `DeepLabelRanker`. Each predicts both a label's score and the rank of that score among all
+    scores. For them, a missing score is imputed with its label's mean, shifted by how far the row's
+    other scores lie from theirs.
+
+    Each candidate alone and each equal pair compete on 5 inner folds, until 2,000 rows have been
+    predicted, at five settings of how much the ranks count. The weights are the mean of the winners
+    of 200 Bayesian bootstraps. Where the ranks reverse the order of two labels, those swap their
+    expected scores, so the predicted order is always that of the expected scores.
+
+    **Label features and missing scores.** The processes are those of `GaussianProcessRanker`, and
+    the extra trees see at most 20,000 cells. Neither imputes a missing cell.
+
+    - The weights start nearly equal. They move toward the least squared error on held-out rows as
+      far as that gains more than two standard errors.
+    - Under "regret", the usual ensemble is left out if over a tenth of the scores are missing and a
+      label has under 100 on average. The expected scores come from the members that learnt scores,
+      and those that learnt win shares only help to order the labels.
+    - A new label gets the plain mean of the processes and the trees.
 
     References
     ----------

@@ -42,6 +42,12 @@ class NaiveBayesRanker(DuelAwareRanker):
     log_likelihoods_ : list of ndarray of shape (n_bins, n_classes)
         For each feature, the log-probability of each bin given each class.
 
+    Notes
+    -----
+    This implementation was written without the full text of the paper [1]_, and none of its
+    settings has been checked against it. For smoothing, each bin holds one more row, with a
+    similarity of 1/2. In an incomplete ranking, an unobserved label takes the middle position.
+
     References
     ----------
     .. [1] A. Aiguzhinov, C. Soares and A. P. Serra, "A similarity-based adaptation of naive Bayes

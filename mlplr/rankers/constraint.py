@@ -36,6 +36,15 @@ class ConstraintRanker(DuelAwareRanker):
     bias_ : ndarray of shape (n_labels,)
         The intercept of each label's utility.
 
+    Notes
+    -----
+    This implementation was written without the full text of the paper [1]_. Its training, an
+    averaged perceptron with a bias and `epochs` shuffled passes, was chosen by comparison with the
+    published scores. Agreement with those is therefore no independent evidence for it.
+
+    All the constraints of a row are tested before any weight changes, and equal utilities violate a
+    constraint. A pair that is tied, or that has an unobserved label, is no constraint.
+
     References
     ----------
     .. [1] S. Har-Peled, D. Roth and D. Zimak, "Constraint classification for multiclass

@@ -43,33 +43,47 @@ class DeepLabelRanker(EnsembleRanker):
 
     Networks and linear models with several settings are cross-validated on the training rows,
     calibrated, and combined by stacking [1]_ [2]_. Those that get a weight are the members. Setting
-    `hidden`, `encoding` or `penalty` fixes that choice for all of them. docs/deep.md and
-    docs/objectives.md give the details.
+    `hidden`, `encoding` or `penalty` fixes that choice for all candidates, and those that are then
+    alike count once. The Notes list what "auto" tries.
 
     Parameters
     ----------
     loss : {"pairwise", "plackett-luce", "squared", "top-weighted"}, default="pairwise"
-        The training loss. Only for the objective "tau".
+        The training loss, over each row's observed labels. Only for the objective "tau". Whatever
+        it is, the members are weighted by the Brier score of all pairs.
 
-        - "pairwise" is the logistic loss of each pair of labels.
-        - "plackett-luce" is the negative log-likelihood of drawing the labels best first.
-        - "squared" is the squared error of the positions.
+        - "pairwise" is the logistic loss of each pair of labels. A tie is half a win.
+        - "plackett-luce" is the negative log-likelihood of drawing the labels best first. Ties
+          follow Breslow's rule.
+        - "squared" is the squared error of the positions. Tied labels share their mean position.
         - "top-weighted" is "pairwise", with the weight ``1/p + 1/q`` for positions p and q.
+
+        With ``hidden=()``, the first three give the log-linear model, the linear Plackett-Luce
+        model and linear regression.
     hidden : "auto", int or list of int, default="auto"
-        The widths of the hidden layers, or the width of a single one. 0 or ``()`` gives a linear
-        model. "auto" tries both two layers of 64 units and linear models.
+        The widths of the hidden layers, or the width of a single one, each up to 10,000. 0 or
+        ``()`` leaves only the linear candidates, and any other value only the networks. "auto"
+        tries both two layers of 64 units and linear models.
     encoding : {"auto", "plain", "squares", "bins"}, default="auto"
-        The inputs of the networks. "plain" is the standardised features, "squares" adds their
-        squares, and "bins" also adds a piecewise-linear encoding over quantile bins. Not for the
-        objective "regret".
+        The inputs of every candidate. "auto" tries all three. Not for the objective "regret".
+
+        - "plain" is the standardised features.
+        - "squares" is those, smoothly clipped to lie between -3 and 3, and their squares.
+        - "bins" adds to "squares" a piecewise-linear encoding: a ramp over each quantile interval
+          of each feature. There are at most 256 ramps in all, and at least 12 rows to each. With
+          over 128 features, or under 24 rows, there are none.
     penalty : "auto" or float, default="auto"
-        The L2 penalty on the weights. It is added to the sum of the rows' losses, and so matters
-        less the more rows there are.
+        The L2 penalty on the weights of every candidate, from 0 up. It is added to the sum of the
+        rows' losses, and so matters less the more rows there are. "auto" tries values from 0.001 to
+        10.
     steps : "auto" or int, default="auto"
-        The number of minibatches on which each network trains. "auto" grows with the rows.
+        The number of minibatches on which each network trains, from 1 to 1,000,000. "auto" is
+        ``25 * sqrt(n_samples)``, or twice that for a network with a penalty under 0.5. It is kept
+        between 100 and 4,000, but is never under one step for every 16 rows, which is at least 8
+        epochs. Under "regret" it is ``20 * sqrt(n_samples)``, and at least 100.
     networks : int, default=3
-        Roughly how many networks the final fit to all rows trains. The members share them by
-        weight.
+        Roughly how many networks the final fit to all rows trains, from 1 to 10,000. The members
+        share them by weight.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         "tau" predicts a strict order, and "tau_x" an order with ties. "regret" sorts the labels by
         their expected score, and needs ``fit(X, y, scores=...)``.
@@ -82,6 +96,8 @@ class DeepLabelRanker(EnsembleRanker):
         A description of each chosen member and its weight, heaviest first. The weights sum to 1.
     members_ : list of Member
         The fitted models of those members. Not under "regret".
+    residuals_ : ResidualModel or None
+        Under "regret", the errors on held-out rows, for intervals and for measured scores.
     picker_ : Selector
         Under "regret", the fitted regressors of scores and their weights.
     by_merits_ : bool
@@ -93,6 +109,26 @@ class DeepLabelRanker(EnsembleRanker):
     first_scale_ : float
         The inverse temperature that calibrates the probabilities of being first. Not under
         "regret".
+
+    Notes
+    -----
+    No one setting suits all data: noisy rankings need a linear model or a strong penalty, and clean
+    ones hardly any. The candidates are:
+
+    - Networks of two 64-unit layers: on "squares" with the penalties 0.2 and 3, on "bins" with 0.5,
+      and on "plain" with 1.
+    - Linear models on "plain", with the penalties 0.001, 0.5 and 10. Under "tau_x" there is another
+      on "bins", with 1.
+    - Under "regret", just each label's mean and one network of two 64-unit layers. That has the
+      penalty 3, a logistic loss, and up to four ramps for each feature as its inputs.
+
+    A network has ReLU units, and a linear skip connection from its input to its output, so that it
+    has only the departure from a linear model to learn. Adam trains it in single precision on
+    minibatches of 64 rows or, for a ranking of 3,000 rows or more, larger ones. The learning rate
+    warms up and then falls to 0. There is no early stopping, so a network can use every row. Beyond
+    32 labels, each label is compared with only 8 others in a step, which change from row to row.
+
+    The Notes of `AutoRanker` say how the candidates are weighted.
 
     References
     ----------
@@ -161,7 +197,8 @@ class DeepLabelRanker(EnsembleRanker):
         y : array-like or data frame of shape (n_samples, n_labels)
             Each label's position. 1 is best, equal numbers tie, and NaN is unobserved.
         sample_weight : array-like of shape (n_samples,), default=None
-            The weight of each row, in training and in validation. Only their ratios matter.
+            The weight of each row, in training and in validation. Only their ratios matter. The
+            features are standardised without them.
         scores : array-like of shape (n_samples, n_labels), default=None
             The higher-is-better scores behind the positions. The objective "regret" needs them.
         groups : array-like of shape (n_samples,), default=None

@@ -49,13 +49,17 @@ class ForestRanker(DuelAwareRanker, TopPickRanker):
     Parameters
     ----------
     trees : int, default=100
-        The number of trees.
+        The number of trees, from 1 to 100,000.
     leaf_size : "auto" or int, default="auto"
-        The fewest rows in a leaf, like scikit-learn's `min_samples_leaf`. "auto" chooses it by
-        validation on the training rows or, under "regret", from the size of the data.
+        The fewest rows in a leaf, from 1 up, like scikit-learn's `min_samples_leaf`.
+
+        "auto" starts at 1, plus one for every 8,000 rows, up to 4. If many labels are unobserved,
+        it starts where a leaf observes each label once on average, up to 20. It then grows fourfold
+        for as long as that adds over 0.002 to the Kendall's tau of 25 trees on inner folds. Under
+        "regret" it stays at its start, but is at least 2.
     attribute_share : float, default=1.0
-        The fraction of the features that is tried at each split, like scikit-learn's
-        `max_features`.
+        The fraction of the features that is tried at each split, from 0 to 1, like scikit-learn's
+        `max_features`. At least one feature is tried.
     objective : {"tau", "tau_x", "regret"}, default="tau"
         "tau" predicts a strict order, and "tau_x" an order with ties. Under "regret" the trees are
         grown on the `scores` given to `fit`, and their leaves average those.
@@ -70,6 +74,14 @@ class ForestRanker(DuelAwareRanker, TopPickRanker):
         The trees, as plain arrays. Not under "regret".
     picker_ : Selector
         Under "regret", the trees that predict the scores.
+
+    Notes
+    -----
+    While a tree grows, an unobserved label is imputed with its mean. A tree sees at most 100,000
+    rows. Beyond 32 labels it is grown on 32 principal components of the Borda votes, and a row's
+    votes are weighted by the number of labels that they were compared with.
+
+    Under "regret", `predict_first_proba` gives how often each label is the best in a row's leaves.
 
     References
     ----------

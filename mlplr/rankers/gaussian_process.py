@@ -16,7 +16,6 @@ class GaussianProcessRanker(DyadRanker):
     observed cells alone, and can rank labels that were never observed [2]_. It maximises the
     marginal likelihood to find how much each part of a label matters. It uses every row up to
     1,000, or fewer if there are many labels, and a random subset of the rows beyond that.
-    docs/screens.md gives the details.
 
     Parameters
     ----------
@@ -37,6 +36,31 @@ class GaussianProcessRanker(DyadRanker):
         The weight of the process of each target, from held-out rows.
     residuals_ : ResidualModel or None
         Under "regret", the errors on held-out rows, for intervals and for measured scores.
+
+    Notes
+    -----
+    The covariance of row i under label a with row j under label b is::
+
+        B0[a, b] + K[i, j] * B1[a, b] + [i = j] * B2[a, b]
+
+    A *part* is a categorical feature, together with its *descriptors*: the numeric features that it
+    determines. The other numeric features make parts of their own.
+
+    - K has an RBF kernel for each part of the rows' features. Their mean and their product are
+      averaged, and centred on the training rows.
+    - Each B is its own positive mixture of label kernels: the constant, the identity, equality in
+      each part, RBFs of three widths on each part's descriptors, and the product of each two parts.
+    - The mixtures' weights maximise the marginal likelihood under a log-normal prior, on at most
+      500 rows or, if over 5% of the cells are missing, 700 cells.
+    - A row to predict counts as a training row, so that i = j, if it has the same features, and if
+      the features tell the training rows apart.
+
+    The posterior mean comes from conjugate gradients, which stop after a few seconds at most. It
+    uses at most 1,000 rows, and at most ``sqrt(40_000_000 / n_labels)``. The model holds those
+    rows.
+
+    Under "regret" there are two processes, one of the scores and one of the win shares. On duels, a
+    win share is the share among all labels that a Bradley-Terry model expects.
 
     References
     ----------

@@ -20,7 +20,8 @@ class LongForestRanker(DyadRanker):
 
     A line holds the features of the row and those of the label, with text one-hot encoded. The
     forest has the defaults of scikit-learn's `RandomForestRegressor`. This is how reaction yields
-    are commonly predicted [2]_.
+    are commonly predicted [2]_. The number of lines times that of the features may be at most
+    200,000,000.
 
     Parameters
     ----------

@@ -49,19 +49,21 @@ class MLPLabelRanker(LabelRanker):
         - "SSGA" (score-based signed global) is e, signed by the rank of the output's value.
         - "IWSGA" (individual weight-based signed global) is e, signed for each weight by its rank.
     hidden : int, default=3
-        The number of hidden units.
+        The number of hidden units, from 1 to 10,000.
     learning_rate : float, default=0.2
-        The step size of each update.
+        The step size of each update, above 0.
     epochs : int, default=5
-        The number of passes over the training rows.
+        The number of passes over the training rows, from 1 to 1,000,000.
     restarts : int, default=5
-        The number of networks that are trained, each from its own random weights.
+        The number of networks that are trained, each from its own random weights, from 1 to 10,000.
     mix : {"product", "square", "sign", "sum"}, default="product"
         How "CA" combines d and e. "product" is the paper's ``d * e``, "square" is ``d * e**2``,
         "sign" is ``sign(d) * e``, and "sum" is ``d + sign(d) * e``.
     top_weight : float, default=0.0
-        Each label's signal is weighted by ``true_position ** -top_weight``. Values above 0, up to
-        10, stress the top of the ranking.
+        How much to stress the top of the ranking, from 0 (as in the paper) to 10. Each label's
+        signal is multiplied by ``true_position ** -top_weight``, scaled to average 1 over the row.
+        The signals are first shifted so that their sum stays what it was. Otherwise all outputs
+        drift one way, and the hidden units saturate.
     shuffle : bool, default=True
         Whether to shuffle the rows, once, before the first epoch.
     random_state : int, RandomState instance or None, default=None
@@ -73,6 +75,29 @@ class MLPLabelRanker(LabelRanker):
         The incoming weights of each hidden unit, with its bias last.
     output_weights_ : ndarray of shape (n_labels, hidden + 1)
         The incoming weights of each output, with its bias last.
+
+    Notes
+    -----
+    `search_space`, which `TunedRanker` follows in this order, has `learning_rate` at 0.2, 0.05,
+    0.01 and 0.002, `hidden` at 3, 10 and 30, `epochs` at 5 and 25, and `restarts` at 1, 5 and 10.
+
+    The paper [1]_ leaves details open. The normalisation, the two activations, the order of the
+    rows and the weights that are kept were chosen by comparison with its Table 2, so agreement with
+    that table is no independent evidence for them. docs/methods.md lists the alternatives that were
+    tried. The finer points are these:
+
+    - The outputs are linear, and the signal is their local gradient. Nothing is updated where e is
+      0. GA gives every output the same signal, so their order depends on the initial weights and
+      the hidden layer.
+    - The lowest output has position 1, and `decision_function` negates the outputs. Equal values
+      are ordered by index.
+    - Both layers have biases, which count as weights in WSGA and IWSGA.
+    - The hidden layer's gradient is taken before the output weights change.
+    - Positions are counted among a row's observed labels, and tied labels share their mean
+      position. Only the pairs that the truth orders count in e, and an unobserved label gets no
+      signal.
+    - Training is in single precision, with a rational approximation of the logistic function that
+      is within 1e-6 of it.
 
     References
     ----------

@@ -38,6 +38,26 @@ class NeighborsRanker(InstanceBasedRanker):
     positions_ : ndarray of shape (n_stored_rows, n_labels)
         Their rankings. Tied labels share their mean position.
 
+    Notes
+    -----
+    This implementation was written without the full text of the paper [1]_. Its distance, the
+    Euclidean one on z-scores, was chosen because it matches the published scores on the small
+    datasets better than scaling by the range does. Agreement with those is therefore no independent
+    evidence for it.
+
+    If all the neighbours are equally near, they weigh the same. Features are rounded to multiples
+    of ``2 ** -18`` standard deviations, so that rounding errors do not decide which of two equally
+    near rows is found. A row that orders no pair of labels is never a neighbour.
+
+    In a ranking of m of the k labels, position i gets ``(m - i + 1) * (k + 1) / (m + 1)`` Borda
+    votes, and an unobserved label gets ``(k + 1) / 2``. Tied labels share their mean position, and
+    the ranking's weight is multiplied by ``m / k``. Each incomplete ranking is then completed so as
+    to lie nearest the consensus, and the votes are counted again until the order stops changing, at
+    most 5 times. The choice of `neighbors` uses the first count only.
+
+    The model holds its training rows. With more than a few features it compares each new row with
+    all of them, so the time to predict grows with both numbers of rows.
+
     References
     ----------
     .. [1] W. Cheng, J. Huehn and E. Huellermeier, "Decision tree and instance-based learning for

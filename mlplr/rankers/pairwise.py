@@ -36,8 +36,9 @@ OUTCOMES = (1, 0.5, 0)
 class PairwiseRanker(DuelAwareRanker):
     """Ranking by pairwise comparison (RPC): a classifier for each pair of labels.
 
-    Each classifier is fitted to the rows that observe both of its labels. The labels are then
-    sorted by their expected number of wins, which is the sum of their win probabilities.
+    Each classifier is fitted to the rows that observe both of its labels. A pair that always goes
+    one way, or that no row observes, gets a constant probability. The labels are then sorted by
+    their expected number of wins, which is the sum of their win probabilities.
 
     Parameters
     ----------

@@ -33,6 +33,14 @@ class PlackettLuceRanker(InstanceBasedRanker):
     positions_ : ndarray of shape (n_stored_rows, n_labels)
         Their rankings. Tied labels share their mean position.
 
+    Notes
+    -----
+    This implementation was written without the paper's full text. The neighbours are found as in
+    `NeighborsRanker`, and the model holds its training rows.
+
+    Each local fit takes 50 steps. A pseudo-count of 0.1 wins keeps the log-strength of a label that
+    is always last finite. Ties follow Breslow's rule, and an unobserved label is not in the draw.
+
     References
     ----------
     .. [1] W. Cheng, K. Dembczynski and E. Huellermeier, "Label ranking methods based on the

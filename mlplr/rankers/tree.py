@@ -37,10 +37,16 @@ class TreeRanker(DuelAwareRanker):
 
     Notes
     -----
+    This implementation was written without the paper's full text.
+
     Cheng et al. [1]_ split so as to maximise the children's Mallows concentration (their "spread"),
     which is infinite for any pure child. This tree minimises the children's disagreement instead: a
     pair of labels that w rows order one way and l rows the other adds ``w * l / (w + l)``. Tied and
     unobserved labels add nothing.
+
+    A threshold lies midway between two adjacent values. Of equal splits, the first feature and the
+    lowest threshold win. A node is a leaf if it has fewer than `min_split` rows, or if no split
+    lowers the disagreement. Its consensus is the Borda count that `NeighborsRanker` describes.
 
     References
     ----------

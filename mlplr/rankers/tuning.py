@@ -47,12 +47,14 @@ class TunedRanker(LabelRanker):
     ----------
     ranker : estimator
         One of mlplr's rankers, a third-party ranker with scikit-learn's interface, or a `Pipeline`
-        that ends in one. Its predictions and probabilities are passed on unchanged.
+        that ends in one. The last step of a pipeline sets the objective, and gets the `scores`,
+        `groups` and `times`. The ranker's predictions and probabilities are passed on unchanged.
     search_space : dict of str to sequence, default=None
         The values to try for each parameter, in the order of the search. None uses the ranker's own
         `search_space`.
     folds : int, default=3
-        The number of cross-validation folds. They respect the `groups` or `times` given to `fit`.
+        The number of cross-validation folds, from 2 up. They respect the `groups` or `times` given
+        to `fit`.
     random_state : int, RandomState instance or None, default=None
         Seeds the folds and the ranker. None uses the ranker's own `random_state`.
 

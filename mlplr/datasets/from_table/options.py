@@ -41,7 +41,7 @@ _CHOICES = {
 class ReadOptions:
     """How to read a table. An option that is None is inferred from the file.
 
-    `load_dataset` and docs/formats.md describe each option.
+    `load_dataset` describes each option.
     """
 
     ranking: str | None = None

@@ -16,7 +16,15 @@ MAX_HELD_OUT_ROWS = 20_000  # in one fold
 
 
 class DuelAwareRanker(LabelRanker):
-    """A ranker that corrects for the strength of the opponents when its rows are duels."""
+    """A ranker that corrects for the strength of the opponents when its rows are duels.
+
+    It first fits a Bradley-Terry model. The utilities are linear in the features, or a sum of
+    gradient-boosted trees, whichever has the lower log-loss on held-out rows. Unless that beats the
+    model without features by one standard error, the features are ignored.
+
+    Under "tau_x", the completed rankings tie labels where a tie, at the overall rate of ties, is
+    likelier than the margin between a win and a loss.
+    """
 
     def _learns_from_duels(self, y: Floats) -> bool:
         # Measured scores mean the same against any opponent, so they need no correction.
