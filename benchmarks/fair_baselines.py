@@ -3,8 +3,8 @@
     pip install asf==0.1.8
     python -m benchmarks.fair_baselines {RPC,labelwise} --out results/asf.csv [--dataset NAMES]
 
-It prints the gap closed of the baseline and of its counterpart, on the same folds. The rows that the
-file holds are reused. ASF is slow, so the default is six ASlib scenarios of moderate size.
+It prints the gap closed of the baseline and of its counterpart, on the same folds. The rows that
+the file holds are reused. ASF is slow, so the default is six ASlib scenarios of moderate size.
 """
 
 import argparse

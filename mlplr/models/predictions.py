@@ -65,7 +65,8 @@ class Predictions:
         """Return each label's probability of being first."""
         if not hasattr(self.ranker, "predict_first_proba"):
             raise InputError(
-                "this model gives no probabilities: train deep or auto, or with --objective regret"
+                "this model gives no probabilities: train auto, deep, gp or long-forest, or forest "
+                "with --objective regret"
             )
         if self._joint and self._joint.first_probabilities is not None:
             return self._joint.first_probabilities
