@@ -37,11 +37,11 @@ def main():
         jobs=arguments.jobs,
     )
     table = score_results(results, "gap_closed").table[methods]
-    table.columns = ["ours", "ASF"]
-    table["difference"] = table["ours"] - table["ASF"]
+    table.columns = [arguments.baseline, "ASF"]
+    table["difference"] = table[arguments.baseline] - table["ASF"]
     standard_error = table["difference"].sem()
     table.loc["mean"] = table.mean()
-    print(table.round(3).to_markdown())
+    print(table.to_markdown(floatfmt=".3f"))
     print(f"\nThe mean difference has a standard error of {standard_error:.3f} over scenarios.")
 
 
