@@ -32,7 +32,7 @@ def measure_inspect(folder, rng):
         lines.append(f"{row % 10},L{winner}>L{loser}\n")
     path = folder / "pairs.csv"
     path.write_text("".join(lines), encoding="utf-8")
-    return cost("inspect", path)
+    return cost("inspect", path, "--unlisted", "unobserved")
 
 
 def main():
