@@ -64,7 +64,8 @@ class Preparation(Stored):
         For each quantile-transformed feature, its index among the numeric ones, and the inputs and
         outputs between which the transform interpolates.
     ranges : ndarray of shape (2, n_numeric) or None
-        The lowest and the highest training values. Models of releases before 2.0 have None.
+        The lowest and the highest training values. Models of releases before 2.0 have None, as
+        do the folds of MLP-LR that are trained in one batch.
     """
 
     mean: Floats

@@ -73,7 +73,7 @@ def is_numeric(sheet: Sheet, column: int) -> bool:
     """Return whether at least half of a column's values are numbers, with or without markup."""
     if sheet.is_numeric(column):
         return True
-    _, values = sheet.distinct(column)
+    values = sheet.values(column)
     cells = [_split_cell(value) for value in values]
     n_numbers = sum(is_numeral(cell.score) for cell in cells)
     n_unreadable = sum(cell.is_unreadable for cell in cells)
@@ -91,7 +91,7 @@ def may_hold_scores(sheet: Sheet, column: int) -> bool:
         return True
     if sheet.holds_dates(column):
         return False
-    _, values = sheet.distinct(column)
+    values = sheet.values(column)
     if any(is_numeral(_split_cell(value).score) for value in values):
         return True
     starts = [bool(_STARTS_WITH_NUMBER.match(value)) for value in values if not is_missing(value)]
@@ -129,14 +129,14 @@ def _is_plain(sheet: Sheet, column: int) -> bool:
     is_spelt_out = sheet.column_type(column).kind in ("boolean", "duration")
     if is_spelt_out or sheet.is_parsed_as_numbers(column):
         return True
-    _, values = sheet.distinct(column)
+    values = sheet.values(column)
     is_numeric_throughout = all(is_numeral(value) or is_missing(value) for value in values)
     return is_numeric_throughout and not sheet.holds_percentages(column)
 
 
 def _have_units(sheet: Sheet, columns: Sequence[int]) -> bool:
     """Return whether in each of the columns, most of the numbers have a unit, as in `12 ms`."""
-    return all(commonest_unit(sheet.distinct(column)[1]) for column in columns)
+    return all(commonest_unit(sheet.values(column)) for column in columns)
 
 
 def _split_cells(sheet: Sheet, column: int) -> pd.DataFrame:

@@ -146,7 +146,7 @@ def _detect_dataset_column(sheet: Sheet, method_columns: list[int]) -> list[int]
         if column in method_columns:
             continue
         # In a leaderboard, a column such as "id" only identifies the rows.
-        _, values = sheet.distinct(column)
+        values = sheet.values(column)
         is_row_id = sheet.names[column].casefold() == "id" and len(values) == len(sheet)
         if not (method_columns and is_row_id and _names_each_row(sheet, method_columns)):
             return [column]

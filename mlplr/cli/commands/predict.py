@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 import cloup
 
+from mlplr._names import split_lists
 from mlplr.cli import options
 from mlplr.cli.reading_options import extra_input_files, new_rows_options
 from mlplr.cli.status import STATUS_LINE, echo
@@ -107,7 +108,6 @@ def predict(
     MODEL is a file that 'mlplr train' saved. FILE is a table of the model's features, which are
     matched by name, or - for standard input.
     """
-    from mlplr._names import split_lists
     from mlplr.cli.prediction_input import (
         note_finished_rows,
         note_missing_intervals,

@@ -164,7 +164,7 @@ def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> l
         # The first cell rules out most columns, and costs no pass over the rows.
         if column in taken or value_key(sheet.head(column)[0].strip()) not in label_keys:
             continue
-        _, cells = sheet.distinct(column)
+        cells = sheet.values(column)
         if all(value_key(cell) in label_keys for cell in cells):
             label_columns.append(column)
     return label_columns

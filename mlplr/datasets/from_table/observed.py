@@ -56,7 +56,7 @@ def _read_wide(rows: NewRows, model: ModelColumns, bounds: tuple[float, float]) 
             continue
         has_affixes = bool(prefix or suffix) and name.startswith(prefix) and name.endswith(suffix)
         is_named_as_score = has_affixes or get_close_matches(name, absent)
-        if is_named_as_score and any(sheet.distinct(column)[1]):
+        if is_named_as_score and any(sheet.values(column)):
             raise InputError(f"{sheet.place(column=column)} is no label of the model: {_ADD_LABEL}")
 
     column_of_label = {label: column for label, column in enumerate(columns) if column is not None}

@@ -258,7 +258,7 @@ def _to_iso_date(path: Path, line_number: int, cell: str, date_format: JavaDateF
 
 def _log_undeclared_value(sheet: Sheet, column: int, declared_values: list[str]) -> None:
     """Log the first value of a nominal column that its `@attribute` line does not list."""
-    _, values = sheet.distinct(column)
+    values = sheet.values(column)
     for code, value in enumerate(values):
         if value not in _MISSING_VALUES and value not in declared_values:
             message = "%s: %r is not among the declared %s, and is read as a value of its own"
