@@ -55,6 +55,13 @@ def no_network(monkeypatch, tmp_path):
     monkeypatch.delenv("MLPLR_MIRROR", raising=False)
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Compressed bytes hold the time of day, and parallel workers must agree on each test's name.
+    if isinstance(val, bytes):
+        return argname
+    return None
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("MLPLR_TEST_NO_SKIPS") and reporter.stats.get("skipped"):
