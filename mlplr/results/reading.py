@@ -21,6 +21,7 @@ from mlplr.io.tables.cells import is_numeral
 from mlplr.io.tables.sheet import EXACT_DIGITS
 from mlplr.results.schema import (
     ADDED,
+    CHECKSUM_LENGTH,
     COLUMNS,
     KEY,
     REQUIRED_COLUMNS,
@@ -28,9 +29,9 @@ from mlplr.results.schema import (
     USER_UNIT_COLUMNS,
 )
 
-# The checksum, of 16 hexadecimal digits, is the last of mlplr's columns. So a line is complete if
-# it ends with one, or with one and then the user's own columns.
-_END_OF_COMPLETE_ROW = re.compile(rb",[0-9a-f]{16}(,.*)?\r?$")
+# The checksum is the last of mlplr's columns. So a line is complete if it ends with one, or with
+# one and then the user's own columns.
+_END_OF_COMPLETE_ROW = re.compile(rb",[0-9a-f]{%d}(,.*)?\r?$" % CHECKSUM_LENGTH)
 _MAX_HEADER_LENGTH = 10_000
 _MAX_HEADER_LINES = 5  # Another program may have put a few lines above the header.
 # Versions 1 and 2 of the file rounded to 12 decimals, which leaves a smaller score few digits.

@@ -34,6 +34,8 @@ PARTIAL_REVISIONS = {
     **{name: [2] for name in ["RPC", "labelwise", "constant"]},
 }
 ROW_DIGEST_COLUMN = "seal"  # a hash of the row's scores: see `mlplr.results.integrity`
+CHECKSUM_LENGTH = 16  # in hexadecimal digits
+MAX_SEED = 2**32 - 1  # the largest that NumPy's RandomState takes
 
 _NULLABLE_INT = "Int64"  # for counts that the rows of older versions lack
 # Each column's dtype, in the order of the file. docs/files.md says what they hold.

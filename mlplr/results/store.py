@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pandas as pd
 
+from mlplr._names import format_names
 from mlplr.errors import InputError
 from mlplr.io.csv_output import csv_lines, csv_text
 from mlplr.io.writing import appending, replacing
@@ -30,6 +31,7 @@ from mlplr.results.reading import (
 )
 from mlplr.results.schema import (
     ADDED_IN_3,
+    CHECKSUM_LENGTH,
     COLUMNS,
     KEY,
     ROW_DIGEST_COLUMN,
@@ -38,7 +40,6 @@ from mlplr.results.schema import (
 )
 
 _LOG = logging.getLogger(__name__)
-_CHECKSUM_LENGTH = 16
 
 _Row: TypeAlias = dict[str, Any]
 _Key: TypeAlias = tuple[Any, ...]  # a row's values in the columns of `KEY`
@@ -127,6 +128,13 @@ class ResultsStore:
                 )
             if _is_outdated(stored, current):
                 is_outdated[index] = True
+        if is_outdated.any():
+            _LOG.info(
+                "%s: the rows of %s are computed again, since they may come from another "
+                "revision, other defaults or other code.",
+                self.path,
+                format_names(rows.loc[is_outdated, "method"].unique()),
+            )
         self._discard(is_outdated)
 
     def set_aliases(self, aliases: Mapping[str, str]) -> None:
@@ -228,7 +236,7 @@ def _read_for_appending(path: Path) -> pd.DataFrame:
     rows = read_results(path)
     for checksum in rows["checksum"].unique():
         # A spreadsheet may take a checksum for a number, and save it as 1.2E+15.
-        if len(checksum) != _CHECKSUM_LENGTH or not checksum.isalnum():
+        if len(checksum) != CHECKSUM_LENGTH or not checksum.isalnum():
             raise ResavedFileError(path, f"a checksum has become {checksum}")
     return rows.astype(COLUMNS)
 

@@ -1,5 +1,7 @@
 """Running a study: parallelism, resuming, reuse of stored rows, and failures."""
 
+import logging
+import re
 import sys
 
 import numpy as np
@@ -71,6 +73,18 @@ def test_rows_of_an_older_revision_are_computed_again(tmp_path, monkeypatch):
     assert revisions == {"CA": [99] * 6, "LA": [MLPLabelRanker.revision] * 6}
     with pytest.raises(InputError, match=r"results\.csv.*\bCA\b"):
         run_study(STUDY, out=out)
+
+
+def test_a_note_names_the_methods_whose_rows_are_outdated(tmp_path, monkeypatch, caplog):
+    out = tmp_path / "results.csv"
+    caplog.set_level(logging.INFO)
+    run_study(STUDY, out=out, methods=["CA", "constant"])
+    run_study(STUDY, out=out, methods=["CA", "constant"])
+    assert "CA" not in caplog.text
+    monkeypatch.setattr(MLPLabelRanker, "revision", 99)
+    run_study(STUDY, out=out, methods=["CA", "constant"])
+    assert re.search(r"results\.csv.*\bCA\b", caplog.text)
+    assert "constant" not in caplog.text
 
 
 def test_a_revision_is_found_once_for_each_dataset_and_method(monkeypatch):
