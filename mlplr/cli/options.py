@@ -11,6 +11,7 @@ import click
 
 from mlplr.cli.option_dicts import Decorator, Flags, option_dict, stacked
 from mlplr.metrics.registry import METRICS, OBJECTIVES
+from mlplr.results.schema import MAX_SEED
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -18,7 +19,6 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 # The default of `--out`. The commands share it, so that each reuses the rows of the others.
 RESULTS_FILE = Path("results.csv")
 
-MAX_SEED = 2**32 - 1  # The largest that NumPy's RandomState takes.
 # Far below this level, the quantile of the studentized range cannot be computed.
 MIN_ALPHA = 1e-6
 

@@ -36,7 +36,7 @@ _SPLIT_KINDS = {
 EACH_LABEL = "each"  # the value of `hold_out_labels` that deals single labels into the folds
 SCENARIO_SPLIT_NAME = "cv.arff"  # the `split_name` of an ASlib scenario's predefined folds
 SAME_FEATURES = "feature vector"  # the `split_name` of groups of rows with the same features
-_CHECKSUM_LENGTH = 16
+_CHECKSUM_LENGTH = 16  # Stored results hold the checksum, so it cannot change.
 _DEFAULT_SCHEMA = TableSchema()
 
 

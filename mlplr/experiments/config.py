@@ -28,9 +28,9 @@ from mlplr.outputs.kinds import HELD_OUT
 from mlplr.outputs.protection import check_output
 from mlplr.questions import asking
 from mlplr.rankers.parameters import FLAG, Rule, either, integer, number, one_of
+from mlplr.results.schema import MAX_SEED
 
-_MAX_SEED = 2**32 - 1
-_SEED = Rule(integer(0, _MAX_SEED).allows, f"from 0 to {_MAX_SEED}")
+_SEED = Rule(integer(0, MAX_SEED).allows, f"from 0 to {MAX_SEED}")
 _TEXT = Rule(lambda value: isinstance(value, str | Path), "text in quotes")
 _NAME_OR_NUMBER = either(_TEXT, integer(1))
 # The keys of a study, each with the rule for its value.

@@ -80,8 +80,8 @@ class Predictions:
         """Return the expected scores, or costs if the model was trained on those."""
         if not hasattr(self.ranker, "predict_expected"):
             raise InputError(
-                "this model has no expected scores: train auto, deep, gp or forest on --scores, "
-                "with --objective regret"
+                "this model has no expected scores: train auto, deep, forest, gp or long-forest on "
+                "--scores, with --objective regret"
             )
         expected = self.ranker.predict_expected(self.X, **self._observed_argument)
         return self._negated_if_costs(expected[:, self.kept])

@@ -28,7 +28,7 @@ from mlplr.rankers.training_data import TrainingData
 from mlplr.splitting.folds import Folds
 from mlplr.splitting.inner import folds_by_group_or_time
 
-MAX_SEED = 2**30  # It leaves room to add a fold's number, within the 32 bits of a seed.
+_SEED_RANGE = 2**30  # It leaves room to add a fold's number, within the 32 bits of a seed.
 
 
 def _if_ranker_has(name: str) -> Any:
@@ -311,7 +311,7 @@ class TunedRanker(LabelRanker):
             random_state = getattr(last_step(self.ranker), "random_state", None)
         rng = check_random_state(random_state)
         shuffled = data.take(rng.permutation(len(data.y)))
-        seed = int(rng.randint(MAX_SEED))
+        seed = int(rng.randint(_SEED_RANGE))
 
         folds = self._make_folds(shuffled, seed)
         ranker = self._with_ordered_label_features()
