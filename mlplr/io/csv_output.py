@@ -6,6 +6,7 @@ leaves a carriage return unquoted, so that the rest of the cell starts a new row
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 # A spreadsheet takes text that starts with =, +, -, @, a tab or a carriage return for a formula.
@@ -45,8 +46,9 @@ def csv_text(frame: Any, *, header: bool = True) -> str:
 def _format_column(column: Any) -> list[str]:
     if column.dtype in ("int64", "float64"):
         return _format_numbers(column.to_numpy())
-    cells = column.astype(object).where(column.notna(), None)
-    return [_format_cell(cell) for cell in cells.tolist()]
+    cells = column.astype(object).where(column.notna(), None).tolist()
+    format_text = cache(_format_cell)  # Rankings and labels repeat.
+    return [format_text(cell) if isinstance(cell, str) else _format_cell(cell) for cell in cells]
 
 
 def _format_numbers(numbers: Any) -> list[str]:
@@ -72,8 +74,6 @@ def _format_cell(cell: Any) -> str:
 
 
 def _join_cells(rows: Iterable[Sequence[str]]) -> str:
-    lines = []
-    for cells in rows:
-        is_one_empty_cell = len(cells) == 1 and not cells[0]  # A blank line would be skipped.
-        lines.append('""\n' if is_one_empty_cell else ",".join(cells) + "\n")
-    return "".join(lines)
+    lines = map(",".join, rows)
+    # A row of one empty cell is quoted, since a reader would skip a blank line.
+    return "".join([f"{line}\n" if line else '""\n' for line in lines])

@@ -62,11 +62,12 @@ def predict(parameters: Floats, sizes: Ints, X: Floats) -> Floats:
         n_weights = n_inputs * n_units
         weights, biases, remaining = np.split(remaining, [n_weights, n_weights + n_units])
         if layer > 0:
-            values = values.clip(0)  # ReLU
-        values = values @ weights.reshape(n_inputs, n_units) + biases
+            np.maximum(values, 0, out=values)  # ReLU
+        values = values @ weights.reshape(n_inputs, n_units)
+        values += biases
     if len(sizes) > 2:
         skip_weights = remaining.reshape(sizes[0], sizes[-1])
-        values = values + X @ skip_weights
+        values += X @ skip_weights
     return values
 
 
