@@ -28,6 +28,8 @@ TREES_PER_LABEL = 500
 # A whole vote rests on one forest, whose noise the other pairs do not average out.
 TREES_PER_LABEL_FOR_WHOLE_VOTES = 3000
 MAX_AUTO_TREES_PER_PAIR = 100
+# Beside a few timeouts the other rows would hardly ever be drawn, and the forest would be constant.
+MIN_RELATIVE_WEIGHT = 0.05  # of the mean weight
 WHOLE_VOTES_REVISION = 3  # It outdates the rows of these settings on all data.
 # The outcome of a pair for its first label: a win, a tie and a loss.
 OUTCOMES = (1, 0.5, 0)
@@ -56,7 +58,8 @@ class PairwiseRanker(DuelAwareRanker):
         Under "tau" a tie counts as half a win, and under "tau_x" it is a third class (Alfaro et
         al.). Under "regret" each row is weighted by the difference between the pair's `scores`.
         Forests then follow SATzilla 2011 [2]_: they draw their rows in proportion to the weights,
-        and each pair gives a whole vote to its likelier winner.
+        and each pair gives a whole vote to its likelier winner. A weight counts as at least 5% of
+        the mean, so that a few timeouts cannot hide all other rows.
     random_state : int, RandomState instance or None, default=None
         Seeds the forests.
 
@@ -166,6 +169,7 @@ class PairwiseRanker(DuelAwareRanker):
             weights = np.ones(1)
             targets = np.array([[0.5, 0, 0.5] if ties else [0.5]])
         is_constant = (targets == targets[0]).all()
+        weights = np.maximum(weights, MIN_RELATIVE_WEIGHT * weights.mean())
         return RegressionForest.fit(
             X,
             targets,

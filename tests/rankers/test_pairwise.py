@@ -69,10 +69,18 @@ def test_under_regret_whole_votes_decide_and_probabilities_break_ties():
 
 
 def test_under_regret_a_tree_draws_its_rows_in_proportion_to_their_weights():
-    # The first row holds 99% of the weight, so a tree seldom sees the others.
-    X = np.arange(20.0)[:, None]
-    scores = np.array([[1881.0, 0]] + [[0, 1]] * 19)
-    assert (regret_forests(X, scores, trees=50).predict(X) == [1, 2]).all()
+    # Ten rows hold 90% of the weight, so a tree that cannot split them off mostly sees those.
+    X = np.zeros((100, 1))
+    scores = np.array([[81.0, 0]] * 10 + [[0, 1]] * 90)
+    [forest] = regret_forests(X, scores, trees=100).forests_
+    assert forest.predict(X[:1]).item() == pytest.approx(0.9, abs=0.02)
+
+
+def test_under_regret_a_few_timeouts_do_not_hide_the_other_rows_from_the_trees():
+    X = np.linspace(-1, 1, 300)[:, None]
+    costs = np.where(X < 0, [2.0, 1], [1.0, 2])
+    costs[-3:, 1] = 36_000
+    assert regret_forests(X, -costs).predict([[-0.5], [0.5]]).tolist() == [[2, 1], [1, 2]]
 
 
 @pytest.mark.parametrize(
