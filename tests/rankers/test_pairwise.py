@@ -80,7 +80,8 @@ def test_under_regret_a_few_timeouts_do_not_hide_the_other_rows_from_the_trees()
     X = np.linspace(-1, 1, 300)[:, None]
     costs = np.where(X < 0, [2.0, 1], [1.0, 2])
     costs[-3:, 1] = 36_000
-    assert regret_forests(X, -costs).predict([[-0.5], [0.5]]).tolist() == [[2, 1], [1, 2]]
+    ranker = regret_forests(X, -costs, trees=100)
+    assert ranker.predict([[-0.5], [0.5]]).tolist() == [[2, 1], [1, 2]]
 
 
 @pytest.mark.parametrize(
