@@ -88,6 +88,16 @@ class TreesRegressor(Stored):
         means = self.forest.leaf_means(X, self.table.reshape(len(self.table), -1))
         return means.reshape(len(X), 2, -1)
 
+    def table_with(self, values: Floats) -> Floats:
+        """Return the targets beside `values`, of shape (n_training_rows, n_values)."""
+        return np.hstack([self.table.reshape(len(self.table), -1), values])
+
+    def predict_with(self, X: Floats, table: Floats) -> tuple[Floats, Floats]:
+        """Return `predict`, and the leaves' means of the values that `table_with` added."""
+        means = self.forest.leaf_means(X, table)
+        target_means, value_means = np.hsplit(means, [self.table[0].size])
+        return target_means.reshape(len(X), 2, -1), value_means
+
     def check(self, n_features: int, n_labels: int) -> None:
         require(self.table.shape[1:] == (2, n_labels))
         self.forest.check(n_features, self.table)

@@ -124,8 +124,9 @@ class AutoRanker(DyadRanker):
 
     Each candidate alone and each equal pair compete on 5 inner folds, until 2,000 rows have been
     predicted, at five settings of how much the ranks count. The weights are the mean of the winners
-    of 200 Bayesian bootstraps. Where the ranks reverse the order of two labels, those swap their
-    expected scores, so the predicted order is always that of the expected scores.
+    of 200 Bayesian bootstraps. They give `decision_function`, and so the order. `predict_expected`
+    weights the same members for the least squared error instead. Where that reverses two labels,
+    those swap their expected scores, so the predicted order is always that of the expected scores.
 
     **Label features and missing scores.** The processes are those of `GaussianProcessRanker`, and
     the extra trees see at most 20,000 cells. Neither imputes a missing cell.

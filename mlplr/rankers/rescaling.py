@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from mlplr._arrays import Floats
+from mlplr._arrays import Floats, Ints
 from mlplr._stored import Stored
 
 _MIN_DEVIATION = 1e-9  # Below this, the values of a row count as equal.
@@ -51,7 +51,7 @@ def with_moments_of(values: Floats, reference: Floats) -> Floats:
     return np.asarray(mean + reference.std(axis=1, keepdims=True) * z_scores)
 
 
-def in_order_of(values: Floats, keys: Floats) -> Floats:
+def in_order_of(values: Floats, keys: Floats | Ints) -> Floats:
     """Permute each row of `values`, so that sorting by them is the same as sorting by `keys`."""
     places = keys.argsort(axis=1, kind="stable").argsort(axis=1)
     return np.take_along_axis(np.sort(values, axis=1), places, axis=1)

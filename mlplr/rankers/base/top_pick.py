@@ -14,7 +14,7 @@ from mlplr._arrays import Features, Floats
 from mlplr.errors import InputError
 from mlplr.io.frames import check_row_order
 from mlplr.rankers.base.names import match_observed
-from mlplr.rankers.base.ranker import LabelRanker
+from mlplr.rankers.base.ranker import LabelRanker, check_no_overflow
 from mlplr.rankers.fitting.pipelines import predicting_ranker
 from mlplr.rankers.rescaling import ScoreRange
 from mlplr.rankers.residuals.updating import Posterior
@@ -53,7 +53,7 @@ class _Update(NamedTuple):
 
 
 class TopPickRanker(LabelRanker):
-    """A ranker whose `_scores` are the labels' expected scores under the objective "regret"."""
+    """A ranker that predicts the labels' expected scores under the objective "regret"."""
 
     # The `ResidualModel` of a ranker that validates itself. Intervals and `observed` need one.
     residuals_: Any = None
@@ -78,7 +78,7 @@ class TopPickRanker(LabelRanker):
             training row observed it, and no label feature relates it to those that were.
         """
         if observed is None:
-            return self._clip_to_training_range(self._mask_unsupported(self.decision_function(X)))
+            return self._clip_to_training_range(self._unclipped_expected(X))
         update = self._update(X, observed)
         return update.with_measured(self._clip_to_training_range(update.scores))
 
@@ -138,6 +138,15 @@ class TopPickRanker(LabelRanker):
             self.residuals_.update_first_probabilities(probabilities, changes, is_open)
         )
 
+    def _expected(self, X: Floats) -> Floats:
+        """Return the expected scores of preprocessed rows, which are in the order of `_scores`."""
+        return self._scores(X)
+
+    def _unclipped_expected(self, X: Features) -> Floats:
+        expected = self._map_rows(self._expected, X)
+        check_no_overflow(expected)
+        return self._mask_unsupported(expected)
+
     def _conditional_scores(self, X: Features, observed: ArrayLike) -> Floats:
         """Return the expected scores given `observed`. Unclipped, they order the labels."""
         return self._update(X, observed).scores
@@ -148,7 +157,7 @@ class TopPickRanker(LabelRanker):
         if self.residuals_ is None:
             raise InputError(NO_RESIDUALS)
         score_range = self.residuals_.score_range
-        expected = self._mask_unsupported(self.decision_function(X))
+        expected = self._unclipped_expected(X)
         if observed is None:
             measured = np.full(expected.shape, np.nan)
             posterior = self.residuals_.posterior(expected, None)

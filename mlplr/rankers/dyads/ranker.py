@@ -129,7 +129,8 @@ class DyadRanker(EnsembleRanker):
         if self._training_objective.needs_scores:
             if _imputation_hurts(data.known_scores):
                 return None
-            return BaseEnsemble(*self._fit_selector(data, rng))
+            selector, validation, weights = self._fit_selector(data, rng)
+            return BaseEnsemble(selector, validation.scores, weights)
         members, result, weights = self._fit_stacked(data, rng)
         stack = StackedWinShares(members, self.by_merits_, n_labels, result.pair_scale)
         held_out = result.held_out

@@ -15,9 +15,8 @@ from mlplr.rankers.base.ranker import check_no_overflow
 from mlplr.rankers.base.top_pick import TopPickRanker
 from mlplr.rankers.ensemble.calibration import BinaryCalibration, ThreeClassCalibration
 from mlplr.rankers.ensemble.candidates import Candidate
-from mlplr.rankers.ensemble.held_out import HeldOut
 from mlplr.rankers.ensemble.racing import RaceResult, race
-from mlplr.rankers.ensemble.selection import RegretCandidate, Selector
+from mlplr.rankers.ensemble.selection import RegretCandidate, Selector, SelectorValidation
 from mlplr.rankers.ensemble.stacking import Member, Pooling, StackedEnsemble
 from mlplr.rankers.parameters import check_generator
 from mlplr.rankers.residuals.model import ResidualModel
@@ -77,8 +76,8 @@ class EnsembleRanker(TopPickRanker):
     def _fit_ensemble(self, data: TrainingData, rng: np.random.Generator) -> dict[str, float]:
         """Set the fitted attributes, and return each member's weight by its name."""
         if self._training_objective.needs_scores:
-            self.picker_, held_out, weights = self._fit_selector(data, rng)
-            self.residuals_ = ResidualModel.fit(held_out, rng)
+            self.picker_, validation, weights = self._fit_selector(data, rng)
+            self.residuals_ = ResidualModel.fit(validation.expected, rng)
             return weights
         self.members_, result, weights = self._fit_stacked(rows_with_a_pair(data), rng)
         self.pair_scale_ = result.pair_scale
@@ -87,12 +86,12 @@ class EnsembleRanker(TopPickRanker):
 
     def _fit_selector(
         self, data: TrainingData, rng: np.random.Generator
-    ) -> tuple[Selector, HeldOut, dict[str, float]]:
+    ) -> tuple[Selector, SelectorValidation, dict[str, float]]:
         candidates = self._regret_candidates()
-        selector, held_out = Selector.fit_and_validate(data, candidates, rng)
+        selector, validation = Selector.fit_and_validate(data, candidates, rng)
         names = [candidate.name for candidate in candidates]
         weights = dict(zip(names, selector.weights[:, SCORES].tolist(), strict=True))
-        return selector, held_out, weights
+        return selector, validation, weights
 
     def _fit_stacked(
         self, data: TrainingData, rng: np.random.Generator
@@ -122,6 +121,10 @@ class EnsembleRanker(TopPickRanker):
     def _scores(self, X: Floats) -> Floats:
         return np.asarray(self._ensemble.scores(X))
 
+    def _expected(self, X: Floats) -> Floats:
+        ensemble = self._ensemble
+        return ensemble.expected(X) if isinstance(ensemble, Selector) else self._scores(X)
+
     def _outcomes(self, X: Floats) -> Floats:
         return self._stacked_ensemble.outcomes(X)
 
@@ -146,7 +149,8 @@ class EnsembleRanker(TopPickRanker):
     def _first_probabilities_need_own_run(self) -> bool:
         if self._training_objective.predicts_ties:
             return self.by_merits_  # Then they come from the utilities, and not from the outcomes.
-        return not hasattr(self._ensemble, "scores_and_first_probabilities")
+        # A `DyadEnsemble` takes them from other members than its scores.
+        return not isinstance(self._ensemble, Selector | StackedEnsemble)
 
     def _predict_ties_jointly(self, X: Features, among: list[int]) -> JointPrediction:
         def of_outcomes(outcomes: Floats) -> tuple[Ints, Floats, Floats]:

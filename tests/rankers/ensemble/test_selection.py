@@ -110,3 +110,15 @@ def test_without_scores_it_is_refused(name):
     data = scored_dataset(10)
     with pytest.raises(InputError, match="scores="):
         quick_ranker(name.split()[0]).set_params(objective="regret").fit(data.X, data.y)
+
+
+@pytest.mark.parametrize("name", ["auto", "deep"])
+def test_expected_scores_are_not_shrunk_where_the_pick_is_easy(name):
+    # Half the single best label picks as well as the other members alone, and so gets weight.
+    X = np.arange(60.0)[:, None]
+    scores = np.hstack([20 + X, 79 - X])
+    ranker = fitted(name, X, scores)
+    assert ranker.weights_["the single best label"] > 0.1
+    rows = [15, 45]
+    assert ranker.decision_function(X[rows]) != pytest.approx(scores[rows], abs=1.5)
+    assert ranker.predict_expected(X[rows]) == pytest.approx(scores[rows], abs=1.5)
