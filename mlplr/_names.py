@@ -1,14 +1,19 @@
-"""Match the names that users type, list names in messages, and name unnamed columns."""
+"""Match the names that users type, list and quote them in messages, and name unnamed columns."""
 
+import csv
 import re
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
+from io import StringIO
+from itertools import chain
 
 from mlplr.errors import InputError
 
 _MAX_CHOICES_LISTED = 25
+_MAX_QUOTED_CHARACTERS = 60
 # A comma, unless the next bracket after it is a closing one.
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()]*\))")
+_QUOTED_NAME = re.compile(r'(^|,)\s*"')
 
 
 def match_name(name: str, known: Iterable[str], kind: str) -> str:
@@ -37,12 +42,20 @@ def split_names(text: str) -> list[str]:
     return [name.strip() for name in _COMMA_OUTSIDE_BRACKETS.split(text)]
 
 
+def split_quoted(text: str) -> list[str]:
+    """Split a list of names at its commas, except within double quotes as in CSV."""
+    lines = csv.reader(StringIO(text, newline=""), skipinitialspace=True)
+    return [name.strip() for name in chain.from_iterable(lines)]
+
+
 def split_lists(items: Sequence[str], known_names: Collection[str]) -> list[str]:
     """Split each item at its commas, unless it is a known name that happens to hold a comma."""
     names = []
     for item in items:
         if item in known_names:
             names.append(item)
+        elif _QUOTED_NAME.search(item):
+            names.extend(split_quoted(item))
         else:
             names.extend(split_names(item))
     return names
@@ -55,6 +68,11 @@ def format_names(names: Iterable[object], limit: int = 8) -> str:
     if len(texts) > limit:
         return f"{listed} and {len(texts) - limit} more"
     return listed
+
+
+def excerpt(text: str) -> str:
+    """Return the start of a text in quotes, for an error message."""
+    return repr(text[:_MAX_QUOTED_CHARACTERS])
 
 
 def default_feature_names(n_features: int) -> list[str]:

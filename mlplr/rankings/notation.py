@@ -13,6 +13,7 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mlplr._names import excerpt
 from mlplr.errors import InputError
 
 # A label's name, and the sign that follows it.
@@ -32,7 +33,6 @@ _TOKEN = re.compile(
 )
 _NEEDS_QUOTES = re.compile(r'[>="]|^\s|\s$')  # a sign, a quote, or a space at either end
 _NUMBER = re.compile(r"0*([0-9]+)")  # The group leaves out leading zeros.
-_MAX_QUOTED_CHARACTERS = 60  # in an error message
 
 
 def write_rankings(y: ArrayLike, label_names: Sequence[str]) -> list[str]:
@@ -66,7 +66,10 @@ def parse_ranking(text: str, *, letters: bool = False, separator: str = ">") -> 
     position = 1
     for word, sign in tokens:
         if not word:
-            raise InputError(f"{excerpt(text)} lacks a label beside a sign: write it as a>b=c")
+            raise InputError(
+                f"{excerpt(text)} lacks a label beside a sign: write it as a{separator}b=c or, "
+                f"{_labels_cure(separator)}"
+            )
         names = list(word.replace(" ", "")) if letters else [word]
         for name in names:
             if name in positions:
@@ -111,11 +114,6 @@ def in_quotes(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def excerpt(text: str) -> str:
-    """Return the start of a text in quotes, for an error message."""
-    return repr(text[:_MAX_QUOTED_CHARACTERS])
-
-
 def natural_key(name: str) -> tuple[list[str | tuple[int, str]], str]:
     """Return a key that sorts L2 before L10, and uses letter case only if nothing else differs."""
     parts: list[str | tuple[int, str]] = []
@@ -134,10 +132,12 @@ def spelling_key(word: str) -> str:
 
 
 def _repeated_label_error(name: str, separator: str = ">") -> InputError:
-    cure = "name each label once"
-    if separator != ">":
-        cure += f" or, if labels hold {separator!r}, list them all in double quotes with --labels"
+    cure = f"name each label once or, {_labels_cure(separator)}"
     return InputError(f"{name!r} is twice in one ranking: {cure}")
+
+
+def _labels_cure(separator: str) -> str:
+    return f"if labels hold {separator!r} or '=', list them all in double quotes with --labels"
 
 
 def _quote(name: str) -> str:

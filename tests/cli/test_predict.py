@@ -78,3 +78,11 @@ def test_a_model_remembers_the_direction_of_its_scores_and_its_missing_markers(r
     table, _ = predictions("new.csv", "--expected")
     assert table.iloc[0].equals(table.iloc[1])
     assert table["expected a"].between(10, 40).all()
+
+
+@pytest.mark.parametrize("flags", ["""--exclude '"a, b",c'""", "--exclude 'a, b' --exclude c"])
+def test_a_label_with_a_comma_can_be_excluded(flags):
+    Path("t.csv").write_text('x,ranking\n1,"a, b>c>d"\n2,"c>d>a, b"\n', encoding="utf-8")
+    mlplr(f"train --dataset t.csv {QUICK}")
+    table, _ = predictions("t.csv", flags)
+    assert table["ranking"].tolist() == ["d", "d"]

@@ -39,7 +39,7 @@ def test_noise_with_repeated_cases_looks_like_noise(name, case):
     )
 
 
-def test_the_tutorials_file_is_read_as_with_group():
+def test_the_guides_file_is_read_as_with_group():
     reading = {"scores": "yield *", "best": "high"}
     default = load_dataset(DATA / "screen.csv", **reading)
     named = load_dataset(DATA / "screen.csv", **reading, id="substrate", group="substrate")

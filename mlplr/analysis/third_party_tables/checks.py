@@ -9,12 +9,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mlplr._names import format_names
+from mlplr._names import excerpt, format_names
 from mlplr.analysis.scores import DATASET_AND_METHOD
 from mlplr.analysis.third_party_tables.cells import is_numeric
 from mlplr.analysis.third_party_tables.layouts import Layout
 from mlplr.errors import InputError
-from mlplr.rankings.notation import excerpt
 
 
 def check_readable(records: pd.DataFrame, layouts: Sequence[Layout]) -> None:

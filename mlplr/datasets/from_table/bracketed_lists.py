@@ -12,10 +12,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from unicodedata import normalize
 
+from mlplr._names import excerpt
 from mlplr.datasets.from_table.labels import MAX_SAMPLED_CELLS
 from mlplr.errors import InputError
 from mlplr.io.tables import is_missing
-from mlplr.rankings.notation import excerpt, positions_of_groups
+from mlplr.rankings.notation import positions_of_groups
 
 _PYTHON_ITEM = re.compile(
     r"""

@@ -1,16 +1,13 @@
 """Find the columns that a user names: by name, by glob, or by number as in 5, 5-7 or last:3."""
 
-import csv
 import re
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from io import StringIO
-from itertools import chain
 from shlex import quote
 from unicodedata import normalize
 
-from mlplr._names import format_names
+from mlplr._names import format_names, split_quoted
 from mlplr.datasets.from_table.options import Names
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
@@ -33,8 +30,7 @@ def as_list(names: Names | None) -> list[str]:
     if names is None:
         return []
     if isinstance(names, str):
-        lines = csv.reader(StringIO(names, newline=""), skipinitialspace=True)
-        names = list(chain.from_iterable(lines))
+        names = split_quoted(names)
     return [item.strip() for item in names if item.strip()]
 
 

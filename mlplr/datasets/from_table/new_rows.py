@@ -162,7 +162,7 @@ def _find_label_columns(sheet: Sheet, model: ModelColumns, taken: set[int]) -> l
     label_columns = []
     for column in range(len(sheet.names)):
         # The first cell rules out most columns, and costs no pass over the rows.
-        if column in taken or value_key(sheet.head(column)[0].strip()) not in label_keys:
+        if column in taken or value_key(sheet.head(column)[0]) not in label_keys:
             continue
         cells = sheet.values(column)
         if all(value_key(cell) in label_keys for cell in cells):

@@ -19,6 +19,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Floats, Ints, Mask
+from mlplr._names import excerpt
 from mlplr.errors import BadRows, InputError
 from mlplr.io.tables.cells import (
     DECIMAL_MARKS,
@@ -47,7 +48,6 @@ from mlplr.io.tables.shape_line import DeclaredShape
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
 MAX_BAD_ROW_SHARE = 1 / 3
 NUMBER_CURE = "correct it, or leave it empty"  # the advice that ends "... is not a number"
-_MAX_QUOTED_CHARACTERS = 60  # A message quotes no more of a cell.
 
 _PANDAS_VERSION = tuple(int(part) for part in pd.__version__.split(".")[:2])
 # Before 3.1, `read_csv` needs this argument to get a number's last digit right. Later, it warns.
@@ -351,7 +351,7 @@ class Sheet:
             problem = f"is not a duration: {cure}"
         else:
             problem = f"is not a number: {cure}"
-        return self.row_error(is_bad, column, f": {cell[:_MAX_QUOTED_CHARACTERS]!r} {problem}")
+        return self.row_error(is_bad, column, f": {excerpt(cell)} {problem}")
 
     def _to_numbers(self, column: int, values: list[str]) -> list[float | None]:
         """Parse `values`, which are the column's distinct cells without any unit or percent sign.

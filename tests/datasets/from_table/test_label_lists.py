@@ -129,6 +129,23 @@ def test_a_split_label_is_not_read_in_silence(read_cells, labels):
         read_cells([",".join(order) for order in permutations(labels)], **COMMA)
 
 
+@pytest.mark.parametrize("separator", [">", ";"])
+@pytest.mark.parametrize(
+    "label", ["Cola (pH=3)", "Price <= 5", "Price >= 5", "depth=3", "=Cola", "Dose [>5; oral]"]
+)
+def test_a_label_that_holds_a_sign_is_declared_or_asked_about(read_cells, label, separator):
+    cells = [separator.join([label, "Tea"]), separator.join(["Tea", label])]
+    with pytest.raises(InputError, match=r"(?s)'ranking'.*--labels"):
+        read_cells(cells, ranking_separator=separator)
+    rankings = read_cells(cells, ranking_separator=separator, labels=[label, "Tea"])
+    assert rankings == [f'"{label}">Tea', f'Tea>"{label}"']
+
+
+@pytest.mark.parametrize("cell", ["1=2>3", "L1=L2>L3", "a (x)=b (y)>c", "a)>b)", "a>1"])
+def test_whole_names_are_not_taken_for_pieces(read_cells, cell):
+    assert read_cells([cell]) == [cell]
+
+
 @pytest.mark.parametrize(
     "cells",
     [

@@ -4,10 +4,10 @@ import re
 from itertools import combinations
 from shlex import quote
 
+from mlplr._names import excerpt
 from mlplr.datasets.from_table.labels import MAX_SAMPLED_CELLS
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
-from mlplr.rankings.notation import excerpt
 
 MAX_SAMPLED_LABELS = 20  # in each cell
 _COMMON_SEPARATORS = (";", ",", "|", "<", "/", "\n", " ")

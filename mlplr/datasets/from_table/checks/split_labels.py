@@ -1,17 +1,35 @@
-"""Ask about a label such as `Fast, free delivery`, which the ranking's separator cuts in two.
+"""Ask about a label such as `Fast, free delivery` or `pH=3`, which a ranking's signs cut in two.
 
-Its pieces look like labels that are always adjacent. So do two real labels in a small or nearly
-unanimous file, and therefore the pair must also move as one among the other labels.
+Its pieces may be no whole names. Otherwise they look like labels that are always adjacent. So do
+two real labels in a small or nearly unanimous file, and therefore the pair must also move as one
+among the other labels.
 """
 
+import re
 from itertools import pairwise
 
 from mlplr.datasets.from_table.labels import MAX_SAMPLED_CELLS, Ranking
 from mlplr.io.tables import Sheet
+from mlplr.io.tables.cells import is_numeral
 from mlplr.questions import ask
 
 MIN_DISTINCT_RANKINGS = 4
 MIN_PASSING_LABELS = 2  # labels that are above the pair in one ranking, and below it in another
+_UNCLOSED_BRACKET = re.compile(r"[(\[][^)\]]*$")
+_UNOPENED_BRACKET = re.compile(r"[^(\[]*[)\]]")
+
+
+def ask_about_label_pieces(
+    sheet: Sheet, column: int, rankings: list[Ranking], separator: str
+) -> None:
+    """Ask about the first two labels whose names read as one."""
+    for ranking in rankings[:MAX_SAMPLED_CELLS]:
+        for first, second in pairwise(ranking):
+            is_tie = ranking[first] == ranking[second]
+            if _are_pieces(first, second, is_tie=is_tie):
+                finding = f"{first!r} and {second!r} look like the pieces of one label"
+                _ask(sheet, column, finding, "=" if is_tie else separator)
+                return
 
 
 def ask_about_split_labels(
@@ -22,16 +40,26 @@ def ask_about_split_labels(
         with_either = [ranking for ranking in rankings if first in ranking or second in ranking]
         are_adjacent = all((first, second) in pairwise(ranking) for ranking in with_either)
         if are_adjacent and _move_as_one(first, second, with_either):
-            finding = (
-                f"{first!r} is always followed by {second!r}, so they may be one label that "
-                f"holds {separator!r}"
-            )
-            answers = {
-                """--labels '"A, B",C,...'""": "with its whole name in double quotes, if it is one",
-                "--labels A,B,C,...": "listing every label, if they are two",
-            }
-            ask(sheet.place(column=column), finding, answers)
+            finding = f"{first!r} is always followed by {second!r}, so they may be one label"
+            _ask(sheet, column, finding, separator)
             return
+
+
+def _ask(sheet: Sheet, column: int, finding: str, sign: str) -> None:
+    answers = {
+        """--labels '"A, B",C,...'""": "with its whole name in double quotes, if it is one",
+        "--labels A,B,C,...": "listing every label, if they are two",
+    }
+    ask(sheet.place(column=column), f"{finding} that holds {sign!r}", answers)
+
+
+def _are_pieces(first: str, second: str, *, is_tie: bool) -> bool:
+    """Tell whether two adjacent names read as one: `Cola (pH=3)`, `price <= low` or `depth=3`."""
+    if _UNCLOSED_BRACKET.search(first) and _UNOPENED_BRACKET.match(second):
+        return True
+    is_comparison = first.endswith(("<", ">", "!"))
+    is_setting = first[0].isalpha() and is_numeral(second)
+    return is_tie and (is_comparison or is_setting)
 
 
 def _inseparable_pairs(rankings: list[Ranking]) -> list[tuple[str, str]]:

@@ -9,11 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mlplr._arrays import Ints
-from mlplr._names import format_names
+from mlplr._names import excerpt, format_names
 from mlplr.datasets.from_table.columns import as_flag_value, quoted_names
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet
-from mlplr.rankings.notation import excerpt
 
 
 @dataclass(frozen=True)

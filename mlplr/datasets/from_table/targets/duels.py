@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mlplr._arrays import Ints, Mask
-from mlplr._names import format_names
+from mlplr._names import excerpt, format_names
 from mlplr.datasets.from_table.checks.typos import ask_about_label_typos
 from mlplr.datasets.from_table.cleaning.markers import marker_matcher
 from mlplr.datasets.from_table.labels import LabelVocabulary, Ranking, check_target_size
@@ -21,7 +21,6 @@ from mlplr.datasets.from_table.targets.target import Target
 from mlplr.errors import InputError
 from mlplr.io.tables import Sheet, is_missing
 from mlplr.questions import ask
-from mlplr.rankings.notation import excerpt
 
 logger = logging.getLogger(__name__)
 

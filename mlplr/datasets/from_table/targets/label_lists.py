@@ -23,7 +23,10 @@ from mlplr.datasets.from_table.checks.separators import (
     check_no_brackets,
     check_not_lists,
 )
-from mlplr.datasets.from_table.checks.split_labels import ask_about_split_labels
+from mlplr.datasets.from_table.checks.split_labels import (
+    ask_about_label_pieces,
+    ask_about_split_labels,
+)
 from mlplr.datasets.from_table.checks.typos import ask_about_label_typos
 from mlplr.datasets.from_table.cleaning.markers import marker_matcher
 from mlplr.datasets.from_table.cleaning.ordinals import holds_ordinals
@@ -124,6 +127,8 @@ def _parse_texts(
     # If no cell has two labels, the separator may be something other than >.
     if separator_is_assumed and max(map(len, rankings)) < 2:
         check_not_lists(sheet, column, cells)
+    if not (declared_labels or options.letters):
+        ask_about_label_pieces(sheet, column, rankings, separator)
     if separator != ">" and not (declared_labels or is_numbered):
         ask_about_split_labels(sheet, column, rankings, separator)
     return rankings
