@@ -15,14 +15,19 @@ SPREADSHEET_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _DRAFTS: set[Path] = set()
 
 
+def check_regular_file(path: Path) -> None:
+    """Refuse to write to a folder, a device or the like."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a regular file: name a file to write")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Yield a stream whose content replaces the file atomically when the block ends.
 
     The stream writes to a draft in the same folder. If the block fails, the old file is unchanged.
     """
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file: name a file to write")
+    check_regular_file(path)
     target = path.resolve()
     draft = target.with_name(f".{uuid4().hex}.part")
     _DRAFTS.add(draft)

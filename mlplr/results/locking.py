@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mlplr.errors import InputError
+from mlplr.io.writing import check_regular_file
 
 
 @contextmanager
@@ -16,8 +16,7 @@ def locked(path: Path | None) -> Iterator[None]:
     if path is None:
         yield
         return
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path} is not a regular file: name a file to write")
+    check_regular_file(path)
     target = path.resolve()  # All symbolic links to a file must share its lock.
     lock = FileLock(target.with_name(f".{target.name}.lock"))
     try:

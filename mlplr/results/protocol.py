@@ -117,17 +117,26 @@ def _describe_conflict(dataset: str, conflict: _Conflict, rows: pd.DataFrame) ->
         text = f"other data for {dataset}"
         if stored.split:
             text += ", or with other folds"
-        if stored.split.endswith("cv.arff") and rows["test_rows"].isna().any():  # before format 3
-            text += ", or charged its presolved instances for a solver as release 1.1.0 did"
-        row_digests = rows.loc[rows["dataset"] == dataset, ROW_DIGEST_COLUMN]
-        if (row_digests == "").all():  # Only release 1.0.0 left this column empty.
-            text += ", or read its percentages or dates as release 1.0.0 did"
-        return text
+        return text + _older_reading(rows[rows["dataset"] == dataset], stored)
     if stored.folds == planned.folds:
         return f"--seed {stored.seed}, not {planned.seed}"
     if stored.split.startswith("fold-column"):
         return f"{stored.folds} test folds of {dataset}, not {planned.folds}"
     return f"--folds {stored.folds}, not {planned.folds}"
+
+
+def _older_reading(rows: pd.DataFrame, stored: Protocol) -> str:
+    """Return how the release that made a dataset's rows may have read the same file otherwise."""
+    if rows["test_rows"].notna().all():  # Format 3 added this column.
+        return ""
+    if stored.split.endswith("cv.arff"):
+        return ", or charged its presolved instances for a solver as release 1.1.0 did"
+    if (rows[ROW_DIGEST_COLUMN] == "").all():  # Only release 1.0.0 left this column empty.
+        return ", or read its percentages, dates or units as release 1.0.0 did"
+    return (
+        ", or took its dates, durations or units for categories as release 1.1.0 did "
+        "(--text COLUMNS reads them so)"
+    )
 
 
 def _split_name(protocol: Protocol) -> str:

@@ -188,6 +188,9 @@ def _read_chunks(path: Path) -> list[dict[str, pd.Series]]:
 
 def _split_into_columns(lines: pd.DataFrame) -> dict[str, pd.Series]:
     """Return `COLUMNS` and then the user's own, without blank lines. Each can be freed alone."""
+    # If the first row is longer than the header, pandas takes its first cells for an index.
+    if not isinstance(lines.index, pd.RangeIndex):
+        raise ValueError("line 2 has more cells than the header")
     user_columns = [name for name in lines if name not in COLUMNS]
     rows = lines.dropna(how="all").reindex(columns=[*COLUMNS, *user_columns])
     return {name: cells.copy() for name, cells in rows.items()}

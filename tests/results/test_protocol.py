@@ -14,6 +14,7 @@ from synthetic import scored_dataset
 
 from mlplr import InputError, run_study
 from mlplr.results.reading import read_results
+from mlplr.results.schema import ADDED_IN_3
 
 RUN = "run --dataset iris --folds 2 --jobs 1"
 
@@ -41,6 +42,17 @@ def test_overwrite_is_not_advised_where_other_rows_would_go_but_still_changes_th
     assert "--overwrite" not in mlplr(run, 1).stderr
     mlplr(f"{run} --overwrite")
     assert read_results(Path("r.csv"))["seed"].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("is_old", [True, False])
+def test_rows_of_release_1_1_name_the_flag_that_gives_its_reading(is_old):
+    write("t.csv", "dose,ranking\n" + "".join(f"{n % 4} mg,a>b\n" for n in range(8)))
+    run = "run --dataset t.csv --method constant --folds 2 --shuffle --jobs 1 --out r.csv"
+    mlplr(f"{run} --text dose")
+    if is_old:
+        rows = pd.read_csv("r.csv", dtype=str).drop(columns=list(ADDED_IN_3))
+        rows.to_csv("r.csv", index=False)
+    assert ("--text COLUMNS" in mlplr(run, 1).stderr) == is_old
 
 
 def test_shuffled_rows_name_the_flag_that_gives_their_folds():

@@ -24,6 +24,13 @@ def test_windows_line_ends_and_a_bom_change_nothing(results_file):
     assert read_results(results_file).equals(read_results(FORMAT_1))
 
 
+def test_a_note_beside_the_first_row_is_named(results_file):
+    header, first, rest = results_file.read_text(encoding="utf-8").split("\n", 2)
+    results_file.write_text(f"{header}\n{first},a note\n{rest}", encoding="utf-8")
+    with pytest.raises(InputError, match="line 2"):
+        read_results(results_file)
+
+
 @pytest.mark.parametrize(
     ("damage", "place"),
     [
