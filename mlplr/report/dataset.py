@@ -34,6 +34,8 @@ def describe(
     label_names = dataset.label_names
     n_rows, n_labels = y.shape
     X = pd.DataFrame(dataset.X).set_axis(dataset.feature_names, axis=1)
+    schema = dataset.schema
+    dates = schema.date_formats.keys() - schema.units.keys()  # A duration has both.
     roles = roles or [(name, "attribute") for name in dataset.feature_names]
 
     n_observed = np.isfinite(y).sum(axis=1)
@@ -68,7 +70,7 @@ def describe(
     document.add(
         f"{dataset.name}: {n_rows} rows, {n_features} {feature_word}, {n_labels} labels. "
         f"Rankings with ties: {n_with_ties}. Rankings with unobserved labels: {n_incomplete}.",
-        _columns_table(X, roles),
+        _columns_table(X, roles, dates),
     )
     if dataset.label_features is not None:
         document.add(_label_features_table(dataset.label_features))
@@ -81,11 +83,11 @@ def describe(
     return document
 
 
-def _columns_table(X: pd.DataFrame, roles: list[tuple[str, str]]) -> Table:
+def _columns_table(X: pd.DataFrame, roles: list[tuple[str, str]], dates: set[str]) -> Table:
     rows: list[Row] = []
     for name, role in roles:
         if name in X.columns:
-            rows.append([name, role, *_describe_feature(X[name])])
+            rows.append([name, role, *_describe_feature(X[name], is_date=name in dates)])
         else:
             rows.append([name, role, None, ""])
     return Table("Columns", ["column", "role", "gaps", "values"], rows)
@@ -96,11 +98,17 @@ def _label_features_table(features: pd.DataFrame) -> Table:
     return Table("Label features", ["label feature", "gaps", "values"], rows)
 
 
-def _describe_feature(column: pd.Series) -> tuple[int, str]:
+def _describe_feature(column: pd.Series, *, is_date: bool = False) -> tuple[int, str]:
     """Return the number of missing values, and a summary of the others."""
     values = column.dropna()
-    summary = shorten(_summarise_values(values), _MAX_SUMMARY_LENGTH, placeholder="...")
-    return len(column) - len(values), summary
+    summary = _summarise_dates(values) if is_date and len(values) else _summarise_values(values)
+    return len(column) - len(values), shorten(summary, _MAX_SUMMARY_LENGTH, placeholder="...")
+
+
+def _summarise_dates(seconds: pd.Series) -> str:
+    """Return the first and the last day, which show whether day and month were read rightly."""
+    first, last = np.array([seconds.min(), seconds.max()], np.int64).astype("datetime64[s]")
+    return f"{np.datetime_as_string(first, 'D')} to {np.datetime_as_string(last, 'D')}"
 
 
 def _summarise_values(values: pd.Series) -> str:

@@ -53,3 +53,10 @@ def test_the_example_fits_the_screen():
 
 def test_takes_a_catalogue_name():
     assert re.search(r"iris: 150 \w+, 4 \w+, 3 \w+", run(inspect, "IRIS"))
+
+
+def test_dates_are_shown_as_dates(tmp_path):
+    path = tmp_path / "t.csv"
+    lines = ["x,sown,ranking", "1.5,19/09/2024,a>b", "2.5,,b>a", "0.5,01/02/1965,a>b"]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    assert "1965-02-01 to 2024-09-19" in run(inspect, str(path))
