@@ -1,4 +1,4 @@
-"""Make the tables of the second tutorial, in data/ligand-screen/.
+"""Make the tables of docs/guide-screen.md, in data/ligand-screen/.
 
 The data are synthetic. No reaction was run: each yield comes from the invented formula below, plus
 noise, and says nothing about real chemistry.
