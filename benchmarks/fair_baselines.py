@@ -4,7 +4,7 @@
     python -m benchmarks.fair_baselines {RPC,labelwise} --out results/asf.csv [--dataset NAMES]
 
 It prints the gap closed of the baseline and of its counterpart, on the same folds. The rows that
-the file holds are reused. ASF is slow, so the default is six ASlib scenarios of moderate size.
+the file holds are reused. ASF is slow, so the default is 11 ASlib scenarios of moderate size.
 """
 
 import argparse
@@ -12,7 +12,10 @@ import argparse
 from mlplr import run_study
 from mlplr.analysis.scores import score_results
 
-SCENARIOS = "CPMP-2015,MIP-2016,MAXSAT12-PMS,MAXSAT-WPMS-2016,SAT11-HAND,SAT11-INDU"
+SCENARIOS = (
+    "CPMP-2015,MIP-2016,MAXSAT12-PMS,MAXSAT-WPMS-2016,SAT11-HAND,SAT11-INDU,"
+    "BNSL-2016,CSP-2010,GRAPHS-2015,QBF-2011,SAT11-RAND"
+)
 # Our method, and its counterpart in ASF.
 BASELINES = {
     "RPC": ["RPC(learner=forest,objective=regret)", "benchmarks.asf_rankers:Pairwise"],
