@@ -69,6 +69,7 @@ def test_every_stored_class_has_a_tag():
     [
         ("mlplr.cli", {"numpy", "pandas", "numba", "sklearn", "matplotlib"}),
         ("mlplr.paper.tables", {"numba", "sklearn", "matplotlib"}),
+        ("mlplr.rankers.mlp", {"sklearn.tree", "matplotlib"}),
     ],
 )
 def test_start_up_spares_the_heavy_libraries(module, heavy):

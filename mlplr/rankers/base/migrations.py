@@ -10,7 +10,6 @@ from typing import Any
 
 from mlplr._stored import restore
 from mlplr.io.schema import TableSchema
-from mlplr.learners.score_regression import SCORES
 
 _FOREST_KEYS = ("attribute", "threshold", "links", "kinds", "shares", "roots")
 _TELLING_KEYS = ("kinds", "biases", "shares", "steps")  # Each of our dicts has one of these.
@@ -98,7 +97,8 @@ def _score_regressor(old: dict[str, Any]) -> Any:
 
 def _selector(old: dict[str, Any]) -> Any:
     members = [[_score_regressor(model) for model in models] for models in old["members"]]
-    expected_weights = old["weights"][:, SCORES]  # One set of weights served both purposes.
+    # The weights of the members' scores, in the first column, also gave the expected scores.
+    expected_weights = old["weights"][:, 0]
     return restore("selector", old | {"members": members, "expected_weights": expected_weights})
 
 

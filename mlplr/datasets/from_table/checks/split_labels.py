@@ -23,13 +23,16 @@ def ask_about_label_pieces(
     sheet: Sheet, column: int, rankings: list[Ranking], separator: str
 ) -> None:
     """Ask about the first two labels whose names read as one."""
-    for ranking in rankings[:MAX_SAMPLED_CELLS]:
-        for first, second in pairwise(ranking):
-            is_tie = ranking[first] == ranking[second]
-            if _are_pieces(first, second, is_tie=is_tie):
-                finding = f"{first!r} and {second!r} look like the pieces of one label"
-                _ask(sheet, column, finding, "=" if is_tie else separator)
-                return
+    adjacent_pairs = dict.fromkeys(
+        (first, second, ranking[first] == ranking[second])
+        for ranking in rankings[:MAX_SAMPLED_CELLS]
+        for first, second in pairwise(ranking)
+    )
+    for first, second, is_tie in adjacent_pairs:
+        if _are_pieces(first, second, is_tie=is_tie):
+            finding = f"{first!r} and {second!r} look like the pieces of one label"
+            _ask(sheet, column, finding, "=" if is_tie else separator)
+            return
 
 
 def ask_about_split_labels(
