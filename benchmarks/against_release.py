@@ -13,6 +13,7 @@ The old release makes the models and the results file, which both then read. The
 run first, and each figure is a median. The job table2 needs the paper's datasets. Needs POSIX.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -29,7 +30,7 @@ from large_results import DATASETS, METHODS, repeat_results
 from shapes import N_TRAIN, make_features_and_scores
 from tabulate import tabulate
 
-N_RUNS = 3
+N_RUNS = 7
 N_TRAINING_ROWS = 1000
 N_PREDICTED_ROWS = 200_000
 N_TIED_LABELS = 500
@@ -175,7 +176,10 @@ def median_figures(name, old, new):
 def main(old_python, jobs):
     # Resolving the link to a venv's Python would leave the venv.
     old = Release(str(old_python.absolute()), import_path="")
-    new = Release(sys.executable, import_path=str(Path(__file__).resolve().parents[1]))
+    checkout = Path(__file__).resolve().parents[1]
+    new = Release(sys.executable, import_path=str(checkout))
+    # pip gave the old release its bytecode. With PYTHONDONTWRITEBYTECODE, this one would have none.
+    compileall.compile_dir(checkout / "mlplr", quiet=1)
     rows = []
     for name in jobs or JOBS:
         _, unit = JOBS[name]
