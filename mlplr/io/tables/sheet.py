@@ -48,6 +48,7 @@ from mlplr.io.tables.shape_line import DeclaredShape
 # If a larger share of the rows is bad, the reading options are more likely wrong than the rows.
 MAX_BAD_ROW_SHARE = 1 / 3
 NUMBER_CURE = "correct it, or leave it empty"  # the advice that ends "... is not a number"
+_MAX_SAMPLED_VALUES = 100
 
 _PANDAS_VERSION = tuple(int(part) for part in pd.__version__.split(".")[:2])
 # Before 3.1, `read_csv` needs this argument to get a number's last digit right. Later, it warns.
@@ -257,6 +258,11 @@ class Sheet:
     def unparsed_values(self, column: int) -> list[str]:
         """Return `values`, or none if the column was parsed as numbers, which saves a pass."""
         return [] if self.is_parsed_as_numbers(column) else self.values(column)
+
+    def sample_values(self, column: int) -> list[str]:
+        """Return the first `unparsed_values`, without the missing ones, to judge a column by."""
+        sample = self.unparsed_values(column)[:_MAX_SAMPLED_VALUES]
+        return [value for value in sample if not is_missing(value)]
 
     def place_of_value(self, column: int, code: int) -> str:
         """Return the place of the first cell that holds the distinct value with this code."""

@@ -5,7 +5,6 @@ from statistics import median
 
 from mlplr.io.tables import Sheet, is_missing
 
-_N_CELLS_FOR_ROLE = 100
 MIN_WORDS = 4  # in the median cell
 # The fixed answers of a survey may be sentences too, but they are few and they recur.
 MAX_FIXED_ANSWERS = 20
@@ -17,8 +16,7 @@ _NUMBER_LIST = re.compile(rf"\[\s*{_NUMBER}([,\s]+{_NUMBER})+\s*\]")  # NumPy wr
 
 def holds_free_text(sheet: Sheet, column: int) -> bool:
     """Return whether a column's cells have several words, and are not a few fixed answers."""
-    sample = sheet.unparsed_values(column)[:_N_CELLS_FOR_ROLE]
-    texts = [cell for cell in sample if not is_missing(cell)]
+    texts = sheet.sample_values(column)
     are_varied = len(texts) > min(MAX_FIXED_ANSWERS, len(sheet) / 2)
     if not are_varied:
         return False

@@ -33,7 +33,6 @@ from mlplr.questions import ask
 # A long table, with one row for each sample and label, has its positions or scores in one column.
 Coding = Literal["ranking", "positions", "ordering", "scores", "duel"]
 
-_N_CELLS_FOR_ROLE = 100
 MIN_COLUMNS_WITH_PREFIX = 3  # This many names with the same first word suggest a target.
 _SINGLE_GREATER_SIGN = re.compile(r"[^>]>[^>]")
 _KEBI_LABEL_NAME = re.compile(r"[Ll] ?\d+")  # The KEBI benchmark files name their labels L1, L2...
@@ -80,8 +79,7 @@ def holds_rankings(sheet: Sheet, column: int, separator: str | None = None) -> b
 
     Neither a bound such as >100 nor a chemical reaction such as A>>B is one.
     """
-    sample = sheet.unparsed_values(column)[:_N_CELLS_FOR_ROLE]
-    cells = [cell for cell in sample if not is_missing(cell)]
+    cells = sheet.sample_values(column)
     if separator:
         cells = [cell.replace(separator, ">") for cell in cells]
     rankings = {cell for cell in cells if _SINGLE_GREATER_SIGN.search(cell) and "<" not in cell}
